@@ -1,0 +1,71 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** The folders that each folder of `src` may import from. docs/architecture.md draws this. */
+const MAY_IMPORT = {
+  text: [],
+  record: ['text', 'machines'],
+  elements: ['text', 'record'],
+  tools: ['text', 'record'],
+  prompt: ['text', 'record', 'elements'],
+  states: ['machines'],
+  inspector: ['text', 'record', 'prompt', 'machines'],
+  turn: ['text', 'record', 'prompt', 'tools', 'states', 'machines'],
+  testing: ['text', 'record', 'turn', 'machines'],
+  compat: ['record', 'elements', 'prompt', 'tools'],
+};
+
+/** Types only: `turn` loads the inspector lazily, and states name what the record stores. */
+const MAY_IMPORT_TYPES = { turn: ['inspector'], states: ['record'] };
+
+const FOLDERS = [...Object.keys(MAY_IMPORT), 'machines'];
+const restrict = (...patterns) => ({
+  '@typescript-eslint/no-restricted-imports': ['error', { patterns }],
+});
+
+const importRules = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+  files: [`src/${folder}/**`],
+  rules: restrict(
+    ...FOLDERS.filter((other) => other !== folder && !allowed.includes(other)).map((other) => ({
+      regex: `^(\\.\\./)+${other}/`,
+      allowTypeImports: MAY_IMPORT_TYPES[folder]?.includes(other) ?? false,
+      message: `src/${folder} may import only from: ${allowed.join(', ') || 'itself'}.`,
+    })),
+    { regex: '^(\\.\\./)+index$|^chat-turn-machine', message: 'Import the file itself.' },
+    ...(folder === 'testing'
+      ? []
+      : [{ regex: '^node:', message: 'This code also runs in web extensions.' }]),
+  ),
+}));
+
+export default defineConfig(
+  { ignores: ['**/dist/', '.cache/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
+    },
+  },
+  {
+    files: ['machines/**/*.ts', 'src/**/*.{ts,tsx}'],
+    languageOptions: { parserOptions: { project: './tsconfig.build.json' } },
+    rules: { '@typescript-eslint/no-floating-promises': 'error' },
+  },
+  {
+    files: ['machines/**'],
+    rules: restrict({ regex: '^(?!xstate$|\\./)', message: 'machines imports xstate only.' }),
+  },
+  importRules,
+  {
+    files: ['test/**'],
+    rules: {
+      '@typescript-eslint/no-require-imports': 'off',
+      '@typescript-eslint/no-unused-expressions': 'off',
+    },
+  },
+);

@@ -1,0 +1,17 @@
+import { disposeTraceServer } from 'chat-turn-machine/inspector';
+import * as vscode from 'vscode';
+import { registerScriptedModel } from './modelProvider';
+import { createHandler } from './participant';
+import { registerTools } from './tools';
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const handler = createHandler({ extensionMode: context.extensionMode });
+  context.subscriptions.push(
+    vscode.chat.createChatParticipant('workspace-guide.guide', handler),
+    ...registerTools(),
+    registerScriptedModel(),
+    { dispose: disposeTraceServer },
+  );
+  // VS Code lists a provider's models only once something has asked for them.
+  await vscode.lm.selectChatModels({ vendor: 'workspace-guide' });
+}

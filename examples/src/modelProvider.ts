@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import { reply } from './script';
+
+/** Puts the scripted model into the model picker, for those who have no other. */
+export function registerScriptedModel(): vscode.Disposable {
+  const model = {
+    id: 'scripted',
+    name: 'Scripted (no AI)',
+    family: 'scripted',
+    version: '1',
+    maxInputTokens: 32_000,
+    maxOutputTokens: 4_000,
+    capabilities: { toolCalling: true },
+    // Not in the stable types, but the picker hides a model without it.
+    isUserSelectable: true,
+  };
+  return vscode.lm.registerLanguageModelChatProvider('workspace-guide', {
+    provideLanguageModelChatInformation: () => [model],
+    async provideLanguageModelChatResponse(_model, messages, _options, progress, token) {
+      for await (const part of reply(messages)) {
+        if (token.isCancellationRequested) return;
+        progress.report(part);
+      }
+    },
+    provideTokenCount: async (_model, text) =>
+      Math.ceil((typeof text === 'string' ? text : JSON.stringify(text.content)).length / 4),
+  });
+}

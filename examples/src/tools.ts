@@ -1,0 +1,92 @@
+import { defineTool } from 'chat-turn-machine';
+import * as vscode from 'vscode';
+import { inWorkspace } from './workspacePath';
+
+const { fs } = vscode.workspace;
+
+const MAX_FILE_BYTES = 1_000_000;
+const MAX_MATCHES = 50;
+const NOT_SEARCHED = ['.git', '.cache', 'node_modules', 'dist'];
+
+async function listFolder({ path }: { path?: string }): Promise<string> {
+  const entries = await fs.readDirectory(await inWorkspace(path));
+  const names = entries.map(([name, type]) =>
+    type & vscode.FileType.Directory ? `${name}/` : name,
+  );
+  return names.sort().join('\n') || 'The folder is empty.';
+}
+
+async function readText(uri: vscode.Uri): Promise<string> {
+  const { size } = await fs.stat(uri);
+  if (size > MAX_FILE_BYTES) throw new Error(`The file has ${size} bytes, which is too many.`);
+  const bytes = await fs.readFile(uri);
+  if (bytes.includes(0)) throw new Error('The file is not UTF-8 text.');
+  return new TextDecoder().decode(bytes);
+}
+
+async function search(
+  { text }: { text: string },
+  token: vscode.CancellationToken,
+): Promise<string> {
+  const matches: string[] = [];
+  const folders = [{ uri: await inWorkspace(), prefix: '' }];
+  for (const { uri: folder, prefix } of folders) {
+    for (const [name, type] of await fs.readDirectory(folder).then(undefined, () => [])) {
+      if (token.isCancellationRequested) throw new vscode.CancellationError();
+      const uri = vscode.Uri.joinPath(folder, name);
+      // A link has a further bit in its type, so it is neither of these and is not followed.
+      if (type === vscode.FileType.Directory && !NOT_SEARCHED.includes(name)) {
+        folders.push({ uri, prefix: `${prefix}${name}/` });
+      }
+      if (type !== vscode.FileType.File) continue;
+      const lines = (await readText(uri).catch(() => '')).split('\n');
+      for (const [index, line] of lines.entries()) {
+        if (!line.toLowerCase().includes(text.toLowerCase())) continue;
+        if (matches.length === MAX_MATCHES) return [...matches, 'There are more.'].join('\n');
+        matches.push(`${prefix}${name}:${index + 1}: ${line.trim().slice(0, 200)}`);
+      }
+    }
+  }
+  return matches.join('\n') || 'No line holds that text.';
+}
+
+/** Implements the tools that package.json contributes. */
+export function registerTools(): vscode.Disposable[] {
+  const register = <T>(
+    name: string,
+    invocationMessage: string,
+    run: (input: T, token: vscode.CancellationToken) => Promise<string>,
+  ): vscode.Disposable =>
+    vscode.lm.registerTool<T>(name, {
+      prepareInvocation: () => ({ invocationMessage }),
+      invoke: async ({ input }, token) =>
+        new vscode.LanguageModelToolResult([
+          new vscode.LanguageModelTextPart(await run(input, token)),
+        ]),
+    });
+  return [
+    register('guide_list_folder', 'Listing a folder', listFolder),
+    register('guide_read_file', 'Reading a file', async ({ path }: { path: string }) =>
+      readText(await inWorkspace(path)),
+    ),
+    register('guide_search', 'Searching the workspace', search),
+  ];
+}
+
+/** Ad hoc and not registered, so that no other participant can run it without approval. */
+export const writeFile = defineTool<{ path: string; content: string }>({
+  name: 'guide_write_file',
+  description: 'Creates or replaces a text file in the workspace.',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      path: { type: 'string', description: 'Relative to the workspace.' },
+      content: { type: 'string' },
+    },
+    required: ['path', 'content'],
+  },
+  async invoke({ input: { path, content } }) {
+    await fs.writeFile(await inWorkspace(path), new TextEncoder().encode(content));
+    return `Wrote ${path}.`;
+  },
+});

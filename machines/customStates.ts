@@ -1,0 +1,95 @@
+import { ANCHORS, type Anchor } from './context';
+import { both, step, type Edge } from './setup';
+
+/** What the chart needs to know of a custom state. */
+export interface CustomNode {
+  readonly name: string;
+  readonly before: Anchor;
+  readonly redirects?: readonly Anchor[];
+  /** Only its presence matters here: the chart asks `TurnWork.applies` for its value. */
+  readonly when?: unknown;
+}
+
+type Route = Pick<Edge, 'guard' | 'actions'>;
+type StateConfig = ReturnType<typeof step> | { always: Edge[] };
+
+interface Splice {
+  /** The transitions that lead to a state, by way of the first custom state before it to apply. */
+  to(target: string, route?: Route): Edge[];
+  initial: string;
+  states: Record<string, StateConfig>;
+}
+
+const RESERVED = [...ANCHORS, 'start', 'stream', 'backoff', 'failed', 'cancelled'];
+
+/** Turns custom states into nodes of the chart, chained in array order before their anchors. */
+export function spliceStates(nodes: readonly CustomNode[]): Splice {
+  checkStates(nodes);
+
+  const to = (target: string, route: Route = {}, from = 0): Edge[] => {
+    const description = typeof route.guard === 'object' ? route.guard.type : route.guard;
+    const edges: Edge[] = [];
+    for (const { name, before, when } of nodes.slice(from)) {
+      if (before !== target) continue;
+      if (!when) return [...edges, { ...route, description, target: name }];
+      const guard = both(route.guard, { type: 'applies', params: { state: name } });
+      edges.push({ ...route, description, guard, target: name });
+    }
+    return [...edges, { ...route, description, target }];
+  };
+
+  const states: Splice['states'] = {};
+  nodes.forEach(({ name, before, redirects = [] }, index) => {
+    const loops = redirects.some((target) => target !== 'done');
+    states[name] = step(name, {
+      onDone: [
+        { guard: 'ends', description: 'ends', actions: ['endByState'], target: 'done' },
+        ...redirects.flatMap((target) =>
+          to(target, {
+            guard: { type: 'redirects', params: { to: target } },
+            actions: target === 'done' ? [] : ['countRound'],
+          }),
+        ),
+        ...(loops
+          ? to(before, { guard: 'redirectAtLimit', actions: ['endAtLimit'] }, index + 1)
+          : []),
+        ...to(before, {}, index + 1),
+      ],
+    });
+  });
+
+  // An initial transition cannot have a guard, so a choice of first state needs a state of its own.
+  const first = to('render');
+  if (first.length === 1) return { to, initial: first[0]!.target, states };
+  return { to, initial: 'start', states: { start: { always: first }, ...states } };
+}
+
+/** Refuses states that would break the chart, or that could make it hang. */
+export function checkStates(nodes: readonly CustomNode[]): void {
+  const anchors = ANCHORS.join(', ');
+  const seen = new Set<string>();
+  for (const { name, before, redirects = [] } of nodes) {
+    const refuse = (reason: string): never => {
+      throw new TypeError(`Custom state "${String(name)}": ${reason}`);
+    };
+    // XState reads dots and `#` in a name as a path, and looks states up in a plain object.
+    if (typeof name !== 'string' || !/^[a-z][\w-]*$/i.test(name)) {
+      refuse('its name must start with a letter, and hold only letters, digits, "_" and "-".');
+    }
+    if (RESERVED.includes(name) || name in Object.prototype) refuse('that name is reserved.');
+    if (seen.has(name)) refuse('two states have this name.');
+    seen.add(name);
+    if (!ANCHORS.includes(before)) {
+      refuse(`"before" is "${String(before)}", but must be one of ${anchors}.`);
+    }
+    if (!Array.isArray(redirects)) refuse('"redirects" must be an array.');
+    for (const target of redirects) {
+      if (target === before || target === name) {
+        refuse(`a redirect to "${target}" would lead straight back to this state, and could hang.`);
+      }
+      if (!ANCHORS.includes(target)) {
+        refuse(`"redirects" holds "${String(target)}", but may only hold ${anchors}.`);
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+import {
+  IfEmpty,
+  PromptElement,
+  PromptMetadata,
+  type BasePromptElementProps,
+  type JSONTree,
+  type PromptPiece,
+  type PromptSizing,
+} from '@vscode/prompt-tsx';
+import * as vscode from 'vscode';
+import { onForeignRenderer } from './foreignRenderer';
+import { fitTree, textOfRuns, toRuns, type Run } from './treeFit';
+import { parseTree, type ParsedTextFileTree } from './treeText';
+import { uriOf, walkTree, type TreeEntry } from './treeWalk';
+import { Wrapper } from './Wrapper';
+
+/** The props of {@link FileTree}. */
+export interface IFileTreeProps extends BasePromptElementProps {
+  /** The folder to show. */
+  root: vscode.Uri;
+  /** A path inside `root` to expand outwards from. For a file, its folder is the focus. */
+  focusOn?: vscode.Uri;
+  /** Tells this tree's {@link FileTreeMetadata} from that of others. */
+  id?: unknown;
+  /** Gets entries of one folder, and returns those to leave out. */
+  ignore?: (uris: vscode.Uri[]) => vscode.Uri[] | Promise<vscode.Uri[]>;
+}
+
+/** The props of {@link FileTreeFragment}. */
+export interface IFileTreeFragmentProps extends IFileTreeProps {
+  /** The number of tabs before each top-level entry. Default: 0. */
+  indent?: number;
+}
+
+/** An entry of a parsed tree. Folders have `children`. */
+export type ParsedUriFileTree = {
+  uri: vscode.Uri;
+  children?: ParsedUriFileTree[];
+};
+
+/**
+ * A fenced, indented tree of a folder, filled breadth first to the budget.
+ *
+ * @example
+ * <FileTree root={folder.uri} focusOn={editor.document.uri} flexGrow={1} />
+ */
+export class FileTree extends PromptElement<IFileTreeProps> {
+  /** Reads a tree as this element or a model writes it: fenced, drawn, with tabs or with spaces. */
+  static parseText(tree: string): ParsedTextFileTree[] {
+    return parseTree(tree);
+  }
+
+  /** Like `parseText`, with URIs under `root`. An entry with `..` in its path is left out. */
+  static parseUris(root: vscode.Uri, tree: string): ParsedUriFileTree[] {
+    const resolve = (folder: vscode.Uri, entries: ParsedTextFileTree[]): ParsedUriFileTree[] =>
+      entries.flatMap(({ name, children }) => {
+        if (name.split(/[\\/]/).includes('..')) return [];
+        const uri = vscode.Uri.joinPath(folder, name);
+        return children ? { uri, children: resolve(uri, children) } : { uri };
+      });
+    return resolve(root, parseTree(tree));
+  }
+
+  render(): PromptPiece {
+    const { root, focusOn, id, ignore } = this.props;
+    return (
+      <Wrapper open={'```\n'} close={'```\n'}>
+        <FileTreeFragment root={root} focusOn={focusOn} id={id} ignore={ignore} />
+      </Wrapper>
+    );
+  }
+}
+
+/**
+ * A {@link FileTree} with no fence, and at an indentation of your choice.
+ *
+ * @example
+ * <FileTreeFragment root={folder.uri} indent={1} />
+ */
+export class FileTreeFragment extends PromptElement<IFileTreeFragmentProps> {
+  async render(
+    _state: void,
+    sizing: PromptSizing,
+    _progress?: unknown,
+    token?: vscode.CancellationToken,
+  ): Promise<PromptPiece> {
+    const count = (text: string): Promise<number> | number => sizing.countTokens(text, token);
+    const { entries } = await fitTree(walkTree(this.props), sizing.tokenBudget, count, token);
+    const renderer = { foreign: false };
+    return (
+      <>
+        <meta value={new FileTreeMetadata(entries, this.props.id)} local />
+        {onForeignRenderer(() => (renderer.foreign = true))}
+        <Runs runs={toRuns(entries)} renderer={renderer} flexGrow={1} />
+      </>
+    );
+  }
+}
+
+interface RunsProps extends BasePromptElementProps {
+  runs: Run[];
+  renderer: { foreign: boolean };
+}
+
+/**
+ * prompt-tsx counts each literal by itself, but takes rendered JSON without counting. So the runs
+ * go in as JSON, and their text once more as an `alt` that never shows: that one literal tells
+ * prompt-tsx how much is left for later siblings. Another copy of prompt-tsx would show it.
+ */
+class Runs extends PromptElement<RunsProps> {
+  render(): PromptPiece {
+    const { runs, renderer } = this.props;
+    const children = runs.map((run) => ({ type: 2, ...run }));
+    const data = { node: { type: 1, ctor: 2, props: {}, children } } as JSONTree.PromptElementJSON;
+    const tree = <elementJSON data={data} />;
+    if (renderer.foreign) return tree;
+    return <IfEmpty alt={textOfRuns(runs)}>{tree}</IfEmpty>;
+  }
+}
+
+/** The entries that a {@link FileTree} rendered, before any pruning by prompt-tsx. */
+export class FileTreeMetadata extends PromptMetadata {
+  readonly #entries: readonly TreeEntry[];
+
+  constructor(
+    entries: readonly TreeEntry[],
+    /** The tree's `id` prop. */
+    readonly id: unknown,
+  ) {
+    super();
+    this.#entries = entries;
+  }
+
+  /** Files and folders. */
+  *uris(): Generator<vscode.Uri> {
+    for (const entry of this.#entries) yield uriOf(entry);
+  }
+
+  /** Files alone. */
+  *files(): Generator<vscode.Uri> {
+    for (const entry of this.#entries) if (!entry.isFolder) yield uriOf(entry);
+  }
+}

@@ -1,0 +1,113 @@
+import {
+  AssistantMessage,
+  Chunk,
+  LogicalWrapper,
+  PromptElement,
+  UserMessage,
+  type BasePromptElementProps,
+  type PromptPiece,
+} from '@vscode/prompt-tsx';
+import type * as vscode from 'vscode';
+import { isRequestTurn, isResponseTurn, stepsOfResponse, visibleText } from '../record/history';
+import { legalName, uniqueCallIds } from '../record/names';
+import { parseObject } from '../text/json';
+import { requireOwnRenderer } from './foreignRenderer';
+import { StepMessages } from './StepMessages';
+
+type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;
+
+/** The props of {@link HistoryMessages}. */
+export interface IHistoryMessagesProps extends BasePromptElementProps {
+  /** `context.history`, or a part of it. */
+  history: vscode.ChatContext['history'];
+  /** Renders a request or a response as messages. Default: its markdown and anchors. */
+  renderTurn?: (turn: vscode.ChatRequestTurn | vscode.ChatResponseTurn) => PromptPiece;
+  /** Renders responses with their recorded calls and results. No tool is invoked. */
+  replayToolCalls?: boolean;
+}
+
+/** The props of {@link History}. */
+export interface IHistoryProps extends IHistoryMessagesProps {
+  /** How many of the last entries get the priority `newer`. Default: 2. */
+  n?: number;
+  /** The priority of the last `n` entries. */
+  newer: number;
+  /** The priority of the others. */
+  older: number;
+  /** Required, so that the two priorities compete with those of this element's siblings. */
+  passPriority: true;
+}
+
+/**
+ * The conversation so far, with the latest messages at a priority of their own.
+ *
+ * @example
+ * <History history={context.history} newer={80} older={0} passPriority />
+ */
+export class History extends PromptElement<IHistoryProps> {
+  render(): PromptPiece {
+    const { history, n = 2, newer, older } = this.props;
+    const renderTurn = turnRenderer(this.props);
+    const split = Math.max(0, history.length - n);
+    return (
+      <>
+        <HistoryMessages
+          history={history.slice(0, split)}
+          priority={older}
+          renderTurn={renderTurn}
+        />
+        <HistoryMessages history={history.slice(split)} priority={newer} renderTurn={renderTurn} />
+      </>
+    );
+  }
+}
+
+/**
+ * The conversation so far as user and assistant messages, of which the oldest are pruned first.
+ *
+ * @example
+ * <HistoryMessages history={context.history} priority={10} replayToolCalls />
+ */
+export class HistoryMessages extends PromptElement<IHistoryMessagesProps> {
+  render(): PromptPiece {
+    const renderTurn = turnRenderer(this.props);
+    // Not a PrioritizedList, in which a fragment would lose its priority.
+    return (
+      <>
+        {requireOwnRenderer('History')}
+        {this.props.history.map((turn, index, { length }) => (
+          <LogicalWrapper priority={index - length}>{renderTurn(turn) ?? undefined}</LogicalWrapper>
+        ))}
+      </>
+    );
+  }
+}
+
+function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece {
+  if (props.renderTurn) return props.renderTurn;
+  const ids = uniqueCallIds();
+  return (turn) => {
+    if (isRequestTurn(turn)) return <UserMessage>{turn.prompt}</UserMessage>;
+    if (!isResponseTurn(turn)) return <></>;
+    if (!props.replayToolCalls) return <AssistantMessage>{visibleText(turn)}</AssistantMessage>;
+
+    const steps = stepsOfResponse(turn).map((step) => ({
+      ...step,
+      calls: step.calls.map((call) => ({
+        ...call,
+        // The prefix keeps these apart from the ids in the author's own loop.
+        id: ids.claim(`past_${call.id}`),
+        name: legalName(call.name),
+        input: JSON.stringify(parseObject(call.input)),
+      })),
+    }));
+    // A Chunk goes whole, so pruning never parts a call from its result.
+    return (
+      <Chunk>
+        {steps.map((step) => (
+          <StepMessages step={step} />
+        ))}
+      </Chunk>
+    );
+  };
+}

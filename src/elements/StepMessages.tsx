@@ -1,0 +1,79 @@
+import {
+  AssistantMessage,
+  Image,
+  PromptElement,
+  ToolMessage,
+  ToolResult,
+  UserMessage,
+  type BasePromptElementProps,
+  type PromptPiece,
+} from '@vscode/prompt-tsx';
+import type { Step, StepCall } from '../record/history';
+import { toDataUrl } from '../record/image';
+import { isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
+import { cutToBudget } from '../text/cut';
+import type { CountTokens } from '../text/fit';
+import { IMAGE_TOKENS, renderRaw, textOf } from './render';
+
+/** One round as messages: the response, a result for each call, and any feedback. */
+export class StepMessages extends PromptElement<BasePromptElementProps & { step: Step }> {
+  render(): PromptPiece {
+    const { text, calls, feedback = [] } = this.props.step;
+    const toolCalls = calls.map(({ id, name, input }) => ({
+      id,
+      type: 'function' as const,
+      function: { name, arguments: input },
+    }));
+    return (
+      <>
+        <AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>
+        {calls.map((call) => (
+          <ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>
+        ))}
+        {feedback.map((note) => (
+          <UserMessage>{note}</UserMessage>
+        ))}
+      </>
+    );
+  }
+}
+
+/** The content of a tool's message. An empty message would vanish, and orphan its call. */
+export const outputContent = ({ result, images = [] }: ToolOutput): PromptPiece => (
+  <>
+    {result.trim() || images.length ? result : '(empty)'}
+    {images.map((image) => (
+      <Image src={toDataUrl(image)} mimeType={image.mimeType} />
+    ))}
+  </>
+);
+
+const PRUNED = '\n[… parts of lower priority omitted …]';
+
+/** Cuts a result to a budget: by its own priorities if it has any, and else in the middle. */
+export async function fitOutput<T extends ToolOutput & Pick<StepCall, 'returned'>>(
+  output: T,
+  budget: number,
+  count: CountTokens,
+): Promise<T> {
+  const imageTokens = (output.images?.length ?? 0) * IMAGE_TOKENS;
+  if (imageTokens && imageTokens > budget * 0.9) {
+    return fitOutput(withoutImages(output), budget, count);
+  }
+  const room = budget - imageTokens;
+  const result = await cutToBudget(output.result, room, count);
+  if (result === output.result) return output;
+  if (!output.returned?.content.some(isPromptTsxPart)) return { ...output, result };
+
+  const message = (
+    <UserMessage>
+      <ToolResult data={output.returned} />
+    </UserMessage>
+  );
+  const pruned = await renderRaw(message, { budget: room - (await count(PRUNED)), count }).then(
+    ({ messages }) => messages.map(textOf).join(''),
+    () => '',
+  );
+  // Pruning drops whole nodes, so it can leave far less than a cut does.
+  return { ...output, result: pruned.length * 2 > result.length ? pruned + PRUNED : result };
+}

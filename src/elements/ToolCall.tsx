@@ -1,0 +1,92 @@
+import {
+  PromptElement,
+  PromptMetadata,
+  PromptReference,
+  JSONTree,
+  ToolMessage,
+  type BasePromptElementProps,
+  type PromptPiece,
+  type PromptSizing,
+} from '@vscode/prompt-tsx';
+import * as vscode from 'vscode';
+import { isPromptTsxPart, readToolOutput } from '../record/toolOutput';
+import { requireOwnRenderer } from './foreignRenderer';
+import { MESSAGE_TOKENS } from './render';
+import { fitOutput, outputContent } from './StepMessages';
+
+/** The props of {@link ToolCall}. */
+export interface IToolCallElementProps extends BasePromptElementProps {
+  /** The call, as the model made it. */
+  call: vscode.LanguageModelToolCallPart;
+  /** `request.toolInvocationToken`, which shows the call in the chat. */
+  invocationToken: vscode.ChatParticipantToolToken | undefined;
+  /** A known result. With it the tool is not invoked, and need not exist. */
+  result?: vscode.LanguageModelToolResult;
+}
+
+/** The whole result of a {@link ToolCall}. Keep it, and pass it as `result` in later renders. */
+export class ToolResultMetadata extends PromptMetadata {
+  constructor(
+    readonly toolCallId: string,
+    readonly result: vscode.LanguageModelToolResult,
+  ) {
+    super();
+  }
+}
+
+/**
+ * The message that answers one tool call, for a tool-calling loop of your own. It invokes the tool
+ * unless `result` is given, and cuts the result to its budget.
+ *
+ * @example
+ * <ToolCall call={call} invocationToken={request.toolInvocationToken} flexGrow={1} />
+ */
+export class ToolCall extends PromptElement<IToolCallElementProps, void> {
+  async render(
+    _state: void,
+    sizing: PromptSizing,
+    _progress?: unknown,
+    token?: vscode.CancellationToken,
+  ): Promise<PromptPiece | undefined> {
+    const { callId } = this.props.call;
+    const count = async (text: string): Promise<number> => sizing.countTokens(text, token);
+    const budget = Math.max(0, sizing.tokenBudget - 2 * MESSAGE_TOKENS);
+    const returned =
+      this.props.result ?? (await this.invoke({ tokenBudget: budget, countTokens: count }, token));
+    const output = returned
+      ? await fitOutput({ ...readToolOutput(returned), returned }, budget, count)
+      : { result: 'Tool not found' };
+
+    return (
+      <>
+        {requireOwnRenderer('ToolCall')}
+        <ToolMessage toolCallId={callId}>
+          {returned && <meta value={new ToolResultMetadata(callId, returned)} />}
+          {returned && <references value={referencesIn(returned)} />}
+          {outputContent(output)}
+        </ToolMessage>
+      </>
+    );
+  }
+
+  private async invoke(
+    tokenizationOptions: vscode.LanguageModelToolTokenizationOptions,
+    token?: vscode.CancellationToken,
+  ): Promise<vscode.LanguageModelToolResult | undefined> {
+    const { call, invocationToken: toolInvocationToken } = this.props;
+    if (!vscode.lm.tools.some((tool) => tool.name === call.name)) return undefined;
+    const options = { input: call.input, toolInvocationToken, tokenizationOptions };
+    return vscode.lm.invokeTool(call.name, options, token);
+  }
+}
+
+function referencesIn({ content }: vscode.LanguageModelToolResult): PromptReference[] {
+  const references: PromptReference[] = [];
+  for (const part of content.filter(isPromptTsxPart)) {
+    JSONTree.forEachNode(part.value.node as JSONTree.PromptNodeJSON, (node) => {
+      if ('references' in node)
+        references.push(...(node.references ?? []).map(PromptReference.fromJSON));
+    });
+  }
+  return references;
+}

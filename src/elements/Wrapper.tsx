@@ -1,0 +1,43 @@
+import {
+  IfEmpty,
+  LogicalWrapper,
+  PromptElement,
+  TextChunk,
+  TokenLimit,
+  useKeepWith,
+  type BasePromptElementProps,
+  type PromptPiece,
+  type PromptPieceChild,
+} from '@vscode/prompt-tsx';
+
+interface WrapperProps extends BasePromptElementProps {
+  open: PromptPieceChild;
+  close: PromptPieceChild;
+}
+
+/** For the line breaks that prompt-tsx puts around the content, and doesn't count beforehand. */
+const SEAM_TOKENS = 2;
+
+/** Puts two ends around its children, which live exactly as long as some of the children do. */
+export class Wrapper extends PromptElement<WrapperProps> {
+  render(): PromptPiece {
+    const Together = useKeepWith();
+    // `useKeepWith` acts only when something is pruned. Children that are empty from the start are
+    // replaced by a chunk that is certain to be pruned, and takes the ends with it.
+    const prunedAtOnce = (
+      <TokenLimit max={0}>
+        <TextChunk>{''}</TextChunk>
+      </TokenLimit>
+    );
+    return (
+      <>
+        <Together>{this.props.open}</Together>
+        <Together priority={1} flexGrow={2}>
+          <IfEmpty alt={prunedAtOnce}>{this.props.children}</IfEmpty>
+        </Together>
+        <Together>{this.props.close}</Together>
+        <LogicalWrapper flexGrow={1} flexReserve={SEAM_TOKENS} />
+      </>
+    );
+  }
+}

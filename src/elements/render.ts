@@ -1,0 +1,66 @@
+import {
+  OutputMode,
+  PromptElement,
+  PromptRenderer,
+  Raw,
+  type BasePromptElementProps,
+  type ITokenizer,
+  type PromptPiece,
+  type RenderPromptResult,
+} from '@vscode/prompt-tsx';
+import type { CountTokens } from '../text/fit';
+
+/** What Copilot's provider adds to a message's text, and how it weighs a call. */
+export const MESSAGE_TOKENS = 4;
+export const CALL_WEIGHT = 1.5;
+/** For a call's id and framing, in the call and in its result. */
+export const CALL_TOKENS = 8;
+/** Images cannot be counted as strings. VS Code scales them down to cost at most about this. */
+export const IMAGE_TOKENS = 1600;
+
+/** A prompt-tsx tokenizer that only ever counts strings: providers miscount message objects. */
+export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {
+  const tokenLength = async (part: Raw.ChatCompletionContentPart): Promise<number> => {
+    if (part.type === Raw.ChatCompletionContentPartKind.Text) return count(part.text);
+    return part.type === Raw.ChatCompletionContentPartKind.Image ? IMAGE_TOKENS : 0;
+  };
+  return {
+    mode: OutputMode.Raw,
+    tokenLength,
+    async countMessageTokens(message) {
+      let tokens = MESSAGE_TOKENS + (await count(message.name ?? ''));
+      for (const part of message.content) tokens += await tokenLength(part);
+      for (const call of ('toolCalls' in message && message.toolCalls) || []) {
+        const text = (await count(call.function.name)) + (await count(call.function.arguments));
+        tokens += CALL_TOKENS + Math.ceil(CALL_WEIGHT * text) + 1;
+      }
+      return tokens;
+    },
+  };
+}
+
+const FREE: ITokenizer<OutputMode.Raw> = {
+  mode: OutputMode.Raw,
+  tokenLength: () => 0,
+  countMessageTokens: () => 0,
+};
+
+/** The root of a render, as prompt-tsx starts from a class and not from a piece. */
+export class Root extends PromptElement<BasePromptElementProps & { piece: PromptPiece }> {
+  render(): PromptPiece {
+    return this.props.piece;
+  }
+}
+
+/** Renders messages within a budget, or with no limit and no counting. */
+export function renderRaw(
+  piece: PromptPiece,
+  limit?: { budget: number; count: CountTokens },
+): Promise<RenderPromptResult> {
+  const endpoint = { modelMaxPromptTokens: limit?.budget ?? Number.MAX_SAFE_INTEGER };
+  const tokenizer = limit ? rawTokenizer(limit.count) : FREE;
+  return new PromptRenderer(endpoint, Root, { piece }, tokenizer).renderRaw();
+}
+
+export const textOf = ({ content }: Raw.ChatMessage): string =>
+  content.map((part) => ('text' in part ? part.text : '')).join('');

@@ -1,0 +1,86 @@
+import type * as vscode from 'vscode';
+import { growToFit, type CountTokens } from '../text/fit';
+import type { TreeEntry } from './treeWalk';
+
+export interface FittedTree {
+  /** The most important first. */
+  entries: TreeEntry[];
+  /** There are more entries than these. */
+  cut: boolean;
+}
+
+/** As many entries as fit a budget. */
+export async function fitTree(
+  walk: AsyncIterator<TreeEntry[], undefined> | Iterator<TreeEntry[], undefined>,
+  budget: number,
+  count: CountTokens,
+  token?: vscode.CancellationToken,
+): Promise<FittedTree> {
+  const entries: TreeEntry[] = [];
+  const amount = await growToFit(
+    {
+      firstBlock: 64,
+      async available(wanted) {
+        while (entries.length < wanted && !token?.isCancellationRequested) {
+          const { value } = await walk.next();
+          if (!value) break;
+          for (const entry of value) entries.push(entry);
+        }
+        return Math.min(wanted, entries.length);
+      },
+      between: (from, to) =>
+        entries
+          .slice(from, to)
+          .map((entry) => entry.line)
+          .join(''),
+    },
+    Math.max(0, budget),
+    count,
+  );
+  return { entries: entries.slice(0, amount), cut: amount < entries.length };
+}
+
+/** Neighbouring lines of about the same importance. */
+export interface Run {
+  text: string;
+  priority: number;
+}
+
+/** The next tier of importance starts when the entries so far have grown by this much. */
+const TIER_GROWTH = 1.05;
+
+/**
+ * The text of a tree in display order, as runs that prompt-tsx can prune: the least important tier
+ * first, and within a tier from the bottom up, so that no entry outlives its folder.
+ */
+export function toRuns(entries: readonly TreeEntry[]): Run[] {
+  type Ranked = { entry: TreeEntry; tier: number };
+  const children = new Map<TreeEntry | undefined, Ranked[]>();
+  let tier = 0;
+  let tierStart = 0;
+  entries.forEach((entry, rank) => {
+    if (rank > tierStart * TIER_GROWTH || entry.distance !== entries[tierStart]!.distance) {
+      [tier, tierStart] = [tier + 1, rank];
+    }
+    const siblings = children.get(entry.parent);
+    if (siblings) siblings.push({ entry, tier });
+    else children.set(entry.parent, [{ entry, tier }]);
+  });
+
+  const runs: Run[] = [];
+  let runTier: number | undefined;
+  const { compare } = new Intl.Collator();
+  const visit = (folder: TreeEntry | undefined): void => {
+    const sorted = children.get(folder)?.sort((a, b) => compare(a.entry.name, b.entry.name));
+    for (const { entry, tier } of sorted ?? []) {
+      if (tier === runTier) runs.at(-1)!.text += entry.line;
+      else runs.push({ text: entry.line, priority: -(tier * entries.length + runs.length) });
+      runTier = tier;
+      visit(entry);
+    }
+  };
+  visit(entries[0]?.parent);
+  return runs;
+}
+
+export const textOfRuns = (runs: readonly Run[]): string => runs.map((run) => run.text).join('');

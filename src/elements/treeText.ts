@@ -1,0 +1,66 @@
+/** An entry of a parsed tree. Folders have `children`. */
+export type ParsedTextFileTree = {
+  name: string;
+  children?: ParsedTextFileTree[];
+};
+
+const FENCE = /^\s*(`{3,}|~{3,})/;
+/** Indentation as models draw it: white space, box lines, their ASCII forms and list bullets. */
+const INDENT = /^(?:[\s│┃]|\|(?=\s)|[├└┣┗╰][─━]*|[|`+\\]-{2,}(?=\s)|[-*](?=\s))*/;
+const COMMENT = /\s+(#|\/\/|←|<-)\s.*$/;
+const QUOTED = /^("(?:[^"\\]|\\.)*")(\/?)$/;
+/** Names that could be taken for anything but a name. */
+const AMBIGUOUS =
+  /^[\s"`~│┃├└┣┗╰]|^([-*|]|[|+\\]-{2,})(\s|$)|\s$|\s(#|\/\/|←|<-)\s|[\p{Cc}\u2028\u2029]|^(\.{3}|…)$/u;
+
+/** One line of a tree. A name that would not parse back as itself is quoted. */
+export function treeLine(name: string, depth: number, isFolder: boolean): string {
+  const shown = AMBIGUOUS.test(name) ? JSON.stringify(name) : name;
+  return `${'\t'.repeat(depth)}${shown}${isFolder ? '/' : ''}\n`;
+}
+
+export function parseTree(text: string): ParsedTextFileTree[] {
+  const root: ParsedTextFileTree = { name: '', children: [] };
+  const path = [{ entry: root, column: -1 }];
+  for (const line of treeLines(text)) {
+    const indent = INDENT.exec(line)![0];
+    const entry = parseEntry(line.slice(indent.length).trimEnd());
+    if (!entry) continue;
+    const column = indent.replaceAll('\t', '    ').length;
+    while (path.at(-1)!.column >= column) path.pop();
+    (path.at(-1)!.entry.children ??= []).push(entry);
+    path.push({ entry, column });
+  }
+  // The `tree` command heads its output with a dot for the root.
+  const top = root.children!;
+  return top.length === 1 && top[0]!.name === '.' ? (top[0]!.children ?? []) : top;
+}
+
+/** The lines inside the fences, if there are any: the rest is the model's prose. */
+function treeLines(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/);
+  const fences = lines.filter((line) => FENCE.test(line)).length;
+  let inside = fences < 2;
+  return lines.filter((line) => {
+    if (!FENCE.test(line)) return inside;
+    if (fences > 1) inside = !inside;
+    return false;
+  });
+}
+
+function parseEntry(text: string): ParsedTextFileTree | undefined {
+  const quoted = QUOTED.exec(text);
+  const plain = text.replace(COMMENT, '');
+  if (!plain || plain === '...' || plain === '…') return undefined;
+  const isFolder = quoted ? !!quoted[2] : plain.endsWith('/');
+  const name = (quoted && unquote(quoted[1]!)) ?? (isFolder ? plain.slice(0, -1) : plain);
+  return isFolder ? { name, children: [] } : { name };
+}
+
+function unquote(quoted: string): string | undefined {
+  try {
+    return JSON.parse(quoted) as string;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import { html, Html } from './html';
+import { SCRIPT } from './script';
+import { STYLE } from './style';
+
+/** Escaping keeps text from becoming markup. This keeps a slip in that from running or loading anything. */
+export const contentSecurityPolicy = (nonce: string): string =>
+  `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; ` +
+  `style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-src 'self'; base-uri 'none'">`;
+
+/**
+ * The page, which its script fills with parts: those given here, or else those that it fetches.
+ *
+ * @param turn The id of the turn to show first.
+ */
+export function pageShell(turn: number, parts?: ReadonlyMap<string, Html>): string {
+  const nonce = crypto.randomUUID();
+  const templates = [...(parts ?? [])].map(
+    ([path, part]) => html`
+      <template data-part="${path}">${part}</template>
+    `,
+  );
+  return html`
+    <!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        ${new Html(contentSecurityPolicy(nonce))}
+        <link rel="icon" href="data:," />
+        <title>Chat turn trace</title>
+        ${new Html(`<style>${STYLE}</style>`)}
+      </head>
+      <body data-turn="${turn}" ${!parts && 'data-live'}>
+        <nav>
+          <h2 id="turns-label">Turns</h2>
+          <ol id="turns" role="listbox" tabindex="0" aria-labelledby="turns-label"></ol>
+          <p id="status" class="warning" role="status"></p>
+          <p class="muted">Tab moves between the lists. ↑ ↓ Home End step through them.</p>
+        </nav>
+        <header id="summary"></header>
+        <div id="chart"></div>
+        <ol id="timeline" role="listbox" tabindex="0" aria-label="Timeline" autofocus></ol>
+        <main id="detail" tabindex="0"></main>
+        ${templates} ${new Html(`<script nonce="${nonce}">${SCRIPT}</script>`)}
+      </body>
+    </html>
+  `.toString();
+}

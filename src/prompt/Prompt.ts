@@ -1,0 +1,92 @@
+import type { ITracer } from '@vscode/prompt-tsx';
+import type * as vscode from 'vscode';
+import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../elements/render';
+import type { StepCall } from '../record/history';
+import type { CountTokens } from '../text/fit';
+import type { Candidates, Chosen } from './fit';
+import { Cost, exactTokens, Tally, tokensOf, type Section } from './Section';
+import { CLOSING } from './wording';
+
+interface Fixed {
+  tools: Section;
+  persona?: Section;
+  question?: Section;
+  closing?: Section;
+}
+
+/** The prompt of one request, fitted to the window. */
+export class Prompt {
+  /** In the order that they are sent. */
+  readonly sections: Section[];
+  readonly window: number;
+  readonly count: CountTokens;
+  /** Has seen the render of the participant's element, if tracing is on. */
+  readonly tracer?: ITracer;
+  /** What is missing altogether, and why. A section that is only cut says so itself. */
+  readonly omissions: string[];
+
+  constructor(
+    all: Candidates,
+    private readonly fixed: Fixed,
+    private readonly chosen: Chosen,
+  ) {
+    const { guidance, history, element, attachments, rounds } = chosen;
+    const { tools, persona = element?.section, question, closing } = fixed;
+    this.sections = [tools, guidance]
+      .concat(history.sections, persona, attachments, question, rounds, closing)
+      .filter((section) => section !== undefined);
+    this.window = all.window;
+    this.count = all.count;
+    this.tracer = element?.tracer;
+
+    const missing: [number, string][] = [
+      [history.dropped, 'of the oldest history entries'],
+      [all.attachments.length - attachments.length, 'of the attachments'],
+      [all.rounds.length - rounds.length, 'of the oldest rounds of this turn'],
+      [Number(!!all.guidance && !guidance), 'message of guidance'],
+    ];
+    this.omissions = missing
+      .filter(([amount]) => amount)
+      .map(([amount, what]) => `${amount} ${what}: dropped, as the window has no room`);
+  }
+
+  /** A new array each time, as a provider may keep or change it. */
+  messages(): vscode.LanguageModelChatMessage[] {
+    const messages: vscode.LanguageModelChatMessage[] = [];
+    for (const section of this.sections) for (const one of section.messages) messages.push(one);
+    return messages;
+  }
+
+  references(): (vscode.Uri | vscode.Location)[] {
+    const { attachments, element } = this.chosen;
+    return [...attachments, element?.section].flatMap((section) => section?.info.references ?? []);
+  }
+
+  /**
+   * The tokens that the results of a response to this prompt can share. It spares the latest
+   * history and the earlier rounds while it can, and is at least half of what they could give up.
+   */
+  async roomForResults(
+    text: string,
+    calls: readonly Pick<StepCall, 'name' | 'input'>[],
+  ): Promise<number> {
+    const { tools, persona, question } = this.fixed;
+    const { guidance, element, attachments, rounds, history } = this.chosen;
+    const response = new Cost();
+    response.tokens = (2 + calls.length) * MESSAGE_TOKENS + calls.length * CALL_TOKENS;
+    response.addText(text);
+    response.addText(CLOSING.atLimit);
+    for (const { name, input } of calls) {
+      for (const part of [name, input]) response.addText(part, CALL_WEIGHT);
+    }
+
+    const stays = [tools, persona, question, guidance, response].filter((c) => c !== undefined);
+    const tally = new Tally(this.count, stays);
+    await tally.fits(this.window / 8);
+    const elementTokens = element ? await exactTokens([element.section], this.count) : 0;
+    const taken = element?.grows ? Math.min(elementTokens, this.window / 4) : elementTokens;
+    const room = this.window - tally.tokens - taken;
+    const spared = tokensOf(attachments) + tokensOf(rounds) + tokensOf(history.latest);
+    return Math.floor(Math.max(0, room - spared, room / 2));
+  }
+}

@@ -1,0 +1,142 @@
+import * as vscode from 'vscode';
+import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
+import { utf8Length } from '../text/bytes';
+import type { CountTokens } from '../text/fit';
+import { isObject } from '../text/json';
+
+export type SectionKind =
+  'tools' | 'guidance' | 'history' | 'prompt' | 'attachment' | 'question' | 'round' | 'closing';
+
+export interface SectionInfo {
+  kind: SectionKind;
+  label: string;
+  /** How and why this is less than the whole. */
+  cut?: string;
+  references?: readonly (vscode.Uri | vscode.Location)[];
+}
+
+/** A string that costs tokens. Until it is counted, its UTF-8 length stands in. */
+interface Piece {
+  text: string;
+  weight: number;
+  tokens: number;
+}
+
+/** The tokens of some messages: an upper bound at first, which counting brings down. */
+export class Cost {
+  tokens = 0;
+  /** The largest last. */
+  private readonly uncounted: Piece[] = [];
+
+  constructor(messages: readonly vscode.LanguageModelChatMessage[] = []) {
+    for (const { name, content } of messages) {
+      this.tokens += MESSAGE_TOKENS;
+      this.addText(name ?? '');
+      for (const part of content) this.addPart(part);
+    }
+  }
+
+  addText(text: string, weight = 1): void {
+    if (!text) return;
+    const piece = { text, weight, tokens: Math.ceil(utf8Length(text) * weight) };
+    this.tokens += piece.tokens;
+    this.uncounted.splice(
+      this.uncounted.findLastIndex(({ tokens }) => tokens <= piece.tokens) + 1,
+      0,
+      piece,
+    );
+  }
+
+  private addPart(part: unknown): void {
+    if (part instanceof vscode.LanguageModelToolCallPart) {
+      this.tokens += CALL_TOKENS;
+      this.addText(part.name, CALL_WEIGHT);
+      this.addText(JSON.stringify(part.input), CALL_WEIGHT);
+    } else if (part instanceof vscode.LanguageModelToolResultPart) {
+      for (const inner of part.content) this.addPart(inner);
+    } else if (isObject(part) && typeof part.value === 'string') {
+      this.addText(part.value);
+    } else {
+      this.tokens += IMAGE_TOKENS;
+    }
+  }
+
+  /** The bound of the largest string that is not counted yet, or 0 if the cost is exact. */
+  get largestUncounted(): number {
+    return this.uncounted.at(-1)?.tokens ?? 0;
+  }
+
+  async countLargest(count: CountTokens): Promise<void> {
+    const { text, weight, tokens } = this.uncounted.pop()!;
+    const counted = Math.ceil((await count(text)) * weight);
+    this.tokens += counted - tokens;
+  }
+}
+
+/** A part of the prompt that is rendered once, and kept with its cost. */
+export class Section extends Cost {
+  constructor(
+    readonly info: SectionInfo,
+    readonly messages: readonly vscode.LanguageModelChatMessage[],
+  ) {
+    super(messages);
+  }
+}
+
+/** `maxInputTokens` doesn't allow for tool definitions. This is what Copilot charges for them. */
+export function toolsSection(tools: readonly vscode.LanguageModelChatTool[]): Section {
+  const weight = 1.1;
+  const section = new Section({ kind: 'tools', label: 'Tool definitions' }, []);
+  if (tools.length) section.tokens = Math.ceil(weight * (16 + 8 * tools.length));
+  for (const { name, description, inputSchema } of tools) {
+    for (const text of [name, description, JSON.stringify(inputSchema)]) {
+      section.addText(text, weight);
+    }
+  }
+  return section;
+}
+
+export const tokensOf = (costs: readonly Cost[]): number =>
+  costs.reduce((sum, cost) => sum + cost.tokens, 0);
+
+/** A running total that asks the model only when its upper bound doesn't fit, largest text first. */
+export class Tally {
+  tokens = 0;
+  private loose: Cost[] = [];
+
+  constructor(
+    private readonly count: CountTokens,
+    costs: readonly Cost[] = [],
+  ) {
+    this.add(costs);
+  }
+
+  add(costs: readonly Cost[]): void {
+    for (const cost of costs) {
+      this.tokens += cost.tokens;
+      if (cost.largestUncounted) this.loose.push(cost);
+    }
+  }
+
+  remove(costs: readonly Cost[]): void {
+    this.tokens -= tokensOf(costs);
+    this.loose = this.loose.filter((cost) => !costs.includes(cost));
+  }
+
+  /** When this is false, `tokens` is exact. */
+  async fits(limit: number): Promise<boolean> {
+    while (this.tokens > limit && this.loose.length) {
+      const cost = this.loose.reduce((a, b) => (b.largestUncounted > a.largestUncounted ? b : a));
+      const before = cost.tokens;
+      await cost.countLargest(this.count);
+      this.tokens += cost.tokens - before;
+      if (!cost.largestUncounted) this.loose.splice(this.loose.indexOf(cost), 1);
+    }
+    return this.tokens <= limit;
+  }
+}
+
+export async function exactTokens(costs: readonly Cost[], count: CountTokens): Promise<number> {
+  for (const cost of costs) while (cost.largestUncounted) await cost.countLargest(count);
+  return tokensOf(costs);
+}

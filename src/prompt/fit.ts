@@ -1,0 +1,137 @@
+import type { CountTokens } from '../text/fit';
+import { cutAttachments, type AttachmentSections } from './attachments';
+import type { HistorySections, TakenHistory } from './history';
+import type { ElementLimits, RenderedElement } from './participant';
+import type { RoundSections } from './rounds';
+import { exactTokens, Tally, tokensOf, type Section } from './Section';
+
+/** Everything that a request could hold. */
+export interface Candidates {
+  window: number;
+  count: CountTokens;
+  /** The tool definitions, a string prompt, the question and the closing message. */
+  fixed: Section[];
+  guidance?: Section;
+  renderElement?: (limits: ElementLimits) => Promise<RenderedElement | undefined>;
+  attachments: readonly AttachmentSections[];
+  rounds: readonly RoundSections[];
+  history: HistorySections;
+}
+
+/** What a request does hold, beside the fixed sections. */
+export interface Chosen {
+  guidance?: Section;
+  element?: RenderedElement;
+  attachments: Section[];
+  rounds: Section[];
+  history: TakenHistory;
+}
+
+/** What must stay in a request doesn't fit the model's window. */
+export class PromptTooLargeError extends Error {
+  override readonly name = 'PromptTooLargeError';
+
+  constructor(sections: readonly Section[], window: number) {
+    const parts = sections
+      .filter(({ tokens }) => tokens)
+      .map(({ info, tokens }) => `${info.label}: ${tokens}`);
+    super(
+      `This request needs ${tokensOf(sections)} tokens, but the model takes ${window} ` +
+        `(${parts.join('; ')}). Shorten the question, or choose a model with a larger window.`,
+    );
+  }
+}
+
+/**
+ * Chooses what fits the window. History goes first, by whole turns. Then older results shrink to a
+ * line and attachments are cut, and only then do whole rounds go.
+ */
+export async function fit(all: Candidates): Promise<Chosen> {
+  const { window, count, fixed } = all;
+  const attachments = all.attachments.map(({ whole }) => whole);
+  const rounds = all.rounds.map(({ whole }) => whole);
+
+  let kept: Pick<Chosen, 'guidance' | 'element'> = { guidance: all.guidance };
+  if (all.renderElement) kept = await fitElement(all, [...attachments, ...rounds]);
+
+  const tally = new Tally(count, [...fixed, ...sectionsOf(kept), ...attachments, ...rounds]);
+  if (await tally.fits(window)) {
+    return { ...kept, attachments, rounds, history: await all.history.take(tally) };
+  }
+
+  if (!all.renderElement) kept = { guidance: (await roomLeft(all)).guidance };
+  const room = window - tokensOf([...fixed, ...sectionsOf(kept)]);
+  return { ...kept, ...(await squeeze(all, room)), history: all.history.none };
+}
+
+const sectionsOf = ({ guidance, element }: Pick<Chosen, 'guidance' | 'element'>): Section[] =>
+  [guidance, element?.section].filter((section) => section !== undefined);
+
+interface Room {
+  /** Tokens left beside the fixed sections, the guidance, and the least of the newest round. */
+  room: number;
+  least: number;
+  guidance?: Section;
+}
+
+async function roomLeft({ window, count, fixed, guidance, rounds }: Candidates): Promise<Room> {
+  const free = window - (await exactTokens(fixed, count));
+  const newest = rounds.at(-1);
+  const isSmall = newest && (await exactTokens([newest.whole], count)) <= free / 8;
+  const least = newest ? [isSmall ? newest.whole : await newest.least()] : [];
+  const room = free - tokensOf(least);
+  if (room < 0) throw new PromptTooLargeError([...fixed, ...least], window);
+
+  // In a very small window, the turn's own content is worth more than advice.
+  const keep = guidance && (await exactTokens([guidance], count)) <= room / 2;
+  const left = { room, least: tokensOf(least) };
+  return keep ? { ...left, guidance, room: room - guidance.tokens } : left;
+}
+
+async function fitElement(
+  all: Candidates,
+  thisTurn: Section[],
+): Promise<Pick<Chosen, 'guidance' | 'element'>> {
+  const { room, least, guidance } = await roomLeft(all);
+  const wanted = (await exactTokens(thisTurn, all.count)) - least;
+  const latest = Math.min(await exactTokens(await all.history.latest(), all.count), room / 2);
+  // Elements that fill their budget overshoot it by the line breaks between their parts.
+  const slack = Math.min(16, room / 8);
+  const budget = Math.floor(Math.max(room - wanted - latest - slack, room / 4));
+  const pruned = Math.floor(room - Math.min(wanted, room / 2));
+  return { guidance, element: await all.renderElement!({ budget, whole: room, pruned }) };
+}
+
+/** Fits this turn's own rounds and attachments, whose costs are exact by now, into `room`. */
+async function squeeze(
+  { count, attachments, rounds }: Candidates,
+  room: number,
+): Promise<Pick<Chosen, 'attachments' | 'rounds'>> {
+  const older = rounds.slice(0, -1);
+  const olderWhole = tokensOf(older.map(({ whole }) => whole));
+  const attachedWhole = tokensOf(attachments.map(({ whole }) => whole));
+
+  // A round that cannot be whole anyway leaves some room for what came before it.
+  const last = rounds.at(-1);
+  const spared = Math.floor(Math.min(olderWhole + attachedWhole, room / 4));
+  const newest = last
+    ? [last.whole.tokens <= room ? last.whole : await last.cut(room - spared)]
+    : [];
+  room -= tokensOf(newest);
+
+  const briefs: Section[] = [];
+  for (const round of older) briefs.push(round.brief ?? (await round.shrink()));
+  const share = Math.min(Math.max(room - olderWhole, room / 2), room - tokensOf(briefs));
+  const attached = await cutAttachments(attachments, Math.floor(share), count);
+  room -= tokensOf(attached) + tokensOf(briefs);
+
+  let dropped = 0;
+  while (room < 0 && dropped < briefs.length) room += briefs[dropped++]!.tokens;
+  for (let i = older.length - 1; i >= 0 && !dropped; i--) {
+    const extra = older[i]!.whole.tokens - briefs[i]!.tokens;
+    if (extra > room) continue;
+    briefs[i] = older[i]!.whole;
+    room -= extra;
+  }
+  return { attachments: attached, rounds: briefs.slice(dropped).concat(newest) };
+}

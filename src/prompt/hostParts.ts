@@ -1,0 +1,25 @@
+import * as vscode from 'vscode';
+
+/** A model's reasoning. Providers want it back with the calls that it led to. */
+export interface Thinking {
+  value: string;
+  id?: string;
+  metadata?: object;
+}
+
+export interface DataPart {
+  mimeType: string;
+  data: Uint8Array;
+}
+
+interface NewerParts {
+  LanguageModelDataPart?: new (data: Uint8Array, mimeType: string) => DataPart;
+  LanguageModelThinkingPart?: new (
+    value: string,
+    id?: string,
+    metadata?: object,
+  ) => Omit<Thinking, 'value'> & { value: string | string[] };
+}
+
+/** The classes of parts that VS Code 1.95 doesn't have, where this host has them. */
+export const newerParts = vscode as NewerParts;

@@ -1,0 +1,118 @@
+import { Raw } from '@vscode/prompt-tsx';
+import * as vscode from 'vscode';
+import { textOf } from '../elements/render';
+import { base64Of, imageNote, imageType, MAX_IMAGE_BYTES } from '../record/image';
+import { UNFINISHED } from '../record/toolOutput';
+import { fromBase64 } from '../text/bytes';
+import { parseObject, wellFormedJson } from '../text/json';
+import { isBlank } from '../text/markdown';
+import { newerParts, type DataPart, type Thinking } from './hostParts';
+
+/** What a request may hold, and under which names. */
+export interface Dialect {
+  /** Without tools a request may hold no calls, so they are told as text. */
+  hasTools: boolean;
+  takesImages: boolean;
+  toolName(name: string): string;
+  /** An id that is unique in the request, for the nth call of these messages. */
+  callId(id: string, nth: number): string;
+  /** Goes into the first assistant message. */
+  thinking?: Thinking;
+}
+
+type Content = vscode.LanguageModelTextPart | DataPart;
+
+/**
+ * Converts prompt-tsx's messages to ones that every provider accepts. Its own conversion drops
+ * system messages and images, and sends blank text beside calls.
+ */
+export function toChatMessages(
+  raw: readonly Raw.ChatMessage[],
+  dialect: Dialect,
+): vscode.LanguageModelChatMessage[] {
+  const messages: vscode.LanguageModelChatMessage[] = [];
+  const add = (role: 'User' | 'Assistant', parts: unknown[], name?: string): void => {
+    if (!parts.length) return;
+    const message = vscode.LanguageModelChatMessage[role]('', name?.toWellFormed());
+    message.content = parts as typeof message.content;
+    messages.push(message);
+  };
+
+  let nth = 0;
+  for (let i = 0; i < raw.length; i++) {
+    const message = raw[i]!;
+    // The system role needs a proposed API, and a result with no call can only be told as text.
+    if (message.role !== Raw.ChatRole.Assistant) {
+      add('User', contentOf(message, dialect), message.name);
+      continue;
+    }
+
+    const results: Raw.ToolChatMessage[] = [];
+    while (raw[i + 1]?.role === Raw.ChatRole.Tool) results.push(raw[++i] as Raw.ToolChatMessage);
+    const calls = (message.toolCalls ?? []).map((call) => ({
+      name: dialect.toolName(call.function.name),
+      id: dialect.callId(call.id, nth++),
+      input: parseObject(wellFormedJson(call.function.arguments)),
+      result: takeResult(results, call.id, dialect),
+    }));
+
+    if (dialect.hasTools) {
+      const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
+      const thinking = parts.length && !messages.length ? thinkingParts(dialect.thinking) : [];
+      add('Assistant', [...thinking, ...textParts(textOf(message)), ...parts], message.name);
+      for (const { id, result } of calls) {
+        add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
+      }
+    } else {
+      const told = calls.map(
+        (c) => `[I called the tool ${c.name} with ${JSON.stringify(c.input)}]`,
+      );
+      const text = [textOf(message), ...told].filter(Boolean).join('\n');
+      add('Assistant', textParts(text), message.name);
+      for (const { name, result } of calls) {
+        add('User', [...textParts(`[The result of the tool ${name}]\n`), ...result]);
+      }
+    }
+    for (const orphan of results) add('User', contentOf(orphan, dialect));
+  }
+  return messages;
+}
+
+/** Pruning inside the participant's element can leave a call with no result. */
+function takeResult(results: Raw.ToolChatMessage[], id: string, dialect: Dialect): Content[] {
+  const index = results.findIndex((result) => result.toolCallId === id);
+  const content = index < 0 ? [] : contentOf(results.splice(index, 1)[0]!, dialect);
+  return content.length ? content : textParts(UNFINISHED);
+}
+
+const textParts = (text: string): vscode.LanguageModelTextPart[] =>
+  isBlank(text) ? [] : [new vscode.LanguageModelTextPart(text.toWellFormed())];
+
+function thinkingParts(thinking: Thinking | undefined): unknown[] {
+  const Part = newerParts.LanguageModelThinkingPart;
+  if (!thinking || !Part) return [];
+  return [new Part(thinking.value.toWellFormed(), thinking.id, thinking.metadata)];
+}
+
+function contentOf(message: Raw.ChatMessage, dialect: Dialect): Content[] {
+  return message.content.flatMap((part) => {
+    switch (part.type) {
+      case Raw.ChatCompletionContentPartKind.Text:
+        return textParts(part.text);
+      case Raw.ChatCompletionContentPartKind.Image:
+        return dataParts(part.imageUrl.url, undefined, dialect);
+      case Raw.ChatCompletionContentPartKind.Document:
+        return dataParts(part.documentData.data, part.documentData.mediaType, dialect);
+      default:
+        return [];
+    }
+  });
+}
+
+function dataParts(source: string, declaredType: string | undefined, dialect: Dialect): Content[] {
+  const Part = newerParts.LanguageModelDataPart;
+  if (!Part) return textParts(imageNote('this version of VS Code cannot send images'));
+  const bytes = dialect.takesImages ? fromBase64(base64Of(source)) : undefined;
+  const mimeType = bytes && bytes.length <= MAX_IMAGE_BYTES && (declaredType ?? imageType(bytes));
+  return mimeType ? [new Part(bytes, mimeType)] : textParts(imageNote('it could not be used'));
+}

@@ -1,0 +1,151 @@
+import {
+  LogicalWrapper,
+  UserMessage,
+  type ITracer,
+  type PromptElement,
+  type PromptElementCtor,
+  type PromptPiece,
+} from '@vscode/prompt-tsx';
+import type * as vscode from 'vscode';
+import { isLocation, isUri } from '../elements/readDocument';
+import { textOf } from '../elements/render';
+import type { CountTokens } from '../text/fit';
+import { AuthorRenderer, type AuthorRender } from './AuthorRenderer';
+import { exactTokens, type Section } from './Section';
+import type { SectionRenderer } from './SectionRenderer';
+
+/** A prompt-tsx element that yields messages, with its props. */
+export interface ElementAndProps<Props> {
+  /** Typed by shape, as the class may come from another copy of prompt-tsx. */
+  promptElement: new (props: Props, ...args: never[]) => Pick<PromptElement, 'priority'>;
+  props?: Props;
+}
+
+/** A prompt-tsx element that yields messages, with its props. */
+export type PromptElementAndProps<T extends Pick<PromptElement, 'props'> = PromptElement> =
+  ElementAndProps<T['props']>;
+
+export interface ElementLimits {
+  /** What the element is told that it has, and fills if it grows. */
+  budget: number;
+  /** What an element of fixed size may take, if that keeps it whole. */
+  whole: number;
+  /** What it may take if it has to be pruned anyway. */
+  pruned: number;
+}
+
+export interface RenderedElement {
+  section: Section;
+  /** It filled its budget, so it is likely to make do with less. */
+  grows: boolean;
+  tracer?: ITracer;
+}
+
+export interface ElementContext {
+  renderer: SectionRenderer;
+  token: vscode.CancellationToken;
+  createTracer(): ITracer | undefined;
+}
+
+export function toPiece({ promptElement, props }: PromptElementAndProps): PromptPiece {
+  const Element = promptElement as unknown as PromptElementCtor<object, void>;
+  return <Element {...props} />;
+}
+
+/**
+ * Renders the participant's element for one request. prompt-tsx has one number both for growing and
+ * for pruning, so an element that was pruned at its budget is rendered again with a higher limit.
+ */
+export async function renderParticipant(
+  prompt: PromptElementAndProps,
+  { budget, whole, pruned }: ElementLimits,
+  context: ElementContext,
+): Promise<RenderedElement | undefined> {
+  const at = (limit: number): Promise<Attempt> =>
+    attempt(prompt, Math.min(budget, limit), limit, context);
+
+  const first = await at(budget);
+  let best = first;
+  if (first.pruned && whole > budget) {
+    const second = await at(whole);
+    // What a TokenLimit prunes is pruned under any limit.
+    if (second.pruned < first.pruned || !first.section) best = second;
+    if (second.pruned && best.tokens > pruned) best = pruned > budget ? await at(pruned) : first;
+  }
+  // Converting can add to what prompt-tsx counted, as when calls are told as text.
+  for (let limit = whole; best.tokens > whole && limit > 0;) {
+    limit = Math.min(limit, best.counted) - (best.tokens - whole);
+    best = await at(Math.max(0, limit));
+  }
+  best.check();
+  const grows = best === first && first.tokens > budget * 0.8;
+  return best.section && best.tokens <= whole
+    ? { section: best.section, grows, tracer: best.tracer }
+    : undefined;
+}
+
+interface Attempt extends Pick<AuthorRender, 'pruned' | 'check'> {
+  section?: Section;
+  tokens: number;
+  /** By prompt-tsx. */
+  counted: number;
+  tracer?: ITracer;
+}
+
+async function attempt(
+  prompt: PromptElementAndProps,
+  budget: number,
+  limit: number,
+  { renderer, token, createTracer }: ElementContext,
+): Promise<Attempt> {
+  const piece = (
+    <>
+      {toPiece(prompt)}
+      {limit > budget && <LogicalWrapper flexGrow={-1} flexReserve={limit - budget} />}
+    </>
+  );
+  const tracer = createTracer();
+  let render: AuthorRender;
+  try {
+    render = await new AuthorRenderer(piece, limit, renderer.count).run(token, tracer);
+  } catch (error) {
+    if (!isBudgetExceeded(error)) throw error;
+    const check = (): never => {
+      throw new Error(
+        `The participant's prompt cannot be pruned to the ${limit} tokens that are left of the ` +
+          `model's ${renderer.window}.`,
+        { cause: error },
+      );
+    };
+    return { pruned: Infinity, tokens: 0, counted: 0, check };
+  }
+
+  const section = renderer.convert(
+    {
+      kind: 'prompt',
+      label: "The participant's element",
+      cut: render.pruned ? `${render.pruned} nodes pruned by priority` : undefined,
+      references: render.references
+        .map(({ anchor }) => anchor)
+        .filter((anchor) => isUri(anchor) || isLocation(anchor)),
+    },
+    render.messages,
+  );
+  const tokens = await exactTokens([section], renderer.count);
+  return { ...render, section, tokens, counted: render.tokenCount, tracer };
+}
+
+/** prompt-tsx doesn't export the class of this error. */
+const isBudgetExceeded = (error: unknown): boolean =>
+  error instanceof Error && error.message.startsWith('No lowest priority node found');
+
+/** The text of an element, whether it yields messages or content for one. */
+export async function renderText(
+  piece: PromptPiece,
+  budget: number,
+  count: CountTokens,
+): Promise<string> {
+  const render = await new AuthorRenderer(<UserMessage>{piece}</UserMessage>, budget, count).run();
+  render.check();
+  return render.messages.map(textOf).join('\n');
+}

@@ -1,0 +1,148 @@
+import type { PromptPiece } from '@vscode/prompt-tsx';
+import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
+import { fitOutput, StepMessages } from '../elements/StepMessages';
+import type { Step, StepCall } from '../record/history';
+import { withoutImages } from '../record/toolOutput';
+import { charBoundary, cutToBudget, omitted } from '../text/cut';
+import { shareFairly, type CountTokens } from '../text/fit';
+import { cutJson } from '../text/json';
+import type { Thinking } from './hostParts';
+import { exactTokens, type Section } from './Section';
+import type { SectionRenderer } from './SectionRenderer';
+
+const LINE_CHARS = 100;
+
+export const stepsPiece = (steps: readonly Step[]): PromptPiece => (
+  <>
+    {steps.map((step) => (
+      <StepMessages step={step} />
+    ))}
+  </>
+);
+
+/** A round of this turn, in the forms that a request may hold it in. Each is rendered once. */
+export class RoundSections {
+  /** Its results shrunk to a line each. Set by `shrink`. */
+  brief?: Section;
+  private lastCut?: { budget: number; section: Section | undefined };
+
+  private constructor(
+    readonly step: Step,
+    readonly whole: Section,
+    private readonly renderer: SectionRenderer,
+    private readonly thinking?: Thinking,
+  ) {}
+
+  static async render(
+    step: Step,
+    label: string,
+    renderer: SectionRenderer,
+    thinking?: Thinking,
+  ): Promise<RoundSections> {
+    const whole = await renderer.render({ kind: 'round', label }, stepsPiece([step]), thinking);
+    return new RoundSections(step, whole, renderer, thinking);
+  }
+
+  async shrink(): Promise<Section> {
+    const reason = 'shrunk to a line, to make room for newer rounds';
+    return (this.brief ??= await this.smaller(await this.form(briefStep(this.step), reason)));
+  }
+
+  /** The least that can stand for this round: its calls, and a marker for each text. */
+  async least(): Promise<Section> {
+    const [step] = await cutSteps([this.step], 0, this.renderer.count);
+    return this.smaller(await this.form(step!, 'cut to markers, as the window has no more room'));
+  }
+
+  async cut(budget: number): Promise<Section> {
+    const { count } = this.renderer;
+    if (this.lastCut?.budget !== budget) {
+      // Reasoning cannot be cut, as providers sign it. It goes if it would crowd out the results.
+      const reasoning = await count(this.thinking?.value ?? '');
+      const thinking = reasoning < budget / 2 ? this.thinking : undefined;
+      const section = await this.renderer.within(budget, async (aim) => {
+        const [step] = await cutSteps([this.step], aim - (thinking ? reasoning : 0), count);
+        return this.form(step!, 'cut, as it is larger than the room left in the window', thinking);
+      });
+      this.lastCut = { budget, section };
+    }
+    return this.lastCut.section ?? this.least();
+  }
+
+  private form(step: Step, cut: string, thinking?: Thinking): Promise<Section> {
+    return this.renderer.render({ ...this.whole.info, cut }, stepsPiece([step]), thinking);
+  }
+
+  private async smaller(form: Section): Promise<Section> {
+    await exactTokens([form, this.whole], this.renderer.count);
+    return form.tokens < this.whole.tokens ? form : this.whole;
+  }
+}
+
+function briefStep({ text, calls, feedback }: Step): Step {
+  return {
+    text: toLine(text),
+    calls: calls.map(({ id, name, input, ...output }) => ({
+      id,
+      name,
+      input: cutJson(input, 2 * LINE_CHARS),
+      result: toLine(withoutImages(output).result),
+    })),
+    feedback: feedback?.map(toLine),
+  };
+}
+
+function toLine(text: string): string {
+  if (text.length <= 1.5 * LINE_CHARS) return text;
+  const head = text.slice(0, charBoundary(text, LINE_CHARS));
+  return `${head.replace(/\s+/g, ' ')} ${omitted(text.length - head.length)}`;
+}
+
+/** Cuts the texts of some steps, the longest first, so that together they about fit a budget. */
+export async function cutSteps(
+  steps: readonly Step[],
+  budget: number,
+  count: CountTokens,
+): Promise<Step[]> {
+  const needs: number[] = [];
+  let shares: number[] = [];
+  let framing = 0;
+
+  /** Registers a need, and returns a function that cuts to its share once all needs are known. */
+  const claim = <T,>(whole: T, need: number, cut: (share: number) => Promise<T>) => {
+    const index = needs.push(need) - 1;
+    return async (): Promise<T> => (shares[index]! >= need ? whole : cut(shares[index]!));
+  };
+  const claimText = async (text: string) => {
+    framing += MESSAGE_TOKENS;
+    return claim(text, await count(text), (share) => cutToBudget(text, share, count));
+  };
+  const claimCall = async (call: StepCall) => {
+    const name = CALL_WEIGHT * (await count(call.name));
+    framing += MESSAGE_TOKENS + CALL_TOKENS + name + 2;
+    const inputNeed = CALL_WEIGHT * (await count(call.input));
+    // Escaping can double the tokens of JSON that is quoted inside JSON.
+    const input = claim(call.input, inputNeed, async (share) =>
+      cutJson(call.input, Math.floor((call.input.length * share) / inputNeed / 2)),
+    );
+    const outputNeed = (await count(call.result)) + (call.images?.length ?? 0) * IMAGE_TOKENS;
+    const output = claim(call, outputNeed, (share) => fitOutput(call, share, count));
+    return async (): Promise<StepCall> => ({ ...(await output()), input: await input() });
+  };
+
+  const claims = await Promise.all(
+    steps.map(async ({ text, calls, feedback = [] }) => ({
+      text: await claimText(text),
+      calls: await Promise.all(calls.map(claimCall)),
+      feedback: await Promise.all(feedback.map(claimText)),
+    })),
+  );
+  shares = shareFairly(needs, budget - framing);
+  return Promise.all(
+    claims.map(async ({ text, calls, feedback }) => ({
+      text: await text(),
+      calls: await Promise.all(calls.map((cut) => cut())),
+      feedback: await Promise.all(feedback.map((cut) => cut())),
+    })),
+  );
+}

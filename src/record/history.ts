@@ -1,0 +1,92 @@
+import type * as vscode from 'vscode';
+import { isObject } from '../text/json';
+import type { RecordedCall, TurnRecord } from './format';
+import { readOriginal } from './original';
+import { getTurnRecord } from './read';
+
+/** A call with its result, as a model is told of it. */
+export interface StepCall extends Pick<
+  RecordedCall,
+  'id' | 'name' | 'input' | 'result' | 'images'
+> {
+  /** A result of this turn as the tool returned it: prompt-tsx parts carry priorities. */
+  returned?: vscode.LanguageModelToolResult;
+}
+
+/** What a model is told of one round: its response, the results, and any feedback after them. */
+export interface Step {
+  text: string;
+  calls: readonly StepCall[];
+  feedback?: readonly string[];
+}
+
+type HistoryEntry = vscode.ChatContext['history'][number];
+
+// Entries go by shape, not by class, as authors may make their own.
+export const isRequestTurn = (entry: HistoryEntry): entry is vscode.ChatRequestTurn =>
+  isObject(entry) && typeof entry.prompt === 'string';
+
+export const isResponseTurn = (entry: HistoryEntry): entry is vscode.ChatResponseTurn =>
+  isObject(entry) && Array.isArray(entry.response);
+
+/** What an earlier response did: from its record, else the original's, else what the user saw. */
+export function stepsOfResponse(turn: vscode.ChatResponseTurn): Step[] {
+  const record = getTurnRecord(turn.result);
+  if (record?.rounds.length) return stepsOfRecord(record);
+  const text = visibleText(turn);
+  const visible = [{ text, calls: [] }];
+  try {
+    return readOriginal(turn.result?.metadata, text) ?? visible;
+  } catch {
+    // The original stored results as they came, so there is no shape to check them against.
+    return visible;
+  }
+}
+
+function stepsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): Step[] {
+  // Feedback that no request followed was never told to the model.
+  const lastRequest = transitions.findLastIndex(({ to }) => to === 'request');
+  const feedback = decisions.flatMap(({ step, feedback }) =>
+    feedback && step < lastRequest ? [{ step, text: '', calls: [], feedback: [feedback] }] : [],
+  );
+  return feedback.length ? [...rounds, ...feedback].sort((a, b) => a.step - b.step) : rounds;
+}
+
+export const traceLink = (url: string): string => `[View the trace of this turn](<${url}>)\n\n`;
+
+/** Our link and the original's: both are written for the author, not for the model. */
+const TRACE_LINK =
+  /\[View the trace of this turn\]\(<[^>]*>\)\n*|\$\(info\) \[View prompt trace\]\([^)]*\)/g;
+
+/** The markdown and anchors of a response. */
+export function visibleText(turn: vscode.ChatResponseTurn): string {
+  return turn.response.map(partText).join('').replace(TRACE_LINK, '');
+}
+
+function partText(part: unknown): string {
+  if (!isObject(part)) return '';
+  if (typeof part.value === 'string') return part.value;
+  if (!isObject(part.value)) return '';
+  if (typeof part.value.value === 'string') return part.value.value;
+
+  const target = part.value.uri ?? part.value;
+  if (!isObject(target) || typeof target.scheme !== 'string') return '';
+  const path = String(target.scheme === 'file' ? (target.fsPath ?? target.path) : target);
+  return typeof part.title === 'string' && part.title ? `[${part.title}](${path})` : path;
+}
+
+/** The JSON that a custom state kept most recently in an earlier turn. */
+export function earlierData(history: readonly HistoryEntry[], state: string): string | undefined {
+  for (const entry of history.toReversed()) {
+    const record = isResponseTurn(entry) ? getTurnRecord(entry.result) : undefined;
+    const data = record && latestData(record, state);
+    if (data !== undefined) return data;
+  }
+  return undefined;
+}
+
+export const latestData = (
+  { decisions }: Pick<TurnRecord, 'decisions'>,
+  state: string,
+): string | undefined =>
+  decisions?.findLast((decision) => decision.state === state && decision.data !== undefined)?.data;

@@ -1,0 +1,40 @@
+import { toBase64 } from '../text/bytes';
+import type { StoredImage } from './format';
+
+/** The lowest limit among the providers behind Copilot, 5 MB of base64, as bytes of image. */
+export const MAX_IMAGE_BYTES = 3_750_000;
+
+/** How each format that models take begins, and what must come near its end. */
+const FORMATS = [
+  { mimeType: 'image/png', start: /^\x89PNG\r\n[^]{6}IHDR/, end: /IEND/ },
+  { mimeType: 'image/jpeg', start: /^\xff\xd8\xff/, end: /\xff\xd9/ },
+  { mimeType: 'image/gif', start: /^GIF8[79]a/, end: /;/ },
+  { mimeType: 'image/webp', start: /^RIFF[^]{4}WEBP/, end: /$/ },
+];
+
+/** The type of a whole image, told from its bytes: the declared type is often wrong. */
+export function imageType(bytes: Uint8Array): string | undefined {
+  const head = String.fromCharCode(...bytes.subarray(0, 16));
+  const format = FORMATS.find(({ start }) => start.test(head));
+  return format?.end.test(String.fromCharCode(...bytes.subarray(-4096)))
+    ? format.mimeType
+    : undefined;
+}
+
+export const imageNote = (reason: string): string => `[An image was left out: ${reason}.]`;
+
+/** An image that a model can take, or a note that says why it cannot. */
+export function readImage(bytes: Uint8Array): StoredImage | string {
+  if (bytes.length > MAX_IMAGE_BYTES) {
+    return imageNote(`it has ${bytes.length} bytes, and the limit is ${MAX_IMAGE_BYTES}`);
+  }
+  const mimeType = imageType(bytes);
+  if (!mimeType) return imageNote('it is not a whole PNG, JPEG, GIF or WebP file');
+  return { mimeType, data: toBase64(bytes) };
+}
+
+export const toDataUrl = ({ mimeType, data }: StoredImage): string =>
+  `data:${mimeType};base64,${data}`;
+
+/** The base64 of a prompt-tsx image, whose source is either that or a data URL. */
+export const base64Of = (source: string): string => source.replace(/^data:[^,]*,/, '');

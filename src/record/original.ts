@@ -1,0 +1,92 @@
+import * as vscode from 'vscode';
+import { isObject, parseObject, toJson } from '../text/json';
+import type { Step } from './history';
+import { readToolOutput, UNFINISHED } from './toolOutput';
+import type { CallEnd, LiveRound } from './TurnLog';
+
+/** A response that held tool calls, as `@vscode/chat-extension-utils` stores it. */
+export interface ToolCallRound {
+  response: string;
+  toolCalls: vscode.LanguageModelToolCallPart[];
+}
+
+/** A turn's calls and results, as `@vscode/chat-extension-utils` stores them. */
+export interface ToolCallsMetadata {
+  toolCallRounds: ToolCallRound[];
+  toolCallResults: Record<string, vscode.LanguageModelToolResult>;
+}
+
+/** The metadata of a result, as `@vscode/chat-extension-utils` stores it. */
+export interface TsxToolUserMetadata {
+  toolCallsMetadata: ToolCallsMetadata;
+}
+
+/**
+ * Whether metadata has `toolCallsMetadata`. That is so for a result just returned, and for history
+ * that `@vscode/chat-extension-utils` stored. For this library's history, use `getTurnRecord`.
+ */
+export function isTsxToolUserMetadata(obj: unknown): obj is TsxToolUserMetadata {
+  return (
+    isObject(obj) &&
+    isObject(obj.toolCallsMetadata) &&
+    Array.isArray(obj.toolCallsMetadata.toolCallRounds)
+  );
+}
+
+/** The steps of a turn that the original stored, or `undefined` if this is not one. */
+export function readOriginal(metadata: unknown, visibleText: string): Step[] | undefined {
+  if (!isTsxToolUserMetadata(metadata)) return undefined;
+  const { toolCallRounds, toolCallResults: results } = metadata.toolCallsMetadata;
+  if (!toolCallRounds.every(isRound)) return undefined;
+
+  const steps = toolCallRounds.map(({ response, toolCalls }): Step => ({
+    text: response,
+    calls: toolCalls.map(({ callId, name, input }) => ({
+      id: callId,
+      name,
+      input: toJson(input ?? {}),
+      ...(isObject(results) && Object.hasOwn(results, callId)
+        ? readToolOutput(results[callId])
+        : { result: UNFINISHED }),
+    })),
+  }));
+  if (steps.at(-1)?.calls.length === 0) return steps;
+
+  // Most versions don't store the answer. It is what the user saw after the text of the rounds.
+  let answer = visibleText;
+  for (const { text } of steps) if (answer.startsWith(text)) answer = answer.slice(text.length);
+  return [...steps, { text: answer, calls: [] }];
+}
+
+function isRound(round: unknown): boolean {
+  return (
+    isObject(round) &&
+    typeof round.response === 'string' &&
+    Array.isArray(round.toolCalls) &&
+    round.toolCalls.every(
+      (call) => isObject(call) && typeof call.callId === 'string' && typeof call.name === 'string',
+    )
+  );
+}
+
+/** A finished turn in the original's shape. */
+export function toOriginal(all: readonly LiveRound[]): ToolCallsMetadata {
+  const rounds = all.filter((round) => round.calls.length);
+  return {
+    toolCallRounds: rounds.map(({ text, calls }) => ({
+      response: text,
+      toolCalls: calls.map(
+        ({ id, name, input }) => new vscode.LanguageModelToolCallPart(id, name, parseObject(input)),
+      ),
+    })),
+    toolCallResults: Object.fromEntries(
+      rounds.flatMap(({ calls }) => calls.map(({ id, end }) => [id, toToolResult(end!)])),
+    ),
+  };
+}
+
+export const textResult = (text: string): vscode.LanguageModelToolResult =>
+  new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
+
+export const toToolResult = ({ returned, result }: CallEnd): vscode.LanguageModelToolResult =>
+  returned ?? textResult(result);

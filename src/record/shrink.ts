@@ -1,0 +1,63 @@
+import { utf8Length } from '../text/bytes';
+import { cutMiddle } from '../text/cut';
+import { cutJson } from '../text/json';
+import type { RecordedCall, TurnRecord } from './format';
+import { withoutImages } from './toolOutput';
+
+/** Characters of each answer and feedback that outlast all results, if there is any room for them. */
+const PROSE_FLOOR = 2000;
+
+/**
+ * Brings a record within `maxBytes` of JSON: first the images go, then the longest texts are cut.
+ * Transitions, the fact of each call and the data of custom states stay even if they exceed it.
+ */
+export function shrinkRecord(record: TurnRecord, maxBytes: number): TurnRecord {
+  const fits = (candidate: TurnRecord): boolean => {
+    const json = JSON.stringify(candidate);
+    return json.length <= maxBytes && utf8Length(json) <= maxBytes;
+  };
+  if (fits(record)) return record;
+
+  const plain = mapCalls(record, withoutImages);
+  const floor = [PROSE_FLOOR, 0].find((chars) => fits(cutRecord(plain, 0, chars)));
+  if (floor === undefined) return cutRecord(plain, 0, PROSE_FLOOR);
+
+  // The search grows from below, so that it never serializes much more than the limit.
+  let keep = 0;
+  let tooMuch = 64;
+  while (fits(cutRecord(plain, tooMuch, floor))) {
+    if (tooMuch > maxBytes) return plain;
+    [keep, tooMuch] = [tooMuch, tooMuch * 4];
+  }
+  while (tooMuch - keep > Math.max(16, keep / 64)) {
+    const middle = Math.floor((keep + tooMuch) / 2);
+    if (fits(cutRecord(plain, middle, floor))) keep = middle;
+    else tooMuch = middle;
+  }
+  return cutRecord(plain, keep, floor);
+}
+
+/** Results keep `keep` characters. Inputs keep more, and prose more still: it is harder to redo. */
+function cutRecord(record: TurnRecord, keep: number, proseFloor: number): TurnRecord {
+  const prose = (text: string): string => cutMiddle(text, Math.max(proseFloor, keep * 16));
+  const { rounds, decisions, notes, error } = mapCalls(record, (call) => ({
+    ...call,
+    input: cutJson(call.input, keep * 4),
+    ...(call.originalInput && { originalInput: cutJson(call.originalInput, keep * 4) }),
+    result: cutMiddle(call.result, keep),
+  }));
+  return {
+    ...record,
+    rounds: rounds.map((round) => ({ ...round, text: prose(round.text) })),
+    ...(decisions && {
+      decisions: decisions.map((d) => (d.feedback ? { ...d, feedback: prose(d.feedback) } : d)),
+    }),
+    ...(notes && { notes: notes.map(prose) }),
+    ...(error && { error: prose(error) }),
+  };
+}
+
+function mapCalls(record: TurnRecord, map: (call: RecordedCall) => RecordedCall): TurnRecord {
+  const rounds = record.rounds.map((round) => ({ ...round, calls: round.calls.map(map) }));
+  return { ...record, rounds };
+}

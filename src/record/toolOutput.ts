@@ -1,0 +1,100 @@
+import { fromBase64 } from '../text/bytes';
+import { isObject, toJson } from '../text/json';
+import { isBlank } from '../text/markdown';
+import type { RecordedCall, StoredImage } from './format';
+import { base64Of, imageNote, readImage } from './image';
+
+/** A tool's result as plain data. */
+export type ToolOutput = Pick<RecordedCall, 'result' | 'images'>;
+
+type Piece = string | StoredImage;
+
+const EMPTY = 'The tool returned no content.';
+
+export const UNFINISHED = 'The call did not finish, so it has no result.';
+
+/**
+ * Reads whatever a tool returned. It goes by shape, not by class, because results that the
+ * original stored come back from JSON without theirs.
+ */
+export function readToolOutput(returned: unknown): ToolOutput {
+  const parts: unknown[] =
+    isObject(returned) && Array.isArray(returned.content) ? returned.content : [returned];
+  const images: StoredImage[] = [];
+  let result = '';
+  for (const piece of parts.flatMap(readPart)) {
+    if (typeof piece !== 'string') images.push(piece);
+    else if (piece) result = onNewLine(result) + piece;
+  }
+  if (images.length) return { result: isBlank(result) ? '' : result, images };
+  return { result: isBlank(result) ? EMPTY : result };
+}
+
+export function withoutImages<T extends ToolOutput>(output: T, reason = 'there was no room'): T {
+  if (!output.images) return output;
+  const plain = { ...output, result: onNewLine(output.result) + imageNote(reason) };
+  delete plain.images;
+  return plain;
+}
+
+const onNewLine = (text: string): string => (!text || text.endsWith('\n') ? text : `${text}\n`);
+
+function readPart(part: unknown): Piece[] {
+  if (part === undefined || part === null) return [];
+  if (typeof part === 'string') return [part];
+  if (!isObject(part)) return [toJson(part)];
+  if (typeof part.value === 'string') return [part.value];
+  if (isPromptTsxPart(part)) return readPromptTsx(part.value.node);
+  if (typeof part.mimeType === 'string') return [readData(part.mimeType, toBytes(part.data))];
+  return [toJson(part)];
+}
+
+export const isPromptTsxPart = (part: unknown): part is { value: { node: unknown } } =>
+  isObject(part) && isObject(part.value) && isObject(part.value.node);
+
+/** After JSON, bytes are base64, a Buffer's `{ data }`, or an object with numeric keys. */
+function toBytes(data: unknown): Uint8Array {
+  if (data instanceof Uint8Array) return data;
+  if (typeof data === 'string') return fromBase64(data) ?? new Uint8Array();
+  if (!isObject(data)) return new Uint8Array();
+  return Uint8Array.from(Array.isArray(data.data) ? data.data : Object.values(data), Number);
+}
+
+function readData(mimeType: string, bytes: Uint8Array): Piece {
+  if (mimeType.startsWith('image/') && !mimeType.includes('svg')) return readImage(bytes);
+  const text = new TextDecoder().decode(bytes);
+  const isText = mimeType.startsWith('text/') || !(text.includes('\ufffd') || text.includes('\0'));
+  return isText ? text : `[Binary data was left out: ${mimeType}, ${bytes.length} bytes.]`;
+}
+
+// Numbers from prompt-tsx's JSON format, whose enums don't exist at run time.
+const IMAGE_CTOR = 3;
+const IF_EMPTY_FLAG = 8;
+
+/** The text and images of a rendered prompt-tsx tree, with line breaks where prompt-tsx puts them. */
+function readPromptTsx(root: unknown): Piece[] {
+  const others: Piece[] = [];
+  let text = '';
+  let afterText = false;
+  const visit = (node: unknown, index: number): void => {
+    if (!isObject(node)) return;
+    if (typeof node.text === 'string') {
+      if (node.lineBreakBefore || (index === 0 && !afterText)) text = onNewLine(text);
+      text += node.text;
+      afterText = true;
+      return;
+    }
+    if (node.ctor === IMAGE_CTOR && isObject(node.props)) {
+      others.push(readImage(toBytes(base64Of(String(node.props.src)))));
+    } else if (Array.isArray(node.children)) {
+      const choices = Number(node.flags) & IF_EMPTY_FLAG;
+      if (!choices) node.children.forEach(visit);
+      else visit(node.children[readPromptTsx(node.children[1]).some(hasContent) ? 1 : 0], 0);
+    }
+    afterText = false;
+  };
+  visit(root, 0);
+  return [text, ...others];
+}
+
+const hasContent = (piece: Piece): boolean => typeof piece !== 'string' || !isBlank(piece);

@@ -1,0 +1,42 @@
+import { defineState, type CustomState, type StateInput } from './defineState';
+
+interface ReviewAnswerOptions {
+  /** Returns what is wrong with an answer, for the model to read, or nothing to accept it. */
+  review: (
+    answer: string,
+    input: StateInput,
+  ) => string | undefined | PromiseLike<string | undefined>;
+  /** How often an answer is sent back in one turn. The one after that stands. Default: 2. */
+  maxRetries?: number;
+  /** The name of the state. Default: `reviewAnswer`. */
+  name?: string;
+}
+
+/**
+ * A state that checks the answer, and sends it back to the model with the reason. Text streams as
+ * it comes, so the user sees the answer that was sent back, and the next one below it.
+ *
+ * @example
+ * const states = [reviewAnswer({ review: (text) => (text.length > 500 ? 'Be brief.' : undefined) })];
+ */
+export function reviewAnswer(options: ReviewAnswerOptions): CustomState<'rerender'> {
+  const { review, maxRetries = 2, name = 'reviewAnswer' } = options;
+  if (typeof review !== 'function')
+    throw new TypeError('reviewAnswer: "review" must be a function.');
+  if (!Number.isInteger(maxRetries) || maxRetries < 0) {
+    throw new TypeError('reviewAnswer: "maxRetries" must be a whole number, 0 or more.');
+  }
+
+  return defineState({
+    name,
+    before: 'done',
+    redirects: ['rerender'],
+    when: ({ rounds, decisions }) =>
+      rounds.at(-1)?.calls.length === 0 &&
+      decisions.filter(({ state }) => state === name).length < maxRetries,
+    async run(input) {
+      const feedback = await review(input.turn.rounds.at(-1)!.text, input);
+      return feedback ? { goto: 'rerender', feedback } : undefined;
+    },
+  });
+}

@@ -1,0 +1,132 @@
+import * as vscode from 'vscode';
+import { isObject } from '../text/json';
+import { isBlank } from '../text/markdown';
+
+type Message = vscode.LanguageModelChatMessage;
+
+/** The limit that a request is held against. */
+interface Window {
+  maxInputTokens: number;
+  countTokens(text: string): number;
+}
+
+const isText = (part: unknown) => part instanceof vscode.LanguageModelTextPart;
+const isCall = (part: unknown) => part instanceof vscode.LanguageModelToolCallPart;
+const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
+const isData = (part: unknown): boolean => isObject(part) && 'mimeType' in part;
+
+/**
+ * The reasons why a provider would refuse a request, or silently trim it. Empty if it is valid.
+ *
+ * @example
+ * const problems = checkRequest(messages, options, { maxInputTokens: 8000, countTokens });
+ */
+export function checkRequest(
+  messages: readonly vscode.LanguageModelChatMessage[],
+  options: vscode.LanguageModelChatRequestOptions = {},
+  window?: Window,
+): string[] {
+  const tools = options.tools ?? [];
+  const problems = [...checkMessages(messages), ...checkCalls(messages), ...checkTools(tools)];
+  if (options.toolMode === vscode.LanguageModelChatToolMode.Required && tools.length !== 1) {
+    problems.push(`A tool is required, but ${tools.length} are offered.`);
+  }
+  if (!tools.length && messages.some(({ content }) => content.some(isCall))) {
+    problems.push('The request holds calls, but offers no tools.');
+  }
+  if (!isWellFormed([messages.map(({ name, content }) => [name, content]), tools])) {
+    problems.push('A string is not well-formed Unicode.');
+  }
+  const tokens = window ? tokensOf(messages, tools, window.countTokens) : 0;
+  if (window && tokens > window.maxInputTokens) {
+    problems.push(
+      `The request has ${tokens} tokens, but the model takes ${window.maxInputTokens}.`,
+    );
+  }
+  return problems;
+}
+
+function* checkMessages(messages: readonly Message[]): Generator<string> {
+  const { User, Assistant } = vscode.LanguageModelChatMessageRole;
+  if (messages.at(-1)?.role !== User) yield "The request does not end with a user's message.";
+  for (const [index, { role, content }] of messages.entries()) {
+    const message = `Message ${index + 1}`;
+    if (role !== User && role !== Assistant) yield `${message} has the role ${String(role)}.`;
+    if (!content.length) yield `${message} is empty.`;
+    if (role === Assistant && content.filter(isText).length > 1) {
+      yield `${message} is the assistant's, and has more than one text part.`;
+    }
+    if (content.some(role === User ? isCall : isResult))
+      yield `${message} has a part of the other role.`;
+    const results = content.filter(isResult);
+    const parts: unknown[] = [...content, ...results.flatMap((result) => result.content)];
+    if (parts.some((part) => isText(part) && isBlank(part.value)))
+      yield `${message} has a blank text part.`;
+    if (parts.some((part) => !isObject(part) || Object.getPrototypeOf(part) === Object.prototype)) {
+      yield `${message} has a part that is not an instance of one of VS Code's classes.`;
+    }
+    if (results.some((result) => !result.content.length)) yield `${message} has an empty result.`;
+  }
+}
+
+function* checkCalls(messages: readonly Message[]): Generator<string> {
+  const seen = new Set<string>();
+  const awaited = new Set<string>();
+  const unanswered = (): string[] =>
+    [...awaited].map((id) => `The call ${id} is not followed by its result.`);
+  for (const { content } of messages) {
+    const results = content.filter(isResult);
+    if (!results.length) {
+      yield* unanswered();
+      awaited.clear();
+    }
+    for (const { callId } of results) {
+      if (!awaited.delete(callId)) yield `The result ${callId} does not follow its call.`;
+    }
+    for (const { callId, name } of content.filter(isCall)) {
+      if (seen.has(callId)) yield `The call id ${callId} is used twice.`;
+      if (!/^[\w-]{1,40}$/.test(callId)) yield `The call id "${callId}" is not valid.`;
+      if (!/^[\w-]+$/.test(name)) yield `The call ${callId} has the invalid name "${name}".`;
+      seen.add(callId);
+      awaited.add(callId);
+    }
+  }
+  yield* unanswered();
+}
+
+function* checkTools(tools: readonly vscode.LanguageModelChatTool[]): Generator<string> {
+  if (tools.length > 128) yield `There are ${tools.length} tools, and the limit is 128.`;
+  if (new Set(tools.map(({ name }) => name)).size < tools.length) yield 'Two tools have one name.';
+  for (const { name, inputSchema: schema } of tools) {
+    if (!/^[\w-]+$/.test(name)) yield `The tool name "${name}" is not valid.`;
+    if (!isObject(schema) || schema.type !== 'object' || !isObject(schema.properties)) {
+      yield `The schema of the tool ${name} is not of an object with properties.`;
+    }
+  }
+}
+
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === 'string') return value.isWellFormed();
+  if (Array.isArray(value)) return value.every(isWellFormed);
+  return !isObject(value) || ArrayBuffer.isView(value) || isWellFormed(Object.entries(value));
+}
+
+/** As Copilot's provider counts: 4 for a message, calls one and a half times, and tools besides. */
+function tokensOf(
+  messages: readonly Message[],
+  tools: readonly vscode.LanguageModelChatTool[],
+  count: (text: string) => number,
+): number {
+  const sum = <T>(items: readonly T[], of: (item: T) => number): number =>
+    items.reduce((total, item) => total + of(item), 0);
+  const ofPart = (part: unknown): number => {
+    if (isCall(part)) return 1.5 * (count(part.name) + count(JSON.stringify(part.input)));
+    if (isResult(part)) return sum(part.content, ofPart);
+    if (isData(part)) return 765;
+    return isObject(part) && typeof part.value === 'string' ? count(part.value) : 0;
+  };
+  const ofTool = ({ name, description, inputSchema }: vscode.LanguageModelChatTool): number =>
+    8 + sum([name, description, JSON.stringify(inputSchema ?? {})], count);
+  const definitions = tools.length ? 1.1 * (16 + sum(tools, ofTool)) : 0;
+  return Math.floor(definitions + sum(messages, ({ content }) => 4 + sum(content, ofPart)));
+}

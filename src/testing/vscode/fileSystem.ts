@@ -1,0 +1,75 @@
+import * as disk from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type * as vscode from 'vscode';
+import { state, type FileSystem } from './state';
+
+export enum FileType {
+  Unknown = 0,
+  File = 1,
+  Directory = 2,
+  SymbolicLink = 64,
+}
+
+export class FileSystemError extends Error {
+  constructor(
+    message?: unknown,
+    readonly code = 'Unknown',
+  ) {
+    super(String(message ?? code));
+  }
+
+  static FileNotFound = (message?: unknown) => new FileSystemError(message, 'FileNotFound');
+  static NoPermissions = (message?: unknown) => new FileSystemError(message, 'NoPermissions');
+}
+
+const CODES: Record<string, string> = {
+  ENOENT: 'FileNotFound',
+  EISDIR: 'FileIsADirectory',
+  ENOTDIR: 'FileNotADirectory',
+  EACCES: 'NoPermissions',
+  EPERM: 'NoPermissions',
+};
+
+function translate(error: NodeJS.ErrnoException): never {
+  throw new FileSystemError(error.message, CODES[error.code ?? '']);
+}
+
+/** A link has the type of its target as well, unless it leads nowhere. */
+async function statOf(path: string): Promise<vscode.FileStat> {
+  const own = await disk.lstat(path).catch(translate);
+  const stats = own.isSymbolicLink() ? await disk.stat(path).catch(() => own) : own;
+  const kind = stats.isDirectory() ? FileType.Directory : stats.isFile() ? FileType.File : 0;
+  const type = kind | (own.isSymbolicLink() ? FileType.SymbolicLink : 0);
+  return { type, size: stats.size, ctime: stats.birthtimeMs, mtime: stats.mtimeMs };
+}
+
+const DISK: FileSystem = {
+  stat: (uri) => statOf(uri.fsPath),
+  readFile: (uri) => disk.readFile(uri.fsPath).catch(translate),
+  async readDirectory({ fsPath }) {
+    const names = await disk.readdir(fsPath).catch(translate);
+    return Promise.all(names.map(async (name) => [name, (await statOf(join(fsPath, name))).type]));
+  },
+  async writeFile({ fsPath }, content) {
+    await disk.mkdir(dirname(fsPath), { recursive: true }).catch(translate);
+    await disk.writeFile(fsPath, content).catch(translate);
+  },
+};
+
+function systemOf({ scheme }: vscode.Uri): FileSystem {
+  const system = state.fileSystems.get(scheme) ?? (scheme === 'file' ? DISK : undefined);
+  if (!system) throw new FileSystemError(`No file system provider for ${scheme}`, 'Unavailable');
+  return system;
+}
+
+/** `file:` URIs are the real disk. */
+export const fs = {
+  stat: async (uri: vscode.Uri) => systemOf(uri).stat(uri),
+  readFile: async (uri: vscode.Uri) => systemOf(uri).readFile(uri),
+  readDirectory: async (uri: vscode.Uri) => systemOf(uri).readDirectory(uri),
+  async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
+    const system = systemOf(uri);
+    if (!system.writeFile) throw FileSystemError.NoPermissions(uri);
+    await system.writeFile(uri, content, { create: true, overwrite: true });
+  },
+};

@@ -1,0 +1,29 @@
+import type * as vscode from 'vscode';
+
+export interface Dialog {
+  message: string;
+  detail?: string;
+  items: string[];
+}
+
+export type FileSystem = Pick<vscode.FileSystemProvider, 'stat' | 'readDirectory' | 'readFile'> &
+  Partial<Pick<vscode.FileSystemProvider, 'writeFile'>>;
+
+const initial = () => ({
+  toolInformation: new Map<string, vscode.LanguageModelToolInformation>(),
+  tools: new Map<string, vscode.LanguageModelTool<object>>(),
+  models: [] as vscode.LanguageModelChat[],
+  participants: new Map<string, vscode.ChatRequestHandler>(),
+  editors: new Map<string, vscode.TextDocument>(),
+  fileSystems: new Map<string, FileSystem>(),
+  folders: undefined as vscode.WorkspaceFolder[] | undefined,
+  settings: {} as Record<string, unknown>,
+  answerDialog: (() => undefined) as (
+    dialog: Dialog,
+  ) => string | undefined | Promise<string | undefined>,
+});
+
+/** All that the stand-in remembers. */
+export const state = initial();
+
+export const resetState = (): void => void Object.assign(state, initial());

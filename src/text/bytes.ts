@@ -1,0 +1,35 @@
+const NOT_ASCII = /[\u0080-\uffff]/;
+
+/** The length of a text in UTF-8. No tokenizer makes more tokens of it than this. */
+export function utf8Length(text: string): number {
+  let bytes = text.length;
+  for (let i = text.search(NOT_ASCII); i >= 0 && i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    if (unit < 0x80) continue;
+    bytes += unit < 0x800 ? 1 : 2;
+    // The two halves of a surrogate pair take four bytes between them.
+    if (unit >= 0xd800 && text.codePointAt(i)! > 0xffff) i++;
+  }
+  return bytes;
+}
+
+// Web extensions have no Buffer, so base64 goes through `btoa` and `atob`.
+export function toBase64(bytes: Uint8Array): string {
+  let binary = '';
+  for (let i = 0; i < bytes.length; i += 0x2000) {
+    binary += String.fromCharCode(...bytes.subarray(i, i + 0x2000));
+  }
+  return btoa(binary);
+}
+
+/** The bytes of a base64 text, or `undefined` if it is not one. */
+export function fromBase64(text: string): Uint8Array | undefined {
+  try {
+    const binary = atob(text);
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+    return bytes;
+  } catch {
+    return undefined;
+  }
+}

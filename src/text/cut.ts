@@ -1,0 +1,41 @@
+import { growToFit, type CountTokens } from './fit';
+
+/** Stands where text was left out. */
+export const omitted = (amount: number, unit = 'character'): string =>
+  `[… ${amount} ${unit}${amount === 1 ? '' : 's'} omitted …]`;
+
+/** The nearest position at or before `index` that is not inside a surrogate pair. */
+export function charBoundary(text: string, index: number): number {
+  return index > 0 && text.codePointAt(index - 1)! > 0xffff ? index - 1 : index;
+}
+
+/** Keeps about `keep` characters of a text: its head and its tail, around a marker. */
+export function cutMiddle(text: string, keep: number, separator = '\n'): string {
+  if (text.length <= keep) return text;
+  const head = text.slice(0, charBoundary(text, Math.ceil(keep / 2)));
+  const tail = text.slice(charBoundary(text, text.length - Math.floor(keep / 2)));
+  const marker = omitted(text.length - head.length - tail.length);
+  const cut = [head, marker, tail].filter(Boolean).join(separator);
+  return cut.length < text.length ? cut : text;
+}
+
+/** A text, cut in the middle as far as a budget demands. It is never cut below the marker alone. */
+export async function cutToBudget(
+  text: string,
+  budget: number,
+  count: CountTokens,
+): Promise<string> {
+  const end = text.length;
+  const headAndTail = {
+    firstBlock: 2048,
+    available: (wanted: number) => Math.min(wanted, end),
+    between: (from: number, to: number) =>
+      text.slice(Math.ceil(from / 2), Math.ceil(to / 2)) +
+      text.slice(end - Math.floor(to / 2), end - Math.floor(from / 2)),
+  };
+  const marker = (await count(`\n${omitted(end)}\n`)) + 2;
+  const keep = await growToFit(headAndTail, budget - marker, count);
+  // Within a marker's length of the whole, only a count of the whole can tell.
+  if (keep < end && (keep >= end * 0.9 || end < 2048) && (await count(text)) <= budget) return text;
+  return cutMiddle(text, keep);
+}

@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import type { CallEnd } from '../record/TurnLog';
+import { readToolOutput } from '../record/toolOutput';
+import { messageOf } from '../text/errors';
+import { isObject } from '../text/json';
+import { InvalidInputError, isAdHocTool, type Tool } from './tool';
+
+export interface ToolRun {
+  tool: Tool;
+  options: vscode.LanguageModelToolInvocationOptions<object>;
+  timeoutMs?: number;
+  token: vscode.CancellationToken;
+}
+
+/** A longer delay overflows `setTimeout`, which then fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Runs one call. Whatever the tool does becomes a result for the model, and the promise settles
+ * when the call times out or the turn is cancelled, even if the tool never does.
+ */
+export async function runTool({ tool, options, timeoutMs, token }: ToolRun): Promise<CallEnd> {
+  const source = new vscode.CancellationTokenSource();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let listener: vscode.Disposable | undefined;
+  const interrupted = new Promise<CallEnd>((resolve) => {
+    const stop = (end: CallEnd): void => {
+      resolve(end);
+      source.cancel();
+    };
+    listener = token.onCancellationRequested(() => stop({ status: 'cancelled', result: '' }));
+    if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
+    const result = `The tool timed out: it gave no result within ${timeoutMs} ms.`;
+    timer = setTimeout(() => stop({ status: 'timeout', result }), timeoutMs);
+  });
+  try {
+    return await Promise.race([interrupted, invoke(tool, options, source.token)]);
+  } finally {
+    clearTimeout(timer);
+    listener?.dispose();
+    source.dispose();
+  }
+}
+
+async function invoke(
+  tool: Tool,
+  options: ToolRun['options'],
+  token: vscode.CancellationToken,
+): Promise<CallEnd> {
+  try {
+    const returned: unknown = await (isAdHocTool(tool)
+      ? tool.invoke(options, token)
+      : vscode.lm.invokeTool(tool.name, options, token));
+    return {
+      status: 'ok',
+      ...readToolOutput(returned),
+      returned: returned instanceof vscode.LanguageModelToolResult ? returned : undefined,
+    };
+  } catch (error) {
+    if (error instanceof InvalidInputError) return { status: 'invalid', result: error.message };
+    // VS Code throws this, which is no CancellationError, for both causes.
+    if (isObject(error) && error.name === 'Canceled') {
+      const result = 'The user declined this call, or the tool returned nothing.';
+      return { status: 'declined', result };
+    }
+    return { status: 'error', result: `The tool failed: ${messageOf(error)}` };
+  }
+}

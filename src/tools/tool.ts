@@ -1,0 +1,34 @@
+import type * as vscode from 'vscode';
+
+/** A tool that is not registered with VS Code, and brings its own implementation. */
+export interface AdHocChatTool<T> extends vscode.LanguageModelChatTool {
+  /** Runs the tool. The token fires when the turn is cancelled, or the call times out. */
+  invoke(
+    options: vscode.LanguageModelToolInvocationOptions<T>,
+    token: vscode.CancellationToken,
+  ): Promise<vscode.LanguageModelToolResult>;
+  /** Code written for `@vscode/chat-extension-utils` may call a tool with no token. */
+  invoke(
+    options: vscode.LanguageModelToolInvocationOptions<T>,
+    ...none: never[]
+  ): Promise<vscode.LanguageModelToolResult>;
+}
+
+export type Tool = vscode.LanguageModelChatTool | AdHocChatTool<object>;
+
+/** Whether a tool has its own `invoke`. */
+export function isAdHocTool(tool: Tool): tool is AdHocChatTool<object> {
+  return typeof (tool as Partial<AdHocChatTool<object>>).invoke === 'function';
+}
+
+/** Input that a tool's schema refuses. The message is written for the model. */
+export class InvalidInputError extends Error {
+  override readonly name = 'InvalidInputError';
+
+  constructor(problems: readonly { path: string; message: string }[]) {
+    const lines = problems
+      .slice(0, 10)
+      .map(({ path, message }) => `- ${path || 'input'}: ${message}`);
+    super(`The tool was not run, as its input is not valid:\n${lines.join('\n')}`);
+  }
+}

@@ -1,0 +1,75 @@
+import type { PromptElement } from '@vscode/prompt-tsx';
+import type * as vscode from 'vscode';
+import type { Inspector } from '../../machines/inspection';
+import type { ElementAndProps, PromptElementAndProps } from '../prompt/participant';
+import type { CustomState } from '../states/defineState';
+import type { AdHocChatTool } from '../tools/tool';
+
+/** The options of `sendChatParticipantRequest`. All are optional. */
+export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = PromptElement> {
+  /**
+   * The participant's instructions: a string, or a prompt-tsx element that yields messages and is
+   * rendered again for every request.
+   */
+  prompt?: string | PromptElementAndProps<T>;
+  /** Default: `request.model`, the one that the user picked. */
+  model?: vscode.LanguageModelChat;
+  /** Entries of `vscode.lm.tools`, and ad hoc tools with an `invoke` of their own. */
+  tools?: ReadonlyArray<vscode.LanguageModelChatTool | AdHocChatTool<object>>;
+  /** Shown to the user when VS Code asks for consent to use the model. */
+  requestJustification?: string;
+  /** What to write to the participant's stream. */
+  responseStreamOptions?: {
+    /** The stream that VS Code gave the handler. */
+    stream: vscode.ChatResponseStream;
+    /** Report the references that were sent to the model. */
+    references?: boolean;
+    /** Write the model's text as it comes. */
+    responseText?: boolean;
+    /** Show progress lines for ad hoc tools and for waits before a retry. Default: true. */
+    progress?: boolean;
+  };
+  /**
+   * Pass `context.extensionMode`. In `Development`, the response starts with a link to a trace of
+   * the turn. With no stream, the link goes to the console.
+   */
+  extensionMode?: vscode.ExtensionMode;
+  /** Rounds of tool calls or redirects, after which one last request asks for an answer. Default: 25. */
+  maxRounds?: number;
+  /** States of your own, made with `defineState`. Those before one state run in array order. */
+  states?: readonly CustomState[];
+  /** XState's inspection callback or observer. It gets no prompt text and no tool payloads. */
+  inspect?: Inspector;
+  /**
+   * How a failed turn ends. `throw` rejects. `result` resolves with `errorDetails` and the record.
+   * The default, `auto`, rejects until a tool has started, and resolves after that, because VS Code
+   * drops the metadata of a handler that throws.
+   */
+  errorMode?: 'auto' | 'throw' | 'result';
+  /** How often one request is retried after a passing fault of the provider. Default: 2. */
+  retries?: number;
+  /** How long one tool call may take, with any wait for confirmation. Default: no limit. */
+  toolTimeoutMs?: number;
+  /** How many calls of a round run at once. Default: all. */
+  toolConcurrency?: number;
+  /** Above this size, the results in the stored record shrink. Default: 512 KB. */
+  maxRecordBytes?: number;
+  /** Replaces the built-in guidance on using tools, sent only with tools. `false` removes it. */
+  instructions?: string | false;
+  /** Passed to the model as they are. */
+  modelOptions?: Record<string, unknown>;
+}
+
+/** The options, in a form from which the compiler infers the props of the participant's element. */
+export type OptionsFor<Props> = Omit<ChatHandlerOptions, 'prompt'> & {
+  /** The participant's instructions: a string, or a prompt-tsx element that yields messages. */
+  prompt?: string | ElementAndProps<Props>;
+};
+
+/** What `sendChatParticipantRequest` returns. Use either, both, or leave `stream` early. */
+export interface ChatHandlerResult {
+  /** Return this from the handler: it holds the record, from which later turns replay this one. */
+  result: Promise<vscode.ChatResult>;
+  /** The model's text and the tools' results, as they come. It throws exactly when `result` rejects. */
+  stream: AsyncIterable<vscode.LanguageModelTextPart | vscode.LanguageModelToolResult>;
+}

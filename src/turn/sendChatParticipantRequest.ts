@@ -1,0 +1,38 @@
+import type * as vscode from 'vscode';
+import { checkArguments } from './checkOptions';
+import { REAL_EFFECTS } from './effects';
+import type { ChatHandlerResult, OptionsFor } from './options';
+import type { Part } from './Output';
+import { PartQueue } from './PartQueue';
+import { runTurn } from './runTurn';
+
+/**
+ * Runs one chat turn: builds the prompt, asks the model, streams its answer, runs the tools that it
+ * calls, and goes round again. The turn starts at once.
+ *
+ * @example
+ * vscode.chat.createChatParticipant('my.helper', (request, context, stream, token) => {
+ *   const options = { prompt: 'Be brief.', responseStreamOptions: { stream, responseText: true } };
+ *   return sendChatParticipantRequest(request, context, options, token).result;
+ * });
+ */
+export function sendChatParticipantRequest<Props>(
+  request: vscode.ChatRequest,
+  context: vscode.ChatContext,
+  options: OptionsFor<Props>,
+  token: vscode.CancellationToken,
+): ChatHandlerResult {
+  const stream = new PartQueue<Part>();
+  const start = async (): Promise<vscode.ChatResult> => {
+    const checked = checkArguments(request, options, token);
+    const input = { request, history: context?.history ?? [], options: checked };
+    return runTurn({ ...input, effects: REAL_EFFECTS }, token, stream);
+  };
+  const result = start();
+  // This also counts as handling a rejection, for callers who only read the stream.
+  result.then(
+    () => stream.close(),
+    (error: unknown) => stream.fail(error),
+  );
+  return { result, stream };
+}

@@ -1,0 +1,36 @@
+import * as vscode from 'vscode';
+import type { AnyStateMachine } from 'xstate';
+import type * as Server from '../inspector/server';
+import { traceLink } from '../record/history';
+import type { Turn } from './Turn';
+
+/**
+ * Serves the turn's trace, and writes the link to it. It resolves when the link is written, or when
+ * that has failed: the turn goes on either way.
+ */
+export async function startTrace(turn: Turn, machine: AnyStateMachine): Promise<void> {
+  try {
+    // Loaded only here, so that other modes pay nothing for it. `import()` would leave CommonJS.
+    // eslint-disable-next-line @typescript-eslint/no-require-imports
+    const { serveTurn } = require('../inspector/server') as typeof Server;
+    const { request, log, rounds } = turn;
+    const { trace, address } = serveTurn({
+      title: request.prompt,
+      machine,
+      log,
+      endOf: rounds.endOf,
+    });
+    turn.trace = trace;
+    const { origin, path } = await address;
+    // `asExternalUri` maps the port in a remote window, but drops the path.
+    const external = await vscode.env.asExternalUri(vscode.Uri.parse(origin));
+    const url = new URL(external.toString(true));
+    url.pathname = url.pathname.replace(/\/$/, '') + path;
+
+    const stream = turn.options.responseStreamOptions?.stream;
+    if (!stream) console.log(`chat-turn-machine: the trace of this turn is at ${url.href}`);
+    else if (!turn.signal.aborted) stream.markdown(traceLink(url.href));
+  } catch (error) {
+    console.warn('chat-turn-machine: the trace cannot be served; the turn goes on.', error);
+  }
+}
