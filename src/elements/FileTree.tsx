@@ -3,12 +3,12 @@ import {
   PromptElement,
   PromptMetadata,
   type BasePromptElementProps,
-  type JSONTree,
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import * as vscode from 'vscode';
 import { onForeignRenderer } from './foreignRenderer';
+import { renderedText } from './renderedText';
 import { fitTree, textOfRuns, toRuns, type Run } from './treeFit';
 import { parseTree, type ParsedTextFileTree } from './treeText';
 import { uriOf, walkTree, type TreeEntry } from './treeWalk';
@@ -110,9 +110,7 @@ interface RunsProps extends BasePromptElementProps {
 class Runs extends PromptElement<RunsProps> {
   render(): PromptPiece {
     const { runs, renderer } = this.props;
-    const children = runs.map((run) => ({ type: 2, ...run }));
-    const data = { node: { type: 1, ctor: 2, props: {}, children } } as JSONTree.PromptElementJSON;
-    const tree = <elementJSON data={data} />;
+    const tree = renderedText(runs);
     if (renderer.foreign) return tree;
     return <IfEmpty alt={textOfRuns(runs)}>{tree}</IfEmpty>;
   }

@@ -1,9 +1,9 @@
 import {
   PromptElement,
-  TextChunk,
   type BasePromptElementProps,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
+import { renderedText } from './renderedText';
 import { Wrapper } from './Wrapper';
 
 /** The props of {@link Tag}. */
@@ -30,11 +30,19 @@ export class Tag extends PromptElement<ITagProps> {
     return (
       <Wrapper
         priority={1}
-        open={<TextChunk>{`<${name}>\n`}</TextChunk>}
-        close={<TextChunk>{`</${name}>`}</TextChunk>}
+        open={onNewLine(`<${name}>\n`)}
+        close={onNewLine(`</${name}>`)}
       >
         {children}
       </Wrapper>
     );
   }
 }
+
+/** A `TextChunk` would do this too, but not when another copy of prompt-tsx renders it. */
+const onNewLine = (text: string): PromptPiece => (
+  <>
+    {renderedText([{ text: '', lineBreakBefore: true }])}
+    {text}
+  </>
+);

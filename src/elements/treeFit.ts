@@ -54,29 +54,33 @@ const TIER_GROWTH = 1.05;
  * first, and within a tier from the bottom up, so that no entry outlives its folder.
  */
 export function toRuns(entries: readonly TreeEntry[]): Run[] {
-  type Ranked = { entry: TreeEntry; tier: number };
-  const children = new Map<TreeEntry | undefined, Ranked[]>();
+  const folders = new Map<TreeEntry | undefined, { children: TreeEntry[]; tiers: number[] }>();
   let tier = 0;
   let tierStart = 0;
   entries.forEach((entry, rank) => {
     if (rank > tierStart * TIER_GROWTH || entry.distance !== entries[tierStart]!.distance) {
       [tier, tierStart] = [tier + 1, rank];
     }
-    const siblings = children.get(entry.parent);
-    if (siblings) siblings.push({ entry, tier });
-    else children.set(entry.parent, [{ entry, tier }]);
+    if (!folders.has(entry.parent)) folders.set(entry.parent, { children: [], tiers: [] });
+    const { children, tiers } = folders.get(entry.parent)!;
+    children.push(entry);
+    if (entry.distance) tiers.push(tier);
   });
 
   const runs: Run[] = [];
   let runTier: number | undefined;
   const { compare } = new Intl.Collator();
   const visit = (folder: TreeEntry | undefined): void => {
-    const sorted = children.get(folder)?.sort((a, b) => compare(a.entry.name, b.entry.name));
-    for (const { entry, tier } of sorted ?? []) {
-      if (tier === runTier) runs.at(-1)!.text += entry.line;
-      else runs.push({ text: entry.line, priority: -(tier * entries.length + runs.length) });
-      runTier = tier;
-      visit(entry);
+    const { children = [], tiers = [] } = folders.get(folder) ?? {};
+    let next = 0;
+    for (const entry of children.sort((a, b) => compare(a.name, b.name))) {
+      // Siblings matter equally, so their tiers go in display order, which makes the fewest runs.
+      // The path to the focus outlasts them all.
+      const own = entry.distance ? tiers[next++]! : 0;
+      if (own === runTier) runs.at(-1)!.text += entry.line;
+      else runs.push({ text: entry.line, priority: -(own * entries.length + runs.length) });
+      runTier = own;
+      if (entry.isFolder) visit(entry);
     }
   };
   visit(entries[0]?.parent);

@@ -10,7 +10,10 @@ type RoundView = TurnView['rounds'][number];
 const settled = new WeakMap<LiveRound, RoundView>();
 
 /** What the named custom state sees of the turn at this moment. */
-export function viewOf({ log, model, toolset, history, rounds: { openCalls } }: Turn, state: string): TurnView {
+export function viewOf(
+  { log, model, toolset, history, rounds: { openCalls } }: Turn,
+  state: string,
+): TurnView {
   const rounds = log.rounds.map((round, index) => {
     const view =
       settled.get(round) ?? freeze({ text: round.text, calls: round.calls.map(viewCall) });

@@ -6,18 +6,33 @@ import { FilesContext } from '../../src';
 import { host } from '../../src/testing';
 import { memoryTree, quarter, render } from '../support/render';
 
-const numbered = (count, tag = 'line') => Array.from({ length: count }, (_, i) => `${tag} ${i}`).join('\n');
+const numbered = (count, tag = 'line') =>
+  Array.from({ length: count }, (_, i) => `${tag} ${i}`).join('\n');
 const lines = (first, last) => new vscode.Range(first, 0, last, 0);
-const shownNumbers = (text, tag = 'line') => [...text.matchAll(new RegExp(`^${tag} (\\d+)$`, 'gm'))].map(([, n]) => Number(n));
+const shownNumbers = (text, tag = 'line') =>
+  [...text.matchAll(new RegExp(`^${tag} (\\d+)$`, 'gm'))].map(([, n]) => Number(n));
 
 describe('FilesContext', () => {
   it('takes every kind of source, as `value` or as `document`', async () => {
     const uri = memoryTree({ 'a.txt': 'one\r\ntwo' })('/a.txt');
     const document = host.openEditor(vscode.Uri.file('/b.txt'), 'unsaved');
     for (const key of ['value', 'document']) {
-      const files = [{ [key]: uri }, { [key]: document }, { [key]: document.uri, label: 'By URI' }, { [key]: 'text' }, { [key]: new vscode.Location(uri, lines(1, 1)), expand: false }, { [key]: 5 }];
+      const files = [
+        { [key]: uri },
+        { [key]: document },
+        { [key]: document.uri, label: 'By URI' },
+        { [key]: 'text' },
+        { [key]: new vscode.Location(uri, lines(1, 1)), expand: false },
+        { [key]: 5 },
+      ];
       expect((await render(<FilesContext files={files} />)).text).to.equal(
-        [['/a.txt', 'one\ntwo'], ['/b.txt', 'unsaved'], ['By URI', 'unsaved'], ['Untitled', 'text'], ['/a.txt', 'two']]
+        [
+          ['/a.txt', 'one\ntwo'],
+          ['/b.txt', 'unsaved'],
+          ['By URI', 'unsaved'],
+          ['Untitled', 'text'],
+          ['/a.txt', 'two'],
+        ]
           .map(([label, text]) => `# ${label}\n\`\`\`\n${text}\n\`\`\`\n`)
           .join(''),
       );
@@ -26,12 +41,19 @@ describe('FilesContext', () => {
 
   it('grows outwards from the middle of its range, and refers to exactly those lines', async () => {
     const value = memoryTree({ a: numbered(1000) })('/a');
-    const { text, references } = await render(<FilesContext files={{ value, range: lines(400, 600) }} />, 100);
+    const { text, references } = await render(
+      <FilesContext files={{ value, range: lines(400, 600) }} />,
+      100,
+    );
     const shown = shownNumbers(text);
     const [first, last] = [shown[0], shown.at(-1)];
-    expect(shown).to.have.length(last - first + 1).and.length.above(30);
+    expect(shown)
+      .to.have.length(last - first + 1)
+      .and.length.above(30);
     expect(last - 500 - (500 - first)).to.be.within(0, 1);
-    expect(references.map(({ anchor }) => anchor)).to.deep.equal([new vscode.Location(value, new vscode.Range(first, 0, last, 8))]);
+    expect(references.map(({ anchor }) => anchor)).to.deep.equal([
+      new vscode.Location(value, new vscode.Range(first, 0, last, 8)),
+    ]);
   });
 
   it('clamps a range that is past the end', async () => {
@@ -40,40 +62,76 @@ describe('FilesContext', () => {
   });
 
   it('shares the budget fairly, and shows the others beside one huge line', async () => {
-    const files = [{ value: 'x'.repeat(1e6) }, { value: numbered(999, 'aa') }, { value: numbered(999, 'bb') }, { value: 'tiny' }];
+    const files = [
+      { value: 'x'.repeat(1e6) },
+      { value: numbered(999, 'aa') },
+      { value: numbered(999, 'bb') },
+      { value: 'tiny' },
+    ];
     const { text } = await render(<FilesContext files={files} />, 600);
-    expect(text).to.match(/x{500,} \[… \d+ characters omitted …\]\n```/).and.include('tiny');
-    expect(shownNumbers(text, 'aa').length).to.be.above(80).and.closeTo(shownNumbers(text, 'bb').length, 1);
+    expect(text)
+      .to.match(/x{500,} \[… \d+ characters omitted …\]\n```/)
+      .and.include('tiny');
+    expect(shownNumbers(text, 'aa').length)
+      .to.be.above(80)
+      .and.closeTo(shownNumbers(text, 'bb').length, 1);
   });
 
   it('says that a file cannot be read, and does not refer to it', async () => {
-    const { text, references } = await render(<FilesContext files={{ value: memoryTree({})('/gone') }} />);
-    expect([text, references]).to.deep.equal(['# /gone\n```\n[This file is not shown: it does not exist.]\n```\n', []]);
+    const { text, references } = await render(
+      <FilesContext files={{ value: memoryTree({})('/gone') }} />,
+    );
+    expect([text, references]).to.deep.equal([
+      '# /gone\n```\n[This file is not shown: it does not exist.]\n```\n',
+      [],
+    ]);
   });
 
   it('never exceeds its budget, and never shows less for more', async () => {
-    const line = fc.oneof(fc.constantFrom('', '}', '\t// note', '```'), fc.lorem(), fc.string({ unit: 'grapheme' }), fc.lorem({ maxCount: 200, size: 'max' }));
+    const line = fc.oneof(
+      fc.constantFrom('', '}', '\t// note', '```'),
+      fc.lorem(),
+      fc.string({ unit: 'grapheme' }),
+      fc.lorem({ maxCount: 200, size: 'max' }),
+    );
     const file = fc.record({
       value: fc.array(line, { maxLength: 150, size: 'max' }).map((all) => all.join('\n')),
-      range: fc.option(fc.tuple(fc.nat(200), fc.nat(200)).map(([a, b]) => lines(a, b)), { nil: undefined }),
+      range: fc.option(
+        fc.tuple(fc.nat(200), fc.nat(200)).map(([a, b]) => lines(a, b)),
+        { nil: undefined },
+      ),
       expand: fc.boolean(),
     });
     const count = fc.constantFrom(quarter, countTokens, (text) => Buffer.byteLength(text));
     await fc.assert(
-      fc.asyncProperty(fc.array(file, { minLength: 1, maxLength: 3 }), fc.nat(1500), fc.nat(40), count, async (files, budget, more, count) => {
-        const small = await render(<FilesContext files={files} />, budget, count);
-        const large = await render(<FilesContext files={files} />, budget + more, count);
-        expect([small.pruned, large.pruned]).to.deep.equal([0, 0]);
-        const content = ({ text }) => text.replace(/ \[… \d+ characters? omitted …\]/g, '').length;
-        expect(content(large)).to.be.at.least(content(small));
-      }),
+      fc.asyncProperty(
+        fc.array(file, { minLength: 1, maxLength: 3 }),
+        fc.nat(1500),
+        fc.nat(40),
+        count,
+        async (files, budget, more, count) => {
+          const small = await render(<FilesContext files={files} />, budget, count);
+          const large = await render(<FilesContext files={files} />, budget + more, count);
+          expect([small.pruned, large.pruned]).to.deep.equal([0, 0]);
+          const content = ({ text }) =>
+            text.replace(/ \[… \d+ characters? omitted …\]/g, '').length;
+          expect(content(large)).to.be.at.least(content(small));
+        },
+      ),
       { seed: 4, numRuns: Number(process.env.RUNS ?? 150) },
     );
   });
 
   it('fills 95% of 100,000 tokens with at most 100 counts, and a handful of nodes', async () => {
-    const value = Array.from({ length: 100_000 }, (_, i) => `  const value${i} = compute(${i * 7});`).join('\n');
-    const { tokenCount, counts, nodes, pruned } = await render(<FilesContext files={{ value, range: lines(50_000, 50_000) }} />, 100_000, countTokens);
+    const value = Array.from(
+      { length: 100_000 },
+      (_, i) => `  const value${i} = compute(${i * 7});`,
+    ).join('\n');
+    const { tokenCount, counts, nodes, pruned } = await render(
+      <FilesContext files={{ value, range: lines(50_000, 50_000) }} />,
+      100_000,
+      countTokens,
+    );
     expect(tokenCount).to.be.within(95_000, 100_000);
     expect(counts).to.be.at.most(100);
     expect([nodes < 10, pruned]).to.deep.equal([true, 0]);

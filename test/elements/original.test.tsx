@@ -8,23 +8,37 @@ import { rejection, result, scripted } from '../support/chat';
 import { answered, asked } from '../support/history';
 import { memoryTree } from '../support/render';
 
-const originalTsx = require(require.resolve('@vscode/prompt-tsx', { paths: [require.resolve('@vscode/chat-extension-utils')] }));
+const originalTsx = require(
+  require.resolve('@vscode/prompt-tsx', {
+    paths: [require.resolve('@vscode/chat-extension-utils')],
+  }),
+);
 
 /** Renders with prompt-tsx's own `renderPrompt`, as an author with no turn would. */
 async function rendered(library, tsx, make) {
   class Root extends tsx.PromptElement {
     render = () => make({ ...library, UserMessage: tsx.UserMessage, TextChunk: tsx.TextChunk });
   }
-  const { messages } = await tsx.renderPrompt(Root, {}, { modelMaxPromptTokens: 10_000 }, scripted([]));
-  const textOf = (parts) => parts.map((part) => part.value ?? `${part.callId}: ${textOf(part.content)}`).join('');
+  const { messages } = await tsx.renderPrompt(
+    Root,
+    {},
+    { modelMaxPromptTokens: 10_000 },
+    scripted([]),
+  );
+  const textOf = (parts) =>
+    parts.map((part) => part.value ?? `${part.callId}: ${textOf(part.content)}`).join('');
   return messages.map(({ role, content }) => `${role} ${textOf(content)}`);
 }
 
-const at = (path) => vscode.Uri.from({ scheme: 'mem', path });
+const at = (path) => vscode.Uri.from({ scheme: 'mem', path: `/project${path}`.replace(/\/$/, '') });
 const range = new vscode.Range(1, 0, 2, 0);
 const history = () => [
   asked('Q1'),
-  answered(['See ', new vscode.ChatResponseAnchorPart(vscode.Uri.file('/a'), 'a'), new vscode.ChatResponseAnchorPart(new vscode.Location(at('/b'), range))]),
+  answered([
+    'See ',
+    new vscode.ChatResponseAnchorPart(vscode.Uri.file('/a'), 'a'),
+    new vscode.ChatResponseAnchorPart(new vscode.Location(at('/b'), range)),
+  ]),
   asked('Q2'),
   answered('A2'),
 ];
@@ -34,13 +48,48 @@ const TEXT = {
   FilesContext: ({ FilesContext, UserMessage }) => (
     <UserMessage>
       Files:
-      <FilesContext files={[{ value: at('/a.md') }, { value: at('/a.md'), range, expand: false }, { value: new vscode.Location(at('/a.md'), range) }, { value: 'text', label: 'Note' }, { value: host.openEditor(at('/c'), 'x\ny') }]} />
+      <FilesContext
+        files={[
+          { value: at('/a.md') },
+          { value: at('/a.md'), range, expand: false },
+          { value: new vscode.Location(at('/a.md'), range) },
+          { value: 'text', label: 'Note' },
+          { value: host.openEditor(at('/c'), 'x\ny') },
+        ]}
+      />
       End
     </UserMessage>
   ),
-  FileTree: ({ FileTree, UserMessage }) => <UserMessage>Tree:<br /><FileTree root={at('/')} focusOn={at('/src')} ignore={(uris) => uris.filter(({ path }) => path.endsWith('log'))} />End</UserMessage>,
-  FileTreeFragment: ({ FileTreeFragment, UserMessage }) => <UserMessage>root/<FileTreeFragment root={at('/')} indent={1} />End</UserMessage>,
-  Tag: ({ Tag, UserMessage }) => <UserMessage>Before<Tag name="a">One<br />two<Tag name="b">three</Tag></Tag>After</UserMessage>,
+  FileTree: ({ FileTree, UserMessage }) => (
+    <UserMessage>
+      Tree:
+      <br />
+      <FileTree
+        root={at('/')}
+        focusOn={at('/src')}
+        ignore={(uris) => uris.filter(({ path }) => path.endsWith('log'))}
+      />
+      End
+    </UserMessage>
+  ),
+  FileTreeFragment: ({ FileTreeFragment, UserMessage }) => (
+    <UserMessage>
+      root/
+      <FileTreeFragment root={at('/')} indent={1} />
+      End
+    </UserMessage>
+  ),
+  Tag: ({ Tag, UserMessage }) => (
+    <UserMessage>
+      Before
+      <Tag name="a">
+        One
+        <br />
+        two<Tag name="b">three</Tag>
+      </Tag>
+      After
+    </UserMessage>
+  ),
 };
 const MESSAGES = {
   History: ({ History }) => <History history={history()} newer={2} older={1} passPriority />,
@@ -50,7 +99,11 @@ const MESSAGES = {
 
 describe('beside the original, on ordinary input', () => {
   beforeEach(() => {
-    memoryTree({ src: { 'b.ts': '', 'Z.ts': '', lib: { 'c.ts': '' } }, 'a.md': 'one\n  two\nthree\nfour\n', 'x.log': '' });
+    memoryTree({ project: {
+      src: { 'b.ts': '', 'Z.ts': '', lib: { 'c.ts': '' } },
+      'a.md': 'one\n  two\nthree\nfour\n',
+      'x.log': '',
+    } });
     host.addTool({ name: 'ls', invoke: () => result('a\n  b') });
   });
 
@@ -69,13 +122,17 @@ describe('beside the original, on ordinary input', () => {
 
   for (const [name, make] of Object.entries(TEXT)) {
     it(`${name} also works in the renderPrompt of the author's prompt-tsx 0.3`, async () => {
-      expect(await rendered(ours, originalTsx, make)).to.deep.equal(await rendered(original, originalTsx, make));
+      expect(await rendered(ours, originalTsx, make)).to.deep.equal(
+        await rendered(original, originalTsx, make),
+      );
     });
   }
 
   for (const [name, make] of Object.entries(MESSAGES)) {
     it(`${name} says what to import when another copy of prompt-tsx renders it`, async () => {
-      expect((await rejection(rendered(ours, originalTsx, make))).message).to.include("from 'chat-turn-machine/prompt-tsx'");
+      expect((await rejection(rendered(ours, originalTsx, make))).message).to.include(
+        "from 'chat-turn-machine/prompt-tsx'",
+      );
     });
   }
 });

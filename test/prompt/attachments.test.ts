@@ -83,7 +83,9 @@ describe('an attachment', () => {
     const file = folderWith({ 'a.png': PNG })('a.png');
     for (const line of (await attach([pasted, file])).lines)
       expect(line).to.match(/ \[image\/png\]$/);
-    const old = await patched(require('vscode'), { LanguageModelDataPart: undefined }, () => attach([pasted]));
+    const old = await patched(require('vscode'), { LanguageModelDataPart: undefined }, () =>
+      attach([pasted]),
+    );
     expect(old.text).to.include('cannot send images');
   });
 

@@ -6,7 +6,6 @@ import { chatWith, PNG, prose, rejection, result, tool } from '../support/chat';
 import { copyOf } from '../support/copies';
 import { earlierTurns } from '../support/history';
 
-
 const COPIES = {
   'our copy': own,
   'a copy of 0.3': copyOf('prompt-tsx-0.3', false),

@@ -7,52 +7,121 @@ export const TOKENIZERS = {
   floor: (text) => Math.floor(Buffer.byteLength(text) / 3),
 };
 
-const rarely = (arbitrary, freq = 6) => fc.oneof({ weight: 1, arbitrary }, { weight: freq, arbitrary: fc.constant(undefined) });
+const rarely = (arbitrary, freq = 6) =>
+  fc.oneof({ weight: 1, arbitrary }, { weight: freq, arbitrary: fc.constant(undefined) });
 
-const odd = fc.constantFrom('', ' ', '\n', '\ud83d', '\udc00 x', '🙂', '漢字 ', '```\n', '</attachment>', '"\\', '\0', 'word ', 'a line\n');
+const odd = fc.constantFrom(
+  '',
+  ' ',
+  '\n',
+  '\ud83d',
+  '\udc00 x',
+  '🙂',
+  '漢字 ',
+  '```\n',
+  '</attachment>',
+  '"\\',
+  '\0',
+  'word ',
+  'a line\n',
+);
 const short = fc.array(odd, { maxLength: 4 }).map((parts) => parts.join(''));
-const text = fc.tuple(short, fc.constantFrom(1, 1, 1, 10, 100, 1500)).map(([unit, times]) => unit.repeat(times));
+const text = fc
+  .tuple(short, fc.constantFrom(1, 1, 1, 10, 100, 1500))
+  .map(([unit, times]) => unit.repeat(times));
 
 const model = fc.record({
-  window: fc.oneof(fc.integer({ min: 20, max: 400 }), fc.integer({ min: 400, max: 4000 }), fc.integer({ min: 400, max: 4000 }), fc.constant(128_000)),
+  window: fc.oneof(
+    fc.integer({ min: 20, max: 400 }),
+    fc.integer({ min: 400, max: 4000 }),
+    fc.integer({ min: 400, max: 4000 }),
+    fc.constant(128_000),
+  ),
   tokenizer: fc.constantFrom(...Object.keys(TOKENIZERS)),
 });
 
 const call = fc.record({
   name: fc.constantFrom('read', 'read', 'read', 'fs_write', 'fs.write', 'unknown tool', ''),
-  id: fc.oneof(fc.constantFrom('call_0', '__proto__', 'functions.ls:0', 'x'.repeat(60), undefined), short),
+  id: fc.oneof(
+    fc.constantFrom('call_0', '__proto__', 'functions.ls:0', 'x'.repeat(60), undefined),
+    short,
+  ),
   input: fc.oneof(
-    fc.constantFrom({}, { count: 'many' }, { $mid: 2, source: '(' }, JSON.parse('{"__proto__":1}'), { big: 1n }),
+    fc.constantFrom(
+      {},
+      { count: 'many' },
+      { $mid: 2, source: '(' },
+      JSON.parse('{"__proto__":1}'),
+      { big: 1n },
+    ),
     fc.dictionary(short, text, { maxKeys: 2 }),
   ),
-  kind: fc.constantFrom('ok', 'ok', 'ok', 'ok', 'slow', 'slow', 'throws', 'nothing', 'image', 'hang'),
+  kind: fc.constantFrom(
+    'ok',
+    'ok',
+    'ok',
+    'ok',
+    'slow',
+    'slow',
+    'throws',
+    'nothing',
+    'image',
+    'hang',
+  ),
   text,
 });
 
-const fault = fc.constantFrom('Request Failed: 503', 'Request Failed: 400', 'Response contained no choices.', 'Response got filtered.');
+const fault = fc.constantFrom(
+  'Request Failed: 503',
+  'Request Failed: 400',
+  'Response contained no choices.',
+  'Response got filtered.',
+);
 
 const reply = fc.record({
   thinking: rarely(text),
   text: fc.array(text, { maxLength: 2 }),
-  calls: fc.oneof({ weight: 6, arbitrary: fc.array(call, { minLength: 1, maxLength: 3 }) }, { weight: 1, arbitrary: fc.constant([]) }),
+  calls: fc.oneof(
+    { weight: 6, arbitrary: fc.array(call, { minLength: 1, maxLength: 3 }) },
+    { weight: 1, arbitrary: fc.constant([]) },
+  ),
   fault: rarely(fc.oneof(fault, fault, fc.constant('hang')), 9),
   refusal: rarely(fault, 20),
 });
 
 const anchor = fc.constantFrom('render', 'request', 'invokeTools', 'rerender', 'done');
-const common = ['none', 'reject', 'edit', 'answer', 'rewrite', 'feedback', 'model', 'tools', 'goto', 'goto', 'data'];
+const common = [
+  'none',
+  'reject',
+  'edit',
+  'answer',
+  'rewrite',
+  'feedback',
+  'model',
+  'tools',
+  'goto',
+  'goto',
+  'data',
+];
 
 const state = fc.record({
   before: anchor,
   redirects: fc.uniqueArray(anchor, { maxLength: 2 }),
   applies: rarely(fc.array(fc.boolean(), { minLength: 1, maxLength: 3 }), 1),
-  decisions: fc.array(fc.record({ kind: fc.constantFrom(...common, ...common, 'end', 'throw', 'hang'), text, model }), { minLength: 1, maxLength: 4 }),
+  decisions: fc.array(
+    fc.record({ kind: fc.constantFrom(...common, ...common, 'end', 'throw', 'hang'), text, model }),
+    { minLength: 1, maxLength: 4 },
+  ),
 });
 
 /** A plan for a whole conversation: the participant, and what the user, model and tools do. */
 export const conversation = fc.record({
   model,
-  persona: fc.record({ text: fc.oneof(short, short, text), element: fc.boolean(), grows: fc.boolean() }),
+  persona: fc.record({
+    text: fc.oneof(short, short, text),
+    element: fc.boolean(),
+    grows: fc.boolean(),
+  }),
   options: fc.record({
     maxRounds: fc.integer({ min: 1, max: 8 }),
     retries: fc.nat(2),

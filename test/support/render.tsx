@@ -30,24 +30,33 @@ export async function renderMessages(piece, budget = 100_000, count = quarter) {
   return { ...result, ...stats, texts, text: texts.join('') };
 }
 
-export const render = (piece, ...rest) => renderMessages(<UserMessage>{piece}</UserMessage>, ...rest);
+export const render = (piece, ...rest) =>
+  renderMessages(<UserMessage>{piece}</UserMessage>, ...rest);
 
 /** A file system in memory, in which an object is a folder. It counts the folders that are read. */
 export function memoryTree(tree) {
   const at = ({ path }) => {
-    const node = path.split('/').filter(Boolean).reduce((folder, name) => folder?.[name], tree);
+    const node = path
+      .split('/')
+      .filter(Boolean)
+      .reduce((folder, name) => folder?.[name], tree);
     if (node === undefined) throw vscode.FileSystemError.FileNotFound(path);
     if (node instanceof Error) throw node;
     return node;
   };
-  const typeOf = (node) => (typeof node === 'object' ? vscode.FileType.Directory : vscode.FileType.File);
+  const typeOf = (node) =>
+    typeof node === 'object' ? vscode.FileType.Directory : vscode.FileType.File;
   const reads = [];
   vscode.workspace.registerFileSystemProvider('mem', {
     stat: (uri) => ({ type: typeOf(at(uri)), size: 0 }),
     readFile: (uri) => Buffer.from(at(uri)),
-    readDirectory: (uri) => (reads.push(uri.path), Object.entries(at(uri)).map(([name, node]) => [name, typeOf(node)])),
+    readDirectory: (uri) => (
+      reads.push(uri.path),
+      Object.entries(at(uri)).map(([name, node]) => [name, typeOf(node)])
+    ),
   });
   return Object.assign((path = '/') => vscode.Uri.from({ scheme: 'mem', path }), { reads });
 }
 
-export const entries = (count, make) => Object.fromEntries(Array.from({ length: count }, (_, i) => make(i)));
+export const entries = (count, make) =>
+  Object.fromEntries(Array.from({ length: count }, (_, i) => make(i)));

@@ -12,7 +12,12 @@ import { memoryTree } from '../support/render';
 class Persona extends PromptElement {
   render() {
     const { text, grows } = this.props;
-    return <UserMessage>{text}{grows && <Expandable value={({ tokenBudget }) => 'a'.repeat(Math.max(0, tokenBudget))} />}</UserMessage>;
+    return (
+      <UserMessage>
+        {text}
+        {grows && <Expandable value={({ tokenBudget }) => 'a'.repeat(Math.max(0, tokenBudget))} />}
+      </UserMessage>
+    );
   }
 }
 
@@ -27,7 +32,8 @@ async function play(plan) {
   let finished;
 
   /** A point at which the user may press Stop. */
-  const moment = () => turn.cancelAt-- === 0 && (turn.cancelNow ? chat.cancel() : queueMicrotask(chat.cancel));
+  const moment = () =>
+    turn.cancelAt-- === 0 && (turn.cancelNow ? chat.cancel() : queueMicrotask(chat.cancel));
   const hang = () => (setImmediate(chat.cancel), never());
 
   async function* respond({ thinking, text, calls, fault }) {
@@ -52,7 +58,13 @@ async function play(plan) {
       if (reply.refusal) throw new Error(reply.refusal);
       return respond(reply);
     };
-    models.push(createScriptedModel(script, { maxInputTokens: window, countTokens: TOKENIZERS[tokenizer], id: tokenizer }));
+    models.push(
+      createScriptedModel(script, {
+        maxInputTokens: window,
+        countTokens: TOKENIZERS[tokenizer],
+        id: tokenizer,
+      }),
+    );
     return models.at(-1);
   }
 
@@ -68,10 +80,14 @@ async function play(plan) {
       if (kind === 'hang') return plan.options.toolTimeoutMs ? never() : hang();
       if (kind === 'slow') await tick();
       // What a tool returns counts as finished once the turn has had a moment to take it.
-      setImmediate(() => !token.isCancellationRequested && !turn.cancelled && finished.push(input.serial));
+      setImmediate(
+        () => !token.isCancellationRequested && !turn.cancelled && finished.push(input.serial),
+      );
       if (kind === 'throws') throw new Error(text);
       if (kind === 'nothing') return undefined;
-      return kind === 'image' ? result(text, new vscode.LanguageModelDataPart(PNG, 'image/png')) : result(text);
+      return kind === 'image'
+        ? result(text, new vscode.LanguageModelDataPart(PNG, 'image/png'))
+        : result(text);
     },
   }));
 
@@ -86,13 +102,17 @@ async function play(plan) {
       run({ turn: view }) {
         moment();
         const { kind, text, model } = decisions[visits++ % decisions.length];
-        const each = (calls, value) => Object.fromEntries(calls.slice(0, 2).map((call) => [call.id, value(call)]));
+        const each = (calls, value) =>
+          Object.fromEntries(calls.slice(0, 2).map((call) => [call.id, value(call)]));
         const goto = redirects.find((target) => target !== before);
         if (kind === 'throw') throw new Error('A state broke.');
         if (kind === 'hang') return hang();
-        if (kind === 'reject' || kind === 'answer') return { [kind]: each(view.pendingCalls, () => text) };
-        if (kind === 'edit') return { edit: each(view.pendingCalls, ({ input }) => ({ ...input, text })) };
-        if (kind === 'rewrite') return before === 'rerender' ? { rewrite: each(view.results, () => text) } : undefined;
+        if (kind === 'reject' || kind === 'answer')
+          return { [kind]: each(view.pendingCalls, () => text) };
+        if (kind === 'edit')
+          return { edit: each(view.pendingCalls, ({ input }) => ({ ...input, text })) };
+        if (kind === 'rewrite')
+          return before === 'rerender' ? { rewrite: each(view.results, () => text) } : undefined;
         if (kind === 'model') return { model: modelOf(model) };
         if (kind === 'tools') return { tools: tools.slice(text.length % 3) };
         if (kind === 'goto') return { goto, feedback: text.length % 2 ? text : undefined };
@@ -119,7 +139,14 @@ async function play(plan) {
       const { persona, options } = plan;
       const prompt = persona.element ? { promptElement: Persona, props: persona } : persona.text;
       const responseStreamOptions = { stream, responseText: true, references: true };
-      const all = { ...options, prompt, states, responseStreamOptions, tools: turn.hasTools ? tools : [], inspect: ({ type }) => type === '@xstate.snapshot' && moment() };
+      const all = {
+        ...options,
+        prompt,
+        states,
+        responseStreamOptions,
+        tools: turn.hasTools ? tools : [],
+        inspect: ({ type }) => type === '@xstate.snapshot' && moment(),
+      };
       const sent = sendChatParticipantRequest(request, context, all, token);
       const drained = (async () => {
         for await (const part of sent.stream) expect(part).to.be.an('object');
@@ -134,18 +161,29 @@ async function play(plan) {
 
   for (const [index, planned] of plan.turns.entries()) {
     turn = { ...planned, outcomes: new Map() };
-    [question, replies, ran, finished] = [`Q${index} ${planned.question}`, [...planned.replies], [], []];
+    [question, replies, ran, finished] = [
+      `Q${index} ${planned.question}`,
+      [...planned.replies],
+      [],
+      [],
+    ];
     const at = memoryTree({ ...planned.files });
     const attachments = planned.files.map((_, i) => at(`/${i}`));
-    const { record } = await chat.send(question, { attachments, toolReferences: planned.toolReferences });
+    const { record } = await chat.send(question, {
+      attachments,
+      toolReferences: planned.toolReferences,
+    });
     const startedBefore = [ran.length, ...models.map(({ requests }) => requests.length)];
     await tick();
 
-    expect([ran.length, ...models.map(({ requests }) => requests.length)], 'work after the end').to.deep.equal(startedBefore);
+    expect(
+      [ran.length, ...models.map(({ requests }) => requests.length)],
+      'work after the end',
+    ).to.deep.equal(startedBefore);
     expect(models.flatMap(({ problems }) => problems)).to.deep.equal([]);
     expect(new Set(ran).size, 'calls that ran').to.equal(ran.length);
     expect([listeners, timers.size], 'listeners and timers left').to.deep.equal([0, 0]);
-    const error = turn.outcome.reason?.message ?? record?.error;
+    const error = (turn.outcome.reason ?? turn.outcome.value.errorDetails)?.message;
     if (error) expect(error).to.match(EXPECTED_ERRORS);
     if (turn.outcome.reason) {
       if (plan.options.errorMode !== 'throw') expect(ran).to.deep.equal([]);
@@ -155,7 +193,9 @@ async function play(plan) {
     expect(record, 'the record after JSON').to.deep.equal(turn.outcome.value.metadata.turnRecord);
     expectPathOf(machine, record);
     expect(callsOf(record).filter((call) => 'duration' in call)).to.have.length(ran.length);
-    expect(record.transitions.filter(({ to }) => to === 'invokeTools').length).to.be.at.most(plan.options.maxRounds + 1);
+    expect(record.transitions.filter(({ to }) => to === 'invokeTools').length).to.be.at.most(
+      plan.options.maxRounds + 1,
+    );
     if (plan.options.maxRecordBytes) continue;
     for (const done of finished) {
       const call = callsOf(record).find(({ input }) => JSON.parse(input).serial === done);
@@ -168,7 +208,8 @@ async function play(plan) {
 }
 
 /** Anything else would be a fault of the library, or a failed assertion inside the model. */
-const EXPECTED_ERRORS = /^(Request Failed|Response |This request needs|The custom state "\w+" failed: A state broke)/;
+const EXPECTED_ERRORS =
+  /(^|\()(Request Failed|Response |This request needs|The custom state "\w+" failed: A state broke)/;
 
 const timers = new Set();
 
@@ -189,7 +230,10 @@ describe('any conversation', function () {
   it('makes valid requests, runs no call twice, records all that finished, and settles', async () => {
     const seed = Number(process.env.SEED ?? 1);
     await patched(globalThis, QUICK_TIMERS, () =>
-      fc.assert(fc.asyncProperty(conversation, play).beforeEach(() => timers.clear()), { seed, numRuns, endOnFailure: true }),
+      fc.assert(
+        fc.asyncProperty(conversation, play).beforeEach(() => timers.clear()),
+        { seed, numRuns, endOnFailure: true },
+      ),
     );
   });
 });

@@ -146,7 +146,9 @@ describe('thinking', () => {
 
   it('is dropped by a host without the class', async () => {
     const chat = chatWith(script(), { tools: [tool('ls')] });
-    await patched(require('vscode'), { LanguageModelThinkingPart: undefined }, () => chat.send('Go'));
+    await patched(require('vscode'), { LanguageModelThinkingPart: undefined }, () =>
+      chat.send('Go'),
+    );
     expect(chat.requests[1].lines[2]).to.equal('assistant: [call ls {}]');
   });
 });

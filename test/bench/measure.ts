@@ -1,0 +1,47 @@
+// Measures one piece of work for one library, in a process of its own, and prints JSON.
+import '../../dist/src/testing/register';
+
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { ordinaryTurn, textsOf, WORK, writer } from './work';
+
+const [name, side] = process.argv.slice(2);
+const entry = require.resolve(side === 'ours' ? '../../dist/src' : '@vscode/chat-extension-utils');
+const library = require(entry);
+const tsx = require(require.resolve('@vscode/prompt-tsx', { paths: [entry] }));
+
+const WARM_UPS = 2;
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const heap = () => (gc(), process.memoryUsage().heapUsed);
+const benchOf = (seed, stats = { calls: 0 }) => ({ library, tsx, countTokens, stats, write: writer(seed) });
+
+async function measure({ prepare, runs = 7 }) {
+  const samples = [];
+  for (let seed = 1; seed <= WARM_UPS + runs; seed++) {
+    const stats = { calls: 0 };
+    const run = await prepare(benchOf(seed, stats));
+    stats.calls = 0;
+    const start = performance.now();
+    await run();
+    const ms = performance.now() - start;
+
+    // The floor tokenizes what was sent once. It comes second, so the tokenizer's cache is warm.
+    const texts = textsOf(stats.sent);
+    const floorStart = performance.now();
+    for (const text of texts) countTokens(text);
+    samples.push({ ms, floor: performance.now() - floorStart, calls: stats.calls, chars: texts.join('').length });
+  }
+  const medians = Object.keys(samples[0]).map((key) => [key, median(samples.slice(WARM_UPS).map((sample) => sample[key]))]);
+  return { ...Object.fromEntries(medians), peakMB: process.resourceUsage().maxRSS / 1024 };
+}
+
+/** The heap after each 1,000 turns. The tokenizer's own cache would grow, so a simple one stands in. */
+async function heapAfterTurns() {
+  const megabytes = [];
+  for (let seed = 1; seed <= 3000; seed++) {
+    await ordinaryTurn({ ...benchOf(seed), countTokens: (text) => text.length >> 2 })();
+    if (seed % 1000 === 0) megabytes.push(heap() / 2 ** 20);
+  }
+  return megabytes;
+}
+
+(name === 'heap' ? heapAfterTurns() : measure(WORK[name])).then((result) => console.log(JSON.stringify(result)));

@@ -1,0 +1,126 @@
+import * as vscode from 'vscode';
+
+/** A seeded source of text that never repeats, so that no cache helps across runs. */
+export function writer(seed) {
+  let state = seed * 2654435761 + 1;
+  const next = (below) => ((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) >>> 8) % below;
+  const vocabulary = (
+    'the a of to and in is that for it with as on this function returns value error request file ' +
+    'module import export const class handler state result window token stream message editor ' +
+    'configuration workspace parameter interface asynchronous dependency validation cache index'
+  ).split(' ');
+  const word = () => vocabulary[next(vocabulary.length)];
+  const name = () => word() + word().replace(/^./, (c) => c.toUpperCase()) + next(1000);
+  const line = () =>
+    next(2)
+      ? `  const ${name()} = await ${name()}(${word()}, ${next(100_000)});`
+      : `${Array.from({ length: 6 + next(8) }, word).join(' ')}.`;
+  const text = (length) => {
+    const lines = [];
+    for (let size = 0; size < length; size += lines.at(-1).length + 1) lines.push(line());
+    return lines.join('\n');
+  };
+  return { name, line, text };
+}
+
+const WINDOW = 128_000;
+
+/** An instant model. It does no work for a request, but keeps the last one. */
+function modelOf(countTokens, replies, stats) {
+  let next = 0;
+  return {
+    id: 'bench',
+    vendor: 'bench',
+    family: 'bench',
+    version: '1',
+    maxInputTokens: WINDOW,
+    async countTokens(text) {
+      stats.calls++;
+      return countTokens(typeof text === 'string' ? text : textsOf([text]).join(''));
+    },
+    async sendRequest(messages) {
+      stats.sent = messages;
+      const part = replies[next++];
+      return { stream: (async function* () { yield part; })() };
+    },
+  };
+}
+
+export const textsOf = (messages) =>
+  messages.flatMap(({ content }) => content.flatMap((part) => part.value ?? (part.content ? textsOf([part]) : JSON.stringify(part.input))));
+
+const newToken = () => new vscode.CancellationTokenSource().token;
+const toolResult = (text) => new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
+
+const exchange = (question, answer) => [
+  new vscode.ChatRequestTurn(question, undefined, [], 'bench', []),
+  new vscode.ChatResponseTurn([new vscode.ChatResponseMarkdownPart(answer)], {}, 'bench'),
+];
+
+/** Makes one turn ready, and returns the function that runs it. */
+function turn({ library, write, countTokens, stats }, rounds, history) {
+  const results = Array.from({ length: rounds }, () => toolResult(write.text(2000)));
+  const replies = results.map((_, n) => new vscode.LanguageModelToolCallPart(`call_${n}`, 'read', { n, path: `${write.name()}.ts` }));
+  const model = modelOf(countTokens, [...replies, new vscode.LanguageModelTextPart(write.line())], stats);
+  const inputSchema = { type: 'object', properties: { n: { type: 'number' }, path: { type: 'string' } } };
+  const tools = rounds ? [{ name: 'read', description: 'Reads a file.', inputSchema, invoke: async ({ input }) => results[input.n] }] : undefined;
+  const request = { prompt: write.line(), references: [], toolReferences: [], model };
+  const options = { prompt: write.line(), tools, maxRounds: rounds + 1 };
+  return () => library.sendChatParticipantRequest(request, { history }, options, newToken()).result;
+}
+
+const historyOf = (write, turns) => Array.from({ length: turns }, () => exchange(write.text(100), write.text(1300))).flat();
+
+const conversation = (rounds, turns) => (bench) => turn(bench, rounds, historyOf(bench.write, turns));
+
+async function nextTurn(bench) {
+  const history = historyOf(bench.write, 1000);
+  await turn(bench, 1, history)();
+  // VS Code hands each turn new objects and new strings.
+  const copy = history.flatMap((entry, i) => (i % 2 ? [] : exchange(...structuredClone([entry.prompt, history[i + 1].response[0].value.value]))));
+  return turn(bench, 1, [...copy, ...historyOf(bench.write, 1)]);
+}
+
+/** An element by itself, in prompt-tsx's own `renderPrompt`. */
+function element({ tsx, countTokens, stats }, piece) {
+  class Prompt extends tsx.PromptElement {
+    render = () => <tsx.UserMessage>{piece}</tsx.UserMessage>;
+  }
+  const model = modelOf(countTokens, [], stats);
+  return async () => (stats.sent = (await tsx.renderPrompt(Prompt, {}, { modelMaxPromptTokens: WINDOW }, model)).messages);
+}
+
+function filesContext(bench) {
+  const bytes = Buffer.from(Array.from({ length: 100_000 }, bench.write.line).join('\n'));
+  vscode.workspace.registerFileSystemProvider('bench', { stat: () => ({ type: 1, size: bytes.length }), readFile: () => bytes });
+  const files = { value: vscode.Uri.parse('bench:/big.ts'), range: new vscode.Range(50_000, 0, 50_000, 0) };
+  return element(bench, <bench.library.FilesContext files={files} />);
+}
+
+/** 100 folders of 10 folders of 99 files. */
+function fileTree(bench) {
+  const listings = new Map();
+  const fill = (path, [count, ...deeper]) => {
+    const names = Array.from({ length: count }, () => bench.write.name() + (deeper.length ? '' : '.ts')).sort();
+    listings.set(path, names.map((name) => [name, deeper.length ? 2 : 1]));
+    if (deeper.length) for (const name of names) fill(`${path}/${name}`, deeper);
+  };
+  fill('/root', [100, 10, 99]);
+  vscode.workspace.registerFileSystemProvider('bench', { readDirectory: ({ path }) => listings.get(path) });
+  return element(bench, <bench.library.FileTree root={vscode.Uri.parse('bench:/root')} />);
+}
+
+/** Each piece of work gets ready outside the clock, and returns what is timed. */
+export const WORK = {
+  '100 rounds': { prepare: conversation(100, 0) },
+  '25 rounds after 100 turns': { prepare: conversation(25, 100) },
+  '1 round after 1,000 turns, cold': { prepare: conversation(1, 1000) },
+  'The next turn of that conversation': { prepare: nextTurn },
+  'FilesContext on 100,000 lines': { prepare: filesContext },
+  'FileTree on 100,000 entries': { prepare: fileTree },
+  'One short question, no tools': { prepare: conversation(0, 0), runs: 101 },
+  '1,000 rounds': { prepare: conversation(1000, 0), oursOnly: true },
+  '1 round after 10,000 turns, cold': { prepare: conversation(1, 10_000), oursOnly: true },
+};
+
+export const ordinaryTurn = conversation(3, 100);
