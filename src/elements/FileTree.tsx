@@ -6,7 +6,7 @@ import {
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { onForeignRenderer } from './foreignRenderer';
 import { renderedText } from './renderedText';
 import { fitTree, textOfRuns, toRuns, type Run } from './treeFit';

@@ -6,7 +6,7 @@ import {
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { Excerpt, growExcerpts } from './excerpt';
 import { isLocation, isUri, notShown, readDocument } from './readDocument';
 

@@ -104,9 +104,7 @@ function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece
     // A Chunk goes whole, so pruning never parts a call from its result.
     return (
       <Chunk>
-        {steps.map((step) => (
-          <StepMessages step={step} />
-        ))}
+        <StepMessages steps={steps} />
       </Chunk>
     );
   };

@@ -15,27 +15,34 @@ import { cutToBudget } from '../text/cut';
 import type { CountTokens } from '../text/fit';
 import { IMAGE_TOKENS, renderRaw, textOf } from './render';
 
-/** One round as messages: the response, a result for each call, and any feedback. */
-export class StepMessages extends PromptElement<BasePromptElementProps & { step: Step }> {
+/** Rounds as messages: for each the response, a result for each call, and any feedback. */
+export class StepMessages extends PromptElement<
+  BasePromptElementProps & { steps: readonly Step[] }
+> {
   render(): PromptPiece {
-    const { text, calls, feedback = [] } = this.props.step;
-    const toolCalls = calls.map(({ id, name, input }) => ({
-      id,
-      type: 'function' as const,
-      function: { name, arguments: input },
-    }));
-    return (
-      <>
-        <AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>
-        {calls.map((call) => (
-          <ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>
-        ))}
-        {feedback.map((note) => (
-          <UserMessage>{note}</UserMessage>
-        ))}
-      </>
-    );
+    return <>{this.props.steps.map(messagesOf)}</>;
   }
+}
+
+function messagesOf({ text, calls, feedback = [] }: Step): PromptPiece {
+  const toolCalls = calls.map(({ id, name, input }) => ({
+    id,
+    type: 'function' as const,
+    function: { name, arguments: input },
+  }));
+  return (
+    <>
+      {(text !== '' || calls.length > 0) && (
+        <AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>
+      )}
+      {calls.map((call) => (
+        <ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>
+      ))}
+      {feedback.map((note) => (
+        <UserMessage>{note}</UserMessage>
+      ))}
+    </>
+  );
 }
 
 /** The content of a tool's message. An empty message would vanish, and orphan its call. */

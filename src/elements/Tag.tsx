@@ -1,8 +1,4 @@
-import {
-  PromptElement,
-  type BasePromptElementProps,
-  type PromptPiece,
-} from '@vscode/prompt-tsx';
+import { PromptElement, type BasePromptElementProps, type PromptPiece } from '@vscode/prompt-tsx';
 import { renderedText } from './renderedText';
 import { Wrapper } from './Wrapper';
 
@@ -28,11 +24,7 @@ export class Tag extends PromptElement<ITagProps> {
       );
     }
     return (
-      <Wrapper
-        priority={1}
-        open={onNewLine(`<${name}>\n`)}
-        close={onNewLine(`</${name}>`)}
-      >
+      <Wrapper priority={1} open={onNewLine(`<${name}>\n`)} close={onNewLine(`</${name}>`)}>
         {children}
       </Wrapper>
     );

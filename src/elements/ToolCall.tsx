@@ -8,7 +8,7 @@ import {
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { isPromptTsxPart, readToolOutput } from '../record/toolOutput';
 import { requireOwnRenderer } from './foreignRenderer';
 import { MESSAGE_TOKENS } from './render';

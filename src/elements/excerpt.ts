@@ -1,7 +1,8 @@
 import { charBoundary, omitted } from '../text/cut';
 import { growToFit, type CountTokens } from '../text/fit';
+import { Lines } from '../text/Lines';
 import { fenceFor } from '../text/markdown';
-import { oneLine, splitLines } from './readDocument';
+import { oneLine } from './readDocument';
 
 /** A line longer than this is taken a piece at a time, and may be cut. */
 const LONG_LINE = 500;
@@ -16,7 +17,7 @@ export interface ExcerptOptions {
   markEnd?: boolean;
 }
 
-/** A step of an excerpt's growth: a line, or the next piece of a long one. */
+/** A step of an excerpt's growth: a line, or the next piece of a long one, between two columns. */
 interface Unit {
   excerpt: Excerpt;
   line: number;
@@ -28,9 +29,9 @@ interface Unit {
 
 /** Some neighbouring lines of a text, under a heading and inside a fence. */
 export class Excerpt {
-  /** The lines shown so far, and where the line shown last ends. */
+  /** The lines shown so far. Only that of the latest unit can be cut. */
   shown?: { first: number; last: number; latest: Unit };
-  private readonly lines: string[];
+  private readonly lines: Lines;
   private readonly fence: string;
 
   constructor(
@@ -38,75 +39,78 @@ export class Excerpt {
     text: string,
     private readonly options: ExcerptOptions = {},
   ) {
-    this.lines = splitLines(text);
+    this.lines = new Lines(text);
     this.fence = fenceFor(text);
   }
 
   /** The units in the order that they are shown: the middle, then below and above in turn. */
   *units(): Generator<Unit, undefined> {
     const { focus, expand = true, markEnd } = this.options;
-    const lastLine = this.lines.length - 1;
+    const lastLine = this.lines.count - 1;
     const clamp = (line: number): number => Math.max(0, Math.min(lastLine, line));
     const [first, last] = [clamp(focus?.first ?? 0), clamp(focus?.last ?? 0)];
     const [top, bottom] = focus && !expand ? [first, last] : [0, lastLine];
     const middle = Math.floor((first + last) / 2);
 
-    yield* this.unitsOf(middle, this.frame(markEnd ? omitted(lastLine, 'line') : ''));
-    for (let above = middle - 1, below = middle + 1; above >= top || below <= bottom;) {
-      if (below <= bottom) yield* this.unitsOf(below++, '');
-      if (above >= top) yield* this.unitsOf(above--, '');
+    let extra = this.frame(markEnd ? omitted(lastLine, 'line') : '');
+    for (let above = middle, below = middle + 1; above >= top || below <= bottom;) {
+      const goesUp = below > bottom || (above >= top && middle - above < below - middle);
+      const line = goesUp ? above-- : below++;
+      const end = this.lines.lengthOf(line);
+      if (end > LONG_LINE) yield* this.piecesOf(line, extra);
+      else yield { excerpt: this, line, start: 0, end, extra };
+      extra = '';
     }
   }
 
-  private *unitsOf(line: number, extra: string): Generator<Unit> {
-    const text = this.lines[line]!;
-    const long = text.length > LONG_LINE;
-    if (long) extra += ` ${omitted(text.length)}`;
-    let start = 0;
-    do {
-      const end = long ? charBoundary(text, Math.min(text.length, start + PIECE)) : text.length;
+  private *piecesOf(line: number, extra: string): Generator<Unit> {
+    const text = this.between(line, 0, line, Infinity);
+    extra += ` ${omitted(text.length)}`;
+    for (let start = 0, end; start < text.length; [start, extra] = [end, '']) {
+      end = charBoundary(text, Math.min(text.length, start + PIECE));
       yield { excerpt: this, line, start, end, extra };
-      [start, extra] = [end, ''];
-    } while (start < text.length);
+    }
   }
 
   textOf({ line, start, end, extra }: Unit): string {
-    const text = this.lines[line]!;
-    return extra + text.slice(start, end) + (end === text.length ? '\n' : '');
+    const lineBreak = end === this.lines.lengthOf(line) ? '\n' : '';
+    return extra + this.between(line, start, line, end) + lineBreak;
   }
 
   show(unit: Unit): void {
-    const { first = unit.line, last = unit.line } = this.shown ?? {};
-    this.shown = {
-      first: Math.min(first, unit.line),
-      last: Math.max(last, unit.line),
-      latest: unit,
-    };
+    const shown = (this.shown ??= { first: unit.line, last: unit.line, latest: unit });
+    shown.first = Math.min(shown.first, unit.line);
+    shown.last = Math.max(shown.last, unit.line);
+    shown.latest = unit;
   }
 
   get isWhole(): boolean {
     if (!this.shown) return false;
     const { first, last, latest } = this.shown;
-    return last - first + 1 === this.lines.length && latest.end === this.lines[latest.line]!.length;
+    return last - first + 1 === this.lines.count && latest.end === this.lines.lengthOf(latest.line);
   }
 
   /** The column at which a line that is shown ends. */
   endOf(line: number): number {
-    return line === this.shown?.latest.line ? this.shown.latest.end : this.lines[line]!.length;
+    return line === this.shown?.latest.line ? this.shown.latest.end : this.lines.lengthOf(line);
   }
 
   toString(): string {
     if (!this.shown) return '';
     const { first, last, latest } = this.shown;
-    const lines = this.lines.slice(first, last + 1);
-    const cut = this.lines[latest.line]!;
-    if (latest.end < cut.length) {
-      lines[latest.line - first] =
-        `${cut.slice(0, latest.end)} ${omitted(cut.length - latest.end)}`;
-    }
-    const missing = this.lines.length - 1 - last;
-    if (this.options.markEnd && missing) lines.push(omitted(missing, 'line'));
-    return this.frame(lines.join('\n'));
+    const characters = this.lines.lengthOf(latest.line) - latest.end;
+    const lines = this.options.markEnd ? this.lines.count - 1 - last : 0;
+    return this.frame(
+      this.between(first, 0, latest.line, latest.end) +
+        (characters ? ` ${omitted(characters)}` : '') +
+        this.between(latest.line, Infinity, last, Infinity) +
+        (lines ? `\n${omitted(lines, 'line')}` : ''),
+    );
+  }
+
+  private between(fromLine: number, fromColumn: number, toLine: number, toColumn: number): string {
+    const { lines } = this;
+    return lines.slice(lines.offset(fromLine, fromColumn), lines.offset(toLine, toColumn));
   }
 
   private frame(body: string): string {
@@ -120,12 +124,12 @@ export async function growExcerpts(
   budget: number,
   count: CountTokens,
 ): Promise<void> {
-  const order = fairOrder(excerpts);
+  const order = excerpts.length === 1 ? excerpts[0]!.units() : fairOrder(excerpts);
   const units: Unit[] = [];
   const ranks = new Map(excerpts.map((excerpt, index) => [excerpt, index]));
   // Counting in the order of display keeps neighbours together, and so the count true.
   const displayOrder = (a: Unit, b: Unit): number =>
-    ranks.get(a.excerpt)! - ranks.get(b.excerpt)! || a.line - b.line;
+    a.excerpt === b.excerpt ? a.line - b.line : ranks.get(a.excerpt)! - ranks.get(b.excerpt)!;
 
   const amount = await growToFit(
     {

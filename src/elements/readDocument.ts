@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { decode } from './decode';
@@ -61,9 +61,6 @@ async function readVirtual(uri: vscode.Uri): Promise<DocumentContent | undefined
 }
 
 const unreadable = (problem: string): DocumentContent => ({ kind: 'unreadable', problem });
-
-export const splitLines = (text: string): string[] =>
-  text.includes('\r') ? text.split(/\r\n?|\n/) : text.split('\n');
 
 export const oneLine = (label: string): string => label.replace(/[\r\n]+/g, ' ');
 

@@ -59,7 +59,15 @@ export function renderRaw(
 ): Promise<RenderPromptResult> {
   const endpoint = { modelMaxPromptTokens: limit?.budget ?? Number.MAX_SAFE_INTEGER };
   const tokenizer = limit ? rawTokenizer(limit.count) : FREE;
-  return new PromptRenderer(endpoint, Root, { piece }, tokenizer).renderRaw();
+  // Each element costs time, and a long history has hundreds of sections: most need no Root.
+  const { ctor, props, children } = piece;
+  const root = typeof ctor === 'string' || ctor.isFragment || children.length ? undefined : ctor;
+  return new PromptRenderer(
+    endpoint,
+    root ?? Root,
+    root ? props : { piece },
+    tokenizer,
+  ).renderRaw();
 }
 
 export const textOf = ({ content }: Raw.ChatMessage): string =>

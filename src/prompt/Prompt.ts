@@ -32,9 +32,13 @@ export class Prompt {
   ) {
     const { guidance, history, element, attachments, rounds } = chosen;
     const { tools, persona = element?.section, question, closing } = fixed;
-    this.sections = [tools, guidance]
-      .concat(history.sections, persona, attachments, question, rounds, closing)
-      .filter((section) => section !== undefined);
+    const present = (...some: (Section | undefined)[]): Section[] => some.filter((one) => !!one);
+    this.sections = present(tools, guidance).concat(
+      history.sections,
+      present(persona, ...attachments, question),
+      rounds,
+      present(closing),
+    );
     this.window = all.window;
     this.count = all.count;
     this.tracer = element?.tracer;

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
 import { utf8Length } from '../text/bytes';
 import type { CountTokens } from '../text/fit';
@@ -25,6 +25,8 @@ interface Piece {
 /** The tokens of some messages: an upper bound at first, which counting brings down. */
 export class Cost {
   tokens = 0;
+  /** The bound of the largest string that is not counted yet, or 0 if the cost is exact. */
+  largestUncounted = 0;
   /** The largest last. */
   private readonly uncounted: Piece[] = [];
 
@@ -40,11 +42,9 @@ export class Cost {
     if (!text) return;
     const piece = { text, weight, tokens: Math.ceil(utf8Length(text) * weight) };
     this.tokens += piece.tokens;
-    this.uncounted.splice(
-      this.uncounted.findLastIndex(({ tokens }) => tokens <= piece.tokens) + 1,
-      0,
-      piece,
-    );
+    const place = this.uncounted.findLastIndex(({ tokens }) => tokens <= piece.tokens) + 1;
+    this.uncounted.splice(place, 0, piece);
+    this.largestUncounted = Math.max(this.largestUncounted, piece.tokens);
   }
 
   private addPart(part: unknown): void {
@@ -61,13 +61,9 @@ export class Cost {
     }
   }
 
-  /** The bound of the largest string that is not counted yet, or 0 if the cost is exact. */
-  get largestUncounted(): number {
-    return this.uncounted.at(-1)?.tokens ?? 0;
-  }
-
   async countLargest(count: CountTokens): Promise<void> {
     const { text, weight, tokens } = this.uncounted.pop()!;
+    this.largestUncounted = this.uncounted.at(-1)?.tokens ?? 0;
     const counted = Math.ceil((await count(text)) * weight);
     this.tokens += counted - tokens;
   }
@@ -96,13 +92,16 @@ export function toolsSection(tools: readonly vscode.LanguageModelChatTool[]): Se
   return section;
 }
 
-export const tokensOf = (costs: readonly Cost[]): number =>
-  costs.reduce((sum, cost) => sum + cost.tokens, 0);
+export function tokensOf(costs: readonly Cost[]): number {
+  let tokens = 0;
+  for (const cost of costs) tokens += cost.tokens;
+  return tokens;
+}
 
 /** A running total that asks the model only when its upper bound doesn't fit, largest text first. */
 export class Tally {
   tokens = 0;
-  private loose: Cost[] = [];
+  private readonly loose: Cost[] = [];
 
   constructor(
     private readonly count: CountTokens,
@@ -111,16 +110,26 @@ export class Tally {
     this.add(costs);
   }
 
-  add(costs: readonly Cost[]): void {
+  private add(costs: readonly Cost[]): void {
     for (const cost of costs) {
       this.tokens += cost.tokens;
       if (cost.largestUncounted) this.loose.push(cost);
     }
   }
 
-  remove(costs: readonly Cost[]): void {
+  /** Adds costs if the bounds alone show that they fit. Most do, and this needs no `await`. */
+  addWithin(costs: readonly Cost[], limit: number): boolean {
+    const fits = this.tokens + tokensOf(costs) <= limit;
+    if (fits) this.add(costs);
+    return fits;
+  }
+
+  /** Adds costs if they fit, with as much counting as it takes to tell. */
+  async countAndAdd(costs: readonly Cost[], limit: number): Promise<boolean> {
+    this.add(costs);
+    if (await this.fits(limit)) return true;
     this.tokens -= tokensOf(costs);
-    this.loose = this.loose.filter((cost) => !costs.includes(cost));
+    return false;
   }
 
   /** When this is false, `tokens` is exact. */

@@ -54,7 +54,7 @@ export async function fit(all: Candidates): Promise<Chosen> {
   let kept: Pick<Chosen, 'guidance' | 'element'> = { guidance: all.guidance };
   if (all.renderElement) kept = await fitElement(all, [...attachments, ...rounds]);
 
-  const tally = new Tally(count, [...fixed, ...sectionsOf(kept), ...attachments, ...rounds]);
+  const tally = new Tally(count, fixed.concat(sectionsOf(kept), attachments, rounds));
   if (await tally.fits(window)) {
     return { ...kept, attachments, rounds, history: await all.history.take(tally) };
   }
@@ -108,30 +108,48 @@ async function squeeze(
   room: number,
 ): Promise<Pick<Chosen, 'attachments' | 'rounds'>> {
   const older = rounds.slice(0, -1);
-  const olderWhole = tokensOf(older.map(({ whole }) => whole));
+  for (const round of older.slice(older.findLastIndex(({ brief }) => brief) + 1))
+    await round.shrink();
+  const olderTokens = totals(older);
   const attachedWhole = tokensOf(attachments.map(({ whole }) => whole));
 
   // A round that cannot be whole anyway leaves some room for what came before it.
   const last = rounds.at(-1);
-  const spared = Math.floor(Math.min(olderWhole + attachedWhole, room / 4));
-  const newest = last
-    ? [last.whole.tokens <= room ? last.whole : await last.cut(room - spared)]
-    : [];
-  room -= tokensOf(newest);
+  const spared = Math.floor(Math.min(olderTokens.whole + attachedWhole, room / 4));
+  const newest = last && (last.whole.tokens <= room ? last.whole : await last.cut(room - spared));
+  room -= newest?.tokens ?? 0;
 
-  const briefs: Section[] = [];
-  for (const round of older) briefs.push(round.brief ?? (await round.shrink()));
-  const share = Math.min(Math.max(room - olderWhole, room / 2), room - tokensOf(briefs));
+  const share = Math.min(Math.max(room - olderTokens.whole, room / 2), room - olderTokens.brief);
   const attached = await cutAttachments(attachments, Math.floor(share), count);
-  room -= tokensOf(attached) + tokensOf(briefs);
+  const kept = fitOlder(older, room - tokensOf(attached) - olderTokens.brief);
+  if (newest) kept.push(newest);
+  return { attachments: attached, rounds: kept };
+}
 
-  let dropped = 0;
-  while (room < 0 && dropped < briefs.length) room += briefs[dropped++]!.tokens;
-  for (let i = older.length - 1; i >= 0 && !dropped; i--) {
-    const extra = older[i]!.whole.tokens - briefs[i]!.tokens;
-    if (extra > room) continue;
-    briefs[i] = older[i]!.whole;
-    room -= extra;
+function totals(rounds: readonly RoundSections[]): { whole: number; brief: number } {
+  let [whole, brief] = [0, 0];
+  for (const round of rounds) {
+    whole += round.whole.tokens;
+    brief += round.brief!.tokens;
   }
-  return { attachments: attached, rounds: briefs.slice(dropped).concat(newest) };
+  return { whole, brief };
+}
+
+/**
+ * Drops the oldest rounds if even their brief forms are too much, and else keeps the newest whole.
+ *
+ * @param spare The tokens left over when all are brief.
+ */
+function fitOlder(rounds: readonly RoundSections[], spare: number): Section[] {
+  const kept = rounds.map(({ brief }) => brief!);
+  let dropped = 0;
+  while (spare < 0 && dropped < kept.length) spare += kept[dropped++]!.tokens;
+  if (dropped) return kept.slice(dropped);
+  for (let i = rounds.length - 1; i >= 0; i--) {
+    const extra = rounds[i]!.whole.tokens - kept[i]!.tokens;
+    if (extra > spare) continue;
+    kept[i] = rounds[i]!.whole;
+    spare -= extra;
+  }
+  return kept;
 }

@@ -1,4 +1,4 @@
-import * as tsx from '@vscode/prompt-tsx';
+import tsx = require('@vscode/prompt-tsx');
 
 type Props = Record<string, unknown>;
 type Ctor = tsx.PromptElementCtor<Props, unknown>;

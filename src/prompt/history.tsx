@@ -1,9 +1,10 @@
 import type * as vscode from 'vscode';
 import { notShown } from '../elements/readDocument';
+import { StepMessages } from '../elements/StepMessages';
 import { isRequestTurn, isResponseTurn, stepsOfResponse, type Step } from '../record/history';
 import { AttachmentSections, cutAttachments } from './attachments';
 import { attachmentsOf, type Attachment, type AttachmentReader } from './readAttachment';
-import { cutSteps, stepsPiece } from './rounds';
+import { cutSteps } from './rounds';
 import { tokensOf, type Section, type SectionInfo, type Tally } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { questionText } from './wording';
@@ -52,23 +53,15 @@ export class HistorySections {
   /** Adds the newest turns to a tally, whole, for as long as they fit the window. */
   async take(tally: Tally): Promise<TakenHistory> {
     const { window } = this.renderer;
-    const fits = async (sections: Section[]): Promise<boolean> => {
-      tally.add(sections);
-      if (tally.tokens <= window || (await tally.fits(window))) return true;
-      tally.remove(sections);
-      return false;
-    };
-
     const taken: Section[][] = [];
     for (let turn; (turn = this.turns[taken.length] ?? (await this.renderNext()));) {
-      if (await fits(turn.whole)) {
-        taken.push(turn.whole);
-        continue;
+      let form: Section[] | undefined = turn.whole;
+      if (!tally.addWithin(form, window) && !(await tally.countAndAdd(form, window))) {
+        // A turn that could never fit would otherwise hide itself, and all before it, for good.
+        form = tokensOf(form) > window / 2 ? await (turn.cut ??= turn.cutDown()) : undefined;
+        if (!form || !(await tally.countAndAdd(form, window))) break;
       }
-      // A turn that could never fit would otherwise hide itself, and all before it, for good.
-      const cut = tokensOf(turn.whole) > window / 2 && (await (turn.cut ??= turn.cutDown()));
-      if (!cut || !(await fits(cut))) break;
-      taken.push(cut);
+      taken.push(form);
     }
     return {
       sections: taken.toReversed().flat(),
@@ -102,7 +95,10 @@ export class HistorySections {
     const info: SectionInfo = { kind: 'history', label: `History entry ${start + 1}` };
     const turn: EarlierTurn = {
       start,
-      whole: [...attachments.map((a) => a.whole), await renderer.render(info, stepsPiece(steps))],
+      whole: [
+        ...attachments.map((a) => a.whole),
+        await renderer.render(info, <StepMessages steps={steps} />),
+      ],
       cutDown: () => this.cutDown(info, steps, attachments),
     };
     this.turns.push(turn);
@@ -120,7 +116,10 @@ export class HistorySections {
     const cut = 'cut, as this one turn is larger than half the window';
     const fit = (some: Step[]): Promise<Section | undefined> =>
       renderer.within(budget - tokensOf(attached), async (aim) =>
-        renderer.render({ ...info, cut }, stepsPiece(await cutSteps(some, aim, renderer.count))),
+        renderer.render(
+          { ...info, cut },
+          <StepMessages steps={await cutSteps(some, aim, renderer.count)} />,
+        ),
       );
     // With very many rounds even their markers are too much: keep the question and the last ones.
     for (let keep = steps.length - 1; keep >= 0; keep = keep ? Math.floor(keep / 2) : -1) {

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 
 /** A model's reasoning. Providers want it back with the calls that it led to. */
 export interface Thinking {

@@ -1,5 +1,5 @@
 import { Raw } from '@vscode/prompt-tsx';
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { textOf } from '../elements/render';
 import { base64Of, imageNote, imageType, MAX_IMAGE_BYTES } from '../record/image';
 import { UNFINISHED } from '../record/toolOutput';

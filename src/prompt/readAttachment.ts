@@ -1,11 +1,5 @@
 import type * as vscode from 'vscode';
-import {
-  isLocation,
-  isUri,
-  readDocument,
-  splitLines,
-  type DocumentContent,
-} from '../elements/readDocument';
+import { isLocation, isUri, readDocument, type DocumentContent } from '../elements/readDocument';
 import { fitTree, type FittedTree } from '../elements/treeFit';
 import { walkTree } from '../elements/treeWalk';
 import type { StoredImage } from '../record/format';
@@ -13,6 +7,7 @@ import { imageType, readImage } from '../record/image';
 import { messageOf } from '../text/errors';
 import type { CountTokens } from '../text/fit';
 import { isObject } from '../text/json';
+import { Lines } from '../text/Lines';
 
 export type Content =
   | { kind: 'file'; text: string }
@@ -108,11 +103,11 @@ export class AttachmentReader {
 }
 
 function selected(text: string, { start, end }: vscode.Range): string {
-  const lines = splitLines(text).slice(start.line, end.line + 1);
-  if (!lines.length) throw new Error('the file no longer has those lines');
+  const lines = new Lines(text);
+  if (start.line >= lines.count) throw new Error('the file no longer has those lines');
+  const from = lines.offset(start.line, start.character);
+  const to = lines.offset(end.line, end.character);
   // A bare cursor stands for its line.
-  if (start.line === end.line && start.character === end.character) return lines[0]!;
-  if (lines.length > end.line - start.line) lines.push(lines.pop()!.slice(0, end.character));
-  lines[0] = lines[0]!.slice(start.character);
-  return lines.join('\n').replace(/\n$/, '');
+  if (from === to) return lines.slice(lines.offset(start.line), lines.offset(start.line, Infinity));
+  return lines.slice(from, to).replace(/\n$/, '');
 }

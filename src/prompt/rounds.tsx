@@ -1,4 +1,3 @@
-import type { PromptPiece } from '@vscode/prompt-tsx';
 import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
 import { fitOutput, StepMessages } from '../elements/StepMessages';
 import type { Step, StepCall } from '../record/history';
@@ -11,14 +10,6 @@ import { exactTokens, type Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 
 const LINE_CHARS = 100;
-
-export const stepsPiece = (steps: readonly Step[]): PromptPiece => (
-  <>
-    {steps.map((step) => (
-      <StepMessages step={step} />
-    ))}
-  </>
-);
 
 /** A round of this turn, in the forms that a request may hold it in. Each is rendered once. */
 export class RoundSections {
@@ -39,7 +30,11 @@ export class RoundSections {
     renderer: SectionRenderer,
     thinking?: Thinking,
   ): Promise<RoundSections> {
-    const whole = await renderer.render({ kind: 'round', label }, stepsPiece([step]), thinking);
+    const whole = await renderer.render(
+      { kind: 'round', label },
+      <StepMessages steps={[step]} />,
+      thinking,
+    );
     return new RoundSections(step, whole, renderer, thinking);
   }
 
@@ -70,7 +65,11 @@ export class RoundSections {
   }
 
   private form(step: Step, cut: string, thinking?: Thinking): Promise<Section> {
-    return this.renderer.render({ ...this.whole.info, cut }, stepsPiece([step]), thinking);
+    return this.renderer.render(
+      { ...this.whole.info, cut },
+      <StepMessages steps={[step]} />,
+      thinking,
+    );
   }
 
   private async smaller(form: Section): Promise<Section> {

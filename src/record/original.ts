@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { isObject, parseObject, toJson } from '../text/json';
 import type { Step } from './history';
 import { readToolOutput, UNFINISHED } from './toolOutput';

@@ -12,9 +12,10 @@ const PROSE_FLOOR = 2000;
  * Transitions, the fact of each call and the data of custom states stay even if they exceed it.
  */
 export function shrinkRecord(record: TurnRecord, maxBytes: number): TurnRecord {
+  const room = maxBytes - utf8Length(JSON.stringify(record.transitions)) + '[]'.length;
   const fits = (candidate: TurnRecord): boolean => {
-    const json = JSON.stringify(candidate);
-    return json.length <= maxBytes && utf8Length(json) <= maxBytes;
+    const json = JSON.stringify({ ...candidate, transitions: [] });
+    return json.length <= room && utf8Length(json) <= room;
   };
   if (fits(record)) return record;
 

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { defineState, type CustomState, type StateInput, type TurnCall } from './defineState';
 
 interface ApproveToolsOptions {

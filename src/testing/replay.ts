@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import { getTurnRecord, requireRecord } from '../record/read';
 import { checkArguments } from '../turn/checkOptions';

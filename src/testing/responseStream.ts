@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 
 /** A response stream that collects what is written to it, by VS Code's rules. */
 export class CollectingStream {

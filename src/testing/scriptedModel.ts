@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { isObject } from '../text/json';
 import { checkRequest } from './checkRequest';
 

@@ -15,7 +15,7 @@ export interface Growing {
 /** Longer text than this for each token of a budget is taken not to fit, without counting it. */
 export const MAX_CHARS_PER_TOKEN = 16;
 
-const BLOCK_GROWTH = 0.15;
+const BLOCK_GROWTH = 0.08;
 
 /**
  * The number of units that fit a budget. This is the one way that text is fitted to tokens.

@@ -5,7 +5,8 @@ export function escapeMarkdown(text: string): string {
 
 /** A code fence that nothing in the text can close. */
 export function fenceFor(text: string): string {
-  let longest = 2;
+  if (!text.includes('```')) return '```';
+  let longest = 3;
   for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
   return '`'.repeat(longest + 1);
 }

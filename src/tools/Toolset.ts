@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { legalName, uniqueToolNames } from '../record/names';
 import { isObject, parseObject, toJson, wellFormedJson } from '../text/json';
 import type { Tool } from './tool';

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { textResult } from '../record/original';
 import { messageOf } from '../text/errors';
 import { InvalidInputError, type AdHocChatTool } from './tool';

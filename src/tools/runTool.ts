@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { CallEnd } from '../record/TurnLog';
 import { readToolOutput } from '../record/toolOutput';
 import { messageOf } from '../text/errors';

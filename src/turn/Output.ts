@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { toJson } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
 import type { ChatHandlerOptions } from './options';

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { TurnTrace } from '../inspector/TurnTrace';
 import type { Prompt } from '../prompt/Prompt';
 import { TurnPrompt } from '../prompt/TurnPrompt';

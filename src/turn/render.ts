@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { StepInput } from '../../machines/context';
 import type { PreparedRequest, Turn } from './Turn';
 

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { StepInput } from '../../machines/context';
 import { isObject } from '../text/json';
 import { asRetryable, Retryable } from './failure';

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import { createActor } from 'xstate';
 import { createChart } from '../../machines/chart';
 import { DEFAULT_LIMITS, type TurnContext } from '../../machines/context';

@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { AnyStateMachine } from 'xstate';
 import type * as Server from '../inspector/server';
 import { traceLink } from '../record/history';

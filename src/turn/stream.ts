@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { StepOutput } from '../../machines/context';
 import { newerParts, type Thinking } from '../prompt/hostParts';
 import type { LiveRound } from '../record/TurnLog';

@@ -9,14 +9,19 @@ const entry = require.resolve(side === 'ours' ? '../../dist/src' : '@vscode/chat
 const library = require(entry);
 const tsx = require(require.resolve('@vscode/prompt-tsx', { paths: [entry] }));
 
-const WARM_UPS = 2;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const heap = () => (gc(), process.memoryUsage().heapUsed);
-const benchOf = (seed, stats = { calls: 0 }) => ({ library, tsx, countTokens, stats, write: writer(seed) });
+const benchOf = (seed, stats = { calls: 0 }) => ({
+  library,
+  tsx,
+  countTokens,
+  stats,
+  write: writer(seed),
+});
 
-async function measure({ prepare, runs = 7 }) {
+async function measure({ prepare, warmUps = 15, runs = 15 }) {
   const samples = [];
-  for (let seed = 1; seed <= WARM_UPS + runs; seed++) {
+  for (let seed = 1; seed <= warmUps + runs; seed++) {
     const stats = { calls: 0 };
     const run = await prepare(benchOf(seed, stats));
     stats.calls = 0;
@@ -28,10 +33,22 @@ async function measure({ prepare, runs = 7 }) {
     const texts = textsOf(stats.sent);
     const floorStart = performance.now();
     for (const text of texts) countTokens(text);
-    samples.push({ ms, floor: performance.now() - floorStart, calls: stats.calls, chars: texts.join('').length });
+    samples.push({
+      ms,
+      floor: performance.now() - floorStart,
+      calls: stats.calls,
+      chars: texts.join('').length,
+    });
   }
-  const medians = Object.keys(samples[0]).map((key) => [key, median(samples.slice(WARM_UPS).map((sample) => sample[key]))]);
-  return { ...Object.fromEntries(medians), peakMB: process.resourceUsage().maxRSS / 1024 };
+  const medians = Object.keys(samples[0]).map((key) => [
+    key,
+    median(samples.slice(warmUps).map((sample) => sample[key])),
+  ]);
+  return {
+    ...Object.fromEntries(medians),
+    firstMs: samples[0].ms,
+    peakMB: process.resourceUsage().maxRSS / 1024,
+  };
 }
 
 /** The heap after each 1,000 turns. The tokenizer's own cache would grow, so a simple one stands in. */
@@ -44,4 +61,6 @@ async function heapAfterTurns() {
   return megabytes;
 }
 
-(name === 'heap' ? heapAfterTurns() : measure(WORK[name])).then((result) => console.log(JSON.stringify(result)));
+(name === 'heap' ? heapAfterTurns() : measure(WORK[name])).then((result) =>
+  console.log(JSON.stringify(result)),
+);

@@ -10,21 +10,48 @@ import { WORK } from './work';
 
 const filter = process.argv[2] ?? '';
 const node = (...args) => JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
-const measure = (...args) => node('--expose-gc', '--require', 'tsx/cjs', join(__dirname, 'measure.ts'), ...args);
+const measure = (...args) =>
+  node('--expose-gc', '--require', 'tsx/cjs', join(__dirname, 'measure.ts'), ...args);
 const format = (n) => n.toLocaleString('en-US', { maximumFractionDigits: n < 10 ? 2 : 0 });
 const ratio = (theirs, ours) => (ours ? `${(theirs / ours).toFixed(1)}×` : 'none');
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
-console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Pairs are original → ours.\n`);
-row('Work', 'Time, ms', 'Less by', 'Floor, ms', '`countTokens` calls', 'Fewer by', 'Peak memory, MB', 'Text sent');
-row(...Array(8).fill('---'));
+console.log(
+  `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Pairs are original → ours.\n`,
+);
+row(
+  'Work',
+  'Time, ms',
+  'Less by',
+  'Floor, ms',
+  'First run, ms',
+  '`countTokens` calls',
+  'Fewer by',
+  'Peak memory, MB',
+  'Text sent',
+);
+row(...Array(9).fill('---'));
 for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.includes(filter))) {
   const theirs = oursOnly ? undefined : measure(name, 'original');
   const ours = measure(name, 'ours');
-  const pair = (key) => [theirs?.[key], ours[key]].filter((n) => n !== undefined).map(format).join(' → ');
+  const pair = (key) =>
+    [theirs?.[key], ours[key]]
+      .filter((n) => n !== undefined)
+      .map(format)
+      .join(' → ');
   const times = (key) => (theirs ? ratio(theirs[key], ours[key]) : '');
   const share = theirs ? `${Math.round((100 * ours.chars) / theirs.chars)}%` : '';
-  row(name, pair('ms'), times('ms'), format(ours.floor), pair('calls'), times('calls'), pair('peakMB'), share);
+  row(
+    name,
+    pair('ms'),
+    times('ms'),
+    format(ours.floor),
+    pair('firstMs'),
+    pair('calls'),
+    times('calls'),
+    pair('peakMB'),
+    share,
+  );
 }
 
 if (!filter) {
@@ -35,8 +62,12 @@ if (!filter) {
   const [file, bundle] = [join(folder, 'main.js'), bundleMain().text];
   writeFileSync(file, bundle);
   const load = `const t = performance.now(); require(${JSON.stringify(file)}); console.log(performance.now() - t)`;
-  const loads = Array.from({ length: 9 }, () => node('--require', require.resolve('../../dist/src/testing/register'), '-e', load));
+  const loads = Array.from({ length: 9 }, () =>
+    node('--require', require.resolve('../../dist/src/testing/register'), '-e', load),
+  );
   rmSync(folder, { recursive: true });
   const ms = format(loads.sort((a, b) => a - b)[4]);
-  console.log(`Main entry, bundled and minified: ${format(Buffer.byteLength(bundle) / 1000)} KB, loaded in ${ms} ms.`);
+  console.log(
+    `Main entry, bundled and minified: ${format(Buffer.byteLength(bundle) / 1000)} KB, loaded in ${ms} ms.`,
+  );
 }

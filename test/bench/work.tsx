@@ -41,16 +41,25 @@ function modelOf(countTokens, replies, stats) {
     async sendRequest(messages) {
       stats.sent = messages;
       const part = replies[next++];
-      return { stream: (async function* () { yield part; })() };
+      return {
+        stream: (async function* () {
+          yield part;
+        })(),
+      };
     },
   };
 }
 
 export const textsOf = (messages) =>
-  messages.flatMap(({ content }) => content.flatMap((part) => part.value ?? (part.content ? textsOf([part]) : JSON.stringify(part.input))));
+  messages.flatMap(({ content }) =>
+    content.flatMap(
+      (part) => part.value ?? (part.content ? textsOf([part]) : JSON.stringify(part.input)),
+    ),
+  );
 
 const newToken = () => new vscode.CancellationTokenSource().token;
-const toolResult = (text) => new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
+const toolResult = (text) =>
+  new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
 
 const exchange = (question, answer) => [
   new vscode.ChatRequestTurn(question, undefined, [], 'bench', []),
@@ -60,24 +69,49 @@ const exchange = (question, answer) => [
 /** Makes one turn ready, and returns the function that runs it. */
 function turn({ library, write, countTokens, stats }, rounds, history) {
   const results = Array.from({ length: rounds }, () => toolResult(write.text(2000)));
-  const replies = results.map((_, n) => new vscode.LanguageModelToolCallPart(`call_${n}`, 'read', { n, path: `${write.name()}.ts` }));
-  const model = modelOf(countTokens, [...replies, new vscode.LanguageModelTextPart(write.line())], stats);
-  const inputSchema = { type: 'object', properties: { n: { type: 'number' }, path: { type: 'string' } } };
-  const tools = rounds ? [{ name: 'read', description: 'Reads a file.', inputSchema, invoke: async ({ input }) => results[input.n] }] : undefined;
+  const replies = results.map(
+    (_, n) =>
+      new vscode.LanguageModelToolCallPart(`call_${n}`, 'read', { n, path: `${write.name()}.ts` }),
+  );
+  const model = modelOf(
+    countTokens,
+    [...replies, new vscode.LanguageModelTextPart(write.line())],
+    stats,
+  );
+  const inputSchema = {
+    type: 'object',
+    properties: { n: { type: 'number' }, path: { type: 'string' } },
+  };
+  const tools = rounds
+    ? [
+        {
+          name: 'read',
+          description: 'Reads a file.',
+          inputSchema,
+          invoke: async ({ input }) => results[input.n],
+        },
+      ]
+    : undefined;
   const request = { prompt: write.line(), references: [], toolReferences: [], model };
   const options = { prompt: write.line(), tools, maxRounds: rounds + 1 };
   return () => library.sendChatParticipantRequest(request, { history }, options, newToken()).result;
 }
 
-const historyOf = (write, turns) => Array.from({ length: turns }, () => exchange(write.text(100), write.text(1300))).flat();
+const historyOf = (write, turns) =>
+  Array.from({ length: turns }, () => exchange(write.text(100), write.text(1300))).flat();
 
-const conversation = (rounds, turns) => (bench) => turn(bench, rounds, historyOf(bench.write, turns));
+const conversation = (rounds, turns) => (bench) =>
+  turn(bench, rounds, historyOf(bench.write, turns));
 
 async function nextTurn(bench) {
   const history = historyOf(bench.write, 1000);
   await turn(bench, 1, history)();
   // VS Code hands each turn new objects and new strings.
-  const copy = history.flatMap((entry, i) => (i % 2 ? [] : exchange(...structuredClone([entry.prompt, history[i + 1].response[0].value.value]))));
+  const copy = history.flatMap((entry, i) =>
+    i % 2
+      ? []
+      : exchange(...structuredClone([entry.prompt, history[i + 1].response[0].value.value])),
+  );
   return turn(bench, 1, [...copy, ...historyOf(bench.write, 1)]);
 }
 
@@ -87,13 +121,22 @@ function element({ tsx, countTokens, stats }, piece) {
     render = () => <tsx.UserMessage>{piece}</tsx.UserMessage>;
   }
   const model = modelOf(countTokens, [], stats);
-  return async () => (stats.sent = (await tsx.renderPrompt(Prompt, {}, { modelMaxPromptTokens: WINDOW }, model)).messages);
+  return async () =>
+    (stats.sent = (
+      await tsx.renderPrompt(Prompt, {}, { modelMaxPromptTokens: WINDOW }, model)
+    ).messages);
 }
 
 function filesContext(bench) {
   const bytes = Buffer.from(Array.from({ length: 100_000 }, bench.write.line).join('\n'));
-  vscode.workspace.registerFileSystemProvider('bench', { stat: () => ({ type: 1, size: bytes.length }), readFile: () => bytes });
-  const files = { value: vscode.Uri.parse('bench:/big.ts'), range: new vscode.Range(50_000, 0, 50_000, 0) };
+  vscode.workspace.registerFileSystemProvider('bench', {
+    stat: () => ({ type: 1, size: bytes.length }),
+    readFile: () => bytes,
+  });
+  const files = {
+    value: vscode.Uri.parse('bench:/big.ts'),
+    range: new vscode.Range(50_000, 0, 50_000, 0),
+  };
   return element(bench, <bench.library.FilesContext files={files} />);
 }
 
@@ -101,12 +144,20 @@ function filesContext(bench) {
 function fileTree(bench) {
   const listings = new Map();
   const fill = (path, [count, ...deeper]) => {
-    const names = Array.from({ length: count }, () => bench.write.name() + (deeper.length ? '' : '.ts')).sort();
-    listings.set(path, names.map((name) => [name, deeper.length ? 2 : 1]));
+    const names = Array.from(
+      { length: count },
+      () => bench.write.name() + (deeper.length ? '' : '.ts'),
+    ).sort();
+    listings.set(
+      path,
+      names.map((name) => [name, deeper.length ? 2 : 1]),
+    );
     if (deeper.length) for (const name of names) fill(`${path}/${name}`, deeper);
   };
   fill('/root', [100, 10, 99]);
-  vscode.workspace.registerFileSystemProvider('bench', { readDirectory: ({ path }) => listings.get(path) });
+  vscode.workspace.registerFileSystemProvider('bench', {
+    readDirectory: ({ path }) => listings.get(path),
+  });
   return element(bench, <bench.library.FileTree root={vscode.Uri.parse('bench:/root')} />);
 }
 
@@ -117,9 +168,9 @@ export const WORK = {
   '1 round after 1,000 turns, cold': { prepare: conversation(1, 1000) },
   'The next turn of that conversation': { prepare: nextTurn },
   'FilesContext on 100,000 lines': { prepare: filesContext },
-  'FileTree on 100,000 entries': { prepare: fileTree },
+  'FileTree on 100,000 entries': { prepare: fileTree, warmUps: 2, runs: 5 },
   'One short question, no tools': { prepare: conversation(0, 0), runs: 101 },
-  '1,000 rounds': { prepare: conversation(1000, 0), oursOnly: true },
+  '1,000 rounds': { prepare: conversation(1000, 0), warmUps: 3, runs: 7, oursOnly: true },
   '1 round after 10,000 turns, cold': { prepare: conversation(1, 10_000), oursOnly: true },
 };
 

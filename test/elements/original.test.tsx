@@ -99,11 +99,13 @@ const MESSAGES = {
 
 describe('beside the original, on ordinary input', () => {
   beforeEach(() => {
-    memoryTree({ project: {
-      src: { 'b.ts': '', 'Z.ts': '', lib: { 'c.ts': '' } },
-      'a.md': 'one\n  two\nthree\nfour\n',
-      'x.log': '',
-    } });
+    memoryTree({
+      project: {
+        src: { 'b.ts': '', 'Z.ts': '', lib: { 'c.ts': '' } },
+        'a.md': 'one\n  two\nthree\nfour\n',
+        'x.log': '',
+      },
+    });
     host.addTool({ name: 'ls', invoke: () => result('a\n  b') });
   });
 
