@@ -4,7 +4,7 @@ import { registerScriptedModel } from './modelProvider';
 import { createHandler } from './participant';
 import { registerTools } from './tools';
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function activate(context: vscode.ExtensionContext): void {
   const handler = createHandler({ extensionMode: context.extensionMode });
   context.subscriptions.push(
     vscode.chat.createChatParticipant('workspace-guide.guide', handler),
@@ -12,6 +12,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerScriptedModel(),
     { dispose: disposeTraceServer },
   );
-  // VS Code lists a provider's models only once something has asked for them.
-  await vscode.lm.selectChatModels({ vendor: 'workspace-guide' });
+  // VS Code lists a provider's models only once something has asked for them. Awaiting this
+  // here would hang, as it waits for this extension to be active.
+  void vscode.lm.selectChatModels({ vendor: 'workspace-guide' });
 }
