@@ -11,8 +11,10 @@ export function registerScriptedModel(): vscode.Disposable {
     maxInputTokens: 32_000,
     maxOutputTokens: 4_000,
     capabilities: { toolCalling: true },
-    // Not in the stable types, but the picker hides a model without it.
+    // Neither is in the stable types. The picker hides a model that lacks the first, and in 1.109
+    // it stays empty until some model is the default.
     isUserSelectable: true,
+    isDefault: !vscode.extensions.getExtension('GitHub.copilot-chat'),
   };
   return vscode.lm.registerLanguageModelChatProvider('workspace-guide', {
     provideLanguageModelChatInformation: () => [model],

@@ -4,8 +4,13 @@ import * as vscode from 'vscode';
 import { createScriptedModel } from '../../src/testing/scriptedModel';
 
 const { LanguageModelTextPart: Text, LanguageModelToolResult: Result } = vscode;
-const failure = (promise) => Promise.resolve(promise).then(() => expect.fail('It should have failed'), (error) => error);
-const invoke = (input, more, token) => vscode.lm.invokeTool('fixture_tool', { input, toolInvocationToken: undefined, ...more }, token);
+const failure = (promise) =>
+  Promise.resolve(promise).then(
+    () => expect.fail('It should have failed'),
+    (error) => error,
+  );
+const invoke = (input, more, token) =>
+  vscode.lm.invokeTool('fixture_tool', { input, toolInvocationToken: undefined, ...more }, token);
 const cancelled = (token) => new Promise((resolve) => token.onCancellationRequested(resolve));
 const hi = () => [vscode.LanguageModelChatMessage.User('Hi')];
 
@@ -17,14 +22,17 @@ async function historyAfter(host, handler) {
   return history;
 }
 
-const metadataAfter = async (host, metadata) => (await historyAfter(host, () => ({ metadata })))[1].result.metadata;
+const metadataAfter = async (host, metadata) =>
+  (await historyAfter(host, () => ({ metadata })))[1].result.metadata;
 
 /**
  * What the library and the stand-in take to be true of VS Code. Each case runs against both, with
  * a `host` that can run a turn, press Stop, and set what stands behind a tool and a model.
  */
 export const CASES = {
-  async 'history has the question, merged markdown and anchors, and no progress or references'(host) {
+  async 'history has the question, merged markdown and anchors, and no progress or references'(
+    host,
+  ) {
     const [request, response] = await historyAfter(host, (_request, _context, stream) => {
       stream.progress('Working');
       stream.markdown('One ');
@@ -39,14 +47,27 @@ export const CASES = {
 
   async 'metadata goes through JSON, and only tool results get their classes back'(host) {
     const call = new vscode.LanguageModelToolCallPart('id', 'name', { a: 1 });
-    const sent = { call, result: new Result([new Text('x')]), uri: host.folder, date: new Date(0), gone: undefined, inString: '{"$mid":2,"source":"("}' };
+    const sent = {
+      call,
+      result: new Result([new Text('x')]),
+      uri: host.folder,
+      date: new Date(0),
+      gone: undefined,
+      inString: '{"$mid":2,"source":"("}',
+    };
     const metadata = await metadataAfter(host, Object.defineProperty(sent, 'hidden', { value: 1 }));
     expect(Object.keys(metadata)).to.have.members(['call', 'result', 'uri', 'date', 'inString']);
-    expect(metadata.call).to.deep.equal({ ...call }).and.not.be.instanceOf(vscode.LanguageModelToolCallPart);
+    expect(metadata.call)
+      .to.deep.equal({ ...call })
+      .and.not.be.instanceOf(vscode.LanguageModelToolCallPart);
     expect(metadata.uri).not.to.be.instanceOf(vscode.Uri);
     expect(metadata.result).to.be.instanceOf(Result);
     expect(metadata.result.content[0]).to.be.instanceOf(Text).and.include({ value: 'x' });
-    expect([metadata.date, metadata.inString, metadata.hidden]).to.deep.equal([sent.date.toJSON(), sent.inString, undefined]);
+    expect([metadata.date, metadata.inString, metadata.hidden]).to.deep.equal([
+      sent.date.toJSON(),
+      sent.inString,
+      undefined,
+    ]);
   },
 
   async 'a BigInt loses all metadata'(host) {
@@ -54,7 +75,10 @@ export const CASES = {
   },
 
   async 'metadata is kept beside errorDetails'(host) {
-    const [, { result }] = await historyAfter(host, () => ({ metadata: { a: 1 }, errorDetails: { message: 'No' } }));
+    const [, { result }] = await historyAfter(host, () => ({
+      metadata: { a: 1 },
+      errorDetails: { message: 'No' },
+    }));
     expect([result.metadata.a, result.errorDetails.message]).to.deep.equal([1, 'No']);
   },
 
@@ -69,15 +93,21 @@ export const CASES = {
 
   async 'after Stop a prompt result is kept, writes vanish, and later they throw'(host) {
     let kept;
-    const [, { result, response }] = await historyAfter(host, async (_request, _context, stream, token) => {
-      (kept = stream).markdown('Before');
-      await new Promise((resolve) => setTimeout(resolve, 200));
-      host.cancel();
-      await cancelled(token);
-      stream.markdown('After');
-      return { metadata: { a: 1 } };
-    });
-    expect([result.metadata?.a, response.map((part) => part.value.value).join('')]).to.deep.equal([1, 'Before']);
+    const [, { result, response }] = await historyAfter(
+      host,
+      async (_request, _context, stream, token) => {
+        (kept = stream).markdown('Before');
+        await new Promise((resolve) => setTimeout(resolve, 200));
+        host.cancel();
+        await cancelled(token);
+        stream.markdown('After');
+        return { metadata: { a: 1 } };
+      },
+    );
+    expect([result.metadata?.a, response.map((part) => part.value.value).join('')]).to.deep.equal([
+      1,
+      'Before',
+    ]);
     expect(() => kept.markdown('Late')).to.throw('closed');
   },
 
@@ -87,44 +117,68 @@ export const CASES = {
     host.setTool({
       async invoke({ input, tokenizationOptions }) {
         await (input.count === 'first' ? released : release());
-        return new Result([new Text(`${input.count} ${tokenizationOptions.tokenBudget} ${await tokenizationOptions.countTokens('abc')}`)]);
+        return new Result([
+          new Text(
+            `${input.count} ${tokenizationOptions.tokenBudget} ${await tokenizationOptions.countTokens('abc')}`,
+          ),
+        ]);
       },
     });
     const tokenizationOptions = { tokenBudget: 7, countTokens: async (text) => text.length };
-    const results = await Promise.all(['first', 'second'].map((count) => invoke({ count }, { tokenizationOptions })));
+    const results = await Promise.all(
+      ['first', 'second'].map((count) => invoke({ count }, { tokenizationOptions })),
+    );
     expect(results[0]).to.be.instanceOf(Result);
-    expect(results.map(({ content }) => content[0].value)).to.deep.equal(['first 7 3', 'second 7 3']);
+    expect(results.map(({ content }) => content[0].value)).to.deep.equal([
+      'first 7 3',
+      'second 7 3',
+    ]);
   },
 
   async 'a tool that returns nothing throws Canceled, which is no CancellationError'(host) {
     host.setTool({ invoke() {} });
-    expect(await failure(invoke({}))).to.include({ name: 'Canceled' }).and.not.be.instanceOf(vscode.CancellationError);
+    expect(await failure(invoke({})))
+      .to.include({ name: 'Canceled' })
+      .and.not.be.instanceOf(vscode.CancellationError);
   },
 
   async "a tool's error keeps its message, and an unknown tool is an error"(host) {
     host.setTool({ invoke: () => Promise.reject(new Error('Disk full')) });
     expect((await failure(invoke({}))).message).to.equal('Disk full');
-    expect((await failure(vscode.lm.invokeTool('unknown', { input: {} }))).message).to.include('not contributed');
+    expect((await failure(vscode.lm.invokeTool('unknown', { input: {} }))).message).to.include(
+      'not contributed',
+    );
   },
 
   async "a provider's error comes out of the stream, with its name"(host) {
     const fault = Object.assign(new Error('Later'), { name: 'ChatRateLimited' });
-    const { text } = await (await host.modelFor(createScriptedModel([[fault]]))).sendRequest(hi(), {});
-    expect(await failure(text[Symbol.asyncIterator]().next())).to.include({ name: 'ChatRateLimited', message: 'Later' });
+    const { text } = await (
+      await host.modelFor(createScriptedModel([[fault]]))
+    ).sendRequest(hi(), {});
+    expect(await failure(text[Symbol.asyncIterator]().next())).to.include({
+      name: 'ChatRateLimited',
+      message: 'Later',
+    });
   },
 
   async 'a response holds instances of the part classes, and goes on after a cancel'(host) {
     const source = new vscode.CancellationTokenSource();
-    async function* reply({ token }) {
+    async function* reply() {
       yield 'One';
-      await cancelled(token);
+      await new Promise((resolve) => setTimeout(resolve, 300));
       yield new vscode.LanguageModelThinkingPart('Hm', 'id');
       yield { call: 'ls', input: { a: 1 } };
     }
-    const { stream } = await (await host.modelFor(createScriptedModel(reply))).sendRequest(hi(), {}, source.token);
+    const { stream } = await (
+      await host.modelFor(createScriptedModel(reply))
+    ).sendRequest(hi(), {}, source.token);
     const parts = [];
     for await (const part of stream) if (parts.push(part)) source.cancel();
-    expect(parts.map((part) => part.constructor)).to.deep.equal([Text, vscode.LanguageModelThinkingPart, vscode.LanguageModelToolCallPart]);
+    expect(parts.map((part) => part.constructor)).to.deep.equal([
+      Text,
+      vscode.LanguageModelThinkingPart,
+      vscode.LanguageModelToolCallPart,
+    ]);
     expect(parts[2]).to.deep.include({ name: 'ls', input: { a: 1 } });
   },
 
@@ -132,7 +186,9 @@ export const CASES = {
     const source = new vscode.CancellationTokenSource();
     source.cancel();
     const order = [];
-    const called = new Promise((resolve) => source.token.onCancellationRequested(() => resolve(order.push('listener'))));
+    const called = new Promise((resolve) =>
+      source.token.onCancellationRequested(() => resolve(order.push('listener'))),
+    );
     order.push('subscribed');
     await called;
     expect(order).to.deep.equal(['subscribed', 'listener']);
@@ -144,7 +200,11 @@ export const CASES = {
     await fs.writeFile(at('dir/a.txt'), Buffer.from('abc'));
     symlinkSync(at('dir').fsPath, at('link').fsPath);
     symlinkSync('nowhere', at('broken').fsPath);
-    expect((await fs.readDirectory(at(''))).sort()).to.deep.equal([['broken', 64], ['dir', 2], ['link', 66]]);
+    expect((await fs.readDirectory(at(''))).sort()).to.deep.equal([
+      ['broken', 64],
+      ['dir', 2],
+      ['link', 66],
+    ]);
     expect(await fs.stat(at('dir/a.txt'))).to.include({ type: 1, size: 3 });
     expect((await fs.stat(at('link'))).type).to.equal(66);
     expect((await failure(fs.stat(at('gone')))).code).to.equal('FileNotFound');

@@ -9,22 +9,38 @@ export function chatView(page) {
       const input = page.locator('.interactive-input-part');
       await until(`the model ${name}`, async () => {
         if (await input.getByText(name).count()) return true;
-        await input.getByLabel(/Pick Model/i).first().click({ timeout: 2000 }).catch(() => {});
-        await page.locator('.context-view').getByText(name).click({ timeout: 2000, force: true }).catch(() => page.keyboard.press('Escape'));
+        await input
+          .getByLabel(/Pick Model/i)
+          .first()
+          .click({ timeout: 2000 })
+          .catch(() => {});
+        await page
+          .locator('.context-view')
+          .getByText(name)
+          .click({ timeout: 2000, force: true })
+          .catch(() => page.keyboard.press('Escape'));
       });
     },
     async type(question) {
       await page.locator('.interactive-input-part .monaco-editor').last().click();
+      await page.keyboard.press('Control+A');
       await page.keyboard.insertText(question);
       await page.keyboard.press('Enter');
     },
     /** Waits until the last response is complete and shows a text. */
     async shows(text) {
-      await page.locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)', { hasText: text }).waitFor();
+      await page
+        .locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)', {
+          hasText: text,
+        })
+        .waitFor();
     },
     async stop() {
       await page.locator('.interactive-input-part .codicon-stop-circle').click();
-      await until('the response to stop', async () => !(await page.locator('.chat-response-loading').count()));
+      await until(
+        'the response to stop',
+        async () => !(await page.locator('.chat-response-loading').count()),
+      );
     },
   };
 }

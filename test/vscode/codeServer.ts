@@ -11,11 +11,23 @@ export const RELEASES = { '1.114': '4.114.0', '1.109': '4.109.2' };
 export function codeServerBin(version) {
   const prefix = join(homedir(), '.cache', 'chat-turn-machine', `code-server-${RELEASES[version]}`);
   if (!existsSync(join(prefix, 'bin', 'code-server'))) {
-    const args = ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `code-server=${RELEASES[version]}`];
+    const args = [
+      'create',
+      '-y',
+      '-q',
+      '-p',
+      prefix,
+      '-c',
+      'conda-forge',
+      `code-server=${RELEASES[version]}`,
+    ];
     try {
       execFileSync('micromamba', args, { stdio: 'inherit' });
     } catch (cause) {
-      throw new Error('code-server could not be installed. These tests need micromamba on the PATH.', { cause });
+      throw new Error(
+        'code-server could not be installed. These tests need micromamba on the PATH.',
+        { cause },
+      );
     }
   }
   return join(prefix, 'bin');

@@ -37,11 +37,14 @@ describe('the example extension', () => {
     it(`asks before it writes a file, and the user chooses ${choice}`, async () => {
       await code.chat.type(`@guide Write ${file}: buy milk`);
       const dialog = code.page.locator('.monaco-dialog-box', { hasText: 'guide_write_file' });
-      expect(await dialog.innerText()).to.include(file).and.include('buy milk');
+      expect(await dialog.innerText())
+        .to.include(file)
+        .and.include('buy milk');
       expect(existsSync(code.inWorkspace(file))).to.equal(false);
       await dialog.getByRole('button', { name: choice, exact: true }).click();
       await code.chat.shows(answer);
-      const written = existsSync(code.inWorkspace(file)) && readFileSync(code.inWorkspace(file), 'utf8');
+      const written =
+        existsSync(code.inWorkspace(file)) && readFileSync(code.inWorkspace(file), 'utf8');
       expect(written).to.equal(choice === 'Allow' && 'buy milk');
     });
   }

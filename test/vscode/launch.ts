@@ -1,7 +1,16 @@
 import { buildSync } from 'esbuild';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { launchBrowser, until } from '../support/browser';
@@ -17,8 +26,16 @@ const SETTINGS = {
 };
 
 function pack(folder, vsix) {
-  const flags = ['--no-dependencies', '--allow-missing-repository', '--skip-license', '--no-rewrite-relative-links'];
-  execFileSync(join(ROOT, 'node_modules/.bin/vsce'), ['package', ...flags, '-o', vsix], { cwd: folder, stdio: 'pipe' });
+  const flags = [
+    '--no-dependencies',
+    '--allow-missing-repository',
+    '--skip-license',
+    '--no-rewrite-relative-links',
+  ];
+  execFileSync(join(ROOT, 'node_modules/.bin/vsce'), ['package', ...flags, '-o', vsix], {
+    cwd: folder,
+    stdio: 'pipe',
+  });
   return vsix;
 }
 
@@ -51,11 +68,34 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
   }
 
   const bin = codeServerBin(version);
-  const env = { ...process.env, PATH: bin + delimiter + process.env.PATH, EXTENSIONS_GALLERY: '{}', FIXTURE_PORT_FILE: at('fixture.port') };
-  const folders = ['--user-data-dir', at('data'), '--extensions-dir', at('extensions'), '--config', at('config.yaml')];
-  const installs = (alone ? [packExample] : [packExample, packFixture]).flatMap((make) => ['--install-extension', make(scratch)]);
+  const env = {
+    ...process.env,
+    PATH: bin + delimiter + process.env.PATH,
+    EXTENSIONS_GALLERY: '{}',
+    FIXTURE_PORT_FILE: at('fixture.port'),
+  };
+  const folders = [
+    '--user-data-dir',
+    at('data'),
+    '--extensions-dir',
+    at('extensions'),
+    '--config',
+    at('config.yaml'),
+  ];
+  const installs = (alone ? [packExample] : [packExample, packFixture]).flatMap((make) => [
+    '--install-extension',
+    make(scratch),
+  ]);
   execFileSync(join(bin, 'code-server'), [...folders, ...installs], { env, stdio: 'pipe' });
-  const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-telemetry', '--disable-update-check', '--disable-workspace-trust'];
+  const flags = [
+    '--bind-addr',
+    '127.0.0.1:0',
+    '--auth',
+    'none',
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-workspace-trust',
+  ];
   const server = spawn(join(bin, 'code-server'), [...folders, ...flags], { env, detached: true });
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (data) => (log += data));
@@ -72,8 +112,14 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
   }
 
   async function call(command, ...args) {
-    const port = await until('the fixture extension', () => existsSync(env.FIXTURE_PORT_FILE) && readFileSync(env.FIXTURE_PORT_FILE, 'utf8'));
-    const response = await fetch(`http://127.0.0.1:${port}/${command}`, { method: 'POST', body: JSON.stringify(args) });
+    const port = await until(
+      'the fixture extension',
+      () => existsSync(env.FIXTURE_PORT_FILE) && readFileSync(env.FIXTURE_PORT_FILE, 'utf8'),
+    );
+    const response = await fetch(`http://127.0.0.1:${port}/${command}`, {
+      method: 'POST',
+      body: JSON.stringify(args),
+    });
     const text = await response.text();
     if (!response.ok) throw new Error(text);
     return JSON.parse(text);
@@ -81,23 +127,33 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
 
   try {
     browser = await launchBrowser();
-    const page = await (await browser.newContext({ viewport: { width: 1400, height: 1000 } })).newPage();
-    page.setDefaultTimeout(Number(process.env.WAIT_MS ?? 60_000));
+    const page = await (
+      await browser.newContext({ viewport: { width: 1400, height: 1000 } })
+    ).newPage();
+    page.setDefaultTimeout(60_000);
     const [origin] = await until('code-server', () => /http:\/\/127\.0\.0\.1:\d+/.exec(log));
     await page.goto(`${origin}/?folder=${at('workspace')}`);
 
     /** Chats reach the disk some seconds late, so this first waits until the latest holds a text. */
     async function reload(saved) {
-      const chats = () => readdirSync(at('data'), { recursive: true }).filter((name) => /chatSessions.*\.jsonl?$/.test(name));
-      await until(`"${saved}" to be saved`, () => chats().some((name) => readFileSync(at('data', name), 'utf8').includes(saved)), 120_000);
-      rmSync(env.FIXTURE_PORT_FILE, { force: true });
-      await page.reload();
+      const chats = () =>
+        readdirSync(at('data'), { recursive: true }).filter((name) =>
+          /chatSessions.*\.jsonl?$/.test(name),
+        );
+      await until(
+        `"${saved}" to be saved`,
+        () => chats().some((name) => readFileSync(at('data', name), 'utf8').includes(saved)),
+        120_000,
+      );
+      await Promise.all([page.waitForEvent('load'), call('reload')]);
       await call('ready');
     }
     if (!alone) await call('ready');
     return { page, call, reload, close, inWorkspace: (name) => at('workspace', name) };
   } catch (error) {
-    const hostLogs = readdirSync(at('data'), { recursive: true }).filter((name) => name.endsWith('exthost.log'));
+    const hostLogs = readdirSync(at('data'), { recursive: true }).filter((name) =>
+      name.endsWith('exthost.log'),
+    );
     for (const name of hostLogs) log += readFileSync(at('data', name), 'utf8');
     await close();
     throw new Error(`VS Code did not start:\n${log}`, { cause: error });

@@ -7,13 +7,21 @@ import { ENCODED, TEXT } from '../support/encodings';
 import { useVSCode } from './session';
 
 const call = (input) => ({ call: 'fixture_tool', input });
-const encoded = Object.fromEntries(Object.values(ENCODED).map((bytes, i) => [`encoded${i}.txt`, bytes]));
+const encoded = Object.fromEntries(
+  Object.values(ENCODED).map((bytes, i) => [`encoded${i}.txt`, bytes]),
+);
 
 describe('a participant in real VS Code', () => {
   const code = useVSCode({
-    files: { 'lines.txt': 'one\ntwo\nthree\nfour\nfive', 'edited.txt': 'saved', 'dir/inner/a.txt': '', ...encoded },
+    files: {
+      'lines.txt': 'one\ntwo\nthree\nfour\nfive',
+      'edited.txt': 'saved',
+      'dir/inner/a.txt': '',
+      ...encoded,
+    },
   });
-  const record = async () => getTurnRecord(await until('a result', async () => (await code.call('seen')).result));
+  const record = async () =>
+    getTurnRecord(await until('a result', async () => (await code.call('seen')).result));
 
   beforeEach(() => code.call('run', 'workbench.action.chat.newChat'));
   afterEach(async () => expect((await code.call('seen')).problems).to.deep.equal([]));
@@ -58,7 +66,7 @@ describe('a participant in real VS Code', () => {
   it('knows the finished calls after a skipped confirmation', async () => {
     await code.call('script', [call({ n: 2 }), call({ confirm: true }), 'You skipped it.']);
     await code.chat.type('@fixture Go');
-    await code.chat.response().getByRole('button', { name: /^Skip/ }).click();
+    await code.chat.response().getByText('Skip', { exact: true }).click();
     await code.chat.shows('You skipped it.');
     expect((await code.call('seen')).runs).to.deep.equal([{ n: 2 }]);
     const lines = await afterReload('"text":"You skipped it."');
@@ -67,15 +75,23 @@ describe('a participant in real VS Code', () => {
   });
 
   it('knows the finished calls after a model error', async () => {
-    await code.call('script', [call({ n: 3 }), { error: 'Request Failed: 400 [bad](https://example.invalid) *request*' }]);
+    await code.call('script', [
+      call({ n: 3 }),
+      { error: 'Request Failed: 400 [bad](https://example.invalid) *request*' },
+    ]);
     await code.chat.type('@fixture Go');
     await code.chat.shows('The provider refused the request');
-    expect(await code.chat.response().innerText()).to.include('[bad](').and.include('*request*');
+    expect(await code.chat.response().innerText())
+      .to.include('[bad](')
+      .and.include('*request*');
     expect(await afterReload('"outcome":"failed"')).to.include('user: [result] Ran {"n":3}');
   });
 
   it('knows the finished calls after $mid in tool input', async () => {
-    await code.call('script', [[{ call: 'ad_hoc', input: { $mid: 2, source: '(' } }, call({ n: 4 })], 'Odd input.']);
+    await code.call('script', [
+      [{ call: 'ad_hoc', input: { $mid: 2, source: '(' } }, call({ n: 4 })],
+      'Odd input.',
+    ]);
     await code.chat.type('@fixture Go');
     await code.chat.shows('Odd input.');
     expect(await afterReload('"text":"Odd input."')).to.deep.equal([
@@ -89,7 +105,10 @@ describe('a participant in real VS Code', () => {
     await code.call('script', [call({ $mid: 2, source: '(' }), 'Registered input.']);
     await code.chat.type('@fixture Go');
     await code.chat.shows('Registered input.');
-    expect((await afterReload('"text":"Registered input."'))[1]).to.equal('user: [result] Ran {"$mid":2,"source":"("}');
+    // VS Code itself interprets the key on the way to the tool, and fails the call.
+    expect((await afterReload('"text":"Registered input."'))[1]).to.include(
+      'The tool failed: Invalid regular expression',
+    );
   });
 
   it('stores a record that replays here, and shows where a changed state differs', async () => {
@@ -99,7 +118,9 @@ describe('a participant in real VS Code', () => {
     const tools = [tool('fixture_tool')];
     expect((await replayTurn(stored, { tools })).difference).to.equal(undefined);
     const states = [defineState({ name: 'gate', before: 'invokeTools', run() {} })];
-    expect((await replayTurn(stored, { tools, states })).difference.message).to.include('is now stream → gate');
+    expect((await replayTurn(stored, { tools, states })).difference.message).to.include(
+      'is now stream → gate',
+    );
     expect(tools[0].runs).to.deep.equal([]);
   });
 
@@ -113,14 +134,14 @@ describe('a participant in real VS Code', () => {
     ]);
     await trace.getByRole('heading', { name: 'Why is that?' }).waitFor();
     await trace.locator('#step-3').click();
-    await trace.locator('#detail').getByText('Ran {"n":6}').waitFor();
+    await trace.locator('#detail .call').getByText('Ran {"n":6}').waitFor();
     await trace.close();
     await code.call('ask', '@fixture More');
     expect((await code.call('seen')).requests[2].join()).not.to.include('trace');
   });
 
   describe('attachments', () => {
-    async function sent(attach, files) {
+    async function sent(attach, files = []) {
       await code.call('script', ['Seen.']);
       if (attach) await code.call('attach', attach);
       await code.call('ask', '@fixture Look', files);
@@ -138,17 +159,23 @@ describe('a participant in real VS Code', () => {
     });
 
     it('show a selection once', async () => {
-      const lines = (await sent({ file: 'lines.txt', select: [1, 0, 3, 4] })).filter((line) => line.includes(':2-4'));
+      const lines = (await sent({ file: 'lines.txt', select: [1, 0, 3, 4] })).filter((line) =>
+        line.includes(':2-4'),
+      );
       expect(lines).to.have.length(1);
       expect(lines[0]).to.include('lines.txt:2-4\n```\ntwo\nthree\nfour\n```');
     });
 
     it('show unsaved edits', async () => {
-      expect((await sent({ file: 'edited.txt', type: 'un' })).join()).to.include('edited.txt\n```\nunsaved\n```');
+      expect((await sent({ file: 'edited.txt', type: 'un' })).join()).to.include(
+        'edited.txt\n```\nunsaved\n```',
+      );
     });
 
     it('show an untitled editor', async () => {
-      expect((await sent({ type: 'A draft' })).join()).to.include('# Untitled-1\n```\nA draft\n```');
+      expect((await sent({ type: 'A draft' })).join()).to.include(
+        '# Untitled-1\n```\nA draft\n```',
+      );
     });
   });
 });

@@ -14,7 +14,9 @@ export function useVSCode(options) {
   afterEach(async function () {
     const folder = join(ROOT, '.cache/screenshots');
     mkdirSync(folder, { recursive: true });
-    await session.page.screenshot({ path: join(folder, `${this.currentTest.title.replace(/\W+/g, '-').slice(0, 60)}.png`) });
+    await session.page.screenshot({
+      path: join(folder, `${this.currentTest.title.replace(/\W+/g, '-').slice(0, 60)}.png`),
+    });
   });
   after(() => session.close?.());
   return session;
