@@ -41,7 +41,7 @@ const importRules = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
 }));
 
 export default defineConfig(
-  { ignores: ['**/dist/', '.cache/'] },
+  { ignores: ['**/dist/', '.cache/', 'test/docs/generated/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {

@@ -12,7 +12,10 @@ const BUILT_IN = [...ANCHORS, ...EXITS, 'start', 'stream', 'backoff'];
 const NODE_HEIGHT = 32;
 
 /** The statechart as SVG, with the states and edges that the turn has used marked. */
-export function chartSvg({ initial, states, edges }: Diagram, live?: string): Html {
+export function chartSvg(diagram: Diagram, live?: string): Html {
+  const { initial, states } = diagram;
+  // Left unconnected, the exits sit under the first state, and the chart stays low.
+  const edges = diagram.edges.filter(({ to, taken }) => taken || !EXITS.includes(to));
   const graph = new graphlib.Graph();
   graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 14, ranksep: 34, marginx: 24, marginy: 8 });
   // Numbers as ids, because the names in a stored record can be anything.

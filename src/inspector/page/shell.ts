@@ -35,7 +35,7 @@ export function pageShell(turn: number, parts?: ReadonlyMap<string, Html>): stri
           <h2 id="turns-label">Turns</h2>
           <ol id="turns" role="listbox" tabindex="0" aria-labelledby="turns-label"></ol>
           <p id="status" class="warning" role="status"></p>
-          <p class="muted">Tab moves between the lists. ↑ ↓ Home End step through them.</p>
+          <p class="muted">Tab moves between the lists, and the arrow keys within one.</p>
         </nav>
         <header id="summary"></header>
         <div id="chart"></div>

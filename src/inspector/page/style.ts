@@ -87,7 +87,7 @@ summary { cursor: pointer; }
 .message { border-left: 3px solid var(--kind); margin-bottom: 2px; padding-left: 8px; }
 .message summary { display: flex; gap: 8px; align-items: center; padding: 2px 0; }
 .message summary::before { content: '▸'; color: var(--muted); } .message[open] summary::before { content: '▾'; }
-.message b { width: 4.8em; flex: none; } .message .muted { min-width: 5.5em; flex: none; }
+.message b { width: 5.4em; flex: none; } .message .muted { min-width: 6em; flex: none; }
 .message .gist { color: var(--text); } .message[open] .gist { visibility: hidden; }
 .tracer { margin-top: 8px; }
 iframe { width: 100%; height: 60vh; border: 1px solid var(--line); border-radius: 6px; }

@@ -1,0 +1,85 @@
+// Compiled by test/docs, and never run. Each `@ts-expect-error` is a compile error that must stay one.
+import {
+  defineState,
+  defineTool,
+  sendChatParticipantRequest,
+  type AdHocChatTool,
+  type ChatHandlerOptions,
+} from 'chat-turn-machine';
+import {
+  PromptElement,
+  UserMessage,
+  type BasePromptElementProps,
+} from 'chat-turn-machine/prompt-tsx';
+import * as vscode from 'vscode';
+import { createMachine } from 'xstate';
+import { z } from 'zod';
+
+// @ts-expect-error An unknown anchor.
+defineState({ name: 'a', before: 'stream', run() {} });
+// @ts-expect-error An unknown redirect.
+defineState({ name: 'a', before: 'done', redirects: ['failed'], run() {} });
+// @ts-expect-error A goto with no redirects.
+defineState({ name: 'a', before: 'done', run: () => ({ goto: 'rerender' }) });
+defineState({
+  name: 'a',
+  before: 'done',
+  redirects: ['rerender'],
+  // @ts-expect-error An undeclared goto.
+  run: () => ({ goto: 'request' }),
+});
+defineState({
+  name: 'a',
+  before: 'done',
+  redirects: ['rerender'],
+  // @ts-expect-error An undeclared goto, from an async function.
+  run: async () => ({ goto: 'request' }),
+});
+
+export const states: ChatHandlerOptions['states'] = [
+  defineState({
+    name: 'a',
+    before: 'done',
+    redirects: ['rerender'],
+    run: async ({ turn }) =>
+      turn.rounds.length ? { goto: 'rerender', feedback: <UserMessage /> } : undefined,
+  }),
+  defineState({ name: 'b', before: 'render', run: createMachine({}) }),
+  defineState({ name: 'c', before: 'render', async run() {} }),
+];
+
+const inputSchema = z.object({ n: z.number() });
+defineTool({ name: 'a', description: '', inputSchema, invoke: ({ input }) => input.n.toFixed() });
+// @ts-expect-error The input's type comes from the schema.
+defineTool({ name: 'a', description: '', inputSchema, invoke: ({ input }) => input.n.trim() });
+
+export const adHoc: AdHocChatTool<{ n: number }> = {
+  name: 'a',
+  description: '',
+  async invoke({ input }, token) {
+    // @ts-expect-error The token has its type.
+    token.cancel();
+    return new vscode.LanguageModelToolResult([
+      new vscode.LanguageModelTextPart(`${input.n} ${token.isCancellationRequested}`),
+    ]);
+  },
+};
+
+class Persona extends PromptElement<BasePromptElementProps & { name: string }> {
+  render() {
+    return <UserMessage>{this.props.name}</UserMessage>;
+  }
+}
+
+const typed: ChatHandlerOptions<Persona> = {
+  prompt: { promptElement: Persona, props: { name: 'a' } },
+  tools: [adHoc],
+};
+sendChatParticipantRequest(request, context, typed, token);
+sendChatParticipantRequest(
+  request,
+  context,
+  // @ts-expect-error The props are those of the element.
+  { prompt: { promptElement: Persona, props: { name: 1 } } },
+  token,
+);
