@@ -4,6 +4,20 @@ export const ANCHORS = ['render', 'request', 'invokeTools', 'rerender', 'done'] 
 /** A built-in state that a custom state can stand before, or redirect to. */
 export type Anchor = (typeof ANCHORS)[number];
 
+/** The final states of a turn that doesn't reach `done`. */
+export const EXITS: readonly string[] = ['failed', 'cancelled'];
+
+export const isFinal = (state: string): boolean => state === 'done' || EXITS.includes(state);
+
+/** `start` is there only when the first state depends on a custom state's `when`. */
+export const BUILT_IN_STATES: readonly string[] = [
+  ...ANCHORS,
+  ...EXITS,
+  'start',
+  'stream',
+  'backoff',
+];
+
 export interface Limits {
   maxRounds: number;
   retries: number;

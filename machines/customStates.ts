@@ -1,4 +1,4 @@
-import { ANCHORS, type Anchor } from './context';
+import { ANCHORS, BUILT_IN_STATES, type Anchor } from './context';
 import { both, step, type Edge } from './setup';
 
 /** What the chart needs to know of a custom state. */
@@ -19,8 +19,6 @@ interface Splice {
   initial: string;
   states: Record<string, StateConfig>;
 }
-
-const RESERVED = [...ANCHORS, 'start', 'stream', 'backoff', 'failed', 'cancelled'];
 
 /** Turns custom states into nodes of the chart, chained in array order before their anchors. */
 export function spliceStates(nodes: readonly CustomNode[]): Splice {
@@ -76,7 +74,8 @@ export function checkStates(nodes: readonly CustomNode[]): void {
     if (typeof name !== 'string' || !/^[a-z][\w-]*$/i.test(name)) {
       refuse('its name must start with a letter, and hold only letters, digits, "_" and "-".');
     }
-    if (RESERVED.includes(name) || name in Object.prototype) refuse('that name is reserved.');
+    if (BUILT_IN_STATES.includes(name) || name in Object.prototype)
+      refuse('that name is reserved.');
     if (seen.has(name)) refuse('two states have this name.');
     seen.add(name);
     if (!ANCHORS.includes(before)) {

@@ -58,7 +58,7 @@ export function turnSetup(work: TurnWork = NO_WORK) {
   });
 }
 
-export type Guard =
+type Guard =
   | keyof typeof guards
   | { type: 'applies'; params: { state: string } }
   | { type: 'redirects'; params: { to: Anchor } };

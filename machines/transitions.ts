@@ -15,7 +15,7 @@ export interface Transition {
 }
 
 /** One way from a state to another. */
-export interface ChartEdge {
+interface ChartEdge {
   from: string;
   to: string;
   event: string;

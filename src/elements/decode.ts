@@ -7,7 +7,7 @@ const decoderLabel = (setting: string): string =>
     .replace('shiftjis', 'shift_jis')
     .replace(/^euc/, 'euc-');
 
-export interface Decoded {
+interface Decoded {
   text: string;
   /** The bytes are not Unicode, so the encoding is a guess. */
   guessed: boolean;

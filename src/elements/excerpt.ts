@@ -8,7 +8,7 @@ import { oneLine } from './readDocument';
 const LONG_LINE = 500;
 const PIECE = 100;
 
-export interface ExcerptOptions {
+interface ExcerptOptions {
   /** Grow outwards from the middle of these lines. They are clamped to the text. */
   focus?: { first: number; last: number };
   /** Whether to go beyond the focus. */

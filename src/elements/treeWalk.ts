@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { treeLine } from './treeText';
 
-export interface TreeOptions {
+interface TreeOptions {
   root: vscode.Uri;
   focusOn?: vscode.Uri;
   indent?: number;

@@ -1,4 +1,5 @@
 import type { AnyStateMachine } from 'xstate';
+import { EXITS } from '../../machines/context';
 import { chartEdges, type Transition } from '../../machines/transitions';
 
 export interface DiagramEdge {
@@ -16,7 +17,6 @@ export interface Diagram {
   edges: DiagramEdge[];
 }
 
-export const EXITS = ['failed', 'cancelled'];
 export const EXITS_NOTE = 'Any state can end in cancelled, and any that does work in failed.';
 
 /**

@@ -16,7 +16,7 @@ import { TokenCounter } from './TokenCounter';
 import { CLOSING, GUIDANCE, questionText } from './wording';
 
 /** What stays the same through a turn. */
-export interface PromptSource {
+interface PromptSource {
   request: vscode.ChatRequest;
   history: vscode.ChatContext['history'];
   prompt?: string | PromptElementAndProps;
@@ -31,7 +31,7 @@ export interface LiveStep extends Step {
 }
 
 /** What can change from one request to the next. */
-export interface RequestPlan extends Omit<RequestTraits, 'hasTools'> {
+interface RequestPlan extends Omit<RequestTraits, 'hasTools'> {
   model: vscode.LanguageModelChat;
   tools: readonly vscode.LanguageModelChatTool[];
   steps: readonly LiveStep[];

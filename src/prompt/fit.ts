@@ -28,7 +28,7 @@ export interface Chosen {
 }
 
 /** What must stay in a request doesn't fit the model's window. */
-export class PromptTooLargeError extends Error {
+class PromptTooLargeError extends Error {
   override readonly name = 'PromptTooLargeError';
 
   constructor(sections: readonly Section[], window: number) {
@@ -108,8 +108,8 @@ async function squeeze(
   room: number,
 ): Promise<Pick<Chosen, 'attachments' | 'rounds'>> {
   const older = rounds.slice(0, -1);
-  for (const round of older.slice(older.findLastIndex(({ brief }) => brief) + 1))
-    await round.shrink();
+  const shrunk = older.findLastIndex(({ brief }) => brief) + 1;
+  for (const round of older.slice(shrunk)) await round.shrink();
   const olderTokens = totals(older);
   const attachedWhole = tokensOf(attachments.map(({ whole }) => whole));
 

@@ -8,12 +8,14 @@ export const IMPORT_ADVICE = "Import prompt-tsx's elements from 'chat-turn-machi
 
 /** 0.3 names roles with strings, and 0.4 with numbers. */
 const MESSAGES = new Map<unknown, unknown>([
-  ...(['system', tsx.Raw.ChatRole.System] as const).map((r) => [r, tsx.SystemMessage] as const),
-  ...(['user', tsx.Raw.ChatRole.User] as const).map((r) => [r, tsx.UserMessage] as const),
-  ...(['assistant', tsx.Raw.ChatRole.Assistant] as const).map(
-    (r) => [r, tsx.AssistantMessage] as const,
-  ),
-  ...(['tool', tsx.Raw.ChatRole.Tool] as const).map((r) => [r, tsx.ToolMessage] as const),
+  ['system', tsx.SystemMessage],
+  ['user', tsx.UserMessage],
+  ['assistant', tsx.AssistantMessage],
+  ['tool', tsx.ToolMessage],
+  [tsx.Raw.ChatRole.System, tsx.SystemMessage],
+  [tsx.Raw.ChatRole.User, tsx.UserMessage],
+  [tsx.Raw.ChatRole.Assistant, tsx.AssistantMessage],
+  [tsx.Raw.ChatRole.Tool, tsx.ToolMessage],
 ]);
 
 const PASSES_CHILDREN = /^render\(\)\{returnvscpp\(vscppf,null,this\.props\.children\);?\}$/;
@@ -23,7 +25,7 @@ export const AMBIGUOUS = Symbol('ambiguous');
 
 export const isForeign = (ctor: Ctor): boolean => !(ctor.prototype instanceof tsx.PromptElement);
 
-/** The part of an element's render that prompt-tsx sees. */
+/** The code of a method, with no white space, so that it reads the same when minified. */
 const sourceOf = (method: unknown): string => String(method).replace(/\s+/g, '');
 
 const baseOf = (ctor: Ctor): Ctor => Object.getPrototypeOf(ctor) as Ctor;

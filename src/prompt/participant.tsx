@@ -41,7 +41,7 @@ export interface RenderedElement {
   tracer?: ITracer;
 }
 
-export interface ElementContext {
+interface ElementContext {
   renderer: SectionRenderer;
   token: vscode.CancellationToken;
   createTracer(): ITracer | undefined;

@@ -3,7 +3,7 @@ import { utf8Length } from './bytes';
 export type CountTokens = (text: string) => number | PromiseLike<number>;
 
 /** Content made of units (characters, lines, entries) that are taken in a fixed order. */
-export interface Growing {
+interface Growing {
   /** How many units to count at once, at first. */
   firstBlock: number;
   /** `wanted`, or the number of units that there are if that is less. */

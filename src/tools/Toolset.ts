@@ -6,7 +6,7 @@ import type { Tool } from './tool';
 /** Copilot refuses a request with more. */
 const MAX_TOOLS = 128;
 
-export interface OfferedTool {
+interface OfferedTool {
   tool: Tool;
   /** As sent: plain JSON, since getters would be lost and extra properties would leak. */
   definition: Required<vscode.LanguageModelChatTool>;

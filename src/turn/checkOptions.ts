@@ -1,38 +1,8 @@
 import type * as vscode from 'vscode';
 import { checkCustomStates } from '../states/defineState';
-import { cutMiddle } from '../text/cut';
-import { isObject, toJson } from '../text/json';
+import { isObject } from '../text/json';
 import type { ChatHandlerOptions, OptionsFor } from './options';
-
-/** A test of a value, and the words for what passes it. */
-export type Rule = [test: (value: unknown) => boolean, expected: string];
-
-const isFunction = (value: unknown): boolean => typeof value === 'function';
-const has = (value: unknown, method: string): boolean =>
-  isObject(value) && isFunction(value[method]);
-
-export const STRING: Rule = [(value) => typeof value === 'string', 'a string'];
-export const OBJECT: Rule = [isObject, 'an object'];
-export const MODEL: Rule = [
-  (value) =>
-    has(value, 'sendRequest') && Number((value as vscode.LanguageModelChat).maxInputTokens) > 0,
-  'a LanguageModelChat, with a maxInputTokens above 0',
-];
-export const TOOLS: Rule = [
-  (value) =>
-    Array.isArray(value) &&
-    value.every(
-      (tool) =>
-        isObject(tool) &&
-        typeof tool.name === 'string' &&
-        (tool.invoke === undefined || isFunction(tool.invoke)),
-    ),
-  'an array of tools, each with a name, and with a function as its invoke if it has one',
-];
-const atLeast = (min: number): Rule => [
-  (value) => (Number.isInteger(value) || value === Infinity) && (value as number) >= min,
-  `a whole number, ${min} or more`,
-];
+import { atLeast, check, has, isFunction, MODEL, OBJECT, STRING, TOOLS, type Rule } from './rules';
 
 const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
   prompt: [
@@ -61,13 +31,6 @@ const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
   instructions: [(value) => value === false || typeof value === 'string', 'a string, or false'],
   modelOptions: OBJECT,
 };
-
-export function check(name: string, value: unknown, [test, expected]: Rule): void {
-  if (test(value)) return;
-  const shown =
-    typeof value === 'object' || typeof value === 'string' ? toJson(value) : String(value);
-  throw new TypeError(`${name} must be ${expected}, but is ${cutMiddle(shown, 120, ' ')}.`);
-}
 
 /** Throws an error that names the first wrong argument or option. `null` counts as not given. */
 export function checkArguments<Props>(

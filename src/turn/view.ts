@@ -30,6 +30,7 @@ export function viewOf(
     tools: Object.freeze(toolset.offered.map(({ tool }) => tool)),
     get data(): unknown {
       const json = latestData(log, state) ?? earlierData(history, state);
+      // As a field, so that data from a damaged record reads as none.
       return json && parseObject(`{"data":${json}}`).data;
     },
   });

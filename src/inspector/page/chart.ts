@@ -1,6 +1,6 @@
 import { graphlib, layout } from '@dagrejs/dagre';
-import { ANCHORS } from '../../../machines/context';
-import { EXITS, type Diagram, type DiagramEdge } from '../diagram';
+import { BUILT_IN_STATES, EXITS, isFinal } from '../../../machines/context';
+import type { Diagram, DiagramEdge } from '../diagram';
 import { html, type Html } from './html';
 
 interface Point {
@@ -8,7 +8,6 @@ interface Point {
   y: number;
 }
 
-const BUILT_IN = [...ANCHORS, ...EXITS, 'start', 'stream', 'backoff'];
 const NODE_HEIGHT = 32;
 
 /** The statechart as SVG, with the states and edges that the turn has used marked. */
@@ -38,8 +37,8 @@ export function chartSvg(diagram: Diagram, live?: string): Html {
       'state',
       visited.has(state) && 'visited',
       state === live && 'live',
-      !BUILT_IN.includes(state) && 'custom',
-      (state === 'done' || EXITS.includes(state)) && 'final',
+      !BUILT_IN_STATES.includes(state) && 'custom',
+      isFinal(state) && 'final',
     ];
     return html`
       <g

@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { isFinal } from '../../../machines/context';
 import {
   Cost,
   exactTokens,
@@ -17,9 +18,10 @@ export function requestFor(
   step: number,
 ): TracedRequest | undefined {
   const state = record.transitions[step]!.to;
-  if (['done', 'failed', 'cancelled'].includes(state)) return requests?.at(-1);
+  if (isFinal(state)) return requests?.at(-1);
   if (state === 'request') return requests?.find((request) => request.step === step);
-  return state.endsWith('render') ? requests?.find((request) => request.step > step) : undefined;
+  const renders = state === 'render' || state === 'rerender';
+  return renders ? requests?.find((request) => request.step > step) : undefined;
 }
 
 interface Row {

@@ -1,0 +1,65 @@
+import type { Anchor } from '../../machines/context';
+import type { LiveCall } from '../record/TurnLog';
+import type { CustomState, Decision } from '../states/defineState';
+import { isObject, toJson } from '../text/json';
+import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from './rules';
+import type { Turn } from './Turn';
+
+export type AnyDecision = Decision<Anchor>;
+
+const RESULT: Rule = [
+  (value) => typeof value === 'string' || (isObject(value) && Array.isArray(value.content)),
+  'a string, or a LanguageModelToolResult',
+];
+const FEEDBACK: Rule = [
+  (value) =>
+    typeof value === 'string' || (isObject(value) && ('ctor' in value || 'promptElement' in value)),
+  'a string, JSX, or { promptElement, props }',
+];
+
+/** Throws an error that names the first part of a decision that makes no sense. */
+export function checkDecision(
+  { rounds }: Turn,
+  state: CustomState,
+  returned: unknown,
+): AnyDecision {
+  const redirects: readonly unknown[] = state.redirects ?? [];
+  const byCall =
+    (calls: LiveCall[], which: string, rule: Rule) => (name: string, value: unknown) => {
+      check(name, value, OBJECT);
+      for (const [id, item] of Object.entries(value as object)) {
+        if (!calls.some((call) => call.id === id)) {
+          throw new TypeError(`${name} names "${id}", which is not the id of ${which}.`);
+        }
+        check(`${name} for "${id}"`, item, rule);
+      }
+    };
+  const pending = (rule: Rule) => byCall(rounds.pendingCalls, 'a pending call', rule);
+  const whole = (rule: Rule) => (name: string, value: unknown) => check(name, value, rule);
+  const finished = rounds.openCalls.filter((call) => call.end);
+
+  const checks: Record<keyof Decision, (name: string, value: unknown) => void> = {
+    reject: pending(STRING),
+    edit: pending(OBJECT),
+    answer: pending(RESULT),
+    rewrite(name, value) {
+      if (!state.rewritesResults) throw new TypeError(`${name} needs "rewritesResults: true".`);
+      byCall(finished, 'a result that the model has yet to see', RESULT)(name, value);
+    },
+    feedback: whole(FEEDBACK),
+    model: whole(MODEL),
+    tools: whole(TOOLS),
+    goto: whole([(to) => redirects.includes(to), `among its redirects, ${toJson(redirects)}`]),
+    end: whole(STRING),
+    data: () => {},
+  };
+
+  check('its decision', returned, OBJECT);
+  for (const [key, value] of Object.entries(returned as object)) {
+    if (!Object.hasOwn(checks, key)) {
+      throw new TypeError(`"${key}" is none of the decisions ${Object.keys(checks).join(', ')}.`);
+    }
+    if (value !== undefined) checks[key as keyof Decision](`"${key}"`, value);
+  }
+  return returned as AnyDecision;
+}
