@@ -38,7 +38,8 @@ export function createChart(custom: readonly CustomNode[], work?: TurnWork): Any
       }),
       invokeTools: { entry: 'countRound', ...step('invokeTools', { onDone: to('rerender') }) },
       rerender: step('rerender', { onDone: to('request') }),
-      backoff: { entry: 'countAttempt', after: { retryDelay: to('request') } },
+      // A retry sends the same request, so it passes by the custom states that have shaped it.
+      backoff: { entry: 'countAttempt', after: { retryDelay: 'request' } },
       ...states,
       done: { type: 'final' },
       failed: { type: 'final' },

@@ -53,6 +53,8 @@ export interface StepOutput {
 /** What a state's actor rejects with. */
 export interface StepFailure {
   retryable: boolean;
+  /** The cause is gone, so the request may be tried even with no retries left. */
+  repaired?: boolean;
 }
 
 /** The work behind the chart, by the name of the state. */

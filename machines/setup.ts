@@ -19,7 +19,7 @@ const guards = {
   atRoundLimit,
   hasCalls: ({ event }: GuardArgs): boolean => !!event.output?.calls,
   canRetry: ({ context, event }: GuardArgs): boolean =>
-    !!event.error?.retryable && context.attempts < context.retries,
+    !!event.error?.retryable && (context.attempts < context.retries || !!event.error.repaired),
   ends: ({ event }: GuardArgs): boolean => !!event.output?.end,
   redirectAtLimit: (args: GuardArgs): boolean => !!args.event.output?.goto && atRoundLimit(args),
 };

@@ -1,6 +1,7 @@
 import {
   AssistantMessage,
   Image,
+  JSONTree,
   PromptElement,
   ToolMessage,
   ToolResult,
@@ -8,6 +9,7 @@ import {
   type BasePromptElementProps,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
+import type * as vscode from 'vscode';
 import type { Step, StepCall } from '../record/history';
 import { toDataUrl } from '../record/image';
 import { isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
@@ -55,6 +57,19 @@ export const outputContent = ({ result, images = [] }: ToolOutput): PromptPiece 
   </>
 );
 
+/** The nodes of a result's prompt-tsx parts. */
+export function promptTsxNodes({
+  content,
+}: vscode.LanguageModelToolResult): JSONTree.PromptNodeJSON[] {
+  const nodes: JSONTree.PromptNodeJSON[] = [];
+  for (const part of content.filter(isPromptTsxPart)) {
+    JSONTree.forEachNode(part.value.node as JSONTree.PromptNodeJSON, (node) => nodes.push(node));
+  }
+  return nodes;
+}
+
+/** Pruning takes quadratic time in the number of nodes, and a count for each. */
+const MAX_PRUNED_NODES = 2000;
 const PRUNED = '\n[… parts of lower priority omitted …]';
 
 /** Cuts a result to a budget: by its own priorities if it has any, and else in the middle. */
@@ -70,7 +85,8 @@ export async function fitOutput<T extends ToolOutput & Pick<StepCall, 'returned'
   const room = budget - imageTokens;
   const result = await cutToBudget(output.result, room, count);
   if (result === output.result) return output;
-  if (!output.returned?.content.some(isPromptTsxPart)) return { ...output, result };
+  const nodes = output.returned ? promptTsxNodes(output.returned).length : 0;
+  if (!output.returned || !nodes || nodes > MAX_PRUNED_NODES) return { ...output, result };
 
   const message = (
     <UserMessage>

@@ -2,17 +2,16 @@ import {
   PromptElement,
   PromptMetadata,
   PromptReference,
-  JSONTree,
   ToolMessage,
   type BasePromptElementProps,
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { isPromptTsxPart, readToolOutput } from '../record/toolOutput';
+import { readToolOutput } from '../record/toolOutput';
 import { requireOwnRenderer } from './foreignRenderer';
 import { MESSAGE_TOKENS } from './render';
-import { fitOutput, outputContent } from './StepMessages';
+import { fitOutput, outputContent, promptTsxNodes } from './StepMessages';
 
 /** The props of {@link ToolCall}. */
 export interface IToolCallElementProps extends BasePromptElementProps {
@@ -80,13 +79,7 @@ export class ToolCall extends PromptElement<IToolCallElementProps, void> {
   }
 }
 
-function referencesIn({ content }: vscode.LanguageModelToolResult): PromptReference[] {
-  const references: PromptReference[] = [];
-  for (const part of content.filter(isPromptTsxPart)) {
-    JSONTree.forEachNode(part.value.node as JSONTree.PromptNodeJSON, (node) => {
-      if ('references' in node)
-        references.push(...(node.references ?? []).map(PromptReference.fromJSON));
-    });
-  }
-  return references;
-}
+const referencesIn = (result: vscode.LanguageModelToolResult): PromptReference[] =>
+  promptTsxNodes(result)
+    .flatMap((node) => ('references' in node && node.references) || [])
+    .map(PromptReference.fromJSON);

@@ -7,7 +7,7 @@ export type ParsedTextFileTree = {
 const FENCE = /^\s*(`{3,}|~{3,})/;
 /** Indentation as models draw it: white space, box lines, their ASCII forms and list bullets. */
 const INDENT = /^(?:[\s│┃]|\|(?=\s)|[├└┣┗╰][─━]*|[|`+\\]-{2,}(?=\s)|[-*](?=\s))*/;
-const COMMENT = /\s+(#|\/\/|←|<-)\s.*$/;
+const COMMENT = /\s(#|\/\/|←|<-)\s.*$/;
 const QUOTED = /^("(?:[^"\\]|\\.)*")(\/?)$/;
 /** Names that could be taken for anything but a name. */
 const AMBIGUOUS =
@@ -50,7 +50,7 @@ function treeLines(text: string): string[] {
 
 function parseEntry(text: string): ParsedTextFileTree | undefined {
   const quoted = QUOTED.exec(text);
-  const plain = text.replace(COMMENT, '');
+  const plain = text.replace(COMMENT, '').trimEnd();
   if (!plain || plain === '...' || plain === '…') return undefined;
   const isFolder = quoted ? !!quoted[2] : plain.endsWith('/');
   const name = (quoted && unquote(quoted[1]!)) ?? (isFolder ? plain.slice(0, -1) : plain);

@@ -4,7 +4,7 @@ import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../elements/render';
 import type { StepCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import type { Candidates, Chosen } from './fit';
-import { Cost, exactTokens, Tally, tokensOf, type Section } from './Section';
+import { Cost, Tally, tokensOf, toolsSection, type Section } from './Section';
 import { CLOSING } from './wording';
 
 interface Fixed {
@@ -69,12 +69,16 @@ export class Prompt {
   /**
    * The tokens that the results of a response to this prompt can share. It spares the latest
    * history and the earlier rounds while it can, and is at least half of what they could give up.
+   *
+   * @param nextTools The tools of the next request, if they are not those of this one.
    */
   async roomForResults(
     text: string,
     calls: readonly Pick<StepCall, 'name' | 'input'>[],
+    nextTools?: readonly vscode.LanguageModelChatTool[],
   ): Promise<number> {
-    const { tools, persona, question } = this.fixed;
+    const { persona, question } = this.fixed;
+    const tools = nextTools ? toolsSection(nextTools) : this.fixed.tools;
     const { guidance, element, attachments, rounds, history } = this.chosen;
     const response = new Cost();
     response.tokens = (2 + calls.length) * MESSAGE_TOKENS + calls.length * CALL_TOKENS;
@@ -87,9 +91,7 @@ export class Prompt {
     const stays = [tools, persona, question, guidance, response].filter((c) => c !== undefined);
     const tally = new Tally(this.count, stays);
     await tally.fits(this.window / 8);
-    const elementTokens = element ? await exactTokens([element.section], this.count) : 0;
-    const taken = element?.grows ? Math.min(elementTokens, this.window / 4) : elementTokens;
-    const room = this.window - tally.tokens - taken;
+    const room = this.window - tally.tokens - ((await element?.least()) ?? 0);
     const spared = tokensOf(attachments) + tokensOf(rounds) + tokensOf(history.latest);
     return Math.floor(Math.max(0, room - spared, room / 2));
   }

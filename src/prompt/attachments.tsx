@@ -143,7 +143,8 @@ async function show(
 
 /** A tag that the text cannot close, so that the text needs no escaping and stays as it is. */
 function tagFor(text: string): string {
-  const closed = new Set(text.match(/(?<=<\/\s*)attachment(-\d+)?/gi)?.map((n) => n.toLowerCase()));
+  const closers = text.matchAll(/<\/\s*(attachment(-\d+)?)/gi);
+  const closed = new Set(Array.from(closers, ([, name]) => name!.toLowerCase()));
   let name = 'attachment';
   for (let n = 2; closed.has(name); n++) name = `attachment-${n}`;
   return name;

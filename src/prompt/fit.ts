@@ -61,7 +61,14 @@ export async function fit(all: Candidates): Promise<Chosen> {
 
   if (!all.renderElement) kept = { guidance: (await roomLeft(all)).guidance };
   const room = window - tokensOf([...fixed, ...sectionsOf(kept)]);
-  return { ...kept, ...(await squeeze(all, room)), history: all.history.none };
+  const squeezed = await squeeze(all, room);
+
+  // Cutting one huge result can free far more room than was needed, and history may have that.
+  const spare = room - tokensOf(squeezed.attachments) - tokensOf(squeezed.rounds);
+  const rest = new Tally(count);
+  rest.tokens = window - spare;
+  const history = spare > window / 8 ? await all.history.take(rest) : all.history.none;
+  return { ...kept, ...squeezed, history };
 }
 
 const sectionsOf = ({ guidance, element }: Pick<Chosen, 'guidance' | 'element'>): Section[] =>
@@ -104,7 +111,7 @@ async function fitElement(
 
 /** Fits this turn's own rounds and attachments, whose costs are exact by now, into `room`. */
 async function squeeze(
-  { count, attachments, rounds }: Candidates,
+  { window, count, attachments, rounds }: Candidates,
   room: number,
 ): Promise<Pick<Chosen, 'attachments' | 'rounds'>> {
   const older = rounds.slice(0, -1);
@@ -121,7 +128,7 @@ async function squeeze(
 
   const share = Math.min(Math.max(room - olderTokens.whole, room / 2), room - olderTokens.brief);
   const attached = await cutAttachments(attachments, Math.floor(share), count);
-  const kept = fitOlder(older, room - tokensOf(attached) - olderTokens.brief);
+  const kept = await fitOlder(older, room - tokensOf(attached) - olderTokens.brief, window);
   if (newest) kept.push(newest);
   return { attachments: attached, rounds: kept };
 }
@@ -140,15 +147,24 @@ function totals(rounds: readonly RoundSections[]): { whole: number; brief: numbe
  *
  * @param spare The tokens left over when all are brief.
  */
-function fitOlder(rounds: readonly RoundSections[], spare: number): Section[] {
+async function fitOlder(
+  rounds: readonly RoundSections[],
+  spare: number,
+  window: number,
+): Promise<Section[]> {
   const kept = rounds.map(({ brief }) => brief!);
   let dropped = 0;
   while (spare < 0 && dropped < kept.length) spare += kept[dropped++]!.tokens;
   if (dropped) return kept.slice(dropped);
   for (let i = rounds.length - 1; i >= 0; i--) {
-    const extra = rounds[i]!.whole.tokens - kept[i]!.tokens;
+    let form = rounds[i]!.whole;
+    // A huge round that cannot be whole is worth more than a line, while there is room.
+    if (form.tokens - kept[i]!.tokens > spare && form.tokens > window / 2 && spare > window / 4) {
+      form = await rounds[i]!.cut(Math.floor(window / 4));
+    }
+    const extra = form.tokens - kept[i]!.tokens;
     if (extra > spare) continue;
-    kept[i] = rounds[i]!.whole;
+    kept[i] = form;
     spare -= extra;
   }
   return kept;

@@ -4,7 +4,7 @@ import { StepMessages } from '../elements/StepMessages';
 import { isRequestTurn, isResponseTurn, stepsOfResponse, type Step } from '../record/history';
 import { AttachmentSections, cutAttachments } from './attachments';
 import { attachmentsOf, type Attachment, type AttachmentReader } from './readAttachment';
-import { cutSteps } from './rounds';
+import { cutSteps } from './cutSteps';
 import { tokensOf, type Section, type SectionInfo, type Tally } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { questionText } from './wording';

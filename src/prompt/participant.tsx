@@ -36,8 +36,8 @@ export interface ElementLimits {
 
 export interface RenderedElement {
   section: Section;
-  /** It filled its budget, so it is likely to make do with less. */
-  grows: boolean;
+  /** The tokens that it keeps when results need the room: fewer if it only filled its budget. */
+  least(): Promise<number>;
   tracer?: ITracer;
 }
 
@@ -68,9 +68,12 @@ export async function renderParticipant(
   let best = first;
   if (first.pruned && whole > budget) {
     const second = await at(whole);
-    // What a TokenLimit prunes is pruned under any limit.
     if (second.pruned < first.pruned || !first.section) best = second;
-    if (second.pruned && best.tokens > pruned) best = pruned > budget ? await at(pruned) : first;
+    // Some nodes go under any limit, as in a TokenLimit. Only more than those mean it isn't whole.
+    const isLarge = second.pruned > 0 && best.tokens > pruned;
+    if (isLarge && second.pruned > (await at(2 * context.renderer.window)).pruned) {
+      best = pruned > budget ? await at(pruned) : first;
+    }
   }
   // Converting can add to what prompt-tsx counted, as when calls are told as text.
   for (let limit = whole; best.tokens > whole && limit > 0;) {
@@ -78,10 +81,14 @@ export async function renderParticipant(
     best = await at(Math.max(0, limit));
   }
   best.check();
-  const grows = best === first && first.tokens > budget * 0.8;
-  return best.section && best.tokens <= whole
-    ? { section: best.section, grows, tracer: best.tracer }
-    : undefined;
+
+  const { section, tokens, tracer } = best;
+  const least = async (): Promise<number> => {
+    if (best !== first || tokens < budget * 0.8) return tokens;
+    const small = await at(Math.floor(whole / 4));
+    return small.pruned > first.pruned ? tokens : small.tokens;
+  };
+  return section && tokens <= whole ? { section, least, tracer } : undefined;
 }
 
 interface Attempt extends Pick<AuthorRender, 'pruned' | 'check'> {

@@ -1,10 +1,9 @@
-import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
-import { fitOutput, StepMessages } from '../elements/StepMessages';
-import type { Step, StepCall } from '../record/history';
+import { StepMessages } from '../elements/StepMessages';
+import type { Step } from '../record/history';
 import { withoutImages } from '../record/toolOutput';
-import { charBoundary, cutToBudget, omitted } from '../text/cut';
-import { shareFairly, type CountTokens } from '../text/fit';
+import { charBoundary, omitted } from '../text/cut';
 import { cutJson } from '../text/json';
+import { cutSteps } from './cutSteps';
 import type { Thinking } from './hostParts';
 import { exactTokens, type Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
@@ -95,53 +94,4 @@ function toLine(text: string): string {
   if (text.length <= 1.5 * LINE_CHARS) return text;
   const head = text.slice(0, charBoundary(text, LINE_CHARS));
   return `${head.replace(/\s+/g, ' ')} ${omitted(text.length - head.length)}`;
-}
-
-/** Cuts the texts of some steps, the longest first, so that together they about fit a budget. */
-export async function cutSteps(
-  steps: readonly Step[],
-  budget: number,
-  count: CountTokens,
-): Promise<Step[]> {
-  const needs: number[] = [];
-  let shares: number[] = [];
-  let framing = 0;
-
-  /** Registers a need, and returns a function that cuts to its share once all needs are known. */
-  const claim = <T,>(whole: T, need: number, cut: (share: number) => Promise<T>) => {
-    const index = needs.push(need) - 1;
-    return async (): Promise<T> => (shares[index]! >= need ? whole : cut(shares[index]!));
-  };
-  const claimText = async (text: string) => {
-    framing += MESSAGE_TOKENS;
-    return claim(text, await count(text), (share) => cutToBudget(text, share, count));
-  };
-  const claimCall = async (call: StepCall) => {
-    const name = CALL_WEIGHT * (await count(call.name));
-    framing += MESSAGE_TOKENS + CALL_TOKENS + name + 2;
-    const inputNeed = CALL_WEIGHT * (await count(call.input));
-    // Escaping can double the tokens of JSON that is quoted inside JSON.
-    const input = claim(call.input, inputNeed, async (share) =>
-      cutJson(call.input, Math.floor((call.input.length * share) / inputNeed / 2)),
-    );
-    const outputNeed = (await count(call.result)) + (call.images?.length ?? 0) * IMAGE_TOKENS;
-    const output = claim(call, outputNeed, (share) => fitOutput(call, share, count));
-    return async (): Promise<StepCall> => ({ ...(await output()), input: await input() });
-  };
-
-  const claims = await Promise.all(
-    steps.map(async ({ text, calls, feedback = [] }) => ({
-      text: await claimText(text),
-      calls: await Promise.all(calls.map(claimCall)),
-      feedback: await Promise.all(feedback.map(claimText)),
-    })),
-  );
-  shares = shareFairly(needs, budget - framing);
-  return Promise.all(
-    claims.map(async ({ text, calls, feedback }) => ({
-      text: await text(),
-      calls: await Promise.all(calls.map((cut) => cut())),
-      feedback: await Promise.all(feedback.map((cut) => cut())),
-    })),
-  );
 }

@@ -21,23 +21,38 @@ export function readToolOutput(returned: unknown): ToolOutput {
   const parts: unknown[] =
     isObject(returned) && Array.isArray(returned.content) ? returned.content : [returned];
   const images: StoredImage[] = [];
-  let result = '';
+  const text = new TextBuilder();
   for (const piece of parts.flatMap(readPart)) {
-    if (typeof piece !== 'string') images.push(piece);
-    else if (piece) result = onNewLine(result) + piece;
+    if (typeof piece === 'string') text.add(piece, piece !== '');
+    else images.push(piece);
   }
+  const result = text.toString();
   if (images.length) return { result: isBlank(result) ? '' : result, images };
   return { result: isBlank(result) ? EMPTY : result };
 }
 
 export function withoutImages<T extends ToolOutput>(output: T, reason = 'there was no room'): T {
   if (!output.images) return output;
-  const plain = { ...output, result: onNewLine(output.result) + imageNote(reason) };
+  const result = new TextBuilder().add(output.result).add(imageNote(reason), true).toString();
+  const plain = { ...output, result };
   delete plain.images;
   return plain;
 }
 
-const onNewLine = (text: string): string => (!text || text.endsWith('\n') ? text : `${text}\n`);
+/** Joins once at the end: to look at the end of a growing string copies all of it, each time. */
+class TextBuilder {
+  private readonly pieces: string[] = [];
+
+  add(text: string, onNewLine = false): this {
+    if (onNewLine && this.pieces.at(-1)?.endsWith('\n') === false) this.pieces.push('\n');
+    if (text) this.pieces.push(text);
+    return this;
+  }
+
+  toString(): string {
+    return this.pieces.join('');
+  }
+}
 
 function readPart(part: unknown): Piece[] {
   if (part === undefined || part === null) return [];
@@ -74,13 +89,12 @@ const IF_EMPTY_FLAG = 8;
 /** The text and images of a rendered prompt-tsx tree, with line breaks where prompt-tsx puts them. */
 function readPromptTsx(root: unknown): Piece[] {
   const others: Piece[] = [];
-  let text = '';
+  const text = new TextBuilder();
   let afterText = false;
   const visit = (node: unknown, index: number): void => {
     if (!isObject(node)) return;
     if (typeof node.text === 'string') {
-      if (node.lineBreakBefore || (index === 0 && !afterText)) text = onNewLine(text);
-      text += node.text;
+      text.add(node.text, !!node.lineBreakBefore || (index === 0 && !afterText));
       afterText = true;
       return;
     }
@@ -94,7 +108,7 @@ function readPromptTsx(root: unknown): Piece[] {
     afterText = false;
   };
   visit(root, 0);
-  return [text, ...others];
+  return [text.toString(), ...others];
 }
 
 const hasContent = (piece: Piece): boolean => typeof piece !== 'string' || !isBlank(piece);

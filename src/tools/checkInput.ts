@@ -31,11 +31,35 @@ export function checkInput(input: unknown, schema: object): InvalidInputError | 
 const SUMMARIES = ['properties', 'items', 'prefixItems', 'additionalProperties', '$ref', 'allOf'];
 
 function createValidator(schema: object): Validator {
-  // The validator edits its schema, so it gets a copy. `format` is only a hint to the model:
-  // enforced, it would refuse a relative path as a `uri`.
-  const json = JSON.stringify(schema, (key, value: unknown) =>
-    key === 'format' && typeof value === 'string' ? undefined : value,
-  );
-  const draft: SchemaDraft = /"exclusiveM(in|ax)imum":(true|false)/.test(json) ? '4' : '2020-12';
-  return new Validator(JSON.parse(json) as object, draft, false);
+  const usesDraft4 = /"exclusiveM(in|ax)imum":(true|false)/.test(JSON.stringify(schema));
+  const draft: SchemaDraft = usesDraft4 ? '4' : '2020-12';
+  return new Validator(enforceable(schema) as object, draft, false);
 }
+
+const TYPES: unknown[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+const HOLDS_DATA = ['enum', 'const'];
+const HOLDS_NAMES = ['properties', 'patternProperties', 'definitions', '$defs'];
+
+/** A copy, since the validator edits its schema, with nothing in it that would refuse good input. */
+function enforceable(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(enforceable);
+  if (!isObject(schema)) return schema;
+  const copy = mapValues(schema, (value, keyword) => {
+    if (HOLDS_DATA.includes(keyword)) return value;
+    const named = HOLDS_NAMES.includes(keyword) && isObject(value);
+    return named ? mapValues(value, enforceable) : enforceable(value);
+  });
+  // `format` is a hint to the model: enforced, it would refuse a relative path as a `uri`.
+  delete copy.format;
+  // No value has a type such as `any` or `STRING`. `nullable` is OpenAPI's way to allow null.
+  const types = [copy.type].flat();
+  if (!types.every((type) => TYPES.includes(type))) delete copy.type;
+  else if (copy.nullable === true) copy.type = [...types, 'null'];
+  return copy;
+}
+
+const mapValues = (
+  object: object,
+  map: (value: unknown, key: string) => unknown,
+): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));

@@ -66,6 +66,8 @@ export class Rounds {
         return { id: call.id, name: call.name, input: call.input, ...call.end! };
       });
       this.steps.push({ text: round.text, calls, thinking });
+      // A call that ran shows in the chat. With none, nothing else parts this text from the next.
+      if (round.calls.every((call) => call.startedAt === undefined)) this.output.endParagraph();
       this.open = undefined;
       this.unseenBy.clear();
     }

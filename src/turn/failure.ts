@@ -82,7 +82,10 @@ export function errorDetailsOf(error: unknown, fromModel: boolean): vscode.ChatE
 
 /** An error to retry the request for, if retries are left. */
 export class Retryable extends Error {
-  constructor(override readonly cause: unknown) {
+  constructor(
+    override readonly cause: unknown,
+    readonly repaired = false,
+  ) {
     super(messageOf(cause));
   }
 }

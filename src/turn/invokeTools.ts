@@ -13,8 +13,13 @@ export async function invokeTools(turn: Turn): Promise<void> {
     if (rewritesResults) rounds.unseenBy.add(name);
   }
 
-  const { prompt } = turn.sent!;
-  const room = await prompt.roomForResults(turn.log.rounds.at(-1)!.text, rounds.openCalls);
+  const { prompt, forced } = turn.sent!;
+  const nextTools = forced ? turn.toolset.definitions : undefined;
+  const room = await prompt.roomForResults(
+    turn.log.rounds.at(-1)!.text,
+    rounds.openCalls,
+    nextTools,
+  );
   const tokenizationOptions: vscode.LanguageModelToolTokenizationOptions = {
     tokenBudget: Math.max(1, Math.floor(room / waiting.length)),
     countTokens: async (text) => prompt.count(text),

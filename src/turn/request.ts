@@ -31,7 +31,7 @@ export async function request(turn: Turn, { last }: StepInput): Promise<void> {
       turn.takesImages = false;
       turn.prepared = undefined;
       turn.log.notes.add('An image could not be decoded, so images were replaced by notes.');
-      throw new Retryable(error);
+      throw new Retryable(error, true);
     }
     throw asRetryable(error);
   }

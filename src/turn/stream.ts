@@ -36,7 +36,6 @@ export async function stream(turn: Turn): Promise<StepOutput> {
   round.calls = calls.map((call) => log.newCall(call, turn.toolset.ownName(String(call.name))));
   turn.rounds.begin(round, thinking && { ...thinking, model: sent!.model });
   if (sent!.forced) turn.toolsToForce.shift();
-  if (!calls.length) output.endParagraph();
   turn.prepared = undefined;
   return { calls: calls.length };
 }

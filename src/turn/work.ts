@@ -36,7 +36,7 @@ export function workOf(turn: Turn, ready: () => Promise<void> | undefined): Turn
         const retryable = thrown instanceof Retryable;
         const fromModel = state === 'request' || state === 'stream';
         turn.failure = { error: retryable ? thrown.cause : thrown, fromModel };
-        throw { retryable } satisfies StepFailure;
+        throw { retryable, repaired: retryable && thrown.repaired } satisfies StepFailure;
       }
     },
   };

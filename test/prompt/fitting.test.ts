@@ -69,6 +69,28 @@ describe('fitting the window', () => {
     );
   });
 
+  it('brings history back, and keeps more than a line, once a huge result is no longer the newest', async () => {
+    const read = tool('read', ({ n }) => prose(n ? 100 : 100_000, `round${n}`));
+    const chat = chatWith(
+      rounds(2),
+      { tools: [read] },
+      { maxInputTokens: 8000, history: earlierTurns(2, 500) },
+    );
+    await chat.send('Now');
+    expect(chat.requests[2].text)
+      .to.include('Question 0')
+      .and.include('round0 100 ')
+      .and.include('omitted');
+  });
+
+  it("keeps an earlier turn's answer whole when it cuts that turn's results", async () => {
+    const script = [...rounds(20).slice(0, -1), prose(3000, 'answer'), 'Ok'];
+    const chat = chatWith(script, { tools: [reader(3000)] }, { maxInputTokens: 10_000 });
+    await chat.send('One');
+    await chat.send('Apply that');
+    expect(chat.requests.at(-1).text).to.include(prose(3000, 'answer')).and.include('omitted');
+  });
+
   it('cuts arguments that are larger than the window', async () => {
     const write = tool('write');
     const chat = chatWith(

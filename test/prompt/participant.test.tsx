@@ -1,7 +1,7 @@
 import * as own from '@vscode/prompt-tsx';
 import { expect } from 'chai';
 import * as vscode from 'vscode';
-import { FilesContext, ToolCall } from '../../src';
+import { FilesContext, Tag, ToolCall } from '../../src';
 import { chatWith, PNG, prose, rejection, result, tool } from '../support/chat';
 import { copyOf } from '../support/copies';
 import { earlierTurns } from '../support/history';
@@ -273,6 +273,51 @@ describe("the participant's element", () => {
     for (const { text } of chat.requests)
       expect(text).to.include(prose(6000, 'persona')).and.not.include('Question');
   });
+
+  it('of fixed size stays whole beside a large result, though an empty Tag in it is pruned', async () => {
+    const prompt = promptOf(own, () => (
+      <>
+        <UserMessage>
+          Persona
+          <Tag name="notes" />
+        </UserMessage>
+        <UserMessage priority={1}>{prose(20_000, 'rule')}</UserMessage>
+      </>
+    ));
+    const chat = chatWith(
+      [{ call: 'read' }, 'Ok'],
+      { prompt, tools: [tool('read', () => prose(20_000))] },
+      { maxInputTokens: 8000 },
+    );
+    await chat.send('Hi');
+    expect(chat.requests[1].text).to.include(prose(20_000, 'rule'));
+  });
+
+  for (const [kind, content, least, most] of [
+    ['of fixed size', () => prose(26_500), 900, 1300],
+    [
+      'that grows',
+      () => <Expandable value={({ tokenBudget }) => words(tokenBudget, 'abc')} />,
+      5000,
+      6000,
+    ],
+  ]) {
+    it(`${kind}, and nearly as large as the window, leaves a tool the budget that it is told`, async () => {
+      let budget;
+      const fill = tool('fill', (_input, _token, { tokenizationOptions }) =>
+        words((budget = tokenizationOptions.tokenBudget), 'xyz'),
+      );
+      const prompt = promptOf(own, () => <UserMessage>{content()}</UserMessage>);
+      const chat = chatWith(
+        [{ call: 'fill' }, 'Ok'],
+        { prompt, tools: [fill] },
+        { maxInputTokens: 8000 },
+      );
+      await chat.send('Hi');
+      expect(budget).to.be.within(least, most);
+      expect(chat.requests[1].text).to.include(words(budget, 'xyz'));
+    });
+  }
 
   it('cannot make a request invalid with orphans, or with calls when there are no tools', async () => {
     const call = (id) => ({

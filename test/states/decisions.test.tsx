@@ -14,6 +14,7 @@ import {
   statuses,
   tick,
   tool,
+  withoutWaiting,
 } from '../support/chat';
 
 const state = (before, run, more) => defineState({ name: 'mine', before, run, ...more });
@@ -272,6 +273,16 @@ describe('a custom state', () => {
       'start b a render request stream invokeTools rerender r request stream z done',
     );
     expect(record.transitions[1].event).to.equal('always');
+  });
+
+  it('before request is not run again for a retry, which sends the same request', async () => {
+    const chat = chatWith([new Error('Request Failed: 500'), 'Ok'], {
+      states: [state('request', () => ({ feedback: 'Context' }))],
+    });
+    await withoutWaiting(() => chat.send('Go'));
+    expect(chat.requests.map(({ lines }) => lines)).to.deep.equal(
+      Array(2).fill(['user: Go', 'user: Context']),
+    );
   });
 
   it('gets a frozen turn, the request and the stream', async () => {

@@ -7,6 +7,7 @@ import { host } from '../../src/testing';
 import {
   callsOf,
   chatWith,
+  countCalls,
   logged,
   never,
   patched,
@@ -92,6 +93,19 @@ describe("a tool's input", () => {
       .and.include('"name"');
   });
 
+  it('may be null where the schema is nullable, and may have fields named like keywords', async () => {
+    const one = withSchema({
+      a: { type: 'string', nullable: true },
+      b: { enum: [{ format: 'x' }] },
+      format: { type: 'number' },
+      enum: { format: 'uri' },
+    });
+    expect(
+      (await told(one, { a: null, b: { format: 'x' }, format: 1, enum: 'a/b' })).status,
+    ).to.equal('ok');
+    expect((await told(one, { format: 'one' })).status).to.equal('invalid');
+  });
+
   it('must be an object', async () => {
     expect((await told(tool('t'), ['a'])).status).to.equal('invalid');
   });
@@ -101,6 +115,7 @@ describe("a tool's input", () => {
     ['a bad pattern', { pattern: '(' }],
     ['a format', { format: 'uri' }],
     ['an undefined', { type: undefined }],
+    ['an unknown type', { type: 'STRING' }],
   ]) {
     it(`is not blocked by ${what} in a frozen schema`, async () => {
       const one = withSchema(Object.freeze({ path: Object.freeze(property) }));
@@ -232,6 +247,13 @@ describe('calls', () => {
     expect([ls.runs.length, chat.requests.length]).to.deep.equal([2, 3]);
   });
 
+  it('that did not run leave a paragraph break between the texts around them', async () => {
+    const chat = chatWith([['Let me look.', { call: 'unknown' }], '## Result'], {
+      tools: [tool('ls')],
+    });
+    expect((await chat.send('Go')).text).to.equal('Let me look.\n\n## Result');
+  });
+
   it('end after 25 rounds by default', async () => {
     const ls = tool('ls');
     await chatWith(() => ({ call: 'ls' }), { tools: [ls] }).send('Go');
@@ -297,7 +319,10 @@ describe('a result', () => {
       if (text.includes('[image/png]')) throw { isTrusted: true };
       return index ? 'Done.' : { call: 't' };
     };
-    const chat = chatWith(script, { tools: [tool('t', () => result(data(PNG, 'image/png')))] });
+    const chat = chatWith(script, {
+      tools: [tool('t', () => result(data(PNG, 'image/png')))],
+      retries: 0,
+    });
     let record;
     await withoutWaiting(async () => ({ record } = await chat.send('Go')));
     expect(record.outcome).to.equal('answered');
@@ -319,6 +344,25 @@ describe('a result', () => {
       /^user: \[result\] (HEAD[^]*)\n\[… (\d+) characters omitted …\]\n([^]*TAIL)$/.exec(lines[4]);
     expect(head.length + Number(missing) + tail.length).to.equal(big.length);
     expect(head.length + tail.length).to.be.above(6000);
+  });
+
+  it('of very many prompt-tsx nodes is cut in the middle, with few counts', async () => {
+    const chunks = () => (
+      <>
+        {Array.from({ length: 5000 }, (_, i) => (
+          <TextChunk priority={i}>{`match ${i}`}</TextChunk>
+        ))}
+      </>
+    );
+    const chat = chatWith(
+      [{ call: 't' }, 'Done.'],
+      { tools: [tool('t', async () => result(await tsxPart(chunks)))] },
+      { maxInputTokens: 2000 },
+    );
+    const counted = countCalls(chat.model);
+    await chat.send('Go');
+    expect(chat.requests[1].text).to.match(/match 0\n[^]*characters omitted[^]*match 4999/);
+    expect(counted.length).to.be.below(100);
   });
 
   it('of prompt-tsx that is too large loses its lowest priorities first', async () => {
@@ -352,6 +396,16 @@ describe("a tool's token budget", () => {
     expect(budgets.at(-1)).to.be.within(4500, 10_000);
     for (const { lines } of chat.requests.slice(1))
       expect(lines.slice(-3).join()).not.to.include('omitted');
+  });
+
+  it('allows for all the tools of the next request when this one forced a single tool', async () => {
+    const fill = tool('fill', (_input, _token, { tokenizationOptions }) =>
+      'abc '.repeat(tokenizationOptions.tokenBudget),
+    );
+    const tools = [fill, tool('other', undefined, { description: prose(12_000) })];
+    const chat = chatWith([{ call: 'fill' }, 'Done.'], { tools }, { maxInputTokens: 8000 });
+    await chat.send('Go', { toolReferences: ['fill'] });
+    expect(chat.requests[1].text).not.to.include('omitted');
   });
 
   it('hardly shrinks when earlier results are small', async () => {
