@@ -167,7 +167,7 @@ export const WORK = {
   '25 rounds after 100 turns': { prepare: conversation(25, 100) },
   '1 round after 1,000 turns, cold': { prepare: conversation(1, 1000) },
   'The next turn of that conversation': { prepare: nextTurn },
-  'FilesContext on 100,000 lines': { prepare: filesContext },
+  'FilesContext on 100,000 lines': { prepare: filesContext, runs: 61 },
   'FileTree on 100,000 entries': { prepare: fileTree, warmUps: 2, runs: 5 },
   'One short question, no tools': { prepare: conversation(0, 0), runs: 101 },
   '1,000 rounds': { prepare: conversation(1000, 0), warmUps: 3, runs: 7, oursOnly: true },
