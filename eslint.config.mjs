@@ -47,6 +47,7 @@ export default defineConfig(
   {
     languageOptions: { globals: globals.node },
     rules: {
+      curly: ['error', 'multi-line'],
       eqeqeq: 'error',
       // For `import * as`, tsc would copy the module and add 700 bytes of helpers to each file.
       '@typescript-eslint/no-require-imports': ['error', { allowAsImport: true }],

@@ -74,8 +74,9 @@ export function checkStates(nodes: readonly CustomNode[]): void {
     if (typeof name !== 'string' || !/^[a-z][\w-]*$/i.test(name)) {
       refuse('its name must start with a letter, and hold only letters, digits, "_" and "-".');
     }
-    if (BUILT_IN_STATES.includes(name) || name in Object.prototype)
+    if (BUILT_IN_STATES.includes(name) || name in Object.prototype) {
       refuse('that name is reserved.');
+    }
     if (seen.has(name)) refuse('two states have this name.');
     seen.add(name);
     if (!ANCHORS.includes(before)) {

@@ -9,9 +9,10 @@ import {
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
 import { readToolOutput } from '../record/toolOutput';
+import { fitOutput, promptTsxNodes } from './fitOutput';
 import { requireOwnRenderer } from './foreignRenderer';
 import { MESSAGE_TOKENS } from './render';
-import { fitOutput, outputContent, promptTsxNodes } from './StepMessages';
+import { outputContent } from './StepMessages';
 
 /** The props of {@link ToolCall}. */
 export interface IToolCallElementProps extends BasePromptElementProps {

@@ -4,7 +4,7 @@ import { isObject } from '../text/json';
 import { decode } from './decode';
 
 /** Larger files are not read at all: they would stall the extension host, and never fit. */
-export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 export type DocumentContent =
   | { kind: 'text'; text: string }

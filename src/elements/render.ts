@@ -15,7 +15,7 @@ export const MESSAGE_TOKENS = 4;
 export const CALL_WEIGHT = 1.5;
 /** For a call's id and framing, in the call and in its result. */
 export const CALL_TOKENS = 8;
-/** Images cannot be counted as strings. VS Code scales them down to cost at most about this. */
+/** Images cannot be counted as strings, so each is reckoned at this, which is meant to be high. */
 export const IMAGE_TOKENS = 1600;
 
 /** A prompt-tsx tokenizer that only ever counts strings: providers miscount message objects. */

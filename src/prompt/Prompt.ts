@@ -4,7 +4,8 @@ import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../elements/render';
 import type { StepCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import type { Candidates, Chosen } from './fit';
-import { Cost, Tally, tokensOf, toolsSection, type Section } from './Section';
+import { Cost, tokensOf, toolsSection, type Section } from './Section';
+import { Tally } from './Tally';
 import { CLOSING } from './wording';
 
 interface Fixed {

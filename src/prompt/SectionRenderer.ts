@@ -35,10 +35,10 @@ export class SectionRenderer {
   }
 
   /** Cuts by estimate, and checks by count. `undefined` if nothing that `cut` makes will fit. */
-  async within<T extends Section>(
+  async within(
     budget: number,
-    cut: (budget: number) => Promise<T>,
-  ): Promise<T | undefined> {
+    cut: (budget: number) => Promise<Section>,
+  ): Promise<Section | undefined> {
     for (let aim = budget, tries = 0; aim > 0 && tries < 3; tries++) {
       const section = await cut(aim);
       const excess = (await exactTokens([section], this.count)) - budget;

@@ -1,5 +1,5 @@
 import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
-import { fitOutput } from '../elements/StepMessages';
+import { fitOutput } from '../elements/fitOutput';
 import type { Step } from '../record/history';
 import { cutToBudget } from '../text/cut';
 import { shareFairly, type CountTokens } from '../text/fit';
@@ -41,8 +41,9 @@ export async function cutSteps(
   for (const step of steps) {
     const { calls, feedback } = step;
     await claimProse(step.text, (cut) => (step.text = cut));
-    for (const [i, text] of feedback.entries())
+    for (const [i, text] of feedback.entries()) {
       await claimProse(text, (cut) => (feedback[i] = cut));
+    }
     for (const [i, { name, input, result, images = [] }] of calls.entries()) {
       room -= MESSAGE_TOKENS + CALL_TOKENS + CALL_WEIGHT * (await count(name)) + 2;
       const inputNeed = CALL_WEIGHT * (await count(input));

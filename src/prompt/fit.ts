@@ -3,7 +3,8 @@ import { cutAttachments, type AttachmentSections } from './attachments';
 import type { HistorySections, TakenHistory } from './history';
 import type { ElementLimits, RenderedElement } from './participant';
 import type { RoundSections } from './rounds';
-import { exactTokens, Tally, tokensOf, type Section } from './Section';
+import { exactTokens, tokensOf, type Section } from './Section';
+import { Tally } from './Tally';
 
 /** Everything that a request could hold. */
 export interface Candidates {

@@ -5,7 +5,8 @@ import { isRequestTurn, isResponseTurn, stepsOfResponse, type Step } from '../re
 import { AttachmentSections, cutAttachments } from './attachments';
 import { attachmentsOf, type Attachment, type AttachmentReader } from './readAttachment';
 import { cutSteps } from './cutSteps';
-import { tokensOf, type Section, type SectionInfo, type Tally } from './Section';
+import { tokensOf, type Section, type SectionInfo } from './Section';
+import type { Tally } from './Tally';
 import type { SectionRenderer } from './SectionRenderer';
 import { questionText } from './wording';
 
@@ -85,8 +86,9 @@ export class HistorySections {
       for (const one of attachmentsOf(first.references)) {
         // Files are read as they are now, so a second copy would add nothing.
         if (this.shown.has(one.key)) notes.push(notShown(one.label, 'it is attached again below'));
-        else
+        else {
           attachments.push(await AttachmentSections.render(one, 'history', this.reader, renderer));
+        }
         this.shown.add(one.key);
       }
       steps.unshift({ text: '', calls: [], feedback: [...notes, questionText(first)] });

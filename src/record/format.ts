@@ -88,3 +88,7 @@ export interface RecordedDecision {
   /** As JSON. */
   data?: string;
 }
+
+/** What was decided, by kind, without the fields that say where. */
+export const decided = (decision: RecordedDecision): [kind: string, value: unknown][] =>
+  Object.entries(decision).filter(([key]) => key !== 'state' && key !== 'step');

@@ -1,7 +1,7 @@
 import { toBase64 } from '../text/bytes';
 import type { StoredImage } from './format';
 
-/** The lowest limit among the providers behind Copilot, 5 MB of base64, as bytes of image. */
+/** Providers limit the size of an image. This is 5 MB once it is in base64. */
 export const MAX_IMAGE_BYTES = 3_750_000;
 
 /** How each format that models take begins, and what must come near its end. */

@@ -21,8 +21,6 @@ class UniqueNames {
   }
 }
 
-export type { UniqueNames };
-
 export const uniqueCallIds = (): UniqueNames => new UniqueNames(MAX_CALL_ID);
 export const uniqueToolNames = (): UniqueNames => new UniqueNames(MAX_TOOL_NAME);
 

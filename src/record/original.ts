@@ -52,7 +52,7 @@ export function readOriginal(metadata: unknown, visibleText: string): Step[] | u
   }));
   if (steps.at(-1)?.calls.length === 0) return steps;
 
-  // Most versions don't store the answer. It is what the user saw after the text of the rounds.
+  // The answer is not stored, so it is what the user saw after the text of the rounds.
   let answer = visibleText;
   for (const { text } of steps) if (answer.startsWith(text)) answer = answer.slice(text.length);
   return [...steps, { text: answer, calls: [] }];

@@ -21,8 +21,9 @@ interface ReviewAnswerOptions {
  */
 export function reviewAnswer(options: ReviewAnswerOptions): CustomState<'rerender'> {
   const { review, maxRetries = 2, name = 'reviewAnswer' } = options;
-  if (typeof review !== 'function')
+  if (typeof review !== 'function') {
     throw new TypeError('reviewAnswer: "review" must be a function.');
+  }
   if (!Number.isInteger(maxRetries) || maxRetries < 0) {
     throw new TypeError('reviewAnswer: "maxRetries" must be a whole number, 0 or more.');
   }

@@ -56,12 +56,14 @@ function* checkMessages(messages: readonly Message[]): Generator<string> {
     if (role === Assistant && content.filter(isText).length > 1) {
       yield `${message} is the assistant's, and has more than one text part.`;
     }
-    if (content.some(role === User ? isCall : isResult))
+    if (content.some(role === User ? isCall : isResult)) {
       yield `${message} has a part of the other role.`;
+    }
     const results = content.filter(isResult);
     const parts: unknown[] = [...content, ...results.flatMap((result) => result.content)];
-    if (parts.some((part) => isText(part) && isBlank(part.value)))
+    if (parts.some((part) => isText(part) && isBlank(part.value))) {
       yield `${message} has a blank text part.`;
+    }
     if (parts.some((part) => !isObject(part) || Object.getPrototypeOf(part) === Object.prototype)) {
       yield `${message} has a part that is not an instance of one of VS Code's classes.`;
     }

@@ -1,5 +1,5 @@
 import type { Transition } from '../../machines/transitions';
-import type { TurnRecord } from '../record/format';
+import { decided, type TurnRecord } from '../record/format';
 
 /** The first transition in which a replay differs from its record. */
 export interface ReplayDifference {
@@ -37,8 +37,7 @@ function describe({ transitions, decisions, rounds }: TurnRecord, index: number)
   const facts = guard ? [guard] : [];
 
   const decision = decisions?.find(({ step }) => step === index - 1);
-  for (const [kind, value] of Object.entries(decision ?? {})) {
-    if (kind === 'state' || kind === 'step') continue;
+  for (const [kind, value] of decision ? decided(decision) : []) {
     // Texts, data and model ids can change, or be shrunk in the record, with no change to the flow.
     facts.push(Array.isArray(value) || kind === 'goto' ? `${kind} ${String(value)}` : kind);
   }

@@ -51,8 +51,9 @@ export const host = {
   /** The handler that was given to `chat.createChatParticipant`. */
   handlerOf(participant: string): vscode.ChatRequestHandler {
     const handler = state.participants.get(participant);
-    if (!handler)
+    if (!handler) {
       throw new Error(`No chat participant has been created with the id "${participant}".`);
+    }
     return handler;
   },
 

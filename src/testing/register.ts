@@ -6,7 +6,7 @@ const loader = Module as unknown as { _load(request: string, ...rest: unknown[])
 const load = loader._load;
 
 // A plain object, so that a test can replace a part of the API on `require('vscode')`. With
-// `__esModule`, code that tsc compiled sees that object itself, and not a copy.
+// `__esModule`, an `import * as` that tsc compiled sees that object itself, and not a copy.
 const vscode = Object.defineProperty({ ...standIn }, '__esModule', { value: true });
 
 loader._load = function (request, ...rest) {

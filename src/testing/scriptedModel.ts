@@ -108,8 +108,9 @@ export function createScriptedModel(
 }
 
 async function* textOnly(parts: AsyncIterable<unknown>): AsyncGenerator<string> {
-  for await (const part of parts)
+  for await (const part of parts) {
     if (part instanceof vscode.LanguageModelTextPart) yield part.value;
+  }
 }
 
 function describe(
@@ -138,8 +139,9 @@ function describeParts(parts: readonly unknown[]): string {
     if (part instanceof vscode.LanguageModelToolCallPart) {
       return `[call ${part.name} ${JSON.stringify(part.input)}]`;
     }
-    if (part instanceof vscode.LanguageModelToolResultPart)
+    if (part instanceof vscode.LanguageModelToolResultPart) {
       return `[result] ${describeParts(part.content)}`;
+    }
     return isObject(part) && 'mimeType' in part ? `[${String(part.mimeType)}]` : '[thinking]';
   };
   return parts.map(describePart).join(' ');

@@ -52,8 +52,9 @@ export function defineTool<T = Record<string, unknown>>(
   definition: ToolDefinition<T>,
 ): AdHocChatTool<object> {
   const { name, description, inputSchema } = definition;
-  if (typeof name !== 'string' || !name)
+  if (typeof name !== 'string' || !name) {
     throw new TypeError('defineTool: "name" must be a string.');
+  }
   if (typeof definition.invoke !== 'function') {
     throw new TypeError(`defineTool: "invoke" of the tool "${name}" must be a function.`);
   }

@@ -192,8 +192,9 @@ describe('the trace page', () => {
       await page.locator(`#step-${step}`).click();
       await detail(`Step ${step + 1},`);
       expect(await page.locator('#pwned, img, strong').count()).to.equal(0);
-      if (step === 3)
+      if (step === 3) {
         expect(await page.locator('.call pre').last().textContent()).to.equal(HOSTILE);
+      }
     }
   }
 

@@ -58,10 +58,12 @@ describe('the manual', function () {
 
   it('names every option, call status and outcome', () => {
     const options = exportsOf(ENTRIES[0]).find(({ name }) => name === 'ChatHandlerOptions');
-    for (const name of options.members.keys())
+    for (const name of options.members.keys()) {
       if (name !== 'T') expect(read('docs/options.md')).to.include(`\`${name}\``);
-    for (const name of [...CALL_STATUSES, ...OUTCOMES])
+    }
+    for (const name of [...CALL_STATUSES, ...OUTCOMES]) {
       expect(read('docs/record.md')).to.include(`\`${name}\``);
+    }
   });
 
   it('shows the chart that the machine generates, and every folder of the source', () => {

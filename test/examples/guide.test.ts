@@ -56,8 +56,9 @@ describe('the example', () => {
       ]),
       { call: 'guide_list_folder', input: { path: 'out' } },
     );
-    for (const { result } of calls)
+    for (const { result } of calls) {
       expect(result).to.match(/not inside the workspace|symbolic link/);
+    }
     expect(readFileSync(at('secret.txt').fsPath, 'utf8')).to.equal('heron outside');
   });
 

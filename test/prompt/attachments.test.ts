@@ -81,8 +81,9 @@ describe('an attachment', () => {
   it('that is an image is an image part, or a note where the host has none', async () => {
     const pasted = { mimeType: 'image/png', data: async () => PNG };
     const file = folderWith({ 'a.png': PNG })('a.png');
-    for (const line of (await attach([pasted, file])).lines)
+    for (const line of (await attach([pasted, file])).lines) {
       expect(line).to.match(/ \[image\/png\]$/);
+    }
     const old = await patched(require('vscode'), { LanguageModelDataPart: undefined }, () =>
       attach([pasted]),
     );

@@ -270,8 +270,9 @@ describe("the participant's element", () => {
       { maxInputTokens: 2000, history: earlierTurns(5, 2000) },
     );
     await chat.send('Hi');
-    for (const { text } of chat.requests)
+    for (const { text } of chat.requests) {
       expect(text).to.include(prose(6000, 'persona')).and.not.include('Question');
+    }
   });
 
   it('of fixed size stays whole beside a large result, though an empty Tag in it is pruned', async () => {

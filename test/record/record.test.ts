@@ -222,8 +222,9 @@ describe('the record', () => {
           const record = getTurnRecord({ metadata });
           if (record) renderTracePage(record);
           const lines = await replayed([asked('Go'), answered('Visible', metadata)]);
-          if (metadata.turnRecord && !record)
+          if (metadata.turnRecord && !record) {
             expect(lines).to.deep.equal(['user: Go', 'assistant: Visible']);
+          }
         }),
         { seed: 3, numRuns: 600 },
       );

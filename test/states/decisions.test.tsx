@@ -247,8 +247,9 @@ describe('a decision can', () => {
     });
     const chat = chatWith(() => 'Ok', { states: [count, other] });
     const kept = [];
-    for (let i = 0; i < 4; i++)
+    for (let i = 0; i < 4; i++) {
       kept.push((await chat.send('Go')).record.decisions.map(({ data }) => data));
+    }
     expect(kept).to.deep.equal([
       ['{"$mid":2,"source":"(","n":1}', '0'],
       ['{"$mid":2,"source":"(","n":2}', 'false'],
@@ -303,8 +304,9 @@ describe('a custom state', () => {
       seen.turn.rounds,
       seen.turn.rounds[0].calls,
       seen.turn.pendingCalls[0].input,
-    ])
+    ]) {
       expect(part).to.be.frozen;
+    }
   });
 
   it('can be any actor logic, such as a machine', async () => {

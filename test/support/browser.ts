@@ -6,8 +6,9 @@ import { chromium } from 'playwright-core';
 export function launchBrowser() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath)
+  if (!executablePath) {
     throw new Error('These tests need chromium on the PATH, or its path in CHROMIUM.');
+  }
   const args = [
     '--disable-background-networking',
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',

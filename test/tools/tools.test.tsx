@@ -394,8 +394,9 @@ describe("a tool's token budget", () => {
     await chat.send('Go');
     expect(budgets[0]).to.be.within(9000, 10_000);
     expect(budgets.at(-1)).to.be.within(4500, 10_000);
-    for (const { lines } of chat.requests.slice(1))
+    for (const { lines } of chat.requests.slice(1)) {
       expect(lines.slice(-3).join()).not.to.include('omitted');
+    }
   });
 
   it('allows for all the tools of the next request when this one forced a single tool', async () => {

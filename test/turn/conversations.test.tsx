@@ -107,12 +107,15 @@ async function play(plan) {
         const goto = redirects.find((target) => target !== before);
         if (kind === 'throw') throw new Error('A state broke.');
         if (kind === 'hang') return hang();
-        if (kind === 'reject' || kind === 'answer')
+        if (kind === 'reject' || kind === 'answer') {
           return { [kind]: each(view.pendingCalls, () => text) };
-        if (kind === 'edit')
+        }
+        if (kind === 'edit') {
           return { edit: each(view.pendingCalls, ({ input }) => ({ ...input, text })) };
-        if (kind === 'rewrite')
+        }
+        if (kind === 'rewrite') {
           return before === 'rerender' ? { rewrite: each(view.results, () => text) } : undefined;
+        }
         if (kind === 'model') return { model: modelOf(model) };
         if (kind === 'tools') return { tools: tools.slice(text.length % 3) };
         if (kind === 'goto') return { goto, feedback: text.length % 2 ? text : undefined };

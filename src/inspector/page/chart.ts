@@ -46,12 +46,7 @@ export function chartSvg(diagram: Diagram, live?: string): Html {
         data-state="${state}"
         transform="translate(${x} ${y})"
       >
-        ${
-          state === initial &&
-          html`
-            <path class="entry" d="M${-width / 2 - 20} 0 h20" />
-          `
-        }
+        ${state === initial && html`<path class="entry" d="M${-width / 2 - 20} 0 h20" />`}
         <rect x="${-width / 2}" y="${-NODE_HEIGHT / 2}" width="${width}" height="${NODE_HEIGHT}" />
         <text>${state}</text>
       </g>

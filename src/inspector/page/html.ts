@@ -30,9 +30,8 @@ export function prettyJson(json: string): Html {
   }
 }
 
-export const badge = (status: string): Html => html`
-  <span class="badge" data-status="${status}">${status}</span>
-`;
+export const badge = (status: string): Html =>
+  html`<span class="badge" data-status="${status}">${status}</span>`;
 
 export const number = (value: number): string => value.toLocaleString('en-US');
 

@@ -54,9 +54,7 @@ export async function requestView(turn: PageTurn, request: TracedRequest): Promi
     </p>
     <div class="window">
       ${shares.map(
-        ([kind, tokens]) => html`
-          <i data-kind="${kind}" style="width: ${percent(tokens)}"></i>
-        `,
+        ([kind, tokens]) => html`<i data-kind="${kind}" style="width: ${percent(tokens)}"></i>`,
       )}
     </div>
     <ul class="legend">
@@ -69,11 +67,7 @@ export async function requestView(turn: PageTurn, request: TracedRequest): Promi
         `,
       )}
     </ul>
-    ${[...omissions, ...cutsOf(sections)].map(
-      (text) => html`
-        <p class="warning">${text}</p>
-      `,
-    )}
+    ${[...omissions, ...cutsOf(sections)].map((text) => html`<p class="warning">${text}</p>`)}
     ${tracerView(turn, request)}
     <h3>Messages as sent</h3>
     ${rows.map((row, index) => rowView(row, index >= rows.length - 3))}

@@ -15,9 +15,7 @@ export const contentSecurityPolicy = (nonce: string): string =>
 export function pageShell(turn: number, parts?: ReadonlyMap<string, Html>): string {
   const nonce = crypto.randomUUID();
   const templates = [...(parts ?? [])].map(
-    ([path, part]) => html`
-      <template data-part="${path}">${part}</template>
-    `,
+    ([path, part]) => html`<template data-part="${path}">${part}</template>`,
   );
   return html`
     <!doctype html>

@@ -1,4 +1,4 @@
-import type { RecordedCall, RecordedDecision } from '../../record/format';
+import { decided, type RecordedCall, type RecordedDecision } from '../../record/format';
 import { badge, duration, html, pre, prettyJson, type Content, type Html } from './html';
 import { decisionAt, roundAt, timeAt, type PageTurn } from './turn';
 
@@ -34,17 +34,10 @@ function bodyOf(turn: PageTurn, step: number, request?: Html): Content {
         request ?? note(turn.requests ? 'No request has been sent with this prompt.' : NO_REQUEST)
       );
     case 'stream':
-      if (round?.step !== step || (!round.text && !round.calls.length))
+      if (round?.step !== step || (!round.text && !round.calls.length)) {
         return note('No text and no calls.');
-      return [
-        round.text !== '' && [
-          html`
-            <h3>Text</h3>
-          `,
-          pre(round.text),
-        ],
-        calls(round.calls),
-      ];
+      }
+      return [round.text !== '' && [html`<h3>Text</h3>`, pre(round.text)], calls(round.calls)];
     case 'invokeTools':
       return calls(round?.calls);
     case 'backoff':
@@ -55,29 +48,10 @@ function bodyOf(turn: PageTurn, step: number, request?: Html): Content {
     case 'failed':
     case 'cancelled':
       return [
-        record.error !== undefined && [
-          html`
-            <h3>Error</h3>
-          `,
-          pre(record.error),
-        ],
-        !!round?.text && [
-          html`
-            <h3>Last text</h3>
-          `,
-          pre(round.text),
-        ],
-        record.notes?.map(
-          (text) => html`
-            <p class="warning">${text}</p>
-          `,
-        ),
-        request && [
-          html`
-            <h3>The last request</h3>
-          `,
-          request,
-        ],
+        record.error !== undefined && [html`<h3>Error</h3>`, pre(record.error)],
+        !!round?.text && [html`<h3>Last text</h3>`, pre(round.text)],
+        record.notes?.map((text) => html`<p class="warning">${text}</p>`),
+        request && [html`<h3>The last request</h3>`, request],
       ];
     default: {
       const decision = decisionAt(record, step);
@@ -89,9 +63,7 @@ function bodyOf(turn: PageTurn, step: number, request?: Html): Content {
   }
 }
 
-const note = (text: string): Html => html`
-  <p class="muted">${text}</p>
-`;
+const note = (text: string): Html => html`<p class="muted">${text}</p>`;
 
 function callView(call: RecordedCall, running: boolean): Html {
   // A call is stored as cancelled until it has a result.
@@ -106,38 +78,25 @@ function callView(call: RecordedCall, running: boolean): Html {
       </h3>
       ${
         call.originalInput !== undefined && [
-          html`
-            <h4>Input from the model</h4>
-          `,
+          html`<h4>Input from the model</h4>`,
           prettyJson(call.originalInput),
         ]
       }
       <h4>Input</h4>
       ${prettyJson(call.input)}
-      ${
-        !pending && [
-          html`
-            <h4>Result</h4>
-          `,
-          pre(call.result),
-        ]
-      }
+      ${!pending && [html`<h4>Result</h4>`, pre(call.result)]}
       ${call.images?.map(
-        ({ mimeType, data }) => html`
-          <img alt="Result" src="data:${mimeType};base64,${data}" />
-        `,
+        ({ mimeType, data }) => html`<img alt="Result" src="data:${mimeType};base64,${data}" />`,
       )}
     </section>
   `;
 }
 
 function decisionView(decision: RecordedDecision): Html[] {
-  return Object.entries(decision)
-    .filter(([key]) => key !== 'state' && key !== 'step')
-    .map(
-      ([key, value]) => html`
+  return decided(decision).map(
+    ([key, value]) => html`
         <h4>${key}</h4>
         ${pre([value].flat().join(', '))}
       `,
-    );
+  );
 }

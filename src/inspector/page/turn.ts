@@ -1,5 +1,10 @@
 import type { AnyStateMachine } from 'xstate';
-import type { RecordedDecision, RecordedRound, TurnRecord } from '../../record/format';
+import {
+  decided,
+  type RecordedDecision,
+  type RecordedRound,
+  type TurnRecord,
+} from '../../record/format';
 import { EXITS_NOTE, toDiagram } from '../diagram';
 import type { TracedRequest } from '../TurnTrace';
 import { chartSvg } from './chart';
@@ -106,10 +111,11 @@ export function turnPart(turn: PageTurn): Html {
 function gistAt(record: TurnRecord, step: number): string {
   const state = record.transitions[step]!.to;
   const decision = decisionAt(record, step);
-  if (decision)
-    return Object.keys(decision)
-      .filter((key) => key !== 'state' && key !== 'step')
+  if (decision) {
+    return decided(decision)
+      .map(([kind]) => kind)
       .join(', ');
+  }
   if (state !== 'invokeTools' && state !== 'stream') return '';
   const round = roundAt(record, step);
   if (state === 'invokeTools') return round?.calls.map(({ name }) => name).join(', ') ?? '';

@@ -1,4 +1,4 @@
-/** The `$mid` numbers by which VS Code 1.114 revives these classes from JSON. */
+/** VS Code revives these classes from JSON by a `$mid` number, which varies between versions. */
 export const MID = { toolResult: 20, textPart: 21, promptTsxPart: 23, dataPart: 24 };
 
 export class LanguageModelTextPart {

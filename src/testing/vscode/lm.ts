@@ -23,8 +23,9 @@ export const lm = {
     token: vscode.CancellationToken = new CancellationTokenSource().token,
   ): Promise<unknown> {
     const tool = state.tools.get(name);
-    if (!tool || !state.toolInformation.has(name))
+    if (!tool || !state.toolInformation.has(name)) {
       throw new Error(`Tool ${name} was not contributed`);
+    }
     const input = JSON.parse(JSON.stringify(options.input)) as object;
 
     const confirmation = (await tool.prepareInvocation?.({ input }, token))?.confirmationMessages;

@@ -1,0 +1,51 @@
+import { JSONTree, ToolResult, UserMessage } from '@vscode/prompt-tsx';
+import type * as vscode from 'vscode';
+import type { StepCall } from '../record/history';
+import { isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
+import { cutToBudget } from '../text/cut';
+import type { CountTokens } from '../text/fit';
+import { IMAGE_TOKENS, renderRaw, textOf } from './render';
+
+/** The nodes of a result's prompt-tsx parts. */
+export function promptTsxNodes({
+  content,
+}: vscode.LanguageModelToolResult): JSONTree.PromptNodeJSON[] {
+  const nodes: JSONTree.PromptNodeJSON[] = [];
+  for (const part of content.filter(isPromptTsxPart)) {
+    JSONTree.forEachNode(part.value.node as JSONTree.PromptNodeJSON, (node) => nodes.push(node));
+  }
+  return nodes;
+}
+
+/** Pruning takes quadratic time in the number of nodes, and a count for each. */
+const MAX_PRUNED_NODES = 2000;
+const PRUNED = '\n[… parts of lower priority omitted …]';
+
+/** Cuts a result to a budget: by its own priorities if it has any, and else in the middle. */
+export async function fitOutput<T extends ToolOutput & Pick<StepCall, 'returned'>>(
+  output: T,
+  budget: number,
+  count: CountTokens,
+): Promise<T> {
+  const imageTokens = (output.images?.length ?? 0) * IMAGE_TOKENS;
+  if (imageTokens && imageTokens > budget * 0.9) {
+    return fitOutput(withoutImages(output), budget, count);
+  }
+  const room = budget - imageTokens;
+  const result = await cutToBudget(output.result, room, count);
+  if (result === output.result) return output;
+  const nodes = output.returned ? promptTsxNodes(output.returned).length : 0;
+  if (!output.returned || !nodes || nodes > MAX_PRUNED_NODES) return { ...output, result };
+
+  const message = (
+    <UserMessage>
+      <ToolResult data={output.returned} />
+    </UserMessage>
+  );
+  const pruned = await renderRaw(message, { budget: room - (await count(PRUNED)), count }).then(
+    ({ messages }) => messages.map(textOf).join(''),
+    () => '',
+  );
+  // Pruning drops whole nodes, so it can leave far less than a cut does.
+  return { ...output, result: pruned.length * 2 > result.length ? pruned + PRUNED : result };
+}
