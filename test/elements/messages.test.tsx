@@ -37,6 +37,25 @@ describe('Tag', () => {
     );
   });
 
+  it('never shows less for more budget', async () => {
+    const chunks = fc.array(fc.tuple(fc.lorem(), fc.nat(5)), { maxLength: 8 });
+    await fc.assert(
+      fc.asyncProperty(chunks, fc.nat(80), fc.nat(20), async (all, budget, more) => {
+        const tag = () => (
+          <Tag name="a">
+            {all.map(([text, priority], i) => (
+              <TextChunk priority={priority}>{`${i} ${text}`}</TextChunk>
+            ))}
+          </Tag>
+        );
+        const linesAt = async (tokens) =>
+          (await render(tag(), tokens)).text.split('\n').filter(Boolean);
+        expect(await linesAt(budget + more)).to.include.members(await linesAt(budget));
+      }),
+      { seed: 9, numRuns: Number(process.env.RUNS ?? 200) },
+    );
+  });
+
   it('is nothing when it is empty, and leaves its siblings alone', async () => {
     expect(
       (
@@ -83,6 +102,39 @@ describe('History', () => {
     expect(await kept({}, 16)).to.equal('Q2 A2');
     expect(await kept({ n: 0 }, 16)).to.equal('A2 Me');
     expect(await kept({ n: 99 }, 32)).to.equal('Q1 A1 Q2 A2');
+  });
+
+  it('never exceeds its budget, and never shows less for more', async () => {
+    const texts = fc.array(fc.lorem({ maxCount: 20 }), { maxLength: 12 });
+    await fc.assert(
+      fc.asyncProperty(
+        texts,
+        fc.nat(6),
+        fc.boolean(),
+        fc.nat(200),
+        fc.nat(40),
+        async (all, n, replayToolCalls, budget, more) => {
+          const turns = all.map((text, i) => (i % 2 ? answered : asked)(`${i} ${text}`));
+          const piece = () => (
+            <History
+              history={turns}
+              n={n}
+              newer={2}
+              older={1}
+              passPriority
+              replayToolCalls={replayToolCalls}
+            />
+          );
+          const [small, large] = [
+            await renderMessages(piece(), budget),
+            await renderMessages(piece(), budget + more),
+          ];
+          expect(small.tokenCount).to.be.at.most(budget);
+          expect(large.texts).to.include.members(small.texts);
+        },
+      ),
+      { seed: 10, numRuns: Number(process.env.RUNS ?? 200) },
+    );
   });
 
   it('calls renderTurn, whose fragments keep their priority', async () => {
