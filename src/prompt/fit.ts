@@ -1,6 +1,7 @@
 import type { CountTokens } from '../text/fit';
 import { cutAttachments, type AttachmentSections } from './attachments';
 import type { HistorySections, TakenHistory } from './history';
+import { cutDownSize, isHuge } from './huge';
 import type { ElementLimits, RenderedElement } from './participant';
 import type { RoundSections } from './rounds';
 import { exactTokens, tokensOf, type Section } from './Section';
@@ -160,8 +161,12 @@ async function fitOlder(
   for (let i = rounds.length - 1; i >= 0; i--) {
     let form = rounds[i]!.whole;
     // A huge round that cannot be whole is worth more than a line, while there is room.
-    if (form.tokens - kept[i]!.tokens > spare && form.tokens > window / 2 && spare > window / 4) {
-      form = await rounds[i]!.cut(Math.floor(window / 4));
+    if (
+      form.tokens - kept[i]!.tokens > spare &&
+      isHuge(form.tokens, window) &&
+      spare > window / 4
+    ) {
+      form = await rounds[i]!.cut(cutDownSize(window));
     }
     const extra = form.tokens - kept[i]!.tokens;
     if (extra > spare) continue;

@@ -3,6 +3,7 @@ import { notShown } from '../elements/readDocument';
 import { StepMessages } from '../elements/StepMessages';
 import { isRequestTurn, isResponseTurn, stepsOfResponse, type Step } from '../record/history';
 import { AttachmentSections, cutAttachments } from './attachments';
+import { cutDownSize, isHuge } from './huge';
 import { attachmentsOf, type Attachment, type AttachmentReader } from './readAttachment';
 import { cutSteps } from './cutSteps';
 import { tokensOf, type Section, type SectionInfo } from './Section';
@@ -59,7 +60,7 @@ export class HistorySections {
       let form: Section[] | undefined = turn.whole;
       if (!tally.addWithin(form, window) && !(await tally.countAndAdd(form, window))) {
         // A turn that could never fit would otherwise hide itself, and all before it, for good.
-        form = tokensOf(form) > window / 2 ? await (turn.cut ??= turn.cutDown()) : undefined;
+        form = isHuge(tokensOf(form), window) ? await (turn.cut ??= turn.cutDown()) : undefined;
         if (!form || !(await tally.countAndAdd(form, window))) break;
       }
       taken.push(form);
@@ -113,7 +114,7 @@ export class HistorySections {
     attachments: AttachmentSections[],
   ): Promise<Section[] | undefined> {
     const { renderer } = this;
-    const budget = Math.floor(renderer.window / 4);
+    const budget = cutDownSize(renderer.window);
     const attached = await cutAttachments(attachments, budget / 2, renderer.count);
     const cut = 'cut, as this one turn is larger than half the window';
     const fit = (some: Step[]): Promise<Section | undefined> =>

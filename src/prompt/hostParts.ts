@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { isObject } from '../text/json';
 
 /** A model's reasoning. Providers want it back with the calls that it led to. */
 export interface Thinking {
@@ -11,6 +12,9 @@ export interface DataPart {
   mimeType: string;
   data: Uint8Array;
 }
+
+/** By shape, as not every host has the class. */
+export const isDataPart = (part: unknown): part is DataPart => isObject(part) && 'mimeType' in part;
 
 interface NewerParts {
   LanguageModelDataPart?: new (data: Uint8Array, mimeType: string) => DataPart;

@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import type { StepInput } from '../../machines/context';
+import { isDataPart } from '../prompt/hostParts';
 import { isObject } from '../text/json';
 import { asRetryable, Retryable } from './failure';
 import { prepare } from './render';
@@ -40,6 +41,6 @@ export async function request(turn: Turn, { last }: StepInput): Promise<void> {
 const holdsData = (parts: readonly unknown[]): boolean =>
   parts.some(
     (part) =>
-      isObject(part) &&
-      ('mimeType' in part || (Array.isArray(part.content) && holdsData(part.content))),
+      isDataPart(part) ||
+      (isObject(part) && Array.isArray(part.content) && holdsData(part.content)),
   );

@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import { isFinal } from '../../../machines/context';
+import { isDataPart } from '../../prompt/hostParts';
 import {
   Cost,
   exactTokens,
@@ -124,7 +125,7 @@ function textOfPart(part: unknown): string {
   if (part instanceof vscode.LanguageModelToolResultPart) {
     return `result ${part.callId}:\n${part.content.map(textOfPart).join('\n')}`;
   }
-  if (isObject(part) && 'mimeType' in part) return `(${String(part.mimeType)})`;
+  if (isDataPart(part)) return `(${part.mimeType})`;
   return `(thinking) ${isObject(part) ? String(part.value) : ''}`;
 }
 
