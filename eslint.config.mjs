@@ -6,15 +6,17 @@ import tseslint from 'typescript-eslint';
 /** The folders that each folder of `src` may import from. docs/architecture.md draws this. */
 const MAY_IMPORT = {
   text: [],
+  model: ['text'],
   record: ['text', 'machines'],
-  elements: ['text', 'record'],
-  tools: ['text', 'record'],
-  prompt: ['text', 'record', 'elements'],
-  states: ['machines'],
-  inspector: ['text', 'record', 'prompt', 'machines'],
-  turn: ['text', 'record', 'prompt', 'tools', 'states', 'machines'],
-  testing: ['text', 'record', 'turn', 'machines'],
-  compat: ['record', 'elements', 'prompt', 'tools'],
+  journal: ['text', 'record', 'machines'],
+  elements: ['text', 'model', 'record'],
+  tools: ['text', 'model', 'record'],
+  prompt: ['text', 'model', 'record', 'elements'],
+  states: ['text', 'machines'],
+  inspector: ['text', 'model', 'record', 'journal', 'prompt', 'machines'],
+  turn: ['text', 'model', 'record', 'journal', 'prompt', 'tools', 'states', 'machines'],
+  testing: ['text', 'model', 'record', 'turn', 'machines'],
+  compat: ['text', 'model', 'record', 'elements', 'prompt', 'tools'],
 };
 
 /** Types only: `turn` loads the inspector lazily, and states name what the record stores. */

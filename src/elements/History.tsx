@@ -8,11 +8,11 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { isRequestTurn, isResponseTurn, stepsOfResponse, visibleText } from '../record/history';
+import { isRequestTurn, isResponseTurn, roundsOfResponse, visibleText } from '../record/history';
 import { legalName, uniqueCallIds } from '../record/names';
 import { parseObject } from '../text/json';
 import { requireOwnRenderer } from './foreignRenderer';
-import { StepMessages } from './StepMessages';
+import { RoundMessages } from './RoundMessages';
 
 type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;
 
@@ -91,9 +91,9 @@ function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece
     if (!isResponseTurn(turn)) return <></>;
     if (!props.replayToolCalls) return <AssistantMessage>{visibleText(turn)}</AssistantMessage>;
 
-    const steps = stepsOfResponse(turn).map((step) => ({
-      ...step,
-      calls: step.calls.map((call) => ({
+    const rounds = roundsOfResponse(turn).map((round) => ({
+      ...round,
+      calls: round.calls.map((call) => ({
         ...call,
         // The prefix keeps these apart from the ids in the author's own loop.
         id: ids.claim(`past_${call.id}`),
@@ -104,7 +104,7 @@ function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece
     // A Chunk goes whole, so pruning never parts a call from its result.
     return (
       <Chunk>
-        <StepMessages steps={steps} />
+        <RoundMessages rounds={rounds} />
       </Chunk>
     );
   };

@@ -11,8 +11,8 @@ import vscode = require('vscode');
 import { readToolOutput } from '../record/toolOutput';
 import { fitOutput, promptTsxNodes } from './fitOutput';
 import { requireOwnRenderer } from './foreignRenderer';
-import { MESSAGE_TOKENS } from './render';
-import { outputContent } from './StepMessages';
+import { MESSAGE_TOKENS } from '../model/costs';
+import { outputContent } from './RoundMessages';
 
 /** The props of {@link ToolCall}. */
 export interface IToolCallElementProps extends BasePromptElementProps {

@@ -1,10 +1,11 @@
 import { JSONTree, ToolResult, UserMessage } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { StepCall } from '../record/history';
+import type { ToldCall } from '../record/history';
 import { isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
 import { cutToBudget } from '../text/cut';
 import type { CountTokens } from '../text/fit';
-import { IMAGE_TOKENS, renderRaw, textOf } from './render';
+import { renderRaw, textOf } from './renderRaw';
+import { IMAGE_TOKENS } from '../model/costs';
 
 /** The nodes of a result's prompt-tsx parts. */
 export function promptTsxNodes({
@@ -22,7 +23,7 @@ const MAX_PRUNED_NODES = 2000;
 const PRUNED = '\n[… parts of lower priority omitted …]';
 
 /** Cuts a result to a budget: by its own priorities if it has any, and else in the middle. */
-export async function fitOutput<T extends ToolOutput & Pick<StepCall, 'returned'>>(
+export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'>>(
   output: T,
   budget: number,
   count: CountTokens,

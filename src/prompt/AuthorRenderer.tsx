@@ -14,7 +14,7 @@ import {
   type ToolCall,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { rawTokenizer, Root } from '../elements/render';
+import { rawTokenizer, Root } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
 import { AMBIGUOUS, counterpartOf, IMPORT_ADVICE, isForeign, keepWithFor } from './foreignElements';
 

@@ -1,7 +1,7 @@
 import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../elements/render';
-import type { StepCall } from '../record/history';
+import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../model/costs';
+import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import type { Candidates, Chosen } from './fit';
 import { Cost, tokensOf, toolsSection, type Section } from './Section';
@@ -75,7 +75,7 @@ export class Prompt {
    */
   async roomForResults(
     text: string,
-    calls: readonly Pick<StepCall, 'name' | 'input'>[],
+    calls: readonly Pick<ToldCall, 'name' | 'input'>[],
     nextTools?: readonly vscode.LanguageModelChatTool[],
   ): Promise<number> {
     const { persona, question } = this.fixed;

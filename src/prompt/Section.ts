@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
+import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
 import { utf8Length } from '../text/bytes';
 import type { CountTokens } from '../text/fit';
 import { isObject } from '../text/json';

@@ -1,8 +1,8 @@
 import type { PromptPiece, Raw } from '@vscode/prompt-tsx';
-import { renderRaw } from '../elements/render';
+import { renderRaw } from '../elements/renderRaw';
 import { uniqueCallIds } from '../record/names';
 import type { CountTokens } from '../text/fit';
-import type { Thinking } from './hostParts';
+import type { Thinking } from '../model/hostParts';
 import { toChatMessages, type Dialect } from './messages';
 import { exactTokens, Section, type SectionInfo } from './Section';
 

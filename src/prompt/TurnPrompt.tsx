@@ -1,15 +1,15 @@
 import { UserMessage, type ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { Step } from '../record/history';
+import type { ToldRound } from '../record/history';
 import type { CountTokens } from '../text/fit';
-import { AttachmentSections } from './attachments';
+import { AttachmentSections } from './AttachmentSections';
 import { fit } from './fit';
-import { HistorySections } from './history';
-import type { Thinking } from './hostParts';
+import { HistorySections } from './HistorySections';
+import type { Thinking } from '../model/hostParts';
 import { renderParticipant, type PromptElementAndProps } from './participant';
 import { Prompt } from './Prompt';
 import { AttachmentReader, attachmentsOf } from './readAttachment';
-import { RoundSections } from './rounds';
+import { RoundSections } from './RoundSections';
 import { toolsSection, type Section, type SectionKind } from './Section';
 import { SectionRenderer, type RequestTraits } from './SectionRenderer';
 import { TokenCounter } from './TokenCounter';
@@ -26,7 +26,7 @@ interface PromptSource {
 }
 
 /** A round of this turn. Its reasoning goes back only to the model that wrote it. */
-export interface LiveStep extends Step {
+export interface ThisRound extends ToldRound {
   thinking?: Thinking & { model: vscode.LanguageModelChat };
 }
 
@@ -34,7 +34,7 @@ export interface LiveStep extends Step {
 interface RequestPlan extends Omit<RequestTraits, 'hasTools'> {
   model: vscode.LanguageModelChat;
   tools: readonly vscode.LanguageModelChatTool[];
-  steps: readonly LiveStep[];
+  steps: readonly ThisRound[];
   /** The round limit is reached. */
   last: boolean;
 }
@@ -86,7 +86,7 @@ export class TurnPrompt {
     // Only the last step that was rendered can have changed since, by gaining feedback.
     for (let i = Math.max(0, rounds.length - 1); i < plan.steps.length; i++) {
       const step = plan.steps[i]!;
-      if (rounds[i]?.step === step) continue;
+      if (rounds[i]?.round === step) continue;
       const thinking = step.thinking?.model === plan.model ? step.thinking : undefined;
       rounds[i] = await RoundSections.render(step, `Round ${i + 1}`, renderer, thinking);
     }

@@ -1,9 +1,9 @@
 import type { CountTokens } from '../text/fit';
-import { cutAttachments, type AttachmentSections } from './attachments';
-import type { HistorySections, TakenHistory } from './history';
+import { cutAttachments, type AttachmentSections } from './AttachmentSections';
+import type { HistorySections, TakenHistory } from './HistorySections';
 import { cutDownSize, isHuge } from './huge';
 import type { ElementLimits, RenderedElement } from './participant';
-import type { RoundSections } from './rounds';
+import type { RoundSections } from './RoundSections';
 import { exactTokens, tokensOf, type Section } from './Section';
 import { Tally } from './Tally';
 

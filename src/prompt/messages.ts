@@ -1,12 +1,12 @@
 import { Raw } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { textOf } from '../elements/render';
+import { textOf } from '../elements/renderRaw';
 import { base64Of, imageNote, imageType, MAX_IMAGE_BYTES } from '../record/image';
 import { UNFINISHED } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
 import { parseObject, wellFormedJson } from '../text/json';
 import { isBlank } from '../text/markdown';
-import { newerParts, type DataPart, type Thinking } from './hostParts';
+import { newerParts, type DataPart, type Thinking } from '../model/hostParts';
 
 /** What a request may hold, and under which names. */
 export interface Dialect {

@@ -8,7 +8,7 @@ import {
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import { isLocation, isUri } from '../elements/readDocument';
-import { textOf } from '../elements/render';
+import { textOf } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
 import { AuthorRenderer, type AuthorRender } from './AuthorRenderer';
 import { exactTokens, type Section } from './Section';

@@ -2,12 +2,12 @@ import type * as vscode from 'vscode';
 import type { Transition } from '../../machines/transitions';
 import { toJson } from '../text/json';
 import type { RecordedCall, RecordedDecision, TurnRecord } from './format';
-import type { StepCall } from './history';
+import type { ToldCall } from './history';
 import { uniqueCallIds } from './names';
 
 /** How a call ended. */
 export type CallEnd = Pick<RecordedCall, 'status' | 'result' | 'images'> &
-  Pick<StepCall, 'returned'>;
+  Pick<ToldCall, 'returned'>;
 
 export interface LiveCall extends Pick<RecordedCall, 'id' | 'name' | 'input' | 'originalInput'> {
   startedAt?: number;

@@ -5,7 +5,7 @@ import { readOriginal } from './original';
 import { getTurnRecord } from './read';
 
 /** A call with its result, as a model is told of it. */
-export interface StepCall extends Pick<
+export interface ToldCall extends Pick<
   RecordedCall,
   'id' | 'name' | 'input' | 'result' | 'images'
 > {
@@ -14,9 +14,9 @@ export interface StepCall extends Pick<
 }
 
 /** What a model is told of one round: its response, the results, and any feedback after them. */
-export interface Step {
+export interface ToldRound {
   text: string;
-  calls: readonly StepCall[];
+  calls: readonly ToldCall[];
   feedback?: readonly string[];
 }
 
@@ -30,9 +30,9 @@ export const isResponseTurn = (entry: HistoryEntry): entry is vscode.ChatRespons
   isObject(entry) && Array.isArray(entry.response);
 
 /** What an earlier response did: from its record, else the original's, else what the user saw. */
-export function stepsOfResponse(turn: vscode.ChatResponseTurn): Step[] {
+export function roundsOfResponse(turn: vscode.ChatResponseTurn): ToldRound[] {
   const record = getTurnRecord(turn.result);
-  if (record?.rounds.length) return stepsOfRecord(record);
+  if (record?.rounds.length) return roundsOfRecord(record);
   const text = visibleText(turn);
   const visible = [{ text, calls: [] }];
   try {
@@ -43,7 +43,7 @@ export function stepsOfResponse(turn: vscode.ChatResponseTurn): Step[] {
   }
 }
 
-function stepsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): Step[] {
+function roundsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): ToldRound[] {
   // Feedback that no request followed was never told to the model.
   const lastRequest = transitions.findLastIndex(({ to }) => to === 'request');
   const feedback = decisions.flatMap(({ step, feedback }) =>

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isObject, parseObject, toJson } from '../text/json';
-import type { Step } from './history';
+import type { ToldRound } from './history';
 import { readToolOutput, UNFINISHED } from './toolOutput';
 import type { CallEnd, LiveRound } from './TurnLog';
 
@@ -33,13 +33,13 @@ export function isTsxToolUserMetadata(obj: unknown): obj is TsxToolUserMetadata 
   );
 }
 
-/** The steps of a turn that the original stored, or `undefined` if this is not one. */
-export function readOriginal(metadata: unknown, visibleText: string): Step[] | undefined {
+/** The rounds of a turn that the original stored, or `undefined` if this is not one. */
+export function readOriginal(metadata: unknown, visibleText: string): ToldRound[] | undefined {
   if (!isTsxToolUserMetadata(metadata)) return undefined;
   const { toolCallRounds, toolCallResults: results } = metadata.toolCallsMetadata;
   if (!toolCallRounds.every(isRound)) return undefined;
 
-  const steps = toolCallRounds.map(({ response, toolCalls }): Step => ({
+  const rounds = toolCallRounds.map(({ response, toolCalls }): ToldRound => ({
     text: response,
     calls: toolCalls.map(({ callId, name, input }) => ({
       id: callId,
@@ -50,12 +50,12 @@ export function readOriginal(metadata: unknown, visibleText: string): Step[] | u
         : { result: UNFINISHED }),
     })),
   }));
-  if (steps.at(-1)?.calls.length === 0) return steps;
+  if (rounds.at(-1)?.calls.length === 0) return rounds;
 
   // The answer is not stored, so it is what the user saw after the text of the rounds.
   let answer = visibleText;
-  for (const { text } of steps) if (answer.startsWith(text)) answer = answer.slice(text.length);
-  return [...steps, { text: answer, calls: [] }];
+  for (const { text } of rounds) if (answer.startsWith(text)) answer = answer.slice(text.length);
+  return [...rounds, { text: answer, calls: [] }];
 }
 
 function isRound(round: unknown): boolean {

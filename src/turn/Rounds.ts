@@ -1,4 +1,4 @@
-import type { LiveStep } from '../prompt/TurnPrompt';
+import type { ThisRound } from '../prompt/TurnPrompt';
 import { toToolResult } from '../record/original';
 import { UNFINISHED } from '../record/toolOutput';
 import type { CallEnd, LiveCall, LiveRound } from '../record/TurnLog';
@@ -11,10 +11,10 @@ const WITHHELD = 'The result was withheld, as the turn moved on before it could 
  * until the next prompt is built, and only then can its calls be run, answered or rewritten.
  */
 export class Rounds {
-  readonly steps: LiveStep[] = [];
+  readonly steps: ThisRound[] = [];
   /** States that rewrite results, and have not seen those of the open round yet. */
   readonly unseenBy = new Set<string>();
-  private open?: { round: LiveRound; thinking: LiveStep['thinking'] };
+  private open?: { round: LiveRound; thinking: ThisRound['thinking'] };
   private feedback: string[] = [];
   private readonly shown = new WeakSet<LiveCall>();
 
@@ -28,7 +28,7 @@ export class Rounds {
     return this.openCalls.filter((call) => !call.end);
   }
 
-  begin(round: LiveRound, thinking: LiveStep['thinking']): void {
+  begin(round: LiveRound, thinking: ThisRound['thinking']): void {
     this.open = { round, thinking };
   }
 

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import type { StepInput } from '../../machines/context';
-import { isDataPart } from '../prompt/hostParts';
+import { isDataPart } from '../model/hostParts';
 import { isObject } from '../text/json';
 import { asRetryable, Retryable } from './failure';
 import { prepare } from './render';

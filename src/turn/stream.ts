@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import type { StepOutput } from '../../machines/context';
-import { newerParts, type Thinking } from '../prompt/hostParts';
+import { newerParts, type Thinking } from '../model/hostParts';
 import type { LiveRound } from '../record/TurnLog';
 import { asRetryable } from './failure';
 import type { Turn } from './Turn';

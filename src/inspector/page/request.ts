@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isFinal } from '../../../machines/context';
-import { isDataPart } from '../../prompt/hostParts';
+import { isDataPart } from '../../model/hostParts';
 import {
   Cost,
   exactTokens,

@@ -8,15 +8,8 @@ import {
   type PromptPiece,
   type RenderPromptResult,
 } from '@vscode/prompt-tsx';
+import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
 import type { CountTokens } from '../text/fit';
-
-/** What Copilot's provider adds to a message's text, and how it weighs a call. */
-export const MESSAGE_TOKENS = 4;
-export const CALL_WEIGHT = 1.5;
-/** For a call's id and framing, in the call and in its result. */
-export const CALL_TOKENS = 8;
-/** Images cannot be counted as strings, so each is reckoned at this, which is meant to be high. */
-export const IMAGE_TOKENS = 1600;
 
 /** A prompt-tsx tokenizer that only ever counts strings: providers miscount message objects. */
 export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {

@@ -1,10 +1,10 @@
-import { StepMessages } from '../elements/StepMessages';
-import type { Step } from '../record/history';
+import { RoundMessages } from '../elements/RoundMessages';
+import type { ToldRound } from '../record/history';
 import { withoutImages } from '../record/toolOutput';
 import { charBoundary, omitted } from '../text/cut';
 import { cutJson } from '../text/json';
-import { cutSteps } from './cutSteps';
-import type { Thinking } from './hostParts';
+import { cutRounds } from './cutRounds';
+import type { Thinking } from '../model/hostParts';
 import { exactTokens, type Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 
@@ -17,35 +17,35 @@ export class RoundSections {
   private lastCut?: { budget: number; section: Section | undefined };
 
   private constructor(
-    readonly step: Step,
+    readonly round: ToldRound,
     readonly whole: Section,
     private readonly renderer: SectionRenderer,
     private readonly thinking?: Thinking,
   ) {}
 
   static async render(
-    step: Step,
+    round: ToldRound,
     label: string,
     renderer: SectionRenderer,
     thinking?: Thinking,
   ): Promise<RoundSections> {
     const whole = await renderer.render(
       { kind: 'round', label },
-      <StepMessages steps={[step]} />,
+      <RoundMessages rounds={[round]} />,
       thinking,
     );
-    return new RoundSections(step, whole, renderer, thinking);
+    return new RoundSections(round, whole, renderer, thinking);
   }
 
   async shrink(): Promise<Section> {
     const reason = 'shrunk to a line, to make room for newer rounds';
-    return (this.brief ??= await this.smaller(await this.form(briefStep(this.step), reason)));
+    return (this.brief ??= await this.smaller(await this.form(briefRound(this.round), reason)));
   }
 
   /** The least that can stand for this round: its calls, and a marker for each text. */
   async least(): Promise<Section> {
-    const [step] = await cutSteps([this.step], 0, this.renderer.count);
-    return this.smaller(await this.form(step!, 'cut to markers, as the window has no more room'));
+    const [round] = await cutRounds([this.round], 0, this.renderer.count);
+    return this.smaller(await this.form(round!, 'cut to markers, as the window has no more room'));
   }
 
   async cut(budget: number): Promise<Section> {
@@ -55,18 +55,18 @@ export class RoundSections {
       const reasoning = await count(this.thinking?.value ?? '');
       const thinking = reasoning < budget / 2 ? this.thinking : undefined;
       const section = await this.renderer.within(budget, async (aim) => {
-        const [step] = await cutSteps([this.step], aim - (thinking ? reasoning : 0), count);
-        return this.form(step!, 'cut, as it is larger than the room left in the window', thinking);
+        const [round] = await cutRounds([this.round], aim - (thinking ? reasoning : 0), count);
+        return this.form(round!, 'cut, as it is larger than the room left in the window', thinking);
       });
       this.lastCut = { budget, section };
     }
     return this.lastCut.section ?? this.least();
   }
 
-  private form(step: Step, cut: string, thinking?: Thinking): Promise<Section> {
+  private form(round: ToldRound, cut: string, thinking?: Thinking): Promise<Section> {
     return this.renderer.render(
       { ...this.whole.info, cut },
-      <StepMessages steps={[step]} />,
+      <RoundMessages rounds={[round]} />,
       thinking,
     );
   }
@@ -77,7 +77,7 @@ export class RoundSections {
   }
 }
 
-function briefStep({ text, calls, feedback }: Step): Step {
+function briefRound({ text, calls, feedback }: ToldRound): ToldRound {
   return {
     text: toLine(text),
     calls: calls.map(({ id, name, input, ...output }) => ({

@@ -1,6 +1,6 @@
-import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../elements/render';
+import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
 import { fitOutput } from '../elements/fitOutput';
-import type { Step } from '../record/history';
+import type { ToldRound } from '../record/history';
 import { cutToBudget } from '../text/cut';
 import { shareFairly, type CountTokens } from '../text/fit';
 import { cutJson } from '../text/json';
@@ -14,15 +14,15 @@ interface Claim {
 const sum = (claims: readonly Claim[]): number => claims.reduce((all, { need }) => all + need, 0);
 
 /**
- * Copies of some steps with their longest texts cut, so that together they about fit a budget. Prose
+ * Copies of some rounds with their longest texts cut, so that together they about fit a budget. Prose
  * can have half of it, however many calls there are: a follow-up most often refers to the answer.
  */
-export async function cutSteps(
-  whole: readonly Step[],
+export async function cutRounds(
+  whole: readonly ToldRound[],
   budget: number,
   count: CountTokens,
-): Promise<Step[]> {
-  const steps = whole.map(({ text, calls, feedback = [] }) => ({
+): Promise<ToldRound[]> {
+  const rounds = whole.map(({ text, calls, feedback = [] }) => ({
     text,
     calls: [...calls],
     feedback: [...feedback],
@@ -38,9 +38,9 @@ export async function cutSteps(
       cut: (share) => cutToBudget(text, share, count).then(store),
     });
   };
-  for (const step of steps) {
-    const { calls, feedback } = step;
-    await claimProse(step.text, (cut) => (step.text = cut));
+  for (const round of rounds) {
+    const { calls, feedback } = round;
+    await claimProse(round.text, (cut) => (round.text = cut));
     for (const [i, text] of feedback.entries()) {
       await claimProse(text, (cut) => (feedback[i] = cut));
     }
@@ -67,7 +67,7 @@ export async function cutSteps(
   const [forProse, forPayloads] = shareFairly([sum(prose), sum(payloads)], room);
   await settle(prose, forProse!);
   await settle(payloads, forPayloads!);
-  return steps;
+  return rounds;
 }
 
 async function settle(claims: readonly Claim[], budget: number): Promise<void> {

@@ -7,20 +7,20 @@ import {
   type BasePromptElementProps,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
-import type { Step } from '../record/history';
+import type { ToldRound } from '../record/history';
 import { toDataUrl } from '../record/image';
 import type { ToolOutput } from '../record/toolOutput';
 
 /** Rounds as messages: for each the response, a result for each call, and any feedback. */
-export class StepMessages extends PromptElement<
-  BasePromptElementProps & { steps: readonly Step[] }
+export class RoundMessages extends PromptElement<
+  BasePromptElementProps & { rounds: readonly ToldRound[] }
 > {
   render(): PromptPiece {
-    return <>{this.props.steps.map(messagesOf)}</>;
+    return <>{this.props.rounds.map(messagesOf)}</>;
   }
 }
 
-function messagesOf({ text, calls, feedback = [] }: Step): PromptPiece {
+function messagesOf({ text, calls, feedback = [] }: ToldRound): PromptPiece {
   const toolCalls = calls.map(({ id, name, input }) => ({
     id,
     type: 'function' as const,

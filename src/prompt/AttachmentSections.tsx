@@ -1,7 +1,7 @@
 import { Image, UserMessage, type PromptPieceChild } from '@vscode/prompt-tsx';
 import { Excerpt, growExcerpts } from '../elements/excerpt';
 import { isLocation, isUri, notShown, oneLine } from '../elements/readDocument';
-import { IMAGE_TOKENS } from '../elements/render';
+import { IMAGE_TOKENS } from '../model/costs';
 import { Tag } from '../elements/Tag';
 import { fitTree, textOfRuns, toRuns } from '../elements/treeFit';
 import { toDataUrl } from '../record/image';

@@ -1,11 +1,11 @@
 import type * as vscode from 'vscode';
 import { notShown } from '../elements/readDocument';
-import { StepMessages } from '../elements/StepMessages';
-import { isRequestTurn, isResponseTurn, stepsOfResponse, type Step } from '../record/history';
-import { AttachmentSections, cutAttachments } from './attachments';
+import { RoundMessages } from '../elements/RoundMessages';
+import { isRequestTurn, isResponseTurn, roundsOfResponse, type ToldRound } from '../record/history';
+import { AttachmentSections, cutAttachments } from './AttachmentSections';
 import { cutDownSize, isHuge } from './huge';
 import { attachmentsOf, type Attachment, type AttachmentReader } from './readAttachment';
-import { cutSteps } from './cutSteps';
+import { cutRounds } from './cutRounds';
 import { tokensOf, type Section, type SectionInfo } from './Section';
 import type { Tally } from './Tally';
 import type { SectionRenderer } from './SectionRenderer';
@@ -80,7 +80,10 @@ export class HistorySections {
     while (start > 0 && !isRequestTurn(entries[start]!)) start--;
 
     const [first] = entries.slice(start, end).filter(isRequestTurn);
-    const steps: Step[] = entries.slice(start, end).filter(isResponseTurn).flatMap(stepsOfResponse);
+    const rounds: ToldRound[] = entries
+      .slice(start, end)
+      .filter(isResponseTurn)
+      .flatMap(roundsOfResponse);
     const attachments: AttachmentSections[] = [];
     if (first) {
       const notes: string[] = [];
@@ -92,7 +95,7 @@ export class HistorySections {
         }
         this.shown.add(one.key);
       }
-      steps.unshift({ text: '', calls: [], feedback: [...notes, questionText(first)] });
+      rounds.unshift({ text: '', calls: [], feedback: [...notes, questionText(first)] });
     }
 
     const info: SectionInfo = { kind: 'history', label: `History entry ${start + 1}` };
@@ -100,9 +103,9 @@ export class HistorySections {
       start,
       whole: [
         ...attachments.map((a) => a.whole),
-        await renderer.render(info, <StepMessages steps={steps} />),
+        await renderer.render(info, <RoundMessages rounds={rounds} />),
       ],
-      cutDown: () => this.cutDown(info, steps, attachments),
+      cutDown: () => this.cutDown(info, rounds, attachments),
     };
     this.turns.push(turn);
     return turn;
@@ -110,23 +113,23 @@ export class HistorySections {
 
   private async cutDown(
     info: SectionInfo,
-    steps: Step[],
+    rounds: ToldRound[],
     attachments: AttachmentSections[],
   ): Promise<Section[] | undefined> {
     const { renderer } = this;
     const budget = cutDownSize(renderer.window);
     const attached = await cutAttachments(attachments, budget / 2, renderer.count);
     const cut = 'cut, as this one turn is larger than half the window';
-    const fit = (some: Step[]): Promise<Section | undefined> =>
+    const fit = (some: ToldRound[]): Promise<Section | undefined> =>
       renderer.within(budget - tokensOf(attached), async (aim) =>
         renderer.render(
           { ...info, cut },
-          <StepMessages steps={await cutSteps(some, aim, renderer.count)} />,
+          <RoundMessages rounds={await cutRounds(some, aim, renderer.count)} />,
         ),
       );
     // With very many rounds even their markers are too much: keep the question and the last ones.
-    for (let keep = steps.length - 1; keep >= 0; keep = keep ? Math.floor(keep / 2) : -1) {
-      const section = await fit([steps[0]!, ...steps.slice(steps.length - keep)]);
+    for (let keep = rounds.length - 1; keep >= 0; keep = keep ? Math.floor(keep / 2) : -1) {
+      const section = await fit([rounds[0]!, ...rounds.slice(rounds.length - keep)]);
       if (section) return [...attached, section];
     }
     return undefined;
