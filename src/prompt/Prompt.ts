@@ -4,6 +4,7 @@ import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../model/costs';
 import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import type { Candidates, Chosen } from './fit';
+import { copyOf } from './messages';
 import { Cost, tokensOf, toolsSection, type Section } from './Section';
 import { Tally } from './Tally';
 import { CLOSING } from './wording';
@@ -25,6 +26,10 @@ export class Prompt {
   readonly tracer?: ITracer;
   /** What is missing altogether, and why. A section that is only cut says so itself. */
   readonly omissions: string[];
+  /** The entries of the history before `end` are not sent. No summary covers `turns` of them. */
+  readonly leftOut: { end: number; turns: number };
+  /** Some result or attachment is less than whole. */
+  readonly isCut: boolean;
 
   constructor(
     all: Candidates,
@@ -43,6 +48,8 @@ export class Prompt {
     this.window = all.window;
     this.count = all.count;
     this.tracer = element?.tracer;
+    this.leftOut = { end: history.dropped, turns: Math.ceil(history.dropped / 2) };
+    this.isCut = this.sections.some(({ info }) => info.cut && info.kind !== 'prompt');
 
     const missing: [number, string][] = [
       [history.dropped, 'of the oldest history entries'],
@@ -55,11 +62,18 @@ export class Prompt {
       .map(([amount, what]) => `${amount} ${what}: dropped, as the window has no room`);
   }
 
-  /** A new array each time, as a provider may keep or change it. */
+  /** New objects each time, as a provider or a wrapper may change them. */
   messages(): vscode.LanguageModelChatMessage[] {
     const messages: vscode.LanguageModelChatMessage[] = [];
-    for (const section of this.sections) for (const one of section.messages) messages.push(one);
+    for (const section of this.sections) {
+      for (const one of section.messages) messages.push(copyOf(one));
+    }
     return messages;
+  }
+
+  /** About what the request costs, without asking the model. */
+  get estimatedTokens(): number {
+    return Math.min(this.window, tokensOf(this.sections));
   }
 
   references(): (vscode.Uri | vscode.Location)[] {

@@ -20,14 +20,14 @@ export class RoundSections {
     readonly round: ToldRound,
     readonly whole: Section,
     private readonly renderer: SectionRenderer,
-    private readonly thinking?: Thinking,
+    private readonly thinking?: readonly Thinking[],
   ) {}
 
   static async render(
     round: ToldRound,
     label: string,
     renderer: SectionRenderer,
-    thinking?: Thinking,
+    thinking?: readonly Thinking[],
   ): Promise<RoundSections> {
     const whole = await renderer.render(
       { kind: 'round', label },
@@ -52,7 +52,7 @@ export class RoundSections {
     const { count } = this.renderer;
     if (this.lastCut?.budget !== budget) {
       // Reasoning cannot be cut, as providers sign it. It goes if it would crowd out the results.
-      const reasoning = await count(this.thinking?.value ?? '');
+      const reasoning = await count(this.thinking?.map(({ value }) => value).join('') ?? '');
       const thinking = reasoning < budget / 2 ? this.thinking : undefined;
       const section = await this.renderer.within(budget, async (aim) => {
         const [round] = await cutRounds([this.round], aim - (thinking ? reasoning : 0), count);
@@ -63,7 +63,7 @@ export class RoundSections {
     return this.lastCut.section ?? this.least();
   }
 
-  private form(round: ToldRound, cut: string, thinking?: Thinking): Promise<Section> {
+  private form(round: ToldRound, cut: string, thinking?: readonly Thinking[]): Promise<Section> {
     return this.renderer.render(
       { ...this.whole.info, cut },
       <RoundMessages rounds={[round]} />,

@@ -19,11 +19,19 @@ export class SectionRenderer {
     readonly traits: RequestTraits,
   ) {}
 
-  async render(info: SectionInfo, piece: PromptPiece, thinking?: Thinking): Promise<Section> {
+  async render(
+    info: SectionInfo,
+    piece: PromptPiece,
+    thinking?: readonly Thinking[],
+  ): Promise<Section> {
     return this.convert(info, (await renderRaw(piece)).messages, thinking);
   }
 
-  convert(info: SectionInfo, raw: readonly Raw.ChatMessage[], thinking?: Thinking): Section {
+  convert(
+    info: SectionInfo,
+    raw: readonly Raw.ChatMessage[],
+    thinking?: readonly Thinking[],
+  ): Section {
     // A call keeps its id when its section is rendered again, so that requests share their start.
     const callId = (id: string, nth: number): string => {
       const place = `${info.label}/${nth}/${id}`;

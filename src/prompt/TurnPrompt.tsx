@@ -1,43 +1,22 @@
-import { UserMessage, type ITracer } from '@vscode/prompt-tsx';
+import { UserMessage } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { ToldRound } from '../record/history';
+import { isResponseTurn, roundsOfResponse } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import { AttachmentSections } from './AttachmentSections';
 import { fit } from './fit';
 import { HistorySections } from './HistorySections';
-import type { Thinking } from '../model/hostParts';
-import { renderParticipant, type PromptElementAndProps } from './participant';
+import { renderParticipant } from './participant';
+import type { PromptSource, RequestPlan, ThisRound } from './plan';
 import { Prompt } from './Prompt';
 import { AttachmentReader, attachmentsOf } from './readAttachment';
 import { RoundSections } from './RoundSections';
 import { toolsSection, type Section, type SectionKind } from './Section';
-import { SectionRenderer, type RequestTraits } from './SectionRenderer';
+import { SectionRenderer } from './SectionRenderer';
+import { Tally } from './Tally';
 import { TokenCounter } from './TokenCounter';
 import { CLOSING, GUIDANCE, questionText } from './wording';
 
-/** What stays the same through a turn. */
-interface PromptSource {
-  request: vscode.ChatRequest;
-  history: vscode.ChatContext['history'];
-  prompt?: string | PromptElementAndProps;
-  instructions?: string | false;
-  token: vscode.CancellationToken;
-  createTracer(): ITracer | undefined;
-}
-
-/** A round of this turn. Its reasoning goes back only to the model that wrote it. */
-export interface ThisRound extends ToldRound {
-  thinking?: Thinking & { model: vscode.LanguageModelChat };
-}
-
-/** What can change from one request to the next. */
-interface RequestPlan extends Omit<RequestTraits, 'hasTools'> {
-  model: vscode.LanguageModelChat;
-  tools: readonly vscode.LanguageModelChatTool[];
-  steps: readonly ThisRound[];
-  /** The round limit is reached. */
-  last: boolean;
-}
+export type { PromptSource, RequestPlan, ThisRound };
 
 /** The sections rendered so far. They hold for as long as the model and the dialect do. */
 interface Rendered {
@@ -55,6 +34,7 @@ export class TurnPrompt {
   private readonly reader = new AttachmentReader();
   private readonly counters = new Map<vscode.LanguageModelChat, TokenCounter>();
   private rendered?: Rendered;
+  private rounds: readonly ThisRound[] = [];
 
   constructor(private readonly source: PromptSource) {}
 
@@ -64,7 +44,26 @@ export class TurnPrompt {
     return counter.count;
   }
 
+  /** What some tool definitions cost. It may be an upper bound while that is under `limit`. */
+  async toolTokens(
+    tools: readonly vscode.LanguageModelChatTool[],
+    model: vscode.LanguageModelChat,
+    limit: number,
+  ): Promise<number> {
+    const tally = new Tally(this.countFor(model), [toolsSection(tools)]);
+    await tally.fits(limit);
+    return tally.tokens;
+  }
+
+  /** All of a result, by the id that the model knows it by. */
+  async wholeText(id: string): Promise<string | undefined> {
+    const earlier = this.source.history.filter(isResponseTurn).flatMap(roundsOfResponse);
+    const calls = [...earlier, ...this.rounds].flatMap((round) => round.calls);
+    return calls.findLast((call) => call.id === id)?.result;
+  }
+
   async build(plan: RequestPlan): Promise<Prompt> {
+    this.rounds = plan.rounds;
     const { request, prompt, instructions = GUIDANCE, token, createTracer } = this.source;
     const rendered = await this.renderedFor(plan);
     const { renderer, attachments, history, rounds } = rendered;
@@ -83,13 +82,12 @@ export class TurnPrompt {
       question: await text('question', 'The question', questionText(request)),
       closing: await text('closing', 'The closing message', closingText(plan)),
     };
-    // Only the last step that was rendered can have changed since, by gaining feedback.
-    for (let i = Math.max(0, rounds.length - 1); i < plan.steps.length; i++) {
-      const step = plan.steps[i]!;
-      if (rounds[i]?.round === step) continue;
-      const thinking = step.thinking?.model === plan.model ? step.thinking : undefined;
-      rounds[i] = await RoundSections.render(step, `Round ${i + 1}`, renderer, thinking);
+    for (const [i, round] of plan.rounds.entries()) {
+      if (rounds[i]?.round === round) continue;
+      const thinking = round.thinking?.model === plan.model ? round.thinking.parts : undefined;
+      rounds[i] = await RoundSections.render(round, `Round ${i + 1}`, renderer, thinking);
     }
+    rounds.length = plan.rounds.length;
 
     const candidates = {
       window: renderer.window,
@@ -113,21 +111,24 @@ export class TurnPrompt {
   private async renderedFor({
     model,
     tools,
-    takesImages,
+    window,
+    dialect,
     toolName,
   }: RequestPlan): Promise<Rendered> {
+    const takesImages = !dialect.noImages;
     const hasTools = tools.length > 0;
     const known = this.rendered;
     const traits = known?.renderer.traits;
     if (
       known?.model === model &&
+      known.renderer.window === window &&
       traits?.hasTools === hasTools &&
       traits.takesImages === takesImages
     ) {
       return known;
     }
 
-    const renderer = new SectionRenderer(model.maxInputTokens, this.countFor(model), {
+    const renderer = new SectionRenderer(window, this.countFor(model), {
       hasTools,
       takesImages,
       toolName,
@@ -160,9 +161,11 @@ async function textSection(
   return section;
 }
 
-function closingText({ steps, last }: RequestPlan): string | undefined {
-  const step = steps.at(-1);
-  if (last && steps.some(({ calls }) => calls.length)) return CLOSING.atLimit;
-  if (!step || step.feedback?.length) return undefined;
-  return step.calls.length ? CLOSING.afterResults : CLOSING.afterAnswer;
+function closingText({ rounds, ask }: RequestPlan): string | undefined {
+  const round = rounds.at(-1);
+  if (ask?.for === 'rest') return CLOSING.rest;
+  if (ask?.for === 'tool') return CLOSING.tool(ask.name);
+  if (ask && rounds.some(({ calls }) => calls.length)) return CLOSING.atLimit;
+  if (!round || round.feedback?.length) return undefined;
+  return round.calls.length ? CLOSING.afterResults : CLOSING.afterAnswer;
 }

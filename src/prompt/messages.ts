@@ -6,7 +6,7 @@ import { UNFINISHED } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
 import { parseObject, wellFormedJson } from '../text/json';
 import { isBlank } from '../text/markdown';
-import { newerParts, type DataPart, type Thinking } from '../model/hostParts';
+import { isDataPart, newerParts, type DataPart, type Thinking } from '../model/hostParts';
 
 /** What a request may hold, and under which names. */
 export interface Dialect {
@@ -17,7 +17,7 @@ export interface Dialect {
   /** An id that is unique in the request, for the nth call of these messages. */
   callId(id: string, nth: number): string;
   /** Goes into the first assistant message. */
-  thinking?: Thinking;
+  thinking?: readonly Thinking[];
 }
 
 type Content = vscode.LanguageModelTextPart | DataPart;
@@ -78,6 +78,31 @@ export function toChatMessages(
   return messages;
 }
 
+/** A copy that shares nothing with the message that its receiver could edit, but for bytes. */
+export function copyOf(message: vscode.LanguageModelChatMessage): vscode.LanguageModelChatMessage {
+  const copy = new vscode.LanguageModelChatMessage(message.role, '', message.name);
+  copy.content = message.content.map(copyOfPart) as typeof copy.content;
+  return copy;
+}
+
+function copyOfPart(part: unknown): unknown {
+  if (part instanceof vscode.LanguageModelTextPart) {
+    return new vscode.LanguageModelTextPart(part.value);
+  }
+  if (part instanceof vscode.LanguageModelToolCallPart) {
+    return new vscode.LanguageModelToolCallPart(
+      part.callId,
+      part.name,
+      structuredClone(part.input),
+    );
+  }
+  if (part instanceof vscode.LanguageModelToolResultPart) {
+    return new vscode.LanguageModelToolResultPart(part.callId, part.content.map(copyOfPart));
+  }
+  if (isDataPart(part)) return new newerParts.LanguageModelDataPart!(part.data, part.mimeType);
+  return thinkingParts([structuredClone({ ...(part as Thinking) })])[0];
+}
+
 /** Pruning inside the participant's element can leave a call with no result. */
 function takeResult(results: Raw.ToolChatMessage[], id: string, dialect: Dialect): Content[] {
   const index = results.findIndex((result) => result.toolCallId === id);
@@ -88,10 +113,10 @@ function takeResult(results: Raw.ToolChatMessage[], id: string, dialect: Dialect
 const textParts = (text: string): vscode.LanguageModelTextPart[] =>
   isBlank(text) ? [] : [new vscode.LanguageModelTextPart(text.toWellFormed())];
 
-function thinkingParts(thinking: Thinking | undefined): unknown[] {
+function thinkingParts(thinking: readonly Thinking[] | undefined): unknown[] {
   const Part = newerParts.LanguageModelThinkingPart;
   if (!thinking || !Part) return [];
-  return [new Part(thinking.value.toWellFormed(), thinking.id, thinking.metadata)];
+  return thinking.map(({ value, id, metadata }) => new Part(value.toWellFormed(), id, metadata));
 }
 
 function contentOf(message: Raw.ChatMessage, dialect: Dialect): Content[] {

@@ -16,6 +16,8 @@ export const CLOSING = {
   afterResults: 'Go on from these results. The user has not seen them.',
   afterAnswer: 'Go on.',
   atLimit: 'You may call no more tools in this turn. Answer now, with what you have.',
+  rest: 'Your response broke off there. Go on from exactly that point, and repeat none of it.',
+  tool: (name: string): string => `Call the tool ${name} now.`,
 };
 
 export function questionText(request: Pick<vscode.ChatRequestTurn, 'prompt' | 'command'>): string {

@@ -19,7 +19,15 @@ export async function prepare(turn: Turn, last: boolean): Promise<PreparedReques
   const { model, takesImages } = turn;
   const toolName = (name: string): string => turn.toolset.sentName(name);
   const { steps } = turn.rounds;
-  const prompt = await turn.prompt.build({ model, tools, steps, last, takesImages, toolName });
+  const prompt = await turn.prompt.build({
+    model,
+    window: model.maxInputTokens,
+    tools,
+    rounds: steps,
+    toolName,
+    dialect: takesImages ? {} : { noImages: true },
+    ask: last ? { for: 'answer' } : undefined,
+  });
   return { model, prompt, tools, forced: !!forced };
 }
 

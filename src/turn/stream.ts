@@ -34,7 +34,7 @@ export async function stream(turn: Turn): Promise<StepOutput> {
 
   round ??= log.addRound();
   round.calls = calls.map((call) => log.newCall(call, turn.toolset.ownName(String(call.name))));
-  turn.rounds.begin(round, thinking && { ...thinking, model: sent!.model });
+  turn.rounds.begin(round, thinking && { model: sent!.model, parts: [thinking] });
   if (sent!.forced) turn.toolsToForce.shift();
   turn.prepared = undefined;
   return { calls: calls.length };
