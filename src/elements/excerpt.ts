@@ -15,6 +15,10 @@ interface ExcerptOptions {
   expand?: boolean;
   /** Say how many lines are missing at the end. */
   markEnd?: boolean;
+  /** Follows that marker, to say how to read on. `nextLine` is the first not shown whole, from 1. */
+  hint?: (nextLine: number) => string;
+  /** A line between the heading and the text. */
+  note?: string;
 }
 
 /** A step of an excerpt's growth: a line, or the next piece of a long one, between two columns. */
@@ -36,11 +40,25 @@ export class Excerpt {
 
   constructor(
     private readonly label: string,
-    text: string,
+    text: string | Lines,
     private readonly options: ExcerptOptions = {},
   ) {
-    this.lines = new Lines(text);
-    this.fence = fenceFor(text);
+    this.lines = typeof text === 'string' ? new Lines(text) : text;
+    this.fence = fenceFor(this.lines.slice(0, Infinity));
+  }
+
+  /** How many lines the text has. A line break at its end starts no further one. */
+  get lineCount(): number {
+    const { count } = this.lines;
+    return this.lines.lengthOf(count - 1) ? count : count - 1;
+  }
+
+  /** How many lines are shown whole. */
+  get linesShown(): number {
+    if (!this.shown) return 0;
+    const { first, last, latest } = this.shown;
+    const cut = latest.end < this.lines.lengthOf(latest.line);
+    return Math.min(last + 1, this.lineCount) - first - Number(cut);
   }
 
   /** The units in the order that they are shown: the middle, then below and above in turn. */
@@ -52,7 +70,7 @@ export class Excerpt {
     const [top, bottom] = focus && !expand ? [first, last] : [0, lastLine];
     const middle = Math.floor((first + last) / 2);
 
-    let extra = this.frame(markEnd ? omitted(lastLine, 'line') : '');
+    let extra = this.frame(markEnd ? omitted(lastLine, 'line') + this.hint(lastLine + 1) : '');
     for (let above = middle, below = middle + 1; above >= top || below <= bottom;) {
       const goesUp = below > bottom || (above >= top && middle - above < below - middle);
       const line = goesUp ? above-- : below++;
@@ -85,9 +103,7 @@ export class Excerpt {
   }
 
   get isWhole(): boolean {
-    if (!this.shown) return false;
-    const { first, last, latest } = this.shown;
-    return last - first + 1 === this.lines.count && latest.end === this.lines.lengthOf(latest.line);
+    return !!this.shown && this.linesShown === this.lineCount;
   }
 
   /** The column at which a line that is shown ends. */
@@ -99,13 +115,19 @@ export class Excerpt {
     if (!this.shown) return '';
     const { first, last, latest } = this.shown;
     const characters = this.lines.lengthOf(latest.line) - latest.end;
-    const lines = this.options.markEnd ? this.lines.count - 1 - last : 0;
+    const lines = this.options.markEnd ? Math.max(0, this.lineCount - 1 - last) : 0;
+    const next = characters ? latest.line + 1 : last + 2;
     return this.frame(
       this.between(first, 0, latest.line, latest.end) +
         (characters ? ` ${omitted(characters)}` : '') +
         this.between(latest.line, Infinity, last, Infinity) +
-        (lines ? `\n${omitted(lines, 'line')}` : ''),
+        (lines ? `\n${omitted(lines, 'line')}` : '') +
+        (lines || characters ? this.hint(next) : ''),
     );
+  }
+
+  private hint(nextLine: number): string {
+    return this.options.hint ? ` ${this.options.hint(nextLine)}` : '';
   }
 
   private between(fromLine: number, fromColumn: number, toLine: number, toColumn: number): string {
@@ -114,7 +136,8 @@ export class Excerpt {
   }
 
   private frame(body: string): string {
-    return `# ${oneLine(this.label)}\n${this.fence}\n${body}\n${this.fence}\n`;
+    const note = this.options.note ? `[${this.options.note}]\n` : '';
+    return `# ${oneLine(this.label)}\n${note}${this.fence}\n${body}\n${this.fence}\n`;
   }
 }
 

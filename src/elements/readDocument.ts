@@ -2,12 +2,13 @@ import vscode = require('vscode');
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { decode } from './decode';
+import { isPdf } from './pdf';
 
 /** Larger files are not read at all: they would stall the extension host, and never fit. */
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 export type DocumentContent =
-  | { kind: 'text'; text: string }
+  | { kind: 'text'; text: string; note?: string }
   | { kind: 'folder'; problem: string }
   | { kind: 'binary'; problem: string; bytes: Uint8Array }
   | { kind: 'unreadable'; problem: string };
@@ -42,7 +43,7 @@ async function readFile(uri: vscode.Uri, open?: vscode.TextDocument): Promise<Do
   }
   const bytes = await vscode.workspace.fs.readFile(uri);
   const setting = vscode.workspace.getConfiguration('files', uri).get<string>('encoding');
-  const decoded = decode(bytes, setting);
+  const decoded = isPdf(bytes) ? undefined : decode(bytes, setting);
   if (!decoded) {
     return { kind: 'binary', problem: `it is a binary file of ${bytes.length} bytes`, bytes };
   }

@@ -1,4 +1,4 @@
-import { Image, UserMessage, type PromptPieceChild } from '@vscode/prompt-tsx';
+import { Document, Image, UserMessage, type PromptPieceChild } from '@vscode/prompt-tsx';
 import { Excerpt, growExcerpts } from '../elements/excerpt';
 import { isLocation, isUri, notShown, oneLine } from '../elements/readDocument';
 import { IMAGE_TOKENS } from '../model/costs';
@@ -66,7 +66,7 @@ export class AttachmentSections {
     const { count } = this.renderer;
     const intro = description ? `${await cutToBudget(description, budget / 2, count)}\n` : '';
     const room = budget - FRAME_TOKENS - Math.min(utf8Length(intro), budget / 2);
-    const shown = (await show(this.content, label, room, count)) ?? {
+    const shown = (await show(this.content, label, room, this.renderer)) ?? {
       text: notShown(label, 'there is no room for it'),
       cut: true,
     };
@@ -107,7 +107,7 @@ async function show(
   content: Content,
   label: string,
   budget: number,
-  count: CountTokens,
+  { count, traits }: SectionRenderer,
 ): Promise<Shown | undefined> {
   switch (content.kind) {
     case 'missing':
@@ -117,7 +117,7 @@ async function show(
       return { text, cut: text !== content.text };
     }
     case 'file': {
-      const excerpt = new Excerpt(label, content.text, { markEnd: true });
+      const excerpt = new Excerpt(label, content.lines, { markEnd: true, note: content.note });
       await growExcerpts([excerpt], budget, count);
       return excerpt.shown && { text: excerpt.toString(), sent: true, cut: !excerpt.isWhole };
     }
@@ -129,6 +129,14 @@ async function show(
       const cut = fitted.cut || content.tree.cut;
       const tree = textOfRuns(toRuns(fitted.entries)) + (cut ? MORE_ENTRIES : '');
       return { text: `${heading}\`\`\`\n${tree}\`\`\`\n`, sent: true, cut };
+    }
+    case 'pdf': {
+      if (!traits.takesPdfs || !traits.takesImages) {
+        return { text: notShown(label, 'it is a PDF, which cannot be sent to this model') };
+      }
+      if (budget < content.pdf.tokens) return undefined;
+      const piece = <Document data={content.pdf.data} mediaType="application/pdf" />;
+      return { text: `# ${oneLine(label)}\nThe PDF follows.`, image: piece, sent: true };
     }
     case 'image': {
       const { image } = content;

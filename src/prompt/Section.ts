@@ -1,4 +1,6 @@
 import vscode = require('vscode');
+import { isPdf, pdfTokens } from '../elements/pdf';
+import { isDataPart } from '../model/hostParts';
 import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
 import { utf8Length } from '../text/bytes';
 import type { CountTokens } from '../text/fit';
@@ -56,6 +58,8 @@ export class Cost {
       for (const inner of part.content) this.addPart(inner);
     } else if (isObject(part) && typeof part.value === 'string') {
       this.addText(part.value);
+    } else if (isDataPart(part) && isPdf(part.data)) {
+      this.tokens += pdfTokens(part.data);
     } else {
       this.tokens += IMAGE_TOKENS;
     }

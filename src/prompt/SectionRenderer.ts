@@ -6,7 +6,9 @@ import type { Thinking } from '../model/hostParts';
 import { toChatMessages, type Dialect } from './messages';
 import { exactTokens, Section, type SectionInfo } from './Section';
 
-export type RequestTraits = Pick<Dialect, 'hasTools' | 'takesImages' | 'toolName'>;
+export type RequestTraits = Pick<Dialect, 'hasTools' | 'takesImages' | 'toolName'> & {
+  takesPdfs?: boolean;
+};
 
 /** Makes the sections of requests that share a model and a dialect. */
 export class SectionRenderer {

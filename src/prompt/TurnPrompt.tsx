@@ -8,6 +8,7 @@ import { HistorySections } from './HistorySections';
 import { renderParticipant } from './participant';
 import type { PromptSource, RequestPlan, ThisRound } from './plan';
 import { Prompt } from './Prompt';
+import { takesPdfs } from '../model/takesPdfs';
 import { AttachmentReader, attachmentsOf } from './readAttachment';
 import { RoundSections } from './RoundSections';
 import { toolsSection, type Section, type SectionKind } from './Section';
@@ -131,6 +132,7 @@ export class TurnPrompt {
     const renderer = new SectionRenderer(window, this.countFor(model), {
       hasTools,
       takesImages,
+      takesPdfs: takesPdfs(model),
       toolName,
     });
     const attached = attachmentsOf(this.source.request.references);

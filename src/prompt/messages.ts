@@ -1,7 +1,7 @@
 import { Raw } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
 import { textOf } from '../elements/renderRaw';
-import { base64Of, imageNote, imageType, MAX_IMAGE_BYTES } from '../record/image';
+import { base64Of, imageNote, imageType, MAX_IMAGE_BYTES, typeOnArrival } from '../record/image';
 import { UNFINISHED } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
 import { parseObject, wellFormedJson } from '../text/json';
@@ -34,7 +34,7 @@ export function toChatMessages(
   const add = (role: 'User' | 'Assistant', parts: unknown[], name?: string): void => {
     if (!parts.length) return;
     const message = vscode.LanguageModelChatMessage[role]('', name?.toWellFormed());
-    message.content = parts as typeof message.content;
+    message.content = parts.map(asItArrives) as typeof message.content;
     messages.push(message);
   };
 
@@ -101,6 +101,11 @@ function copyOfPart(part: unknown): unknown {
   }
   if (isDataPart(part)) return new newerParts.LanguageModelDataPart!(part.data, part.mimeType);
   return thinkingParts([structuredClone({ ...(part as Thinking) })])[0];
+}
+
+function asItArrives(part: unknown): unknown {
+  if (isDataPart(part)) part.mimeType = typeOnArrival(part.data, part.mimeType);
+  return part;
 }
 
 /** Pruning inside the participant's element can leave a call with no result. */

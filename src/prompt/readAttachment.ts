@@ -1,5 +1,7 @@
 import type * as vscode from 'vscode';
+import { isPdf, readPdf, type Pdf } from '../elements/pdf';
 import { isLocation, isUri, readDocument, type DocumentContent } from '../elements/readDocument';
+import { revive } from '../elements/revive';
 import { fitTree, type FittedTree } from '../elements/treeFit';
 import { walkTree } from '../elements/treeWalk';
 import type { StoredImage } from '../record/format';
@@ -10,7 +12,9 @@ import { isObject } from '../text/json';
 import { Lines } from '../text/Lines';
 
 export type Content =
-  | { kind: 'file'; text: string }
+  /** A notebook's text is its cells. `note` is what the model must know about how it was read. */
+  | { kind: 'file'; text: string; lines: Lines; note?: string }
+  | { kind: 'pdf'; pdf: Pdf }
   | { kind: 'text'; text: string }
   | { kind: 'folder'; tree: FittedTree }
   | { kind: 'image'; image: StoredImage | string }
@@ -28,12 +32,31 @@ export interface Attachment {
 /** Entries that say nothing about a project, and would fill a folder's tree. */
 const NOISE = /\/(\.git|node_modules)$/;
 
-/** A request's attachments, each once: VS Code can give a selection twice. */
-export function attachmentsOf(
-  references: readonly vscode.ChatPromptReference[] = [],
-): Attachment[] {
+/** `AGENTS.md` and its kin, which VS Code adds to every request. */
+const INSTRUCTIONS = 'vscode.instructions.';
+/** A list of Copilot's own skills and agents, which a participant cannot use. */
+const COPILOT_INDEX = 'vscode.customizations.index';
+
+type References = readonly vscode.ChatPromptReference[] | null | undefined;
+
+/** What the user attached to a request. */
+export const attachmentsOf = (references?: References): Attachment[] =>
+  select(references, (id) => !id.startsWith(INSTRUCTIONS) && id !== COPILOT_INDEX);
+
+/** The files that hold the user's standing instructions. */
+export const instructionsOf = (references?: References): Attachment[] =>
+  select(references, (id) => id.startsWith(INSTRUCTIONS));
+
+/** Each once: VS Code can give a selection twice. A stored history may have lost any shape. */
+function select(references: References, wanted: (id: string) => boolean): Attachment[] {
   const unique = new Map<unknown, Attachment>();
-  for (const { id, value, modelDescription: description } of references) {
+  for (const reference of Array.isArray(references) ? (references as unknown[]) : []) {
+    if (!isObject(reference)) continue;
+    const id = typeof reference.id === 'string' ? reference.id : 'Attachment';
+    if (!wanted(id)) continue;
+    const value = revive(reference.value);
+    const { modelDescription } = reference;
+    const description = typeof modelDescription === 'string' ? modelDescription : undefined;
     let named: Pick<Attachment, 'key' | 'label'>;
     if (isUri(value)) {
       named = { key: value.toString(), label: value.fsPath };
@@ -45,7 +68,7 @@ export function attachmentsOf(
         key: [value.uri, start.line, start.character, end.line, end.character].join(' '),
         label: `${value.uri.fsPath}:${start.line + 1}-${last}`,
       };
-    } else if (typeof value === 'string' || isBinaryData(value) || description) {
+    } else if (typeof value === 'string' || hasMimeType(value) || description) {
       named = { key: value ?? description, label: id };
     } else continue;
     if (!unique.has(named.key)) unique.set(named.key, { ...named, description, value });
@@ -53,8 +76,11 @@ export function attachmentsOf(
   return [...unique.values()];
 }
 
+const hasMimeType = (value: unknown): value is Record<string, unknown> =>
+  isObject(value) && typeof value.mimeType === 'string';
+
 const isBinaryData = (value: unknown): value is { data(): PromiseLike<Uint8Array> } =>
-  isObject(value) && typeof value.mimeType === 'string' && typeof value.data === 'function';
+  hasMimeType(value) && typeof value.data === 'function';
 
 /** Reads attachments for one turn, each of them once, and each file once. */
 export class AttachmentReader {
@@ -77,7 +103,11 @@ export class AttachmentReader {
     treeBudget: number,
     count: CountTokens,
   ): Promise<Content> {
-    if (isBinaryData(value)) return { kind: 'image', image: readImage(await value.data()) };
+    if (isBinaryData(value)) {
+      const bytes = await value.data();
+      return asMedia(bytes) ?? { kind: 'image', image: readImage(bytes) };
+    }
+    if (hasMimeType(value)) return { kind: 'missing', problem: 'its data was not kept' };
     const uri = isLocation(value) ? value.uri : value;
     if (!isUri(uri)) return { kind: 'text', text: typeof value === 'string' ? value : '' };
 
@@ -85,8 +115,10 @@ export class AttachmentReader {
     this.documents.set(uri.toString(), reading);
     const document = await reading;
     if (document.kind === 'text') {
-      const { text } = document;
-      return { kind: 'file', text: isLocation(value) ? selected(text, value.range) : text };
+      const whole = await Lines.of(document.text);
+      const text = isLocation(value) ? selected(whole, value.range) : document.text;
+      const lines = isLocation(value) ? await Lines.of(text) : whole;
+      return { kind: 'file', text, lines, note: document.note };
     }
     if (document.kind === 'folder') {
       const walk = walkTree({
@@ -95,15 +127,17 @@ export class AttachmentReader {
       });
       return { kind: 'folder', tree: await fitTree(walk, treeBudget, count) };
     }
-    if (document.kind === 'binary' && imageType(document.bytes)) {
-      return { kind: 'image', image: readImage(document.bytes) };
-    }
-    return { kind: 'missing', problem: document.problem };
+    const media = document.kind === 'binary' ? asMedia(document.bytes) : undefined;
+    return media ?? { kind: 'missing', problem: document.problem };
   }
 }
 
-function selected(text: string, { start, end }: vscode.Range): string {
-  const lines = new Lines(text);
+function asMedia(bytes: Uint8Array): Content | undefined {
+  if (isPdf(bytes)) return { kind: 'pdf', pdf: readPdf(bytes) };
+  return imageType(bytes) ? { kind: 'image', image: readImage(bytes) } : undefined;
+}
+
+function selected(lines: Lines, { start, end }: vscode.Range): string {
   if (start.line >= lines.count) throw new Error('the file no longer has those lines');
   const from = lines.offset(start.line, start.character);
   const to = lines.offset(end.line, end.character);

@@ -1,5 +1,6 @@
 import { toBase64 } from '../text/bytes';
 import type { StoredImage } from './format';
+import { imageSize } from './imageSize';
 
 /** Providers limit the size of an image. This is 5 MB once it is in base64. */
 export const MAX_IMAGE_BYTES = 3_750_000;
@@ -19,6 +20,18 @@ export function imageType(bytes: Uint8Array): string | undefined {
   return format?.end.test(String.fromCharCode(...bytes.subarray(-4096)))
     ? format.mimeType
     : undefined;
+}
+
+/** VS Code draws an image again, as a PNG, if both of its sides are longer than this. */
+const UNTOUCHED_PIXELS = 768;
+
+/**
+ * The type that an image has when it reaches the provider, as a part of a message. VS Code leaves
+ * the declared type on what it has drawn again. It doesn't touch the images in a tool's result.
+ */
+export function typeOnArrival(bytes: Uint8Array, mimeType: string): string {
+  const [width = 0, height = 0] = imageSize(bytes, mimeType);
+  return Math.min(width, height) > UNTOUCHED_PIXELS ? 'image/png' : mimeType;
 }
 
 export const imageNote = (reason: string): string => `[An image was left out: ${reason}.]`;

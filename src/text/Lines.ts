@@ -10,6 +10,10 @@ export class Lines {
     this.starts.push(this.text.length + 1);
   }
 
+  static async of(text: string): Promise<Lines> {
+    return new Lines(text);
+  }
+
   get count(): number {
     return this.starts.length - 1;
   }
