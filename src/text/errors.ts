@@ -2,8 +2,17 @@ import { isObject, toJson } from './json';
 
 /** The message of anything that was thrown. VS Code and tools don't always throw an `Error`. */
 export function messageOf(error: unknown): string {
-  if (typeof error === 'string') return error;
-  if (!isObject(error)) return String(error);
-  if (typeof error.message === 'string' && error.message) return error.message;
-  return error instanceof Error ? error.name : toJson(error);
+  try {
+    if (typeof error !== 'object' || error === null) return String(error);
+    if (Array.isArray(error)) {
+      return (
+        error.map((item) => (Array.isArray(item) ? toJson(item) : messageOf(item))).join() || '[]'
+      );
+    }
+    if (isObject(error) && typeof error.message === 'string' && error.message) return error.message;
+    return error instanceof Error ? String(error.name) : toJson(error);
+  } catch {
+    // A getter or a proxy can throw in turn.
+    return 'An error whose message cannot be read.';
+  }
 }

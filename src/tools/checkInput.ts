@@ -6,7 +6,7 @@ const validators = new WeakMap<object, Validator>();
 
 /** What is wrong with a tool's input, if anything. VS Code doesn't check it against the schema. */
 export function checkInput(input: unknown, schema: object): InvalidInputError | undefined {
-  if (!isObject(input)) return new InvalidInputError([{ path: '', message: 'Must be an object.' }]);
+  if (!isObject(input)) return new InvalidInputError([{ path: [], message: 'Must be an object.' }]);
   let errors: OutputUnit[];
   try {
     const validator = validators.get(schema) ?? createValidator(schema);
@@ -22,7 +22,7 @@ export function checkInput(input: unknown, schema: object): InvalidInputError | 
   const specific = errors.filter(({ keyword }) => !SUMMARIES.includes(keyword));
   return new InvalidInputError(
     (specific.length ? specific : errors).map(({ instanceLocation, keyword, error }) => ({
-      path: decodeURI(instanceLocation).slice(2).replaceAll('/', '.'),
+      path: decodeURI(instanceLocation).slice(2).split('/'),
       message: keyword === 'false' ? 'Not allowed here.' : error,
     })),
   );

@@ -1,26 +1,14 @@
 import vscode = require('vscode');
+import { isDataPart } from '../model/hostParts';
 import { textResult } from '../record/original';
+import { isPromptTsxPart } from '../record/toolOutput';
 import { messageOf } from '../text/errors';
-import { InvalidInputError, type AdHocChatTool } from './tool';
+import { isObject, toJson } from '../text/json';
+import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
+import { InvalidInputError, type AdHocChatTool, type Tool } from './tool';
 
-interface Issue {
-  readonly message: string;
-  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
-}
-
-type Validation<T> =
-  { readonly value: T; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
-
-/** The part of the Standard Schema interface (standardschema.dev) that is used here. */
-interface StandardSchema<T> {
-  readonly '~standard': {
-    readonly validate: (value: unknown) => Validation<T> | Promise<Validation<T>>;
-    readonly types?: { readonly output: T } | undefined;
-    readonly jsonSchema?: { readonly input: (options: { target: 'draft-07' }) => object };
-  };
-}
-
-type Returned = string | vscode.LanguageModelToolResult;
+/** A text, a result, or any other value, which the model gets as JSON. */
+type Returned = string | vscode.LanguageModelToolResult | object | number | boolean | null;
 
 interface ToolDefinition<T> {
   name: string;
@@ -38,7 +26,7 @@ interface ToolDefinition<T> {
 }
 
 /**
- * An ad hoc tool with typed input, which may return a string.
+ * An ad hoc tool with typed input, which may return a string or any JSON value.
  *
  * @example
  * const add = defineTool({
@@ -58,28 +46,73 @@ export function defineTool<T = Record<string, unknown>>(
   if (typeof definition.invoke !== 'function') {
     throw new TypeError(`defineTool: "invoke" of the tool "${name}" must be a function.`);
   }
-  const standard = inputSchema?.['~standard'];
+  const standard = inputSchema?.['~standard'] && (inputSchema as StandardSchema<T>);
+  const described = definition.jsonSchema ?? (standard ? describe(name, standard) : inputSchema);
 
-  return {
+  const tool: AdHocChatTool<object> & Judged = {
     name,
     description,
-    inputSchema: definition.jsonSchema ?? (standard ? describe(name, standard) : inputSchema),
+    inputSchema: described,
+    ...(standard && { [JUDGE]: { standard, described } }),
     async invoke(
       options: vscode.LanguageModelToolInvocationOptions<object>,
       token = new vscode.CancellationTokenSource().token,
     ) {
-      const parsed = (await standard?.validate(options.input)) ?? { value: options.input as T };
-      if (parsed.issues) throw new InvalidInputError(parsed.issues.map(toProblem));
-      const returned = await definition.invoke({ ...options, input: parsed.value }, token);
-      return typeof returned === 'string' ? textResult(returned) : returned;
+      const parsed = standard
+        ? await parseWith(standard, options.input)
+        : { value: options.input as T };
+      if (parsed.problems) throw new InvalidInputError(parsed.problems);
+      return toResult(await definition.invoke({ ...options, input: parsed.value }, token));
     },
   };
+  return tool;
 }
 
-function describe(name: string, { jsonSchema }: StandardSchema<unknown>['~standard']): object {
+/** An enumerable symbol, so that `{ ...tool }` keeps it and JSON doesn't. */
+const JUDGE = Symbol.for('chat-turn-machine.standardSchema');
+
+interface Judged {
+  [JUDGE]?: { standard: StandardSchema<unknown>; described: unknown };
+}
+
+/** The Standard Schema that judges a tool's input, unless a wrapper gave it another schema. */
+export function standardSchemaOf(tool: Tool): StandardSchema<unknown> | undefined {
+  const judge = (tool as Judged)[JUDGE];
+  return judge && judge.described === tool.inputSchema ? judge.standard : undefined;
+}
+
+function toResult(returned: Returned | undefined): vscode.LanguageModelToolResult {
+  if (typeof returned === 'string') return textResult(returned);
+  if (returned === undefined) return new vscode.LanguageModelToolResult([]);
+  if (isResult(returned)) return returned;
+  return isPart(returned)
+    ? new vscode.LanguageModelToolResult([returned as vscode.LanguageModelTextPart])
+    : textResult(toJson(returned));
+}
+
+/** The class has no private members, so `{ content: [part] }` has always passed for one. */
+function isResult(value: unknown): value is vscode.LanguageModelToolResult {
+  if (value instanceof vscode.LanguageModelToolResult) return true;
+  if (!isObject(value) || !Array.isArray(value.content)) return false;
+  const { content } = value;
+  return (
+    content.some(isPart) ||
+    (Object.keys(value).length === 1 && content.length > 0 && content.every(isPlainText))
+  );
+}
+
+const isPlainText = (part: unknown): boolean =>
+  isObject(part) && typeof part.value === 'string' && Object.keys(part).length === 1;
+
+const isPart = (part: unknown): boolean =>
+  part instanceof vscode.LanguageModelTextPart ||
+  (isPromptTsxPart(part) &&
+    (part instanceof vscode.LanguageModelPromptTsxPart || 'ctor' in (part.value.node as object))) ||
+  (isDataPart(part) && part.data instanceof Uint8Array);
+
+function describe(name: string, schema: object): object {
   try {
-    if (!jsonSchema) throw new Error('its library has no Standard JSON Schema support');
-    return jsonSchema.input({ target: 'draft-07' });
+    return describeSchema(schema);
   } catch (cause) {
     throw new TypeError(
       `defineTool: the schema of the tool "${name}" cannot be written as JSON Schema ` +
@@ -88,8 +121,3 @@ function describe(name: string, { jsonSchema }: StandardSchema<unknown>['~standa
     );
   }
 }
-
-const toProblem = ({ path = [], message }: Issue): { path: string; message: string } => ({
-  path: path.map((part) => String(typeof part === 'object' ? part.key : part)).join('.'),
-  message,
-});

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { cutMiddle } from '../text/cut';
 
 /** A tool that is not registered with VS Code, and brings its own implementation. */
 export interface AdHocChatTool<T> extends vscode.LanguageModelChatTool {
@@ -21,14 +22,26 @@ export function isAdHocTool(tool: Tool): tool is AdHocChatTool<object> {
   return typeof (tool as Partial<AdHocChatTool<object>>).invoke === 'function';
 }
 
+/** What is wrong at one place in a value. */
+export interface Problem {
+  path: readonly string[];
+  message: string;
+}
+
+const MAX_PROBLEMS = 10;
+const MAX_LINE = 600;
+
 /** Input that a tool's schema refuses. The message is written for the model. */
 export class InvalidInputError extends Error {
   override readonly name = 'InvalidInputError';
 
-  constructor(problems: readonly { path: string; message: string }[]) {
+  constructor(problems: readonly Problem[]) {
     const lines = problems
-      .slice(0, 10)
-      .map(({ path, message }) => `- ${path || 'input'}: ${message}`);
+      .slice(0, MAX_PROBLEMS)
+      .map(({ path, message }) =>
+        cutMiddle(`- ${path.join('.') || 'input'}: ${message}`, MAX_LINE, ' '),
+      );
+    if (problems.length > MAX_PROBLEMS) lines.push('- There are more problems than these.');
     super(`The tool was not run, as its input is not valid:\n${lines.join('\n')}`);
   }
 }
