@@ -1,4 +1,12 @@
+import { join } from 'node:path';
 import { until } from '../support/browser';
+import { ROOT } from '../support/bundle';
+
+/** Keeps a picture of the window in `.cache/screenshots`. */
+export const screenshot = (page, title) =>
+  page.screenshot({
+    path: join(ROOT, '.cache/screenshots', `${title.replace(/\W+/g, '-').slice(0, 60)}.png`),
+  });
 
 /** The Chat view, as a user works it. */
 export function chatView(page) {

@@ -50,9 +50,9 @@ describe('the example extension', () => {
   }
 });
 
-for (const version of ['1.114', '1.109']) {
+for (const version of ['1.139', '1.109']) {
   describe(`the example's minified .vsix, alone in VS Code ${version}`, () => {
-    const code = useVSCode({ version, files, alone: true });
+    const code = useVSCode({ version, files, fixture: false });
 
     it(`answers with its own scripted model in ${version}`, async () => {
       await code.chat.pickModel('Scripted (no AI)');

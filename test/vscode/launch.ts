@@ -12,10 +12,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { launchBrowser, until } from '../support/browser';
 import { ROOT } from '../support/bundle';
-import { codeServerBin } from './codeServer';
+import { CODE_SERVERS } from './codeServer';
+import { assertOffline } from './offline';
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -45,32 +46,43 @@ function packExample(scratch) {
   return pack(join(ROOT, 'examples'), join(scratch, 'example.vsix'));
 }
 
-function packFixture(scratch) {
+function packFixture(scratch, folder) {
   const outdir = join(scratch, 'fixture');
-  const entryPoints = [join(__dirname, 'fixture/extension.ts')];
+  const entryPoints = [join(folder, 'extension.ts')];
   buildSync({ entryPoints, bundle: true, platform: 'node', external: ['vscode'], outdir });
-  cpSync(join(__dirname, 'fixture/package.json'), join(outdir, 'package.json'));
+  cpSync(join(folder, 'package.json'), join(outdir, 'package.json'));
   return pack(outdir, join(scratch, 'fixture.vsix'));
 }
 
 /**
- * Starts real VS Code in a browser, with the example extension installed, and unless `alone` the
- * fixture extension too. `call` runs one of the fixture's commands in the extension host.
+ * Starts real VS Code in a browser, with the example extension installed, and the extension in the
+ * folder `fixture` unless that is false. `call` runs one of its commands in the extension host.
+ * With `copilot`, VS Code's own Copilot Chat runs too, signed out.
  */
-export async function launchVSCode({ version = '1.114', files = {}, alone = false } = {}) {
+export async function launchVSCode({
+  version = '1.139',
+  files = {},
+  fixture = join(__dirname, 'fixture'),
+  copilot = false,
+} = {}) {
+  assertOffline();
   const scratch = mkdtempSync(join(tmpdir(), 'ctm-vscode-'));
   const at = (...path) => join(scratch, ...path);
   const all = { 'data/User/settings.json': JSON.stringify(SETTINGS) };
+  for (const folder of ['home', 'workspace']) mkdirSync(at(folder));
   for (const [name, content] of Object.entries(files)) all[`workspace/${name}`] = content;
   for (const [name, content] of Object.entries(all)) {
     mkdirSync(dirname(at(name)), { recursive: true });
     writeFileSync(at(name), content);
   }
 
-  const bin = codeServerBin(version);
+  const codeServer = CODE_SERVERS[version]();
+  const [program, ...entry] = codeServer.command;
   const env = {
     ...process.env,
-    PATH: bin + delimiter + process.env.PATH,
+    PATH: codeServer.PATH,
+    // Copilot reads instructions and skills from the home folder, and writes there.
+    HOME: at('home'),
     EXTENSIONS_GALLERY: '{}',
     FIXTURE_PORT_FILE: at('fixture.port'),
   };
@@ -82,11 +94,11 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
     '--config',
     at('config.yaml'),
   ];
-  const installs = (alone ? [packExample] : [packExample, packFixture]).flatMap((make) => [
-    '--install-extension',
-    make(scratch),
-  ]);
-  execFileSync(join(bin, 'code-server'), [...folders, ...installs], { env, stdio: 'pipe' });
+  const installs = [
+    packExample(scratch),
+    ...(fixture ? [packFixture(scratch, fixture)] : []),
+  ].flatMap((vsix) => ['--install-extension', vsix]);
+  execFileSync(program, [...entry, ...folders, ...installs], { env, stdio: 'pipe' });
   const flags = [
     '--bind-addr',
     '127.0.0.1:0',
@@ -95,8 +107,10 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
     '--disable-telemetry',
     '--disable-update-check',
     '--disable-workspace-trust',
+    // Without this, the page's `payload` is ignored.
+    ...(copilot ? ['--vscode-option', 'enable-smoke-test-driver'] : []),
   ];
-  const server = spawn(join(bin, 'code-server'), [...folders, ...flags], { env, detached: true });
+  const server = spawn(program, [...entry, ...folders, ...flags], { env, detached: true });
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (data) => (log += data));
 
@@ -132,7 +146,13 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
     ).newPage();
     page.setDefaultTimeout(60_000);
     const [origin] = await until('code-server', () => /http:\/\/127\.0\.0\.1:\d+/.exec(log));
-    await page.goto(`${origin}/?folder=${at('workspace')}`);
+    const query = new URLSearchParams({ folder: at('workspace') });
+    if (copilot) {
+      // Copilot is disabled until the user has set chat up, unless it is the one under development.
+      const uri = `vscode-remote://${new URL(origin).host}${codeServer.copilot}`;
+      query.set('payload', JSON.stringify([['extensionDevelopmentPath', uri]]));
+    }
+    await page.goto(`${origin}/?${query}`);
 
     /** Chats reach the disk some seconds late, so this first waits until the latest holds a text. */
     async function reload(saved) {
@@ -148,7 +168,7 @@ export async function launchVSCode({ version = '1.114', files = {}, alone = fals
       await Promise.all([page.waitForEvent('load'), call('reload')]);
       await call('ready');
     }
-    if (!alone) await call('ready');
+    if (fixture) await call('ready');
     return { page, call, reload, close, inWorkspace: (name) => at('workspace', name) };
   } catch (error) {
     const hostLogs = readdirSync(at('data'), { recursive: true }).filter((name) =>

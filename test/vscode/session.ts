@@ -1,7 +1,4 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { ROOT } from '../support/bundle';
-import { chatView } from './chatView';
+import { chatView, screenshot } from './chatView';
 import { launchVSCode } from './launch';
 
 /** Runs VS Code for the tests of a `describe`, and keeps a screenshot of each in `.cache`. */
@@ -12,11 +9,7 @@ export function useVSCode(options) {
     session.chat = chatView(session.page);
   });
   afterEach(async function () {
-    const folder = join(ROOT, '.cache/screenshots');
-    mkdirSync(folder, { recursive: true });
-    await session.page.screenshot({
-      path: join(folder, `${this.currentTest.title.replace(/\W+/g, '-').slice(0, 60)}.png`),
-    });
+    await screenshot(session.page, this.currentTest.title);
   });
   after(() => session.close?.());
   return session;
