@@ -5,3 +5,4 @@ export { isTsxToolUserMetadata } from '../record/original';
 export type { ToolCallRound, ToolCallsMetadata, TsxToolUserMetadata } from '../record/original';
 export { isAdHocTool } from '../tools/tool';
 export type { AdHocChatTool } from '../tools/tool';
+export { ToolUserPrompt, type ToolUserProps } from './ToolUserPrompt';

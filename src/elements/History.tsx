@@ -11,7 +11,7 @@ import type * as vscode from 'vscode';
 import { isRequestTurn, isResponseTurn, roundsOfResponse, visibleText } from '../record/history';
 import { legalName, uniqueCallIds } from '../record/names';
 import { parseObject } from '../text/json';
-import { requireOwnRenderer } from './foreignRenderer';
+import { inAnyCopy } from './inAnyCopy';
 import { RoundMessages } from './RoundMessages';
 
 type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;
@@ -72,13 +72,12 @@ export class HistoryMessages extends PromptElement<IHistoryMessagesProps> {
   render(): PromptPiece {
     const renderTurn = turnRenderer(this.props);
     // Not a PrioritizedList, in which a fragment would lose its priority.
-    return (
+    return inAnyCopy(
       <>
-        {requireOwnRenderer('History')}
         {this.props.history.map((turn, index, { length }) => (
           <LogicalWrapper priority={index - length}>{renderTurn(turn) ?? undefined}</LogicalWrapper>
         ))}
-      </>
+      </>,
     );
   }
 }
@@ -102,10 +101,6 @@ function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece
       })),
     }));
     // A Chunk goes whole, so pruning never parts a call from its result.
-    return (
-      <Chunk>
-        <RoundMessages rounds={rounds} />
-      </Chunk>
-    );
+    return <Chunk>{new RoundMessages({ rounds }).render()}</Chunk>;
   };
 }

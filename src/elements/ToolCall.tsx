@@ -10,7 +10,7 @@ import {
 import vscode = require('vscode');
 import { readToolOutput } from '../record/toolOutput';
 import { fitOutput, promptTsxNodes } from './fitOutput';
-import { requireOwnRenderer } from './foreignRenderer';
+import { inAnyCopy } from './inAnyCopy';
 import { MESSAGE_TOKENS } from '../model/costs';
 import { outputContent } from './RoundMessages';
 
@@ -57,15 +57,12 @@ export class ToolCall extends PromptElement<IToolCallElementProps, void> {
       ? await fitOutput({ ...readToolOutput(returned), returned }, budget, count)
       : { result: 'Tool not found' };
 
-    return (
-      <>
-        {requireOwnRenderer('ToolCall')}
-        <ToolMessage toolCallId={callId}>
-          {returned && <meta value={new ToolResultMetadata(callId, returned)} />}
-          {returned && <references value={referencesIn(returned)} />}
-          {outputContent(output)}
-        </ToolMessage>
-      </>
+    return inAnyCopy(
+      <ToolMessage toolCallId={callId}>
+        {returned && <meta value={new ToolResultMetadata(callId, returned)} />}
+        {returned && <references value={referencesIn(returned)} />}
+        {outputContent(output)}
+      </ToolMessage>,
     );
   }
 

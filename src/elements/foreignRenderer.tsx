@@ -21,12 +21,3 @@ export const onForeignRenderer = (found: () => void): PromptPiece => (
     <Probe found={found} />
   </TokenLimit>
 );
-
-/** For elements that yield messages, which another copy of prompt-tsx cannot render. */
-export const requireOwnRenderer = (element: string): PromptPiece =>
-  onForeignRenderer(() => {
-    throw new Error(
-      `${element} is being rendered by another copy of @vscode/prompt-tsx, which cannot see its ` +
-        "messages. Import renderPrompt and your message elements from 'chat-turn-machine/prompt-tsx'.",
-    );
-  });

@@ -1,10 +1,9 @@
 import tsx = require('@vscode/prompt-tsx');
+import { IMPORT_ADVICE } from '../elements/copyOfRenderer';
 
 type Props = Record<string, unknown>;
 type Ctor = tsx.PromptElementCtor<Props, unknown>;
 type Element = tsx.PromptElement<Props, unknown>;
-
-export const IMPORT_ADVICE = "Import prompt-tsx's elements from 'chat-turn-machine/prompt-tsx'.";
 
 /** 0.3 names roles with strings, and 0.4 with numbers. */
 const MESSAGES = new Map<unknown, unknown>([

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import * as vscode from 'vscode';
 import * as ours from '../../src';
 import { host } from '../../src/testing';
-import { rejection, result, scripted } from '../support/chat';
+import { result, scripted } from '../support/chat';
 import { answered, asked } from '../support/history';
 import { memoryTree } from '../support/render';
 
@@ -122,18 +122,10 @@ describe('beside the original, on ordinary input', () => {
     expect(ours.FileTree.parseText(text)).to.deep.equal(original.FileTree.parseText(text));
   });
 
-  for (const [name, make] of Object.entries(TEXT)) {
+  for (const [name, make] of Object.entries({ ...TEXT, ...MESSAGES })) {
     it(`${name} also works in the renderPrompt of the author's prompt-tsx 0.3`, async () => {
       expect(await rendered(ours, originalTsx, make)).to.deep.equal(
         await rendered(original, originalTsx, make),
-      );
-    });
-  }
-
-  for (const [name, make] of Object.entries(MESSAGES)) {
-    it(`${name} says what to import when another copy of prompt-tsx renders it`, async () => {
-      expect((await rejection(rendered(ours, originalTsx, make))).message).to.include(
-        "from 'chat-turn-machine/prompt-tsx'",
       );
     });
   }

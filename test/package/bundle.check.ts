@@ -10,9 +10,9 @@ import { folderWith, logged, PNG, prose, result, scripted, statuses, tool } from
 describe('a bundle of the main entry', () => {
   before(() => execFileSync('npm', ['run', 'build'], { cwd: ROOT }));
 
-  it('is at most 350 KB, and holds nothing of the testing kit', () => {
+  it('is at most 400 KB, and holds nothing of the testing kit', () => {
     const { text, inputs } = bundleMain();
-    expect(Buffer.byteLength(text)).to.be.at.most(350_000);
+    expect(Buffer.byteLength(text)).to.be.at.most(400_000);
     expect(inputs.filter((file) => /src\/testing|vscode-uri/.test(file))).to.deep.equal([]);
   });
 

@@ -97,10 +97,7 @@ describe('a participant written for the original', () => {
       '/dist/toolsPrompt',
       ...components,
     ]) {
-      // That element is the original's whole prompt, which runs tools while it renders.
-      const names = Object.keys(require(ORIGINAL + path)).filter(
-        (name) => name !== 'ToolUserPrompt',
-      );
+      const names = Object.keys(require(ORIGINAL + path));
       expect(Object.keys(require(ours(path))), path).to.include.members(names);
     }
   });

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
-  mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   rmSync,
   writeFileSync,
@@ -14,6 +14,10 @@ import { join } from 'node:path';
 import { ROOT } from '../support/bundle';
 
 const ALIAS = '@vscode/chat-extension-utils';
+const FIXTURES = join(__dirname, 'fixtures');
+const NEWEST_TSC = require.resolve('typescript/lib/tsc.js');
+const STRICT_JSX =
+  '--strict --target es2022 --jsx react --jsxFactory vscpp --jsxFragmentFactory vscppf';
 
 function run(cwd, command, ...args) {
   // The outer npm's settings would point the inner one back at this checkout.
@@ -80,36 +84,30 @@ describe('the package', () => {
     expect(run(ROOT, 'npx', 'attw', tarball)).to.include('No problems found');
   });
 
+  /** A new project that depends on the package under a name. */
+  function projectWith(name, source, more = {}) {
+    const project = mkdtempSync(join(scratch, 'project-'));
+    const dependencies = { [name]: source, typescript: '5.6', '@types/vscode': '1.95', ...more };
+    writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, dependencies }));
+    run(project, 'npm', 'install', '--prefer-offline', '--no-audit');
+    for (const file of readdirSync(FIXTURES)) {
+      const text = readFileSync(join(FIXTURES, file), 'utf8');
+      writeFileSync(join(project, file), text.replaceAll('chat-turn-machine', name));
+    }
+    return {
+      compile: (words, tsc = 'node_modules/typescript/bin/tsc') =>
+        run(project, process.execPath, tsc, ...`${STRICT_JSX} ${words}`.split(' ')),
+      outputOf: (file) => JSON.parse(run(project, process.execPath, file)),
+    };
+  }
+
   for (const source of ['tarball', 'git']) {
     for (const name of ['chat-turn-machine', ALIAS]) {
       it(`installs from ${source} as ${name}, where a participant compiles and runs`, () => {
-        const project = join(scratch, `${source}-${name.length}`);
-        mkdirSync(project);
-        const dependencies = {
-          [name]: sources[source],
-          typescript: '5.6',
-          '@types/vscode': '1.95',
-        };
-        writeFileSync(
-          join(project, 'package.json'),
-          JSON.stringify({ private: true, dependencies }),
-        );
-        const install = (...more) =>
-          run(project, 'npm', 'install', '--prefer-offline', '--no-audit', ...more);
-        install();
-
-        const fixture = (file) => readFileSync(join(__dirname, 'fixtures', file), 'utf8');
-        const options =
-          '--strict --target es2022 --jsx react --jsxFactory vscpp --jsxFragmentFactory vscppf';
-        const compile = (file, more) =>
-          run(project, 'npx', 'tsc', file, ...`${options} ${more}`.split(' '));
-        writeFileSync(
-          join(project, 'consumer.tsx'),
-          fixture('consumer.tsx').replaceAll('chat-turn-machine', name),
-        );
-        compile('consumer.tsx', '--module node16 --noEmit');
-        compile('consumer.tsx', '--module commonjs --moduleResolution node');
-        expect(JSON.parse(run(project, process.execPath, 'consumer.js'))).to.deep.equal([
+        const { compile, outputOf } = projectWith(name, sources[source]);
+        compile('consumer.tsx --module node16 --noEmit');
+        compile('consumer.tsx --module commonjs --moduleResolution node');
+        expect(outputOf('consumer.js')).to.deep.equal([
           'Meow.',
           [
             'user: <persona>\ncat\n</persona>',
@@ -119,14 +117,33 @@ describe('the package', () => {
           ],
           ['ToolResultMetadata', 'stateDiagram-v2'],
         ]);
-        if (name !== ALIAS || source !== 'tarball') return;
-
-        // What was written for the original compiles unchanged, beside the author's prompt-tsx 0.3.
-        // Two copies of prompt-tsx declare the same globals, hence skipLibCheck.
-        install('@vscode/prompt-tsx@0.3.0-alpha.24');
-        writeFileSync(join(project, 'participant.tsx'), fixture('participant.tsx'));
-        compile('participant.tsx', '--module commonjs --noEmit --skipLibCheck');
       });
     }
+  }
+
+  it('gives JSX its globals in a project that never imports prompt-tsx', () => {
+    const { compile } = projectWith('chat-turn-machine', sources.tarball);
+    compile('noImport.tsx --module commonjs --noEmit');
+    compile('noImport.tsx --module node16 --noEmit', NEWEST_TSC);
+  });
+
+  for (const version of ['0.3.0-alpha.18', '0.3.0-alpha.24', '0.4.0-alpha.5']) {
+    it(`compiles with no skipLibCheck beside prompt-tsx ${version}, which renders its elements`, () => {
+      const more = { '@vscode/prompt-tsx': version };
+      const { compile, outputOf } = projectWith(ALIAS, sources.tarball, more);
+      compile('participant.tsx ownCopy.tsx noImport.tsx --module commonjs');
+      // The order in which the compiler meets the two sets of globals must not matter.
+      compile('noImport.tsx ownCopy.tsx --module node16 --noEmit', NEWEST_TSC);
+      const history = ['user: Hi', 'assistant: Meow.'];
+      expect(outputOf('ownCopy.js')).to.deep.equal([
+        [
+          ...history,
+          'user: <menu>\n# Today\n```\nfish\n```\n</menu>',
+          'assistant: Wait. [call purr {}]',
+          'user: [result] Prr',
+        ],
+        [...history, 'user: Again'],
+      ]);
+    });
   }
 });
