@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
@@ -14,13 +15,31 @@ const MAY_IMPORT = {
   prompt: ['text', 'model', 'record', 'elements'],
   states: ['text', 'machines'],
   inspector: ['text', 'model', 'record', 'journal', 'prompt', 'machines'],
-  turn: ['text', 'model', 'record', 'journal', 'prompt', 'tools', 'states', 'machines'],
-  testing: ['text', 'model', 'record', 'turn', 'machines'],
+  observers: ['text', 'record', 'journal'],
+  actors: ['text', 'model', 'record', 'journal', 'prompt', 'tools', 'machines'],
+  turn: [
+    'text',
+    'model',
+    'record',
+    'journal',
+    'tools',
+    'states',
+    'actors',
+    'observers',
+    'machines',
+  ],
+  testing: ['text', 'model', 'record', 'turn', 'actors', 'machines'],
   compat: ['text', 'model', 'record', 'elements', 'prompt', 'tools'],
 };
 
 /** Types only: `turn` loads the inspector lazily, and states name what the record stores. */
-const MAY_IMPORT_TYPES = { turn: ['inspector'], states: ['record'] };
+const MAY_IMPORT_TYPES = {
+  turn: ['inspector', 'prompt'],
+  actors: ['inspector', 'states', 'turn'],
+  states: ['record', 'model'],
+  journal: ['model'],
+  record: ['model'],
+};
 
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'machines'];
 const restrict = (...patterns) => ({
@@ -36,6 +55,7 @@ const importRules = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
       message: `src/${folder} may import only from: ${allowed.join(', ') || 'itself'}.`,
     })),
     { regex: '^(\\.\\./)+index$|^chat-turn-machine', message: 'Import the file itself.' },
+    ...(folder === 'journal' ? [{ regex: '^vscode$', message: 'The journal is plain data.' }] : []),
     ...(folder === 'testing'
       ? []
       : [{ regex: '^node:', message: 'This code also runs in web extensions.' }]),
@@ -59,7 +79,15 @@ export default defineConfig(
   {
     files: ['machines/**/*.ts', 'src/**/*.{ts,tsx}'],
     languageOptions: { parserOptions: { project: './tsconfig.build.json' } },
-    rules: { '@typescript-eslint/no-floating-promises': 'error' },
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts', '.tsx'],
+      'import-x/resolver-next': [createNodeResolver({ extensions: ['.ts', '.tsx', '.js'] })],
+    },
+    rules: {
+      '@typescript-eslint/no-floating-promises': 'error',
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+    },
   },
   {
     files: ['machines/**'],

@@ -36,32 +36,41 @@ export interface TurnContext extends Limits {
   attempts: number;
   /** How the turn will have ended if it reaches `done`. */
   ending: 'answered' | 'roundLimit' | 'ended';
+  /** Something that the prompt depends on has changed since it was rendered. */
+  stale: boolean;
+  /** The custom states before `request` have had their say on the present request. */
+  shaped: boolean;
 }
 
-export interface StepInput {
+export interface ActorInput {
   /** The round limit is reached, so the next request is the last. */
   last: boolean;
 }
 
 /** What a state's actor tells the chart when it succeeds. */
-export interface StepOutput {
+export interface ActorOutput {
   calls?: number;
   goto?: Anchor;
   end?: boolean;
+  stale?: boolean;
 }
 
 /** What a state's actor rejects with. */
-export interface StepFailure {
-  retryable: boolean;
-  /** The cause is gone, so the request may be tried even with no retries left. */
-  repaired?: boolean;
+export interface ActorFailure {
+  /** The same request may well succeed in a moment. */
+  retryable?: boolean;
+  /** A changed request may succeed at once. */
+  repairable?: boolean;
 }
 
-/** The work behind the chart, by the name of the state. */
+export type Actor = (input: ActorInput) => Promise<ActorOutput | void>;
+
+/** The work behind the chart. XState lets an error from a guard or an action bypass `onError`. */
 export interface TurnWork {
-  run(state: string, input: StepInput): Promise<StepOutput>;
-  /** Whether a custom state's `when` holds. It must not throw: XState would bypass `onError`. */
+  /** By the name of the state. */
+  actors: Readonly<Record<string, Actor>>;
+  /** Whether a custom state's `when` holds. It changes nothing, and never throws. */
   applies(state: string): boolean;
-  /** The wait before a retry, in milliseconds. The first retry is attempt 1. */
-  retryDelay(attempt: number): number;
+  /** Told of a custom state that a transition passed by. It never throws. */
+  passBy(state: string): void;
 }

@@ -1,5 +1,5 @@
 import { ANCHORS, BUILT_IN_STATES, type Anchor } from './context';
-import { both, step, type Edge } from './setup';
+import { both, invoking, type Edge } from './setup';
 
 /** What the chart needs to know of a custom state. */
 export interface CustomNode {
@@ -11,13 +11,20 @@ export interface CustomNode {
 }
 
 type Route = Pick<Edge, 'guard' | 'actions'>;
-type StateConfig = ReturnType<typeof step> | { always: Edge[] };
+type StateConfig = (ReturnType<typeof invoking> & { exit: 'noteStale' }) | { always: Edge[] };
 
 interface Splice {
   /** The transitions that lead to a state, by way of the first custom state before it to apply. */
   to(target: string, route?: Route): Edge[];
+  straightTo: typeof straightTo;
   initial: string;
   states: Record<string, StateConfig>;
+}
+
+/** One transition, named for its guard. */
+function straightTo(target: string, route: Route = {}): Edge {
+  const description = typeof route.guard === 'object' ? route.guard.type : route.guard;
+  return { ...route, description, target };
 }
 
 /** Turns custom states into nodes of the chart, chained in array order before their anchors. */
@@ -25,41 +32,51 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
   checkStates(nodes);
 
   const to = (target: string, route: Route = {}, from = 0): Edge[] => {
-    const description = typeof route.guard === 'object' ? route.guard.type : route.guard;
     const edges: Edge[] = [];
+    let passed = route;
     for (const { name, before, when } of nodes.slice(from)) {
       if (before !== target) continue;
-      if (!when) return [...edges, { ...route, description, target: name }];
+      if (!when) return [...edges, straightTo(name, passed)];
       const guard = both(route.guard, { type: 'applies', params: { state: name } });
-      edges.push({ ...route, description, guard, target: name });
+      edges.push({ ...straightTo(name, passed), guard });
+      const passBy = { type: 'passBy' as const, params: { state: name } };
+      passed = { ...passed, actions: [...(passed.actions ?? []), passBy] };
     }
-    return [...edges, { ...route, description, target }];
+    return [...edges, straightTo(target, passed)];
   };
+
+  /** After a custom state, the way to `request` is through `rerender` if the prompt has changed. */
+  const onwardTo: typeof to = (...args) =>
+    to(...args).flatMap((edge) => {
+      if (edge.target !== 'request') return edge;
+      const guard = both(edge.guard, 'isStale');
+      const actions = [...(edge.actions ?? []), 'keepShape' as const];
+      return [{ guard, actions, description: 'isStale', target: 'rerender' }, edge];
+    });
 
   const states: Splice['states'] = {};
   nodes.forEach(({ name, before, redirects = [] }, index) => {
     const loops = redirects.some((target) => target !== 'done');
-    states[name] = step(name, {
-      onDone: [
-        { guard: 'ends', description: 'ends', actions: ['endByState'], target: 'done' },
-        ...redirects.flatMap((target) =>
-          to(target, {
-            guard: { type: 'redirects', params: { to: target } },
-            actions: target === 'done' ? [] : ['countRound'],
-          }),
-        ),
-        ...(loops
-          ? to(before, { guard: 'redirectAtLimit', actions: ['endAtLimit'] }, index + 1)
-          : []),
-        ...to(before, {}, index + 1),
-      ],
-    });
+    const onDone = [
+      straightTo('done', { guard: 'ends', actions: ['endByState'] }),
+      ...redirects.flatMap((target) =>
+        onwardTo(target, {
+          guard: { type: 'redirects', params: { to: target } },
+          actions: target === 'done' ? [] : ['countRound'],
+        }),
+      ),
+      ...(loops
+        ? onwardTo(before, { guard: 'redirectAtLimit', actions: ['endAtLimit'] }, index + 1)
+        : []),
+      ...onwardTo(before, {}, index + 1),
+    ];
+    states[name] = { exit: 'noteStale', ...invoking(name, { onDone }) };
   });
 
   // An initial transition cannot have a guard, so a choice of first state needs a state of its own.
   const first = to('render');
-  if (first.length === 1) return { to, initial: first[0]!.target, states };
-  return { to, initial: 'start', states: { start: { always: first }, ...states } };
+  if (first.length === 1) return { to, straightTo, initial: first[0]!.target, states };
+  return { to, straightTo, initial: 'start', states: { start: { always: first }, ...states } };
 }
 
 /** Refuses states that would break the chart, or that could make it hang. */

@@ -1,38 +1,65 @@
 import { and, assign, fromPromise, setup } from 'xstate';
 import type {
+  ActorFailure,
+  ActorInput,
+  ActorOutput,
   Anchor,
   Limits,
-  StepFailure,
-  StepInput,
-  StepOutput,
   TurnContext,
   TurnWork,
 } from './context';
 
-type TurnEvent = { type: string; output?: StepOutput; error?: StepFailure };
-type GuardArgs = { context: TurnContext; event: TurnEvent };
+type TurnEvent = { type: string; output?: ActorOutput; error?: ActorFailure };
+type Args = { context: TurnContext; event: TurnEvent };
 
-const atRoundLimit = ({ context }: { context: TurnContext }): boolean =>
+const atRoundLimit = ({ context }: Pick<Args, 'context'>): boolean =>
   context.rounds >= context.maxRounds;
+
+const isStale = ({ context, event }: Args): boolean => context.stale || !!event.output?.stale;
 
 const guards = {
   atRoundLimit,
-  hasCalls: ({ event }: GuardArgs): boolean => !!event.output?.calls,
-  canRetry: ({ context, event }: GuardArgs): boolean =>
-    !!event.error?.retryable && (context.attempts < context.retries || !!event.error.repaired),
-  ends: ({ event }: GuardArgs): boolean => !!event.output?.end,
-  redirectAtLimit: (args: GuardArgs): boolean => !!args.event.output?.goto && atRoundLimit(args),
+  isStale,
+  isShaped: ({ context }: Args): boolean => context.shaped,
+  hasCalls: ({ event }: Args): boolean => !!event.output?.calls,
+  canRepair: ({ event }: Args): boolean => !!event.error?.repairable,
+  canRetry: ({ context, event }: Args): boolean =>
+    !!event.error?.retryable && context.attempts < context.retries,
+  ends: ({ event }: Args): boolean => !!event.output?.end,
+  redirectAtLimit: (args: Args): boolean => !!args.event.output?.goto && atRoundLimit(args),
 };
 
-/** Without work, every state waits for ever: such a chart is for drawing and walking. */
-const NO_WORK: TurnWork = {
-  run: () => new Promise(() => {}),
+/** What each action changes in the context. */
+const updates = {
+  countRound: ({ context }: Args) => ({ rounds: context.rounds + 1 }),
+  countAttempt: ({ context }: Args) => ({ attempts: context.attempts + 1 }),
+  resetAttempts: () => ({ attempts: 0 }),
+  endAtLimit: () => ({ ending: 'roundLimit' }),
+  endByState: () => ({ ending: 'ended' }),
+  noteStale: (args: Args) => ({ stale: isStale(args) }),
+  keepShape: () => ({ shaped: true }),
+  startRequest: () => ({ shaped: false }),
+  startRender: () => ({ stale: false }),
+} satisfies Record<string, (args: Args) => Partial<TurnContext>>;
+
+const actions = mapValues(updates, (update: (args: Args) => Partial<TurnContext>) =>
+  assign<TurnContext, TurnEvent, undefined, TurnEvent, never>(update),
+);
+
+function mapValues<K extends string, A, B>(from: Record<K, A>, map: (value: A) => B): Record<K, B> {
+  const entries = Object.entries<A>(from).map(([key, value]) => [key, map(value)]);
+  return Object.fromEntries(entries) as Record<K, B>;
+}
+
+/** Work in which every state waits for ever. Such a chart is for drawing and walking. */
+export const idleWork = (states: readonly string[]): TurnWork => ({
+  actors: Object.fromEntries(states.map((state) => [state, () => new Promise<void>(() => {})])),
   applies: () => true,
-  retryDelay: () => 0,
-};
+  passBy() {},
+});
 
 /** The guards, actions, actors and delays that the chart names. */
-export function turnSetup(work: TurnWork = NO_WORK) {
+export function turnSetup(work: TurnWork) {
   return setup({
     types: {} as { context: TurnContext; events: TurnEvent; input: Partial<Limits> | undefined },
     guards: {
@@ -43,18 +70,13 @@ export function turnSetup(work: TurnWork = NO_WORK) {
         args.event.output?.goto === to && (to === 'done' || !atRoundLimit(args)),
     },
     actions: {
-      countRound: assign({ rounds: ({ context }) => context.rounds + 1 }),
-      countAttempt: assign({ attempts: ({ context }) => context.attempts + 1 }),
-      resetAttempts: assign({ attempts: 0 }),
-      endAtLimit: assign({ ending: 'roundLimit' }),
-      endByState: assign({ ending: 'ended' }),
+      ...actions,
+      passBy: (_, { state }: { state: string }) => work.passBy(state),
     },
-    actors: {
-      step: fromPromise(({ input }: { input: StepInput & { state: string } }) =>
-        work.run(input.state, input),
-      ),
-    },
-    delays: { retryDelay: ({ context }) => work.retryDelay(context.attempts) },
+    actors: mapValues(work.actors, (actor) =>
+      fromPromise(({ input }: { input: ActorInput }) => actor(input)),
+    ),
+    delays: { retryDelay: ({ context }) => Math.min(500 * 2 ** (context.attempts - 1), 8000) },
   });
 }
 
@@ -67,7 +89,7 @@ type Guard =
 export interface Edge {
   target: string;
   guard?: Guard;
-  actions?: ('countRound' | 'resetAttempts' | 'endAtLimit' | 'endByState')[];
+  actions?: (keyof typeof updates | { type: 'passBy'; params: { state: string } })[];
   /** The name of the guard that gives the reason for this transition, kept in the record. */
   description?: string;
 }
@@ -77,11 +99,11 @@ export function both(first: Guard | undefined, second: Guard): Guard {
   return first ? (and([first, second] as never[]) as unknown as Guard) : second;
 }
 
-/** A state that does its work, and by default fails the turn if the work does. */
-export function step(
+/** A state that invokes the actor of its name, and by default fails the turn if that does. */
+export function invoking(
   state: string,
   { onDone, onError = [{ target: 'failed' }] }: { onDone: Edge[]; onError?: Edge[] },
 ) {
-  const input = (args: { context: TurnContext }) => ({ state, last: atRoundLimit(args) });
-  return { invoke: { id: state, src: 'step' as const, input, onDone, onError } };
+  const input = (args: Pick<Args, 'context'>): ActorInput => ({ last: atRoundLimit(args) });
+  return { invoke: { id: state, src: state, input, onDone, onError } };
 }

@@ -3,14 +3,13 @@ import type * as vscode from 'vscode';
 import type { AnyStateMachine } from 'xstate';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
-import type { CallEnd, LiveCall, TurnLog } from '../record/TurnLog';
 import type { PageTurn } from './page/turn';
 
 export interface TraceSource {
   title: string;
   machine: AnyStateMachine;
-  log: TurnLog;
-  endOf(call: LiveCall): CallEnd;
+  /** The turn so far. */
+  record(): TurnRecord;
 }
 
 export interface TracedRequest extends Pick<Prompt, 'sections' | 'omissions' | 'window' | 'count'> {
@@ -69,8 +68,8 @@ export class TurnTrace {
 
   /** The turn as it stands now. */
   get page(): PageTurn {
-    const { title, machine, log, endOf } = this.source;
-    const record = this.finished ?? log.toRecord({ outcome: 'answered' }, endOf);
+    const { title, machine } = this.source;
+    const record = this.finished ?? this.source.record();
     return {
       id: this.id,
       title,

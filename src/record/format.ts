@@ -61,6 +61,9 @@ export interface RecordedCall {
   duration?: number;
 }
 
+/** How a call ended. */
+export type CallEnd = Pick<RecordedCall, 'status' | 'result' | 'images'>;
+
 export interface StoredImage {
   mimeType: string;
   /** In base64. */

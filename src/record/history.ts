@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { isObject } from '../text/json';
-import type { RecordedCall, TurnRecord } from './format';
+import type { RecordedCall, RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
 import { getTurnRecord } from './read';
 
@@ -46,10 +46,29 @@ export function roundsOfResponse(turn: vscode.ChatResponseTurn): ToldRound[] {
 function roundsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): ToldRound[] {
   // Feedback that no request followed was never told to the model.
   const lastRequest = transitions.findLastIndex(({ to }) => to === 'request');
-  const feedback = decisions.flatMap(({ step, feedback }) =>
-    feedback && step < lastRequest ? [{ step, text: '', calls: [], feedback: [feedback] }] : [],
+  return tell(
+    rounds,
+    decisions.filter(({ step }) => step < lastRequest),
   );
-  return feedback.length ? [...rounds, ...feedback].sort((a, b) => a.step - b.step) : rounds;
+}
+
+/**
+ * Rounds as a model is told of them, each with the feedback that followed it. The running turn and
+ * a stored one both reach the prompt this way. A round with no feedback is the very same object.
+ */
+export function tell(
+  rounds: readonly RecordedRound[],
+  decisions: readonly RecordedDecision[],
+): ToldRound[] {
+  const told: ToldRound[] = [];
+  let next = 0;
+  for (const { step, feedback } of decisions) {
+    if (!feedback) continue;
+    while (next < rounds.length && rounds[next]!.step < step) told.push(rounds[next++]!);
+    const round = told.pop() ?? { text: '', calls: [] };
+    told.push({ ...round, feedback: [...(round.feedback ?? []), feedback] });
+  }
+  return told.concat(rounds.slice(next));
 }
 
 export const traceLink = (url: string): string => `[View the trace of this turn](<${url}>)\n\n`;
@@ -86,7 +105,7 @@ export function earlierData(history: readonly HistoryEntry[], state: string): st
 }
 
 export const latestData = (
-  { decisions }: Pick<TurnRecord, 'decisions'>,
+  { decisions }: { decisions?: readonly RecordedDecision[] },
   state: string,
 ): string | undefined =>
   decisions?.findLast((decision) => decision.state === state && decision.data !== undefined)?.data;

@@ -1,8 +1,7 @@
 import vscode = require('vscode');
 import { isObject, parseObject, toJson } from '../text/json';
-import type { ToldRound } from './history';
+import type { ToldCall, ToldRound } from './history';
 import { readToolOutput, UNFINISHED } from './toolOutput';
-import type { CallEnd, LiveRound } from './TurnLog';
 
 /** A response that held tool calls, as `@vscode/chat-extension-utils` stores it. */
 export interface ToolCallRound {
@@ -70,7 +69,7 @@ function isRound(round: unknown): boolean {
 }
 
 /** A finished turn in the original's shape. */
-export function toOriginal(all: readonly LiveRound[]): ToolCallsMetadata {
+export function toOriginal(all: readonly ToldRound[]): ToolCallsMetadata {
   const rounds = all.filter((round) => round.calls.length);
   return {
     toolCallRounds: rounds.map(({ text, calls }) => ({
@@ -80,7 +79,7 @@ export function toOriginal(all: readonly LiveRound[]): ToolCallsMetadata {
       ),
     })),
     toolCallResults: Object.fromEntries(
-      rounds.flatMap(({ calls }) => calls.map(({ id, end }) => [id, toToolResult(end!)])),
+      rounds.flatMap(({ calls }) => calls.map((call) => [call.id, toToolResult(call)])),
     ),
   };
 }
@@ -88,5 +87,8 @@ export function toOriginal(all: readonly LiveRound[]): ToolCallsMetadata {
 export const textResult = (text: string): vscode.LanguageModelToolResult =>
   new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
 
-export const toToolResult = ({ returned, result }: CallEnd): vscode.LanguageModelToolResult =>
+export const toToolResult = ({
+  returned,
+  result,
+}: Pick<ToldCall, 'returned' | 'result'>): vscode.LanguageModelToolResult =>
   returned ?? textResult(result);

@@ -15,25 +15,41 @@ export function firstDifference(
   record: TurnRecord,
   replayed: TurnRecord,
 ): ReplayDifference | undefined {
-  const length = Math.max(record.transitions.length, replayed.transitions.length);
-  for (let index = 0; index < length; index++) {
-    const [was, is] = [describe(record, index), describe(replayed, index)];
+  const [expected, actual] = [comparable(record), comparable(replayed)];
+  for (let i = 0; i < Math.max(expected.length, actual.length); i++) {
+    const [was, is] = [describe(record, expected[i]), describe(replayed, actual[i])];
     if (was === is) continue;
+    const index = expected[i]?.index ?? record.transitions.length;
     return {
       index,
       expected: record.transitions[index],
-      actual: replayed.transitions[index],
+      actual: replayed.transitions[actual[i]?.index ?? -1],
       message: `Transition ${index} was ${was}, but is now ${is}.`,
     };
   }
   return undefined;
 }
 
+type Indexed = Transition & { index: number };
+
+/**
+ * The transitions, with the way through `rerender` after a state changed the prompt taken as the
+ * direct way to `request`. That is how the first release recorded it.
+ */
+function comparable({ transitions }: TurnRecord): Indexed[] {
+  return transitions.flatMap((transition, index) => {
+    const isDetour = (at: number): boolean =>
+      transitions[at]?.guard === 'isStale' && transitions[at + 1]?.to === 'request';
+    if (isDetour(index - 1)) return [];
+    const direct = isDetour(index) || transition.to === 'request';
+    return { ...transition, index, ...(direct && { to: 'request', guard: undefined }) };
+  });
+}
+
 /** Approving a call and rejecting it take the same edge, so a transition includes its cause. */
-function describe({ transitions, decisions, rounds }: TurnRecord, index: number): string {
-  const transition = transitions[index];
+function describe({ decisions, rounds }: TurnRecord, transition: Indexed | undefined): string {
   if (!transition) return 'absent';
-  const { from, to, guard } = transition;
+  const { from, to, guard, index } = transition;
   const facts = guard ? [guard] : [];
 
   const decision = decisions?.find(({ step }) => step === index - 1);

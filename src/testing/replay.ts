@@ -1,12 +1,10 @@
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
-import { getTurnRecord, requireRecord } from '../record/read';
+import { requireRecord } from '../record/read';
 import { checkArguments } from '../turn/checkOptions';
-import type { Effects } from '../turn/effects';
-import { Retryable } from '../turn/failure';
+import type { Effects } from '../actors/effects';
 import type { OptionsFor } from '../turn/options';
-import { PartQueue } from '../turn/PartQueue';
-import { runTurn } from '../turn/runTurn';
+import { runChart } from '../turn/runChart';
 import { createRequest, type SendOptions } from './conversation';
 import { firstDifference, type ReplayDifference } from './difference';
 import { createScriptedModel } from './scriptedModel';
@@ -47,7 +45,7 @@ export async function replayTurn<Props>(
 
   let step = -1;
   const cancelAt = transitions.findIndex(({ to }) => to === 'cancelled') - 1;
-  const result = await runTurn(
+  const { record: replayed } = await runChart(
     {
       request,
       history,
@@ -60,12 +58,13 @@ export async function replayTurn<Props>(
       effects: recordedEffects(record),
     },
     source.token,
-    new PartQueue(),
-    () => {
-      if (++step === cancelAt) queueMicrotask(() => source.cancel());
+    {
+      provide: { delays: { retryDelay: 0 } },
+      observer({ type }) {
+        if (type === 'entered' && ++step === cancelAt) queueMicrotask(() => source.cancel());
+      },
     },
   );
-  const replayed = getTurnRecord(result)!;
   return { difference: firstDifference(record, replayed), record: replayed };
 }
 
@@ -74,7 +73,7 @@ function recordedEffects({ transitions, rounds, error }: TurnRecord): Effects {
   const calls = new Map(rounds.flatMap((round) => round.calls).map((call) => [call.id, call]));
   const failAsRecorded = (step: number): void => {
     const next = transitions[step + 1]?.to;
-    if (next === 'backoff') throw new Retryable(new Error('A passing fault, as recorded.'));
+    if (next === 'backoff') throw new Error('Server error, as recorded.');
     if (next === 'failed') throw new Error(error);
   };
 
@@ -88,14 +87,13 @@ function recordedEffects({ transitions, rounds, error }: TurnRecord): Effects {
   }
 
   return {
-    retryDelay: () => 0,
     async send() {
       const step = requests.shift();
       if (step === undefined) throw new Error('The record holds no reply to this request.');
       failAsRecorded(step);
       return { stream: response(step + 1) };
     },
-    async runTool(_run, { id }) {
+    async runTool(_run, id) {
       const call = calls.get(id);
       if (call?.duration !== undefined) return call;
       return { status: 'error', result: 'The record holds no result: this call did not run.' };

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import type { CallEnd } from '../record/TurnLog';
+import type { CallEnd } from '../record/format';
 import { readToolOutput } from '../record/toolOutput';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
@@ -12,6 +12,11 @@ export interface ToolRun {
   token: vscode.CancellationToken;
 }
 
+export interface ToolEnd extends CallEnd {
+  /** The result as the tool returned it. */
+  returned?: vscode.LanguageModelToolResult;
+}
+
 /** A longer delay overflows `setTimeout`, which then fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -19,12 +24,12 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
  * Runs one call. Whatever the tool does becomes a result for the model, and the promise settles
  * when the call times out or the turn is cancelled, even if the tool never does.
  */
-export async function runTool({ tool, options, timeoutMs, token }: ToolRun): Promise<CallEnd> {
+export async function runTool({ tool, options, timeoutMs, token }: ToolRun): Promise<ToolEnd> {
   const source = new vscode.CancellationTokenSource();
   let timer: ReturnType<typeof setTimeout> | undefined;
   let listener: vscode.Disposable | undefined;
-  const interrupted = new Promise<CallEnd>((resolve) => {
-    const stop = (end: CallEnd): void => {
+  const interrupted = new Promise<ToolEnd>((resolve) => {
+    const stop = (end: ToolEnd): void => {
       resolve(end);
       source.cancel();
     };
@@ -46,7 +51,7 @@ async function invoke(
   tool: Tool,
   options: ToolRun['options'],
   token: vscode.CancellationToken,
-): Promise<CallEnd> {
+): Promise<ToolEnd> {
   try {
     const returned: unknown = await (isAdHocTool(tool)
       ? tool.invoke(options, token)

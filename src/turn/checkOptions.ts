@@ -1,8 +1,19 @@
 import type * as vscode from 'vscode';
 import { checkCustomStates } from '../states/defineState';
 import { isObject } from '../text/json';
+import { didYouMean, warnOnce } from '../text/warnings';
 import type { ChatHandlerOptions, OptionsFor } from './options';
-import { atLeast, check, has, isFunction, MODEL, OBJECT, STRING, TOOLS, type Rule } from './rules';
+import {
+  atLeast,
+  check,
+  has,
+  isFunction,
+  MODEL,
+  OBJECT,
+  STRING,
+  TOOLS,
+  type Rule,
+} from '../text/rules';
 
 const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
   prompt: [
@@ -52,7 +63,18 @@ export function checkArguments<Props>(
     check(`The option "${name}"`, value, rule);
     given[name] = value;
   }
+  warnOfUnknown(options);
   if (!options.model) check('Without the option "model", "request.model"', request.model, MODEL);
   checkCustomStates(options.states ?? []);
   return given;
+}
+
+/** An unknown option is not refused, since programs that pass one have always run. */
+function warnOfUnknown(options: object): void {
+  for (const name of Object.keys(options)) {
+    if (Object.hasOwn(OPTIONS, name)) continue;
+    warnOnce(
+      `The option "${name}" is unknown, and ignored.${didYouMean(name, Object.keys(OPTIONS))}`,
+    );
+  }
 }

@@ -1,10 +1,11 @@
 import type * as vscode from 'vscode';
 import { checkArguments } from './checkOptions';
-import { REAL_EFFECTS } from './effects';
+import { REAL_EFFECTS } from '../actors/effects';
 import type { ChatHandlerResult, OptionsFor } from './options';
-import type { Part } from './Output';
-import { PartQueue } from './PartQueue';
-import { runTurn } from './runTurn';
+import type { Part } from '../observers/ChatOutput';
+import { PartQueue } from '../text/PartQueue';
+import { toChatResult } from './result';
+import { runChart } from './runChart';
 
 /**
  * Runs one chat turn: builds the prompt, asks the model, streams its answer, runs the tools that it
@@ -26,7 +27,9 @@ export function sendChatParticipantRequest<Props>(
   const start = async (): Promise<vscode.ChatResult> => {
     const checked = checkArguments(request, options, token);
     const input = { request, history: context?.history ?? [], options: checked };
-    return runTurn({ ...input, effects: REAL_EFFECTS }, token, stream);
+    return toChatResult(
+      await runChart({ ...input, effects: REAL_EFFECTS }, token, { parts: stream }),
+    );
   };
   const result = start();
   // This also counts as handling a rejection, for callers who only read the stream.

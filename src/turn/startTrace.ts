@@ -2,7 +2,8 @@ import vscode = require('vscode');
 import type { AnyStateMachine } from 'xstate';
 import type * as Server from '../inspector/server';
 import { traceLink } from '../record/history';
-import type { Turn } from './Turn';
+import type { Turn } from '../actors/Turn';
+import { toRecord } from '../journal/toRecord';
 
 /**
  * Serves the turn's trace, and writes the link to it. It resolves when the link is written, or when
@@ -13,12 +14,10 @@ export async function startTrace(turn: Turn, machine: AnyStateMachine): Promise<
     // Loaded only here, so that other modes pay nothing for it. `import()` would leave CommonJS.
     // eslint-disable-next-line @typescript-eslint/no-require-imports
     const { serveTurn } = require('../inspector/server') as typeof Server;
-    const { request, log, rounds } = turn;
     const { trace, address } = serveTurn({
-      title: request.prompt,
+      title: turn.request.prompt,
       machine,
-      log,
-      endOf: rounds.endOf,
+      record: () => toRecord(turn.state, 'answered'),
     });
     turn.trace = trace;
     const { origin, path } = await address;

@@ -1,9 +1,8 @@
 import type { Anchor } from '../../machines/context';
-import type { LiveCall } from '../record/TurnLog';
+import { openCalls, pendingCalls, type OpenCall, type TurnState } from '../journal/TurnState';
 import type { CustomState, Decision } from '../states/defineState';
 import { isObject, toJson } from '../text/json';
-import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from './rules';
-import type { Turn } from './Turn';
+import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../text/rules';
 
 export type AnyDecision = Decision<Anchor>;
 
@@ -18,25 +17,22 @@ const FEEDBACK: Rule = [
 ];
 
 /** Throws an error that names the first part of a decision that makes no sense. */
-export function checkDecision(
-  { rounds }: Turn,
-  state: CustomState,
-  returned: unknown,
-): AnyDecision {
+export function checkDecision(turn: TurnState, state: CustomState, returned: unknown): AnyDecision {
   const redirects: readonly unknown[] = state.redirects ?? [];
   const byCall =
-    (calls: LiveCall[], which: string, rule: Rule) => (name: string, value: unknown) => {
+    (calls: readonly OpenCall[], which: string, rule: Rule) => (name: string, value: unknown) => {
       check(name, value, OBJECT);
+      const ids = new Set(calls.map(({ id }) => id));
       for (const [id, item] of Object.entries(value as object)) {
-        if (!calls.some((call) => call.id === id)) {
+        if (!ids.has(id)) {
           throw new TypeError(`${name} names "${id}", which is not the id of ${which}.`);
         }
         check(`${name} for "${id}"`, item, rule);
       }
     };
-  const pending = (rule: Rule) => byCall(rounds.pendingCalls, 'a pending call', rule);
+  const pending = (rule: Rule) => byCall(pendingCalls(turn), 'a pending call', rule);
   const whole = (rule: Rule) => (name: string, value: unknown) => check(name, value, rule);
-  const finished = rounds.openCalls.filter((call) => call.end);
+  const finished = openCalls(turn).filter((call) => call.end);
 
   const checks: Record<keyof Decision, (name: string, value: unknown) => void> = {
     reject: pending(STRING),

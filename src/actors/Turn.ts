@@ -1,15 +1,15 @@
 import vscode = require('vscode');
 import type { TurnTrace } from '../inspector/TurnTrace';
+import type { TurnEvent } from '../journal/events';
+import { Journal } from '../journal/Journal';
+import { NEW_TURN, type TurnState } from '../journal/TurnState';
 import type { Prompt } from '../prompt/Prompt';
 import { TurnPrompt } from '../prompt/TurnPrompt';
-import { TurnLog } from '../record/TurnLog';
 import type { Tool } from '../tools/tool';
 import { Toolset } from '../tools/Toolset';
+import type { ChatHandlerOptions } from '../turn/options';
 import type { Effects } from './effects';
-import type { ChatHandlerOptions } from './options';
-import { Output, type Part } from './Output';
-import type { PartQueue } from './PartQueue';
-import { Rounds } from './Rounds';
+import { LiveRounds } from './LiveRounds';
 
 export interface TurnInput {
   request: vscode.ChatRequest;
@@ -19,7 +19,7 @@ export interface TurnInput {
 }
 
 /** A request that is ready to send. */
-export interface PreparedRequest {
+export interface RenderedRequest {
   model: vscode.LanguageModelChat;
   prompt: Prompt;
   tools: readonly vscode.LanguageModelChatTool[];
@@ -27,29 +27,26 @@ export interface PreparedRequest {
   forced: boolean;
 }
 
-/** What the states of one turn share. It is large and private, so it stays outside XState. */
+/**
+ * What an actor is given: the turn's input, its journal, and the live things that plain data cannot
+ * hold. Nothing here chooses the next state. It is large and private, so it stays outside XState.
+ */
 export class Turn {
   readonly request: vscode.ChatRequest;
   readonly history: vscode.ChatContext['history'];
   readonly options: ChatHandlerOptions;
   readonly effects: Effects;
-  readonly log = new TurnLog();
-  readonly output: Output;
-  readonly rounds: Rounds;
+  readonly journal: Journal;
   readonly prompt: TurnPrompt;
-  /** The names of the tools that the user referenced, and that no request has forced yet. */
-  readonly toolsToForce: string[];
+  readonly live = new LiveRounds();
 
   model: vscode.LanguageModelChat;
   toolset!: Toolset;
-  /** False once the host has refused an image. */
-  takesImages = true;
-  /** The next request. It is dropped when something changes that it depends on. */
-  prepared?: PreparedRequest;
-  /** The latest request, and its response. */
-  sent?: PreparedRequest & Pick<vscode.LanguageModelChatResponse, 'stream'>;
-  /** The error of the state that failed last. */
-  failure?: { error: unknown; fromModel: boolean };
+  /** What `render` or `rerender` hands to `request`, and what that hands to `stream`. */
+  rendered?: RenderedRequest;
+  response?: AsyncIterable<unknown>;
+  /** What was thrown for the latest fault. */
+  thrown?: unknown;
   trace?: TurnTrace;
 
   // An actor's own signal dies with its state, but a response outlives `request`.
@@ -58,16 +55,15 @@ export class Turn {
   readonly token: vscode.CancellationToken = this.tokenSource.token;
   readonly signal: AbortSignal = this.controller.signal;
 
-  constructor({ request, history, options, effects }: TurnInput, parts: PartQueue<Part>) {
+  constructor({ request, history, options, effects }: TurnInput) {
     this.request = request;
     this.history = history;
     this.options = options;
     this.effects = effects;
     this.model = options.model ?? request.model;
-    this.output = new Output(parts, options.responseStreamOptions);
-    this.rounds = new Rounds(this.output);
-    this.toolsToForce = (request.toolReferences ?? []).map(({ name }) => name);
-    this.offer(options.tools ?? [], this.toolsToForce);
+    const toForce = (request.toolReferences ?? []).map(({ name }) => name);
+    this.journal = new Journal({ ...NEW_TURN, toForce });
+    this.useTools(options.tools ?? [], toForce);
     this.prompt = new TurnPrompt({
       request,
       history,
@@ -78,9 +74,23 @@ export class Turn {
     });
   }
 
-  offer(tools: readonly Tool[], referenced: readonly string[] = []): void {
+  get state(): TurnState {
+    return this.journal.state;
+  }
+
+  /** For actors. It throws once the turn is stopped, so that late work leaves no mark. */
+  append(event: TurnEvent): void {
+    this.signal.throwIfAborted();
+    this.journal.append(event);
+  }
+
+  note(note: string): void {
+    this.append({ type: 'noted', note });
+  }
+
+  useTools(tools: readonly Tool[], referenced: readonly string[] = []): void {
     this.toolset = new Toolset(tools, referenced);
-    for (const note of this.toolset.notes) this.log.notes.add(note);
+    for (const note of this.toolset.notes) this.note(note);
   }
 
   /** Tells the model, the tools and custom states to stop. */

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { cutMiddle } from '../text/cut';
-import { isObject, toJson } from '../text/json';
+import { cutMiddle } from './cut';
+import { isObject, toJson } from './json';
 
 /** A test of a value, and the words for what passes it. */
 export type Rule = [test: (value: unknown) => boolean, expected: string];

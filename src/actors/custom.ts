@@ -1,40 +1,49 @@
 import { createActor, type AnyActorLogic } from 'xstate';
-import type { StepOutput } from '../../machines/context';
+import type { Actor, ActorOutput } from '../../machines/context';
 import type { CustomState, StateInput } from '../states/defineState';
 import { messageOf } from '../text/errors';
 import { applyDecision } from './decision';
+import { faultOf, type Faulted } from './faults';
 import type { Turn } from './Turn';
 import { viewOf } from './view';
 
-/** The work of one custom state in one turn. */
+/** The guard and the actor of one custom state in one turn. */
 export class CustomStateWork {
-  /** A guard must not throw, so a `when` that does leads into the state, which then fails. */
-  private thrownByWhen?: Error;
+  /** What `when` gave for the journal of this length. An inspector may ask a guard at any time. */
+  private verdict?: { length: number; value: boolean | Faulted };
 
   constructor(
     private readonly state: CustomState,
     private readonly turn: Turn,
   ) {}
 
+  /** A guard must not throw, so a `when` that does leads into the state, which then fails. */
   applies(): boolean {
+    const { length } = this.turn.journal;
+    if (this.verdict?.length !== length) this.verdict = { length, value: this.askWhen() };
+    return !!this.verdict.value;
+  }
+
+  /** The actor for this entry into the state. */
+  enter(): Actor {
+    const verdict = this.verdict?.value;
+    return () => (typeof verdict === 'object' ? Promise.reject(verdict) : this.run());
+  }
+
+  private askWhen(): boolean | Faulted {
     const { state, turn } = this;
     try {
       const applies: unknown = state.when!(viewOf(turn, state.name));
-      if (applies instanceof Promise) {
-        applies.catch(() => {});
-        throw new TypeError('"when" cannot be async. Do the waiting in "run".');
-      }
-      if (!applies) turn.rounds.unseenBy.delete(state.name);
-      return !!applies;
+      if (!(applies instanceof Promise)) return !!applies;
+      applies.catch(() => {});
+      throw new TypeError('"when" cannot be async. Do the waiting in "run".');
     } catch (error) {
-      this.thrownByWhen = this.failure(error, ' in "when"');
-      return true;
+      return this.failure(error, ' in "when"');
     }
   }
 
-  async run(): Promise<StepOutput> {
+  private async run(): Promise<ActorOutput> {
     const { state, turn } = this;
-    if (this.thrownByWhen) throw this.thrownByWhen;
     const { request, token, signal } = turn;
     const response = turn.options.responseStreamOptions?.stream;
     const input = { turn: viewOf(turn, state.name), request, response, token, signal };
@@ -42,17 +51,15 @@ export class CustomStateWork {
       const decision: unknown = await (typeof state.run === 'function'
         ? state.run(input)
         : runLogic(state.run as AnyActorLogic, input));
-      const output = await applyDecision(turn, state, decision);
-      turn.rounds.unseenBy.delete(state.name);
-      return output;
+      return await applyDecision(turn, state, decision);
     } catch (error) {
       throw this.failure(error);
     }
   }
 
-  private failure(cause: unknown, where = ''): Error {
+  private failure(cause: unknown, where = ''): Faulted {
     const message = `The custom state "${this.state.name}" failed${where}: ${messageOf(cause)}`;
-    return new Error(message, { cause });
+    return faultOf('state', new Error(message, { cause }));
   }
 }
 

@@ -1,6 +1,5 @@
 import type * as vscode from 'vscode';
-import type { CallEnd, LiveCall } from '../record/TurnLog';
-import { runTool, type ToolRun } from '../tools/runTool';
+import { runTool, type ToolEnd, type ToolRun } from '../tools/runTool';
 
 /** All that a turn does to the world outside. A replay puts a record in its place. */
 export interface Effects {
@@ -8,13 +7,10 @@ export interface Effects {
     model: vscode.LanguageModelChat,
     ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
   ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
-  runTool(run: ToolRun, call: LiveCall): Promise<CallEnd>;
-  /** Milliseconds before a retry. The first retry is attempt 1. */
-  retryDelay(attempt: number): number;
+  runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
 }
 
 export const REAL_EFFECTS: Effects = {
   send: (model, messages, options, token) => model.sendRequest(messages, options, token),
   runTool,
-  retryDelay: (attempt) => Math.min(500 * 2 ** (attempt - 1), 8000),
 };
