@@ -24,8 +24,9 @@ export async function request(turn: Turn): Promise<void> {
   } catch (error) {
     const faulted = modelFault(turn, error);
     // VS Code rejects with something that is no Error when it cannot decode an image.
-    if (error instanceof Error || !messages.some(({ content }) => holdsData(content)))
+    if (error instanceof Error || !messages.some(({ content }) => holdsData(content))) {
       throw faulted;
+    }
     turn.note('An image could not be decoded, so images were replaced by notes.');
     throw new Faulted(error, { ...faulted.fault, repair: 'noImages' });
   }

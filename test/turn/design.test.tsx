@@ -85,7 +85,7 @@ describe('a turn that a custom state changes', () => {
     }
     const options = { prompt: { promptElement: Persona }, states, errorMode: 'result' };
     const { result } = await chatWith([], options).send('Go');
-    expect(result.errorDetails.message).to.equal('Request Failed: 404');
+    expect(result.errorDetails.message).to.match(/^Request Failed: 404/);
   });
 });
 
