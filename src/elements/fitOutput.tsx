@@ -4,8 +4,8 @@ import type { ToldCall } from '../record/history';
 import { isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
 import { cutToBudget } from '../text/cut';
 import type { CountTokens } from '../text/fit';
+import { tokensOfImages } from './imageTokens';
 import { renderRaw, textOf } from './renderRaw';
-import { IMAGE_TOKENS } from '../model/costs';
 
 /** The nodes of a result's prompt-tsx parts. */
 export function promptTsxNodes({
@@ -28,7 +28,7 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
   budget: number,
   count: CountTokens,
 ): Promise<T> {
-  const imageTokens = (output.images?.length ?? 0) * IMAGE_TOKENS;
+  const imageTokens = tokensOfImages(output.images);
   if (imageTokens && imageTokens > budget * 0.9) {
     return fitOutput(withoutImages(output), budget, count);
   }

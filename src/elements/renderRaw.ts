@@ -8,14 +8,18 @@ import {
   type PromptPiece,
   type RenderPromptResult,
 } from '@vscode/prompt-tsx';
-import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
+import { base64Of } from '../record/image';
+import { imageTokens } from './imageTokens';
 import type { CountTokens } from '../text/fit';
 
 /** A prompt-tsx tokenizer that only ever counts strings: providers miscount message objects. */
 export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {
   const tokenLength = async (part: Raw.ChatCompletionContentPart): Promise<number> => {
     if (part.type === Raw.ChatCompletionContentPartKind.Text) return count(part.text);
-    return part.type === Raw.ChatCompletionContentPartKind.Image ? IMAGE_TOKENS : 0;
+    return part.type === Raw.ChatCompletionContentPartKind.Image
+      ? imageTokens(base64Of(part.imageUrl.url))
+      : 0;
   };
   return {
     mode: OutputMode.Raw,
@@ -25,7 +29,7 @@ export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {
       for (const part of message.content) tokens += await tokenLength(part);
       for (const call of ('toolCalls' in message && message.toolCalls) || []) {
         const text = (await count(call.function.name)) + (await count(call.function.arguments));
-        tokens += CALL_TOKENS + Math.ceil(CALL_WEIGHT * text) + 1;
+        tokens += callTokens(call.id) + Math.ceil(CALL_WEIGHT * text) + 1;
       }
       return tokens;
     },

@@ -1,7 +1,7 @@
 import { Document, Image, UserMessage, type PromptPieceChild } from '@vscode/prompt-tsx';
 import { Excerpt, growExcerpts } from '../elements/excerpt';
 import { isLocation, isUri, notShown, oneLine } from '../elements/readDocument';
-import { IMAGE_TOKENS } from '../model/costs';
+import { imageTokens } from '../elements/imageTokens';
 import { Tag } from '../elements/Tag';
 import { fitTree, textOfRuns, toRuns } from '../elements/treeFit';
 import { toDataUrl } from '../record/image';
@@ -142,7 +142,7 @@ async function show(
       const { image } = content;
       const heading = `# ${oneLine(label)}\n`;
       if (typeof image === 'string') return { text: heading + image };
-      if (budget < IMAGE_TOKENS) return undefined;
+      if (budget < imageTokens(image.data)) return undefined;
       const piece = <Image src={toDataUrl(image)} mimeType={image.mimeType} />;
       return { text: `${heading}The image follows.`, image: piece, sent: true };
     }

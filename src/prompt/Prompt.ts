@@ -1,6 +1,6 @@
 import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { CALL_TOKENS, CALL_WEIGHT, MESSAGE_TOKENS } from '../model/costs';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
 import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import type { Candidates, Chosen } from './fit';
@@ -89,17 +89,18 @@ export class Prompt {
    */
   async roomForResults(
     text: string,
-    calls: readonly Pick<ToldCall, 'name' | 'input'>[],
+    calls: readonly Pick<ToldCall, 'id' | 'name' | 'input'>[],
     nextTools?: readonly vscode.LanguageModelChatTool[],
   ): Promise<number> {
     const { persona, question } = this.fixed;
     const tools = nextTools ? toolsSection(nextTools) : this.fixed.tools;
     const { guidance, element, attachments, rounds, history } = this.chosen;
     const response = new Cost();
-    response.tokens = (2 + calls.length) * MESSAGE_TOKENS + calls.length * CALL_TOKENS;
+    response.tokens = (2 + calls.length) * MESSAGE_TOKENS;
     response.addText(text);
     response.addText(CLOSING.atLimit);
-    for (const { name, input } of calls) {
+    for (const { id, name, input } of calls) {
+      response.tokens += callTokens(id);
       for (const part of [name, input]) response.addText(part, CALL_WEIGHT);
     }
 

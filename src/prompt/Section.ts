@@ -1,7 +1,8 @@
 import vscode = require('vscode');
+import { imageTokens } from '../elements/imageTokens';
 import { isPdf, pdfTokens } from '../elements/pdf';
 import { isDataPart } from '../model/hostParts';
-import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
+import { CALL_WEIGHT, callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
 import { utf8Length } from '../text/bytes';
 import type { CountTokens } from '../text/fit';
 import { isObject } from '../text/json';
@@ -33,8 +34,9 @@ export class Cost {
   private readonly uncounted: Piece[] = [];
 
   constructor(messages: readonly vscode.LanguageModelChatMessage[] = []) {
-    for (const { name, content } of messages) {
-      this.tokens += MESSAGE_TOKENS;
+    for (const { role, name, content } of messages) {
+      const isSplit = role === vscode.LanguageModelChatMessageRole.User;
+      this.tokens += MESSAGE_TOKENS * (isSplit ? content.length : 1);
       this.addText(name ?? '');
       for (const part of content) this.addPart(part);
     }
@@ -51,7 +53,7 @@ export class Cost {
 
   private addPart(part: unknown): void {
     if (part instanceof vscode.LanguageModelToolCallPart) {
-      this.tokens += CALL_TOKENS;
+      this.tokens += callTokens(part.callId);
       this.addText(part.name, CALL_WEIGHT);
       this.addText(JSON.stringify(part.input), CALL_WEIGHT);
     } else if (part instanceof vscode.LanguageModelToolResultPart) {
@@ -61,7 +63,7 @@ export class Cost {
     } else if (isDataPart(part) && isPdf(part.data)) {
       this.tokens += pdfTokens(part.data);
     } else {
-      this.tokens += IMAGE_TOKENS;
+      this.tokens += isDataPart(part) ? imageTokens(part.data) : IMAGE_TOKENS;
     }
   }
 

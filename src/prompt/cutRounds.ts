@@ -1,4 +1,5 @@
-import { CALL_TOKENS, CALL_WEIGHT, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
+import { tokensOfImages } from '../elements/imageTokens';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
 import { fitOutput } from '../elements/fitOutput';
 import type { ToldRound } from '../record/history';
 import { cutToBudget } from '../text/cut';
@@ -44,8 +45,8 @@ export async function cutRounds(
     for (const [i, text] of feedback.entries()) {
       await claimProse(text, (cut) => (feedback[i] = cut));
     }
-    for (const [i, { name, input, result, images = [] }] of calls.entries()) {
-      room -= MESSAGE_TOKENS + CALL_TOKENS + CALL_WEIGHT * (await count(name)) + 2;
+    for (const [i, { id, name, input, result, images }] of calls.entries()) {
+      room -= MESSAGE_TOKENS + callTokens(id) + CALL_WEIGHT * (await count(name)) + 2;
       const inputNeed = CALL_WEIGHT * (await count(input));
       payloads.push(
         {
@@ -57,7 +58,7 @@ export async function cutRounds(
           },
         },
         {
-          need: (await count(result)) + images.length * IMAGE_TOKENS,
+          need: (await count(result)) + tokensOfImages(images),
           cut: async (share) => (calls[i] = await fitOutput(calls[i]!, share, count)),
         },
       );

@@ -1,7 +1,8 @@
-/** The width and height of a JPEG, GIF or WebP, or nothing if its header is damaged. */
+/** The width and height of a PNG, JPEG, GIF or WebP, or nothing if its header is damaged. */
 export function imageSize(bytes: Uint8Array, mimeType: string): number[] {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   try {
+    if (mimeType === 'image/png') return [view.getUint32(16), view.getUint32(20)];
     if (mimeType === 'image/gif') return [view.getUint16(6, true), view.getUint16(8, true)];
     if (mimeType === 'image/webp') return webpSize(view);
     return mimeType === 'image/jpeg' ? jpegSize(view) : [];

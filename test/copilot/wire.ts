@@ -52,33 +52,41 @@ export const inHost = (run, given) => code.call('evaluate', String(run), given);
  * `RULES` the `rules`. `window` is what Copilot is told, `realWindow` what the provider holds it
  * to, and `declares` adds to what Copilot is told. In the host, it is `modelOf(id)`.
  */
-export async function addModel({ protocol = 'chat-completions', window = 32_000, ...rest } = {}) {
-  const model = provider.add({ protocol, window, ...rest });
-  models.push(model);
-  await code.call('addModel', {
-    id: model.id,
-    name: model.id,
-    url: model.url,
+export const addModel = async (settings) => (await addModels([settings]))[0];
+
+/** Each addition makes VS Code list all models again, so many are best added at once. */
+export async function addModels(list) {
+  const added = list.map((settings) =>
+    provider.add({ protocol: 'chat-completions', window: 32_000, ...settings }),
+  );
+  models.push(...added);
+  const descriptions = added.map(({ id, url, protocol, window }, i) => ({
+    id,
+    name: id,
+    url,
     apiType: protocol,
     toolCalling: true,
     vision: true,
     thinking: true,
     maxInputTokens: window,
     maxOutputTokens: 4000,
-    ...rest.declares,
-  });
-  return model;
+    ...list[i]?.declares,
+  }));
+  await code.call('addModels', descriptions);
+  return added;
 }
 
 /**
  * A chat with a participant that is one call to the library, on `model` or else on a new one with
- * the other settings. `options` gives the library's options, and runs as `inHost` does, with `given`.
+ * the other settings. `options` gives the library's options, and runs as `inHost` does, with `given`
+ * and the request's `model`.
  *
  * A turn reports `{ text, progress, result, record, error, runs, request, sent, arrived }`. It fails
  * the test if a provider refused what it was not told to, or unless `lossy`, if Copilot lost anything.
  */
 export async function chatWith({ model, options, given, lossy, ...settings } = {}) {
   model ??= await addModel(settings);
+  if (settings.replies) model.replies = settings.replies;
   const setup = { model: model.id, options: options && String(options), given };
   const turns = [];
   let inView = false;

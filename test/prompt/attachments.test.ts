@@ -146,7 +146,7 @@ describe('an attachment', () => {
     expect(lines[1]).to.match(/abc .* \[… \d+ characters omitted …\]\n```/);
     expect(lines[2]).to.equal(wrapped(at('small').fsPath, 'Small'));
     expect(references).to.have.length(3);
-    expect(text.length).to.be.above(10_000);
+    expect(text.length).to.be.above(9000);
   });
 
   it('is not reported when none of it was sent', async () => {

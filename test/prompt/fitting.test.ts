@@ -22,7 +22,7 @@ describe('fitting the window', () => {
     await chat.send('Now');
     const { lines } = chat.requests[0];
     const kept = (lines.length - 1) / 2;
-    expect(kept).to.be.within(14, 16);
+    expect(kept).to.be.within(12, 14);
     expect(lines[0]).to.equal(`user: Question ${160 - kept}`);
     expect(lines.at(-2)).to.equal(`assistant: ${prose(1000, 'answer159')}`);
   });

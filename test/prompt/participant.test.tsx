@@ -257,7 +257,7 @@ describe("the participant's element", () => {
       const { text, lines } = chat.requests[2];
       expect(lines.filter((line) => line.includes(prose(3000, 'result')))).to.have.length(2);
       expect(text).to.include('Question 4').and.not.include('Question 3');
-      expect(text.length).to.be.above(18_500);
+      expect(text.length).to.be.above(17_000);
     });
   }
 
@@ -267,7 +267,7 @@ describe("the participant's element", () => {
     const chat = chatWith(
       [{ call: 'read' }, 'Ok'],
       { prompt, tools },
-      { maxInputTokens: 2000, history: earlierTurns(5, 2000) },
+      { maxInputTokens: 2475, history: earlierTurns(5, 4000) },
     );
     await chat.send('Hi');
     for (const { text } of chat.requests) {
@@ -295,7 +295,7 @@ describe("the participant's element", () => {
   });
 
   for (const [kind, content, least, most] of [
-    ['of fixed size', () => prose(26_500), 900, 1300],
+    ['of fixed size', () => prose(26_500), 500, 800],
     [
       'that grows',
       () => <Expandable value={({ tokenBudget }) => words(tokenBudget, 'abc')} />,

@@ -343,7 +343,7 @@ describe('a result', () => {
     const [, head, missing, tail] =
       /^user: \[result\] (HEAD[^]*)\n\[… (\d+) characters omitted …\]\n([^]*TAIL)$/.exec(lines[4]);
     expect(head.length + Number(missing) + tail.length).to.equal(big.length);
-    expect(head.length + tail.length).to.be.above(6000);
+    expect(head.length + tail.length).to.be.above(5000);
   });
 
   it('of very many prompt-tsx nodes is cut in the middle, with few counts', async () => {

@@ -43,6 +43,11 @@ export function chatView(page) {
         })
         .waitFor();
     },
+    /** Opens the steps of the last response, which VS Code folds away once it is complete. */
+    unfold: () =>
+      response()
+        .getByText(/Completed \d+ step/)
+        .click(),
     async stop() {
       await page.locator('.interactive-input-part .codicon-stop-circle').click();
       await until(

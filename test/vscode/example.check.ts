@@ -10,6 +10,7 @@ describe('the example extension', () => {
   it('runs a tool, answers, and after a reload knows the call without running it again', async () => {
     await code.chat.type('@guide What is in notes.txt?');
     await code.chat.shows('The code word is heron.');
+    await code.chat.unfold();
     await code.chat.response().getByText('Reading a file').first().waitFor();
 
     await code.reload('turnRecord');
@@ -27,7 +28,9 @@ describe('the example extension', () => {
     ]);
     expect(lines[4]).to.match(/^assistant: A call gave one line[^]*heron/);
     expect([requests.join().includes('stork'), problems]).to.deep.equal([false, []]);
-    expect(await code.chat.response().innerText()).not.to.include('Reading a file');
+    expect(await code.chat.response().innerText()).not.to.match(
+      /Reading a file|Completed \d+ step/,
+    );
   });
 
   for (const [choice, file, answer] of [

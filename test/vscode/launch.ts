@@ -114,12 +114,17 @@ export async function launchVSCode({
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (data) => (log += data));
 
+  // The whole group that we started: code-server has children of its own.
+  const kill = () => process.kill(-server.pid, 'SIGKILL');
+  // That group doesn't hear a Ctrl+C.
+  process.once('exit', kill);
+  server.once('exit', () => process.off('exit', kill));
+
   let browser;
   async function close() {
     await browser?.close();
     if (server.exitCode === null) {
-      // The whole group that we started: code-server has children of its own.
-      process.kill(-server.pid, 'SIGKILL');
+      kill();
       await once(server, 'exit');
     }
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
