@@ -1,7 +1,7 @@
 import { JSONTree, ToolResult, UserMessage } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { ToldCall } from '../record/history';
-import { isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
+import { isForModel, isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
 import { cutToBudget } from '../text/cut';
 import type { CountTokens } from '../text/fit';
 import { tokensOfImages } from './imageTokens';
@@ -40,7 +40,7 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
 
   const message = (
     <UserMessage>
-      <ToolResult data={output.returned} />
+      <ToolResult data={{ content: output.returned.content.filter(isForModel) }} />
     </UserMessage>
   );
   const pruned = await renderRaw(message, { budget: room - (await count(PRUNED)), count }).then(

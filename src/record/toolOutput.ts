@@ -10,6 +10,7 @@ export type ToolOutput = Pick<RecordedCall, 'result' | 'images'>;
 type Piece = string | StoredImage;
 
 const EMPTY = 'The tool returned no content.';
+const NOT_FOR_MODEL = 'The tool returned content that is meant for the user alone.';
 
 export const UNFINISHED = 'The call did not finish, so it has no result.';
 
@@ -22,13 +23,25 @@ export function readToolOutput(returned: unknown): ToolOutput {
     isObject(returned) && Array.isArray(returned.content) ? returned.content : [returned];
   const images: StoredImage[] = [];
   const text = new TextBuilder();
-  for (const piece of parts.flatMap(readPart)) {
+  const told = parts.filter(isForModel);
+  for (const piece of told.flatMap(readPart)) {
     if (typeof piece === 'string') text.add(piece, piece !== '');
     else images.push(piece);
   }
   const result = text.toString();
   if (images.length) return { result: isBlank(result) ? '' : result, images };
-  return { result: isBlank(result) ? EMPTY : result };
+  if (!isBlank(result)) return { result };
+  return { result: told.length < parts.length ? NOT_FOR_MODEL : EMPTY };
+}
+
+/** VS Code's `LanguageModelPartAudience`, a proposed API: the assistant, the user, the extension. */
+const AUDIENCES: unknown[] = [0, 1, 2, 'assistant', 'user'];
+
+/** Whether a part of a result is meant for the model. One that names no audience is meant for all. */
+export function isForModel(part: unknown): boolean {
+  const audience: unknown[] = isObject(part) && Array.isArray(part.audience) ? part.audience : [];
+  if (!audience.some((one) => AUDIENCES.includes(one))) return true;
+  return audience.includes(0) || audience.includes('assistant');
 }
 
 export function withoutImages<T extends ToolOutput>(output: T, reason = 'there was no room'): T {
@@ -58,11 +71,17 @@ function readPart(part: unknown): Piece[] {
   if (part === undefined || part === null) return [];
   if (typeof part === 'string') return [part];
   if (!isObject(part)) return [toJson(part)];
-  if (typeof part.value === 'string') return [part.value];
+  if (isTextPart(part)) return [part.value];
   if (isPromptTsxPart(part)) return readPromptTsx(part.value.node);
   if (typeof part.mimeType === 'string') return [readData(part.mimeType, toBytes(part.data))];
   return [toJson(part)];
 }
+
+/** Plain data with more fields, such as `{ value: '12', unit: 'kg' }`, only looks like one. */
+const isTextPart = (part: Record<string, unknown>): part is { value: string } =>
+  typeof part.value === 'string' &&
+  (Object.getPrototypeOf(part) !== Object.prototype ||
+    Object.keys(part).every((key) => ['value', '$mid', 'audience'].includes(key)));
 
 export const isPromptTsxPart = (part: unknown): part is { value: { node: unknown } } =>
   isObject(part) && isObject(part.value) && isObject(part.value.node);

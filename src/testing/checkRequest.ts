@@ -1,6 +1,7 @@
 import vscode = require('vscode');
 import { isObject } from '../text/json';
 import { isBlank } from '../text/markdown';
+import { schemaFaults } from './checkSchema';
 
 type Message = vscode.LanguageModelChatMessage;
 
@@ -9,6 +10,20 @@ interface Window {
   maxInputTokens: number;
   countTokens(text: string): number;
 }
+
+/** Rules that are checked only when asked for. */
+export interface ExtraChecks {
+  /**
+   * The system message that the host adds unseen, which takes room that `maxInputTokens` doesn't
+   * allow for. `true` stands for Copilot's, of about 1,000 characters.
+   */
+  systemMessage?: boolean | string;
+  /** Whether schemas must be in the form that all providers take. */
+  checkSchemas?: boolean;
+}
+
+/** Only its size matters. */
+const LIKE_COPILOTS = 'Follow the content policies, and keep your answers short. '.repeat(18);
 
 const isText = (part: unknown) => part instanceof vscode.LanguageModelTextPart;
 const isCall = (part: unknown) => part instanceof vscode.LanguageModelToolCallPart;
@@ -25,7 +40,9 @@ export function checkRequest(
   messages: readonly vscode.LanguageModelChatMessage[],
   options: vscode.LanguageModelChatRequestOptions = {},
   window?: Window,
+  extra: ExtraChecks = {},
 ): string[] {
+  const { systemMessage, checkSchemas } = extra;
   const tools = options.tools ?? [];
   const problems = [...checkMessages(messages), ...checkCalls(messages), ...checkTools(tools)];
   if (options.toolMode === vscode.LanguageModelChatToolMode.Required && tools.length !== 1) {
@@ -37,10 +54,14 @@ export function checkRequest(
   if (!isWellFormed([messages.map(({ name, content }) => [name, content]), tools])) {
     problems.push('A string is not well-formed Unicode.');
   }
-  const tokens = window ? tokensOf(messages, tools, window.countTokens) : 0;
+  for (const { name, inputSchema } of checkSchemas ? tools : []) {
+    const faults = isObject(inputSchema) ? schemaFaults(inputSchema) : [];
+    problems.push(...faults.map((fault) => `The schema of the tool ${name} ${fault}.`));
+  }
+  const tokens = window ? tokensOf(messages, tools, window.countTokens, systemMessage) : 0;
   if (window && tokens > window.maxInputTokens) {
     problems.push(
-      `The request has ${tokens} tokens, but the model takes ${window.maxInputTokens}.`,
+      `The request has ${tokens} tokens${systemMessage ? ' with the system message' : ''}, but the model takes ${window.maxInputTokens}.`,
     );
   }
   return problems;
@@ -114,10 +135,11 @@ function isWellFormed(value: unknown): boolean {
 }
 
 /** As Copilot's provider counts: 4 for a message, calls one and a half times, and tools besides. */
-function tokensOf(
+export function tokensOf(
   messages: readonly Message[],
   tools: readonly vscode.LanguageModelChatTool[],
   count: (text: string) => number,
+  systemMessage?: ExtraChecks['systemMessage'],
 ): number {
   const sum = <T>(items: readonly T[], of: (item: T) => number): number =>
     items.reduce((total, item) => total + of(item), 0);
@@ -130,5 +152,10 @@ function tokensOf(
   const ofTool = ({ name, description, inputSchema }: vscode.LanguageModelChatTool): number =>
     8 + sum([name, description, JSON.stringify(inputSchema ?? {})], count);
   const definitions = tools.length ? 1.1 * (16 + sum(tools, ofTool)) : 0;
-  return Math.floor(definitions + sum(messages, ({ content }) => 4 + sum(content, ofPart)));
+  const hidden = systemMessage
+    ? 4 + count(systemMessage === true ? LIKE_COPILOTS : systemMessage)
+    : 0;
+  return Math.floor(
+    hidden + definitions + sum(messages, ({ content }) => 4 + sum(content, ofPart)),
+  );
 }

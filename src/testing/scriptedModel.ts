@@ -1,6 +1,9 @@
 import vscode = require('vscode');
+import { newerParts } from '../model/hostParts';
 import { isObject } from '../text/json';
-import { checkRequest } from './checkRequest';
+import { checkRequest, tokensOf, type ExtraChecks } from './checkRequest';
+import { refusalOf, type ProviderRules } from './providerRules';
+import { badRequest, playFault, type ScriptedFault } from './scriptedFaults';
 
 /** A tool call in a script. */
 interface ScriptedCall {
@@ -10,8 +13,13 @@ interface ScriptedCall {
   id?: string;
 }
 
-/** Text, a call, an error that the stream throws, or an instance of one of VS Code's part classes. */
-type ReplyPart = string | ScriptedCall | Error | object;
+/** The tokens that a provider reports for a response. */
+interface ScriptedUsage {
+  usage: { input: number; output: number; cached?: number };
+}
+
+/** Text, a call, a fault, usage, an error to throw, or an instance of one of VS Code's part classes. */
+type ReplyPart = string | ScriptedCall | ScriptedFault | ScriptedUsage | Error | object;
 
 /** What a scripted model answers to one request: a part, several, or a generator of them. */
 export type Reply = ReplyPart | Iterable<ReplyPart> | AsyncIterable<ReplyPart>;
@@ -25,6 +33,8 @@ export interface ScriptedRequest {
   readonly lines: string[];
   /** The lines, joined. */
   readonly text: string;
+  /** What the model said, if the request broke one of its `rules`. */
+  readonly refusal?: string;
 }
 
 /** A language model that follows a script, and remembers what it was asked. */
@@ -34,13 +44,21 @@ export interface ScriptedModel extends vscode.LanguageModelChat {
   readonly problems: string[];
 }
 
-interface ScriptedModelOptions extends Partial<
-  Pick<vscode.LanguageModelChat, 'id' | 'vendor' | 'family' | 'maxInputTokens'>
-> {
+interface ScriptedModelOptions
+  extends
+    ExtraChecks,
+    Partial<Pick<vscode.LanguageModelChat, 'id' | 'vendor' | 'family' | 'maxInputTokens'>> {
   /** Default: a token for every four characters. */
   countTokens?: (text: string) => number;
   /** Whether to refuse requests that `checkRequest` finds fault with. Default: true. */
   check?: boolean;
+  /** What the model says that it can do, as on newer hosts. Default: it says nothing. */
+  capabilities?: { supportsToolCalling?: boolean; supportsImageToText?: boolean };
+  /**
+   * The rules of a stricter provider. A request that breaks one gets that provider's 400. It is not
+   * among `problems`, since nobody could have known, and takes no reply from the script.
+   */
+  rules?: ProviderRules;
 }
 
 /**
@@ -59,21 +77,38 @@ export function createScriptedModel(
   const { countTokens = (text: string) => Math.ceil(text.length / 4), check = true } = options;
   const requests: ScriptedRequest[] = [];
   const problems: string[] = [];
-  let calls = 0;
+  const { capabilities, rules, systemMessage } = options;
+  const thoughts = new Set<unknown>();
+  let [calls, refusals] = [0, 0];
 
-  async function* play(reply: Reply): AsyncGenerator<unknown> {
+  async function* play(reply: Reply, token?: vscode.CancellationToken): AsyncGenerator<unknown> {
     const isList =
       typeof reply === 'object' && (Symbol.iterator in reply || Symbol.asyncIterator in reply);
+    let reasoned = false;
     for await (const part of isList ? (reply as AsyncIterable<ReplyPart>) : [reply]) {
       // Like a real provider's, an error comes out of the stream.
       if (part instanceof Error) throw part;
       if (typeof part === 'string') yield new vscode.LanguageModelTextPart(part);
-      else if (!('call' in part)) yield part;
-      else {
+      else if ('call' in part) {
+        if (rules?.unsignedAsText && !reasoned) yield sign();
+        reasoned = true;
         const { call, input = {}, id = `call_${++calls}` } = part;
         yield new vscode.LanguageModelToolCallPart(id, call, input);
+      } else if ('fault' in part) await playFault(part, token);
+      else if ('usage' in part) yield usagePart(part);
+      else {
+        if (isThinking(part)) reasoned = !!thoughts.add(part.id);
+        yield part;
       }
     }
+  }
+
+  function sign(): unknown {
+    const thought = `${id}_thought_${thoughts.size + 1}`;
+    thoughts.add(thought);
+    return new newerParts.LanguageModelThinkingPart!('A tool will help.', thought, {
+      signature: thought,
+    });
   }
 
   return {
@@ -83,6 +118,7 @@ export function createScriptedModel(
     family,
     version: '1',
     maxInputTokens,
+    ...(capabilities && { capabilities }),
     requests,
     problems,
     // Like Copilot's provider, it counts no tool results in a message object.
@@ -92,19 +128,45 @@ export function createScriptedModel(
         : 4 + countTokens(text.content.map((part) => ('value' in part ? part.value : '')).join('')),
     async sendRequest(messages, requestOptions = {}, token) {
       const request = describe(messages, { ...requestOptions }, token);
-      const index = requests.push(request) - 1;
+      const index = requests.push(request) - 1 - refusals;
       const found = check
-        ? checkRequest(messages, requestOptions, { maxInputTokens, countTokens })
+        ? checkRequest(messages, requestOptions, { maxInputTokens, countTokens }, options)
         : [];
       problems.push(...found);
       if (found.length) throw new Error(`The request is not valid: ${found.join(' ')}`);
 
+      const tokens = () =>
+        tokensOf(messages, requestOptions.tools ?? [], countTokens, systemMessage);
+      const isOwnThinking = (part: unknown) => isThinking(part) && thoughts.has(part.id);
+      const refusal =
+        rules && refusalOf({ messages, options: requestOptions, tokens, isOwnThinking }, rules);
+      if (refusal) {
+        refusals++;
+        Object.assign(request, { refusal });
+        return respond(play(badRequest(refusal)));
+      }
+
       const reply = typeof script === 'function' ? await script(request, index) : script[index];
       if (reply === undefined) throw new Error(`The script has no reply for request ${index + 1}.`);
-      const stream = play(reply);
-      return { stream, text: textOnly(stream) };
+      return respond(play(reply, token));
     },
   };
+}
+
+const respond = (stream: AsyncIterable<unknown>) => ({ stream, text: textOnly(stream) });
+
+const isThinking = (part: unknown): part is { id?: string } =>
+  !!newerParts.LanguageModelThinkingPart && part instanceof newerParts.LanguageModelThinkingPart;
+
+/** As Copilot reports it. */
+function usagePart({ usage: { input, output, cached } }: ScriptedUsage): unknown {
+  const json = JSON.stringify({
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: input + output,
+    ...(cached !== undefined && { prompt_tokens_details: { cached_tokens: cached } }),
+  });
+  return new newerParts.LanguageModelDataPart!(new TextEncoder().encode(json), 'usage');
 }
 
 async function* textOnly(parts: AsyncIterable<unknown>): AsyncGenerator<string> {

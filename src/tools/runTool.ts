@@ -62,12 +62,24 @@ async function invoke(
       returned: returned instanceof vscode.LanguageModelToolResult ? returned : undefined,
     };
   } catch (error) {
+    return endOf(error, tool);
+  }
+}
+
+function endOf(error: unknown, tool: Tool): CallEnd {
+  try {
     if (error instanceof InvalidInputError) return { status: 'invalid', result: error.message };
-    // VS Code throws this, which is no CancellationError, for both causes.
     if (isObject(error) && error.name === 'Canceled') {
+      // VS Code throws this for both causes, and it is no CancellationError. An ad hoc tool passes
+      // it on if it wraps a registered one. Had the turn been cancelled, the call would have ended.
+      if (isAdHocTool(tool) && error instanceof vscode.CancellationError) {
+        return { status: 'error', result: 'The tool failed: it cancelled its own work.' };
+      }
       const result = 'The user declined this call, or the tool returned nothing.';
       return { status: 'declined', result };
     }
-    return { status: 'error', result: `The tool failed: ${messageOf(error)}` };
+  } catch {
+    // Even to look at what was thrown can throw.
   }
+  return { status: 'error', result: `The tool failed: ${messageOf(error)}` };
 }

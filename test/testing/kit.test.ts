@@ -149,7 +149,7 @@ describe('replayTurn', () => {
     });
     expect((await differs({ maxRounds: 1 })).actual.guard).to.equal('atRoundLimit');
     expect(
-      (await differs({ tools: [tool('ls', undefined, { inputSchema: { required: ['a'] } })] }))
+      (await differs({ tools: [tool('ls', undefined, { inputSchema: { minProperties: 9 } })] }))
         .message,
     ).to.include('ls invalid');
   });

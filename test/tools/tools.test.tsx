@@ -82,7 +82,7 @@ describe("a tool's input", () => {
 
   it('is checked, and the model is told which fields are wrong', async () => {
     const one = withSchema(
-      { count: { type: 'number' }, list: { items: { enum: ['a'] } } },
+      { name: {}, count: { type: 'number' }, list: { items: { enum: ['a'] } } },
       { required: ['name'] },
     );
     const { status, line } = await told(one, { count: 'many', list: ['b'] });

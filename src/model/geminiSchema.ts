@@ -1,0 +1,96 @@
+import { isObject, toJson } from '../text/json';
+import { listOf, mapOf, refResolver, typesOf, type Schema } from './schemaRefs';
+import { flatten, mapValues } from './schemaShapes';
+
+/** The characters that references may add. Each is written out, so they could grow without end. */
+const MAX_INLINED = 40_000;
+/** How often a recursive schema is written out within itself. */
+const MAX_RECURSION = 2;
+const MAX_DEPTH = 100;
+
+/**
+ * A schema for Gemini. Its provider in Copilot ignores `$ref` and `const`, and throws on a schema
+ * with no type or with several. So references are written out, and each schema gets one type.
+ */
+export function forGemini(root: Schema): Schema {
+  const resolve = refResolver(root);
+  const sizes = new Map<unknown, number>();
+  let room = MAX_INLINED;
+
+  const convert = (node: unknown, within: readonly unknown[]): Schema => {
+    if (within.length > MAX_DEPTH) return { type: 'object' };
+    const { $ref, ...schema } = mapOf(node);
+    delete schema.$defs;
+    delete schema.definitions;
+    const target = resolve($ref);
+    if (isObject(target)) {
+      if (!sizes.has(target))
+        sizes.set(target, toJson({ ...target, $defs: 0, definitions: 0 }).length);
+      const size = sizes.get(target)!;
+      const fits = size <= room && within.filter((one) => one === target).length < MAX_RECURSION;
+      if (fits) room -= size;
+      return convert({ ...(fits ? target : { type: target.type ?? 'object' }), ...schema }, [
+        ...within,
+        target,
+      ]);
+    }
+    const inner = (one: unknown): Schema => convert(one, [...within, undefined]);
+    const { allOf, anyOf, oneOf, const: only, ...own } = schema;
+
+    let result: Schema = own;
+    if (own.properties) result.properties = mapValues(mapOf(own.properties), inner);
+    if (own.items !== undefined) result.items = inner(own.items);
+    if (isObject(own.additionalProperties) && Object.keys(own.additionalProperties).length) {
+      result.additionalProperties = inner(own.additionalProperties);
+    }
+    // It knows none of these, and they may hold references to what is no longer there.
+    for (const keyword of UNKNOWN) delete result[keyword];
+    if (only !== undefined) result.enum = [only];
+
+    const parts = listOf(allOf).map(inner);
+    const all = listOf(anyOf ?? oneOf);
+    const branches = all.filter((one) => mapOf(one).type !== 'null').map(inner);
+    if (branches.length < all.length) result.nullable = true;
+    if (branches.length === 1) parts.push(branches.pop()!);
+    if (parts.length && (own.properties ?? parts.some((one) => one.properties))) {
+      result = flatten({ ...result, allOf: parts }, () => undefined);
+    } else result = Object.assign({}, ...parts, result) as Schema;
+    if (branches.length && !result.properties) result.anyOf = branches;
+    return withOneType(result, branches[0]?.type);
+  };
+  return convert(root, [root]);
+}
+
+const UNKNOWN = [
+  'not',
+  'if',
+  'then',
+  'else',
+  'contains',
+  'patternProperties',
+  'propertyNames',
+  'dependencies',
+  'dependentSchemas',
+];
+
+function withOneType(schema: Schema, ofBranch: unknown): Schema {
+  const types = typesOf(schema);
+  const values = listOf(schema.enum).filter((value) => value !== null);
+  if (types.includes('null') || values.length < listOf(schema.enum).length) schema.nullable = true;
+  const sample = typeof values[0];
+  const implied = schema.properties
+    ? 'object'
+    : schema.items
+      ? 'array'
+      : /number|boolean/.test(sample) && sample;
+  // Where anything goes, a string does: JSON in it is read if the author's schema refuses it.
+  schema.type = types.find((type) => type !== 'null') ?? (implied || ofBranch) ?? 'string';
+  if (schema.type === 'array') schema.items ??= { type: 'string' };
+  if (!schema.enum) return schema;
+  // Its `enum` holds only strings.
+  if (values.length && values.every((value) => typeof value === 'string'))
+    return { ...schema, enum: values };
+  const told = `One of: ${listOf(schema.enum).map(toJson).join(', ')}.`;
+  delete schema.enum;
+  return { ...schema, description: [schema.description, told].filter(Boolean).join(' ') };
+}

@@ -1,0 +1,71 @@
+import { isObject } from '../text/json';
+
+export type Schema = Record<string, unknown>;
+
+const MAX_SCANNED = 10_000;
+
+/** Finds what a `$ref` names within `root`: a JSON pointer, an `$anchor` or an `$id`. */
+export function refResolver(root: Schema): (ref: unknown) => unknown {
+  let named: Map<string, Schema> | undefined;
+  const resolve = (ref: string): unknown => {
+    const [base = '', fragment = ''] = ref.split('#');
+    if (fragment && !fragment.startsWith('/')) return (named ??= namesIn(root)).get(`#${fragment}`);
+    let target: unknown = base ? (named ??= namesIn(root)).get(base) : root;
+    for (const part of fragment.split('/').slice(1)) {
+      const key = decode(part).replaceAll('~1', '/').replaceAll('~0', '~');
+      if (typeof target !== 'object' || !target || !Object.hasOwn(target, key)) return undefined;
+      target = (target as Schema)[key];
+    }
+    return target;
+  };
+  const known = new Map<string, unknown>();
+  return (ref) => {
+    if (typeof ref !== 'string') return undefined;
+    if (!known.has(ref)) known.set(ref, resolve(ref));
+    return known.get(ref);
+  };
+}
+
+function decode(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
+function namesIn(root: Schema): Map<string, Schema> {
+  const named = new Map<string, Schema>();
+  const found = new Set<object>([root]);
+  for (const node of found as Set<Schema>) {
+    if (typeof node.$id === 'string') named.set(node.$id.replace(/#$/, ''), node);
+    if (typeof node.$anchor === 'string') named.set(`#${node.$anchor}`, node);
+    if (found.size > MAX_SCANNED) continue;
+    for (const child of Object.values(node))
+      if (child && typeof child === 'object') found.add(child);
+  }
+  return named;
+}
+
+/** A keyword's value as a list, or an object, whatever the schema's author put there. */
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const mapOf = (value: unknown): Schema => (isObject(value) ? value : {});
+
+/** The schemas of a tuple's items, and of those after them, in the words of any draft. */
+export function itemsOf({ items, prefixItems, additionalItems }: Schema): [unknown[], unknown] {
+  return Array.isArray(items) ? [items, additionalItems] : [listOf(prefixItems), items];
+}
+
+const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+
+/** The types that a schema allows, which Gemini's schemas write in capitals. Empty for any. */
+export function typesOf({ type }: Schema): string[] {
+  if (TYPES.includes(type as string)) return [type as string];
+  if (type === undefined) return [];
+  const types = [type]
+    .flat()
+    .slice(0, 20)
+    .map((one) => String(one).toLowerCase());
+  // No value has a type such as `any`.
+  return types.every((one) => TYPES.includes(one)) ? types : [];
+}

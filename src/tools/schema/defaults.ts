@@ -1,0 +1,92 @@
+import { itemsOf, mapOf } from '../../model/schemaRefs';
+import { isObject, toJson } from '../../text/json';
+import { parseWith, type StandardSchema } from '../standardSchema';
+import type { Checker } from './Checker';
+
+/** A field that parsing added. */
+interface Added {
+  path: string[];
+  /** What it became, as JSON. */
+  output: string;
+  /** The inputs that may lead to that, as JSON. The first is tried next. */
+  candidates: string[];
+}
+
+const MAX_DEPTH = 100;
+
+/**
+ * The input, with the defaults written in that a Standard Schema gave it, so that the user is shown
+ * them and a random one is drawn once. The tool parses this input again, so a default is written
+ * only where that gives the same value: one that a transform would change a second time is not.
+ *
+ * @param checker Of the schema as JSON Schema, which tells a default from a transform's own field.
+ */
+export async function withDefaults(
+  input: unknown,
+  output: unknown,
+  schema: StandardSchema<unknown>,
+  checker: Checker,
+): Promise<unknown> {
+  let added = [...findAdded(input, output, [checker.root], [], checker)];
+  for (let tries = 0; tries < 4 && added.length; tries++) {
+    const filled: unknown = JSON.parse(JSON.stringify(input));
+    for (const { path, candidates } of added) {
+      const value: unknown = JSON.parse(candidates[0]!);
+      Object.defineProperty(valueAt(filled, path.slice(0, -1)), path.at(-1)!, {
+        value,
+        enumerable: true,
+        writable: true,
+        configurable: true,
+      });
+    }
+    const again = await parseWith(schema, filled).catch(() => ({ problems: [] }));
+    let wrong: Added[];
+    if (again.problems) {
+      const refused = new Set(
+        again.problems.flatMap(({ path }) => path.map((_, end) => toJson(path.slice(0, end + 1)))),
+      );
+      wrong = added.filter(({ path }) => refused.has(toJson(path)));
+      if (!wrong.length) wrong = added;
+    } else {
+      wrong = added.filter(({ path, output }) => toJson(valueAt(again.value, path)) !== output);
+      if (!wrong.length) return filled;
+    }
+    for (const { candidates } of wrong) candidates.shift();
+    added = added.filter(({ candidates }) => candidates.length);
+  }
+  return input;
+}
+
+function* findAdded(
+  input: unknown,
+  output: unknown,
+  schemas: unknown[],
+  path: string[],
+  checker: Checker,
+): Generator<Added> {
+  if (typeof input !== 'object' || path.length > MAX_DEPTH) return;
+  const all = [...new Set(schemas.flatMap((schema) => checker.gather(schema)))];
+  if (Array.isArray(input) && Array.isArray(output) && input.length === output.length) {
+    for (const [index, item] of input.entries()) {
+      const inner = all.map(itemsOf).map(([first, rest]) => first[index] ?? rest);
+      yield* findAdded(item, output[index], inner, [...path, String(index)], checker);
+    }
+  }
+  if (!isObject(input) || !isObject(output)) return;
+  const described = all.some(({ properties }) => Object.keys(mapOf(properties)).length);
+  for (const [key, value] of Object.entries(output)) {
+    if (Object.hasOwn(input, key)) {
+      const inner = all.flatMap((schema) => checker.schemasOfField(schema, key));
+      yield* findAdded(input[key], value, inner, [...path, key], checker);
+      continue;
+    }
+    const declared = schemas.flatMap((schema) => checker.declarations(schema, key));
+    if (value === undefined || (described && !declared.length)) continue;
+    const defaults = declared.map((one) => mapOf(one).default).filter((one) => one !== undefined);
+    const candidates = [...new Set([value, ...defaults.slice(0, 1)].map(toJson))];
+    yield { path: [...path, key], output: toJson(value), candidates };
+  }
+}
+
+const valueAt = (value: unknown, path: readonly string[]): unknown =>
+  path.reduce((outer, key) => (outer as Record<string, unknown> | undefined)?.[key], value);
