@@ -51,7 +51,8 @@ const SPEAKS =
 const BODY_START = /\{\s*["']\w+["']\s*:/;
 // A stored message may be cut anywhere, so a body is scanned, not parsed, and a string may be open.
 const FIELD = /["'](\w+)["']\s*:\s*(?:"((?:[^"\\]|\\.)*)"?|'((?:[^'\\]|\\.)*)'?|(\d+))/g;
-const QUOTED = /(?<!\w)(?:"[^"]*"|'[^']*'(?!\w)|`[^`]*`|“[^”]*”)/g;
+// LM Studio puts a chat template's own complaint in quotes.
+const QUOTED = /(?<!\w|template: )(?:"[^"]*"|'[^']*'(?!\w)|`[^`]*`|“[^”]*”)/g;
 
 /** A message without what it only quotes: a tool's description, a schema, the prompt. */
 function ownWords(message: string, depth = 0): string {

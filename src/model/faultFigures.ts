@@ -21,13 +21,13 @@ const LIMIT = [
   /(\d+) maximum context length/,
   /n_ctx: (\d+)/,
   /Range of input length should be \[\d+, (\d+)/,
-  /(?:context (?:length|size|window)|(?:model|prompt|input) length|limit|allowed|max size|max_model_len)(?: is| of)?(?: only)?:? \(?(\d+)/i,
+  /(?:context (?:length|size|window)|max\w* (?:model|prompt|input) length|limit|allowed|max size|max_model_len)(?: is| of)?(?: only)?:? \(?(\d+)/i,
 ];
 const SENT = [
   /(\d+) (?:in (?:the|your) (?:messages|prompt)|of text input|input tokens)/,
   /n_prompt_tokens: (\d+)/,
   /(\d+) (?:tokens |\+ \d+ )?>/,
-  /(?:resulted in|requested|contains|token count|(?:prompt|input|request) (?:length )?(?=\()|\(length|keep the first)(?: of| about| at least)?:? ?\(?(\d+)/i,
+  /(?:resulted in|requested|contains|token count|(?:prompt|input) length|(?:prompt|input|request) (?=\()|\(length|keep the first)(?: of| about| at least)?:? ?\(?(\d+)/i,
 ];
 /** Where one window holds the response too, the room that was asked for it is not the input's. */
 const RESERVED = [

@@ -55,6 +55,8 @@ const anyOf = (...wordings: RegExp[]): RegExp =>
 const BAD_REQUEST = /400|413|422/;
 /** The request was never read. 500 is not among these: local servers answer it to a bad request. */
 const NOT_READ = /40[1-3]|429|50[2-4]|529/;
+/** For words so common that they count only under a 400 or its like. */
+const NO_BAD_REQUEST = /undefined|40[1-8]|429|5../;
 
 const REFUSED = 'The provider refused the request. Start a new chat, or choose another model.';
 const NO_PERMISSION =
@@ -80,11 +82,23 @@ const ROWS: Row[] = [
 
   // VS Code's and Copilot's own names are certain, whatever the message says.
   { kind: 'quota', advice: QUOTA, says: /ChatQuotaExceeded/, status: /402/ },
-  { kind: 'permission', advice: NO_PERMISSION, says: /^code=NoPermissions/m },
+  {
+    kind: 'permission',
+    advice: NO_PERMISSION,
+    says: /^code=NoPermissions|^Language model \S+ cannot be used by/m,
+  },
   {
     kind: 'permission',
     advice: 'Requests to the model are blocked for now. Try again later, or choose another model.',
-    says: /^code=Blocked/m,
+    says: /^code=Blocked|extension has been temporarily blocked/m,
+  },
+
+  // A complaint about a tool's definition repeats its name and texts, which may say anything.
+  {
+    kind: 'refused',
+    advice: REFUSED,
+    says: /Invalid schema for|\b(tools|functions|function_?declarations)(\[\d+\]|\.\d+)/i,
+    unless: NO_BAD_REQUEST,
   },
 
   // A spent quota often comes as a 429, and from Anthropic and Qwen as a 400.
@@ -94,8 +108,8 @@ const ROWS: Row[] = [
     says: anyOf(
       /credit balance is too low|insufficient[ _](account )?(balance|credits?|funds)|Arrearage/,
       /reached your (specified )?[\w ]{0,20}usage limits?|billing[ _]hard[ _]limit|FreeTierOnly/,
-      // A day's allowance will not be back within a turn.
-      /quotaId: \w*PerDay|\((TPD|RPD)\)|(requests|tokens|models)[ -]per[ -](day|month)/,
+      // A day's allowance will not be back within a turn, nor one of 0 ever.
+      /quotaId: \w*PerDay|metric.{0,200}limit: 0\b|\((TPD|RPD)\)|(requests|tokens|models)[ -]per[ -](day|month)/,
     ),
   },
   // No wait lets through a request that is larger than a whole minute's allowance.
@@ -182,12 +196,12 @@ const ROWS: Row[] = [
   // Many models cannot be forced while they reason, and some servers cannot force at all.
   repairedBy(
     'asksInWords',
-    /tool[_ ]choice.{0,100}(forces|support|incompatible|not allowed|must be)|(support|invalid).{0,60}tool[_ ]choice/,
+    /tool[_ ]choice.{0,100}(forces|requires|support|incompatible|not allowed|must be)|(support|invalid).{0,60}tool[_ ]choice/,
     /forced (function|tool) (calling|use).{0,80}support/,
   ),
   repairedBy(
     'closing',
-    /(last|final) (message|role|turn).{0,60}(must|should|needs to).{0,40}user|must end (with|on) a user/,
+    /(last|final) (message|role|turn).{0,60}(must|should|needs to).{0,40}user|(must|should|requests) end (with|on) a user/,
     /Expected last role.{0,60}got \W?tool|(not|never) end (with|on) a tool|No user query found/,
   ),
   // The chat templates of Mistral, Gemma and Llama, and Gemini's and DeepSeek's own checks.
@@ -196,6 +210,9 @@ const ROWS: Row[] = [
     /(roles?|messages?|turns?|requests).{0,60}alternat(e|ing)\b|(successive|consecutive) (\w+ ){0,3}messages/,
     /Unexpected role \W?user\W? after role|function (call|response) turn comes immediately after/,
   ),
+
+  // Whatever else a 400 says about an image, the request may do without it.
+  { ...repairedBy('noImages', /\bimage(s|_url)?\b/), unless: NO_BAD_REQUEST },
 
   // Copilot fetches a new token for the next request.
   {

@@ -24,7 +24,9 @@ const ERRORS: Record<Exclude<FaultKind, 'stalled'>, (fault: ScriptedFault) => Er
       `Rate limit exceeded.${waitMs === undefined ? '' : ` Try again in ${waitMs}ms.`}`,
     ),
   permission: () =>
-    vscode.LanguageModelError.NoPermissions('The language model cannot be used by this extension.'),
+    vscode.LanguageModelError.NoPermissions(
+      "Language model 'scripted' cannot be used by 'this.extension'.",
+    ),
   unavailable: () => vscode.LanguageModelError.NotFound('The model was not found.'),
   filtered: () => new Error('Response got filtered.'),
   tooLong: () => new Error('Response too long.'),
