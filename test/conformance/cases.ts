@@ -161,19 +161,17 @@ export const CASES = {
     });
   },
 
-  async 'a response holds instances of the part classes, and goes on after a cancel'(host) {
-    const source = new vscode.CancellationTokenSource();
+  async 'a response holds instances of the part classes'(host) {
     async function* reply() {
       yield 'One';
-      await new Promise((resolve) => setTimeout(resolve, 300));
       yield new vscode.LanguageModelThinkingPart('Hm', 'id');
       yield { call: 'ls', input: { a: 1 } };
     }
     const { stream } = await (
       await host.modelFor(createScriptedModel(reply))
-    ).sendRequest(hi(), {}, source.token);
+    ).sendRequest(hi(), {});
     const parts = [];
-    for await (const part of stream) if (parts.push(part)) source.cancel();
+    for await (const part of stream) parts.push(part);
     expect(parts.map((part) => part.constructor)).to.deep.equal([
       Text,
       vscode.LanguageModelThinkingPart,

@@ -11,6 +11,7 @@ export const screenshot = (page, title) =>
 /** The Chat view, as a user works it. */
 export function chatView(page) {
   const response = () => page.locator('.interactive-response').last();
+  const stopButton = () => page.locator('.interactive-input-part .codicon-stop-circle');
   return {
     response,
     async pickModel(name) {
@@ -42,14 +43,17 @@ export function chatView(page) {
           hasText: text,
         })
         .waitFor();
+      // Until then, a new question would be queued.
+      await stopButton().waitFor({ state: 'hidden' });
     },
     /** Opens the steps of the last response, which VS Code folds away once it is complete. */
-    unfold: () =>
-      response()
+    async unfold() {
+      await response()
         .getByText(/Completed \d+ step/)
-        .click(),
+        .click();
+    },
     async stop() {
-      await page.locator('.interactive-input-part .codicon-stop-circle').click();
+      await stopButton().click();
       await until(
         'the response to stop',
         async () => !(await page.locator('.chat-response-loading').count()),

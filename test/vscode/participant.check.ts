@@ -66,7 +66,7 @@ describe('a participant in real VS Code', () => {
   it('knows the finished calls after a skipped confirmation', async () => {
     await code.call('script', [call({ n: 2 }), call({ confirm: true }), 'You skipped it.']);
     await code.chat.type('@fixture Go');
-    await code.page.getByText('Skip', { exact: true }).click();
+    await code.page.getByText('Skip', { exact: true }).filter({ visible: true }).click();
     await code.chat.shows('You skipped it.');
     expect((await code.call('seen')).runs).to.deep.equal([{ n: 2 }]);
     const lines = await afterReload('"text":"You skipped it."');
@@ -128,6 +128,7 @@ describe('a participant in real VS Code', () => {
     await code.call('script', [call({ n: 6 }), 'Traced.', 'Again.'], { extensionMode: 2 });
     await code.chat.type('@fixture Why is that?');
     await code.chat.shows('Traced.');
+    await code.chat.unfold();
     const [trace] = await Promise.all([
       code.page.context().waitForEvent('page'),
       code.chat.response().getByText('View the trace of this turn').click(),
