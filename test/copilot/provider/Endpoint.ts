@@ -16,6 +16,7 @@ const count = (text) => countTokens(text, { disallowedSpecial: new Set() });
 function tokensOf({ items, tools }) {
   const texts = [
     ...items.map((item) => item.text ?? item.result ?? item.thinking ?? lineOf(item)),
+    ...items.flatMap(({ id }) => id ?? []),
     ...tools.map(({ name, description, schema }) => name + description + JSON.stringify(schema)),
   ];
   return texts.reduce((sum, text) => sum + 3 + count(text), 0);
@@ -30,7 +31,7 @@ function tokensOf({ items, tools }) {
  * - last, `{ end }` with `stall`, `drop`, `unfinished`, `filter`, `refusal` or `length`
  */
 export class Endpoint {
-  /** Every request: `{ items, lines, tools, forced, system, body, status, refusal, usage, closed }`. */
+  /** Every request: `{ items, lines, tools, forced, system, body, status, refusal, usage, at, closed }`. */
   requests = [];
   /** Refusals that the test did not ask for by a rule or a `realWindow`. */
   problems = [];
@@ -46,7 +47,7 @@ export class Endpoint {
   }
 
   async answer(body, response) {
-    const request = { protocol: this.protocol, body, status: 200, closed: false };
+    const request = { protocol: this.protocol, body, at: Date.now(), status: 200, closed: false };
     this.requests.push(request);
     response.on('close', () => (request.closed = true));
     const fail = (status, content) => {
