@@ -11,8 +11,9 @@ export function waitIn(words: string): number | undefined {
     ([, amount, unit]) => Number(amount) * UNIT_MS[unit!.toLowerCase() as keyof typeof UNIT_MS],
   );
   // A bare number is a `Retry-After` header's, in seconds.
-  if (!amounts.length)
+  if (!amounts.length) {
     return /^\d+(?![\d\-:]| ?[a-z])/i.test(text) ? parseFloat(text) * 1000 : undefined;
+  }
   return Math.ceil(amounts.reduce((sum, ms) => sum + ms));
 }
 

@@ -24,8 +24,9 @@ export function forGemini(root: Schema): Schema {
     delete schema.definitions;
     const target = resolve($ref);
     if (isObject(target)) {
-      if (!sizes.has(target))
+      if (!sizes.has(target)) {
         sizes.set(target, toJson({ ...target, $defs: 0, definitions: 0 }).length);
+      }
       const size = sizes.get(target)!;
       const fits = size <= room && within.filter((one) => one === target).length < MAX_RECURSION;
       if (fits) room -= size;
@@ -88,8 +89,9 @@ function withOneType(schema: Schema, ofBranch: unknown): Schema {
   if (schema.type === 'array') schema.items ??= { type: 'string' };
   if (!schema.enum) return schema;
   // Its `enum` holds only strings.
-  if (values.length && values.every((value) => typeof value === 'string'))
+  if (values.length && values.every((value) => typeof value === 'string')) {
     return { ...schema, enum: values };
+  }
   const told = `One of: ${listOf(schema.enum).map(toJson).join(', ')}.`;
   delete schema.enum;
   return { ...schema, description: [schema.description, told].filter(Boolean).join(' ') };

@@ -41,8 +41,9 @@ function namesIn(root: Schema): Map<string, Schema> {
     if (typeof node.$id === 'string') named.set(node.$id.replace(/#$/, ''), node);
     if (typeof node.$anchor === 'string') named.set(`#${node.$anchor}`, node);
     if (found.size > MAX_SCANNED) continue;
-    for (const child of Object.values(node))
+    for (const child of Object.values(node)) {
       if (child && typeof child === 'object') found.add(child);
+    }
   }
   return named;
 }
@@ -62,10 +63,9 @@ const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'nul
 export function typesOf({ type }: Schema): string[] {
   if (TYPES.includes(type as string)) return [type as string];
   if (type === undefined) return [];
-  const types = [type]
-    .flat()
-    .slice(0, 20)
-    .map((one) => String(one).toLowerCase());
+  const types = (Array.isArray(type) ? type.slice(0, 20) : [type]).map((one) =>
+    String(one).toLowerCase(),
+  );
   // No value has a type such as `any`.
   return types.every((one) => TYPES.includes(one)) ? types : [];
 }

@@ -75,8 +75,9 @@ function either(branches: Schema[]): Schema {
   )) {
     const forms = fields.get(name) ?? new Map<string, unknown>();
     const { anyOf, ...beside } = mapOf(field);
-    for (const form of anyOf && !Object.keys(beside).length ? listOf(anyOf) : [field])
+    for (const form of anyOf && !Object.keys(beside).length ? listOf(anyOf) : [field]) {
       forms.set(toJson(form), form);
+    }
     fields.set(name, forms);
   }
   const needs = branches.map(({ required }) => listOf(required));

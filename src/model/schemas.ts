@@ -45,8 +45,9 @@ export function portableSchema(schema: unknown, model: Model): object {
     put(copy, '$ref', keepRef(node.$ref));
     // Draft 3's `required: true` on a field is no list, and providers refuse it.
     if (!Array.isArray(copy.required)) delete copy.required;
-    if (typeof copy.description === 'string')
+    if (typeof copy.description === 'string') {
       copy.description = portableDescription(copy.description, model);
+    }
     untuple(copy, types);
     return copy;
   };
@@ -54,8 +55,9 @@ export function portableSchema(schema: unknown, model: Model): object {
   // Providers want an object with properties at the top, and no `$ref` or alternatives beside it.
   const root = repair({ ...flatten(own, resolve), type: 'object' }, 0) as Schema;
   root.properties = mapOf(root.properties);
-  for (const [target, name] of targets)
+  for (const [target, name] of targets) {
     root.$defs = Object.assign(mapOf(root.$defs), { [name]: repair(target, 1) });
+  }
   const sent = /gemini/i.test(`${model.vendor} ${model.family}`) ? forGemini(root) : root;
   return withoutStrayRequired(sent, true) as object;
 }
@@ -74,8 +76,9 @@ function untuple(schema: Schema, types: readonly string[]): void {
     ];
     schema.items = kinds.length > 1 ? { anyOf: kinds } : (kinds[0] ?? {});
     if (rest === false) schema.maxItems ??= first.length;
-  } else if (!isObject(schema.items) && (types.includes('array') || 'items' in schema))
+  } else if (!isObject(schema.items) && (types.includes('array') || 'items' in schema)) {
     schema.items = {};
+  }
   delete schema.prefixItems;
   delete schema.additionalItems;
 }

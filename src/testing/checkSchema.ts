@@ -10,20 +10,24 @@ export function schemaFaults(root: Schema): string[] {
     NOT_AT_THE_TOP.filter((key) => key in root).map((key) => `has "${key}" at the top`),
   );
   for (const name of listOf(root.required)) {
-    if (!Object.hasOwn(mapOf(root.properties), String(name)))
+    if (!Object.hasOwn(mapOf(root.properties), String(name))) {
       faults.add(`requires "${String(name)}", which it doesn't declare`);
+    }
   }
   const resolve = refResolver(root);
   const schemas = new Set([root]);
   for (const schema of schemas) {
     const { type, items, prefixItems, $ref } = schema;
-    if (type !== undefined && String(type) !== String(typesOf(schema)))
+    if (type !== undefined && String(type) !== String(typesOf(schema))) {
       faults.add(`has the unknown type "${String(type)}"`);
+    }
     if (Array.isArray(items) || prefixItems) faults.add('has a tuple');
-    else if (typesOf(schema).includes('array') && !items)
+    else if (typesOf(schema).includes('array') && !items) {
       faults.add('has an array with no "items"');
-    if ($ref !== undefined && resolve($ref) === undefined)
+    }
+    if ($ref !== undefined && resolve($ref) === undefined) {
       faults.add(`refers to "${String($ref)}", which it doesn't hold`);
+    }
     mapSubschemas(schema, (inner) => isObject(inner) && schemas.add(inner));
   }
   return [...faults];

@@ -43,8 +43,9 @@ export async function playFault(
   const { fault } = part;
   if (fault === 'empty') return;
   if (fault === 'stalled') {
-    if (!token?.isCancellationRequested)
+    if (!token?.isCancellationRequested) {
       await new Promise((end) => token?.onCancellationRequested(end));
+    }
     throw new vscode.CancellationError();
   }
   if (Object.hasOwn(ERRORS, fault)) throw ERRORS[fault](part);

@@ -51,7 +51,8 @@ export class ToolIndex {
     const scores = new Map<number, number>();
     for (const one of [word, ...alikeTo(word)]) {
       const own = one === word;
-      const loosely = { prefix: own && word.length > 3, fuzzy: own && word.length > 5 && 1 };
+      const length = own ? termOf(word)!.length : 0;
+      const loosely = { prefix: length > 3, fuzzy: length > 5 && 1 };
       for (const { id, score } of this.index.search(one.toLowerCase(), loosely)) {
         const weighted = score ** DAMPING * (own ? 1 : ALIKE_WEIGHT);
         scores.set(id as number, Math.max(scores.get(id as number) ?? 0, weighted));

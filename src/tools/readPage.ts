@@ -76,8 +76,9 @@ function page(numbered: NumberedText, first: number): Listing {
   const size = `The text has ${numbered.lineCount} line${numbered.lineCount === 1 ? '' : 's'}.`;
   return {
     rows(wanted) {
-      while (rows.length < Math.min(wanted, numbered.rowCount - first))
+      while (rows.length < Math.min(wanted, numbered.rowCount - first)) {
         rows.push(first + rows.length);
+      }
       return rows;
     },
     footer(shown, next) {
@@ -104,8 +105,9 @@ function matches(numbered: NumberedText, search: string, first: number, context:
           numbered.rowAt(at + needle.length - 1) + context,
           numbered.rowCount - 1,
         );
-        for (let row = Math.max(hit - context, (rows.at(-1) ?? -1) + 1); row <= last; row++)
+        for (let row = Math.max(hit - context, (rows.at(-1) ?? -1) + 1); row <= last; row++) {
           rows.push(row);
+        }
         at = find(hit + 1);
       }
       return rows;

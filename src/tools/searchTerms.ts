@@ -33,10 +33,10 @@ export function termOf(word: string): string | null {
 const ALIKE = `get read fetch retrieve view show see load open inspect
 list show see all enumerate
 search find look locate query grep filter
-create make new add start open
+create make new add insert start open
 add append insert attach
 update edit change modify patch set replace rename
-delete remove erase forget drop clear
+delete remove erase forget rid drop clear
 write save store
 send post publish
 run execute evaluate invoke launch
@@ -59,7 +59,10 @@ error log console
 multiple several many batch
 information info details metadata
 database db table sql
-record row entry item
+record row entry item object
+field property column attribute
+tab page window
+click press tap
 email mail
 configuration config settings
 documentation docs

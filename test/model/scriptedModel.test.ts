@@ -15,8 +15,9 @@ async function ask(model, messages = [User('Hi')], options = {}, token?) {
   const parts = [];
   try {
     for await (const part of (await model.sendRequest(messages, { tools, ...options }, token))
-      .stream)
+      .stream) {
       parts.push(part);
+    }
     return { parts };
   } catch (error) {
     return { parts, error };

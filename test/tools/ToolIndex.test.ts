@@ -28,8 +28,9 @@ describe('an index of tools', () => {
   }
 
   it('finds none where no word matches', () => {
-    for (const query of ['', 'the of', 'zebra', '(*', 'constructor'])
+    for (const query of ['', 'the of', 'zebra', '(*', 'constructor']) {
       expect(index.search(query, 5)).to.deep.equal([]);
+    }
   });
 
   it('ranks each of 1,000 like tools first for its name', () => {

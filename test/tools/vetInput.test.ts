@@ -223,6 +223,13 @@ describe('a Standard Schema', () => {
     expect(schema.parse(input)).to.deep.equal(schema.parse({ given: 2 }));
   });
 
+  it('has nothing written in that would change what else the tool gets', async () => {
+    const schema = z
+      .object({ n: z.number().optional() })
+      .transform(({ n }) => ({ n: n ?? 1, given: n !== undefined }));
+    expect(await vet(typed(schema), {})).to.deep.equal({});
+  });
+
   it('that throws refuses the call, and says why', async () => {
     const tool = typed(
       z.object({ a: z.string().refine(() => Promise.reject(new Error('Offline'))) }),

@@ -1,7 +1,8 @@
 import { itemsOf, listOf, mapOf, refResolver, type Schema } from '../../model/schemaRefs';
 import { isObject, toJson } from '../../text/json';
 import type { Problem } from '../tool';
-import { Allowance, type Spend } from './Allowance';
+import { Allowance } from './Allowance';
+import { keyOf } from './keyOf';
 import { brokenLimit, wrongSize, wrongType } from './limits';
 import { compilePattern, type Pattern } from './pattern';
 import { Verdict } from './Verdict';
@@ -12,6 +13,7 @@ const STEPS_FOR_CHOICES = 24_000;
 const STEPS = 30_000;
 const STEPS_FOR_MATCHING = 160_000;
 const MAX_DEPTH = 300;
+const MAX_SHOWN = 30;
 
 /** What was worked out about a value and a schema, so that nothing is worked out twice. */
 type Memo = Map<Schema, Map<unknown, Verdict>>;
@@ -107,6 +109,7 @@ export class Checker {
     const properties = mapOf(schema.properties);
     const schemas = Object.hasOwn(properties, key) ? [properties[key]] : [];
     if (schema.patternProperties) {
+      if (this.steps > STEPS) return [...schemas, UNKNOWN];
       for (const [pattern, one] of Object.entries(mapOf(schema.patternProperties))) {
         const matches = this.matches(key, pattern);
         if (matches !== false) schemas.push(matches ? one : UNKNOWN);
@@ -132,8 +135,9 @@ export class Checker {
   }
 
   private checkItself(value: unknown, schema: Schema, verdict: Verdict): void {
-    if (typeof value === 'string' && (schema.minLength ?? schema.maxLength))
+    if (typeof value === 'string' && (schema.minLength ?? schema.maxLength)) {
       this.steps += value.length >> 12;
+    }
     verdict.refuse(brokenLimit(value, schema));
     if (schema.const !== undefined) this.checkAmong(value, [schema.const], verdict);
     if (Array.isArray(schema.enum)) this.checkAmong(value, schema.enum, verdict);
@@ -154,12 +158,9 @@ export class Checker {
             allowed.map((one) => keyOf(one, spend)).includes(keyOf(value, spend)),
           );
     if (among) return;
-    const shown = allowed.slice(0, 30);
-    this.steps += 2 + shown.length / 2;
-    verdict.expect(
-      among,
-      `Must be ${shown.map(toJson).join(' or ')}${allowed.length > 30 ? ' or …' : '.'}`,
-    );
+    const shown = allowed.slice(0, MAX_SHOWN).map(toJson).join(' or ');
+    this.steps += 2 + shown.length / 20;
+    verdict.expect(among, `Must be ${shown}${allowed.length > MAX_SHOWN ? ' or …' : '.'}`);
   }
 
   private matches(text: string, source: string): boolean | undefined {
@@ -186,9 +187,9 @@ export class Checker {
       if (
         (++this.steps > STEPS && (this.depth > 1 || this.steps > STEPS * 1.2)) ||
         this.excuses(key, schema, outer)
-      )
+      ) {
         verdict.doubt();
-      else verdict.refuse(`The field "${key}" is required.`);
+      } else verdict.refuse(`The field "${key}" is required.`);
     }
 
     const dependents =
@@ -204,15 +205,18 @@ export class Checker {
       if (schema.unevaluatedProperties !== undefined && !schemas.length) {
         const all = this.gather(schema);
         this.steps += all.length;
-        const claimed = all.some(
-          (one) =>
-            this.schemasOfField(one, key).length || (one !== schema && one.unevaluatedProperties),
-        );
-        schemas.push(claimed || this.tired ? UNKNOWN : schema.unevaluatedProperties);
+        const claimed =
+          this.tired ||
+          all.some(
+            (one) =>
+              this.schemasOfField(one, key).length || (one !== schema && one.unevaluatedProperties),
+          );
+        schemas.push(claimed ? UNKNOWN : schema.unevaluatedProperties);
       }
       for (const one of schemas) verdict.include(this.check(value[key], one), key);
-      if (schema.propertyNames !== undefined)
+      if (schema.propertyNames !== undefined) {
         verdict.include(this.check(key, schema.propertyNames), key);
+      }
       if (!dependents || !Object.hasOwn(dependents, key)) continue;
       for (const other of missing(mapOf(schema.dependentRequired)[key] ?? dependents[key])) {
         verdict.refuse(`The field "${other}" is required with "${key}".`);
@@ -308,18 +312,3 @@ const dependentsOf = (schema: Schema): Schema => ({
   ...mapOf(schema.dependencies),
   ...mapOf(schema.dependentSchemas),
 });
-
-/** The same text for equal values, whatever the order of their fields. */
-function keyOf(value: unknown, spend: Spend): string {
-  let key: string;
-  if (Array.isArray(value)) key = `[${value.map((item) => keyOf(item, spend)).join()}]`;
-  else if (!isObject(value))
-    key = typeof value === 'string' ? `${value.length}"${value}` : String(value);
-  else {
-    key = '{';
-    for (const name of Object.keys(value).sort())
-      key += `${name.length}"${name}${keyOf(value[name], spend)},`;
-  }
-  spend(2 + key.length / 200);
-  return key;
-}

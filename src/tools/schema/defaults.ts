@@ -49,7 +49,12 @@ export async function withDefaults(
       if (!wrong.length) wrong = added;
     } else {
       wrong = added.filter(({ path, output }) => toJson(valueAt(again.value, path)) !== output);
-      if (!wrong.length) return filled;
+      if (!wrong.length) {
+        if (toJson(again.value) === toJson(output)) return filled;
+        // Something else changed: by itself, as a timestamp does, or because the fields were given.
+        const plain = await parseWith(schema, input);
+        return !plain.problems && toJson(plain.value) === toJson(output) ? input : filled;
+      }
     }
     for (const { candidates } of wrong) candidates.shift();
     added = added.filter(({ candidates }) => candidates.length);

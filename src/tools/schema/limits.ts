@@ -16,8 +16,9 @@ export function wrongType(value: unknown, schema: Schema): string | undefined {
 /** The limit on its size or magnitude that a value breaks, if any. */
 export function brokenLimit(value: unknown, schema: Schema): string | undefined {
   if (typeof value === 'number') return outOfRange(value, schema);
-  if (Array.isArray(value))
+  if (Array.isArray(value)) {
     return wrongSize(value.length, schema.minItems, schema.maxItems, 'items');
+  }
   const { minLength, maxLength, minProperties, maxProperties } = schema;
   if (typeof value === 'string' && (minLength ?? maxLength) !== undefined) {
     // Lengths are in code points. They need counting only if that could change the verdict.

@@ -33,8 +33,9 @@ class Mender {
   mend(value: unknown, schema: unknown, faults: Faults, outer = schema): unknown {
     const { checker } = this;
     checker.steps += 2;
-    if (!isObject(schema) || faults?.length === 0 || this.depth > MAX_DEPTH || checker.tired)
+    if (!isObject(schema) || faults?.length === 0 || this.depth > MAX_DEPTH || checker.tired) {
       return value;
+    }
     if (this.accepts(value, schema, outer)) return value;
     const known = this.memo.get(schema) ?? new Map<unknown, unknown>();
     this.memo.set(schema, known);
@@ -133,8 +134,9 @@ function readJson(text: string): unknown {
   if (!/^\s*(?:[[{\d-]|true|false|null)/.test(text)) return undefined;
   try {
     return JSON.parse(text, (_key, value: unknown) => {
-      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
         throw new RangeError();
+      }
       return value;
     });
   } catch {
