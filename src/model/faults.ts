@@ -238,6 +238,8 @@ const ROWS: Row[] = [
     status: /404|410/,
     says: anyOf(
       /^code=NotFound|model_not_(found|supported)|invalid[ _]model\b|no models loaded/,
+      // Copilot passes on a 404's body alone.
+      /^Not Found$|no endpoints (available|found)/,
       /\bmodel:? (\S+ )?(is |was |does |has been )?(not (found|exist)|decommissioned)|requested model is not supported/,
     ),
   },
@@ -258,7 +260,7 @@ const ROWS: Row[] = [
       /terminated|socket hang up|fetch failed|failed to fetch|network ?error|premature|timed out|gateway time-?out/,
       /connection (was )?(reset|closed|lost|error|refused)|net::ERR_|ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|ENOTFOUND|UND_ERR_/,
       // Copilot's words for whatever it has no words for.
-      /Error on conversation request|check your firewall rules/,
+      /Error on conversation request|check your firewall rules|not connected to the internet/,
     ),
   },
 ];

@@ -387,6 +387,7 @@ describe('an outage', () => {
     ].map((message) => ['Copilot', message]),
     ['Anthropic', body('Overloaded', { type: 'overloaded_error' })],
     ['llama.cpp', failed('Loading model', {}, 503)],
+    ['Copilot', "It appears you're not connected to the internet, please check your network."],
     ['Node', 'connect ECONNREFUSED 127.0.0.1:443'],
   ]);
   recognises({ kind: 'stalled', retry: true }, [['this library', new StalledError(300_000)]]);
@@ -407,6 +408,7 @@ describe('a fault that nothing cures', () => {
       ),
     ],
     ['DeepSeek', failed('Content Exists Risk')],
+    ['Anthropic', failed('Output blocked by content filtering policy')],
     ['Qwen', failed('Input data may contain inappropriate content.')],
   ]);
   recognises({ kind: 'permission' }, [
@@ -431,6 +433,11 @@ describe('a fault that nothing cures', () => {
     ['Ollama', 'model "llama9" not found, try pulling it first'],
     ['LM Studio', failed('No models loaded. Please load a model in the developer page.')],
     ['DeepSeek', failed('Model Not Exist')],
+    ['Copilot', 'Not Found'],
+    [
+      'Copilot',
+      failed('no endpoints available for this model under your current plan and policies'),
+    ],
     ['Copilot', failed('The requested model is not supported.')],
   ]);
   recognises({ kind: 'tooLong' }, [['Copilot', 'Response too long.']]);
