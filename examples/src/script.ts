@@ -10,8 +10,8 @@ interface Finished {
   result: string;
 }
 
-/** The message that the library adds after tool results. */
-const CLOSING = /^(Go on from these results|You may call no more tools)/;
+/** What the library may add after the question: a closing message, or a note in brackets. */
+const CLOSING = /^(Go on from these results|You may call no more tools|\[… )/;
 
 /** The scripted model's reply to a request, word by word. */
 export async function* reply(messages: readonly Message[]): AsyncGenerator<Part> {

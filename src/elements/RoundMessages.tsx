@@ -16,29 +16,23 @@ export class RoundMessages extends PromptElement<
   BasePromptElementProps & { rounds: readonly ToldRound[] }
 > {
   render(): PromptPiece {
-    return <>{this.props.rounds.map(messagesOf)}</>;
+    return <>{this.props.rounds.flatMap(messagesOf)}</>;
   }
 }
 
-function messagesOf({ text, calls, feedback = [] }: ToldRound): PromptPiece {
+export function messagesOf({ text, calls, feedback = [] }: ToldRound): PromptPiece[] {
   const toolCalls = calls.map(({ id, name, input }) => ({
     id,
     type: 'function' as const,
     function: { name, arguments: input },
   }));
-  return (
-    <>
-      {(text !== '' || calls.length > 0) && (
-        <AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>
-      )}
-      {calls.map((call) => (
-        <ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>
-      ))}
-      {feedback.map((note) => (
-        <UserMessage>{note}</UserMessage>
-      ))}
-    </>
-  );
+  const messages: PromptPiece[] = [];
+  if (text || calls.length)
+    messages.push(<AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>);
+  for (const call of calls)
+    messages.push(<ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>);
+  for (const note of feedback) messages.push(<UserMessage>{note}</UserMessage>);
+  return messages;
 }
 
 /** The content of a tool's message. An empty message would vanish, and orphan its call. */

@@ -2,7 +2,7 @@ import { JSONTree, ToolResult, UserMessage } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { ToldCall } from '../record/history';
 import { isForModel, isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
-import { cutToBudget } from '../text/cut';
+import { cutToBudget, type Hint } from '../text/cut';
 import type { CountTokens } from '../text/fit';
 import { tokensOfImages } from './imageTokens';
 import { renderRaw, textOf } from './renderRaw';
@@ -27,13 +27,14 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
   output: T,
   budget: number,
   count: CountTokens,
+  hint?: Hint,
 ): Promise<T> {
   const imageTokens = tokensOfImages(output.images);
   if (imageTokens && imageTokens > budget * 0.9) {
-    return fitOutput(withoutImages(output), budget, count);
+    return fitOutput(withoutImages(output), budget, count, hint);
   }
   const room = budget - imageTokens;
-  const result = await cutToBudget(output.result, room, count);
+  const result = await cutToBudget(output.result, room, count, hint);
   if (result === output.result) return output;
   const nodes = output.returned ? promptTsxNodes(output.returned).length : 0;
   if (!output.returned || !nodes || nodes > MAX_PRUNED_NODES) return { ...output, result };
@@ -43,10 +44,11 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
       <ToolResult data={{ content: output.returned.content.filter(isForModel) }} />
     </UserMessage>
   );
-  const pruned = await renderRaw(message, { budget: room - (await count(PRUNED)), count }).then(
+  const marker = hint ? `${PRUNED} ${hint(1)}` : PRUNED;
+  const pruned = await renderRaw(message, { budget: room - (await count(marker)), count }).then(
     ({ messages }) => messages.map(textOf).join(''),
     () => '',
   );
   // Pruning drops whole nodes, so it can leave far less than a cut does.
-  return { ...output, result: pruned.length * 2 > result.length ? pruned + PRUNED : result };
+  return { ...output, result: pruned.length * 2 > result.length ? pruned + marker : result };
 }

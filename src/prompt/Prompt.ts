@@ -3,18 +3,39 @@ import type * as vscode from 'vscode';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
 import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
-import type { Candidates, Chosen } from './fit';
-import { copyOf } from './messages';
-import { Cost, tokensOf, toolsSection, type Section } from './Section';
-import { Tally } from './Tally';
+import { alternate } from './alternate';
+import { copyOf } from './copy';
+import { Cost, exactAbove, tokensOf } from './Cost';
+import { pinnedSections, turnSections, type Candidates, type Chosen } from './fit';
+import { present, toolsSection, type Section } from './Section';
+import { EVEN_SPLIT, HISTORY_RESERVE, SLIGHT } from './shares';
 import { CLOSING } from './wording';
 
-interface Fixed {
+export interface Fixed {
   tools: Section;
   persona?: Section;
-  question?: Section;
+  toolSets?: Section;
+  question: Section;
   closing?: Section;
 }
+
+/** Something that a request lacks altogether. A section that is only cut says so itself. */
+export interface Missing {
+  what: 'turn' | 'attachment' | 'round' | 'guidance';
+  amount: number;
+  why: string;
+  /** About what it would have cost. For turns this reads them all, so ask only if somebody looks. */
+  tokens?(): number;
+}
+
+const NO_ROOM = 'the window has no room';
+
+const NOUNS = {
+  turn: 'of the oldest turns',
+  attachment: 'of the attachments',
+  round: 'of the oldest rounds of this turn',
+  guidance: 'message of guidance',
+};
 
 /** The prompt of one request, fitted to the window. */
 export class Prompt {
@@ -24,66 +45,110 @@ export class Prompt {
   readonly count: CountTokens;
   /** Has seen the render of the participant's element, if tracing is on. */
   readonly tracer?: ITracer;
-  /** What is missing altogether, and why. A section that is only cut says so itself. */
-  readonly omissions: string[];
   /** The entries of the history before `end` are not sent. No summary covers `turns` of them. */
   readonly leftOut: { end: number; turns: number };
-  /** Some result or attachment is less than whole. */
-  readonly isCut: boolean;
+  readonly missing: Missing[];
 
   constructor(
-    all: Candidates,
+    private readonly all: Candidates,
     private readonly fixed: Fixed,
     private readonly chosen: Chosen,
   ) {
-    const { guidance, history, element, attachments, rounds } = chosen;
-    const { tools, persona = element?.section, question, closing } = fixed;
-    const present = (...some: (Section | undefined)[]): Section[] => some.filter((one) => !!one);
-    this.sections = present(tools, guidance).concat(
+    const { guidance, history, element, thisTurn } = chosen;
+    const { tools, persona = element?.section, toolSets, question, closing } = fixed;
+    const { attachments, dropped, rounds } = thisTurn;
+    this.sections = [tools].concat(
+      pinnedSections(chosen),
       history.sections,
-      present(persona, ...attachments, question),
+      present(persona),
+      attachments,
+      present(toolSets, question, dropped?.note),
       rounds,
       present(closing),
     );
-    this.window = all.window;
-    this.count = all.count;
+    this.window = all.renderer.window;
+    this.count = all.renderer.count;
     this.tracer = element?.tracer;
-    this.leftOut = { end: history.dropped, turns: Math.ceil(history.dropped / 2) };
-    this.isCut = this.sections.some(({ info }) => info.cut && info.kind !== 'prompt');
 
-    const missing: [number, string][] = [
-      [history.dropped, 'of the oldest history entries'],
-      [all.attachments.length - attachments.length, 'of the attachments'],
-      [all.rounds.length - rounds.length, 'of the oldest rounds of this turn'],
-      [Number(!!all.guidance && !guidance), 'message of guidance'],
+    const { floor, start } = history;
+    const turns = all.history.turnsBetween(floor, start);
+    this.leftOut = { end: start, turns };
+    const before = (end: number) => (): number =>
+      all.history.tokensBetween(end === floor ? 0 : floor, end);
+    const gone = dropped?.rounds ?? 0;
+    const attached = [...attachments, ...chosen.instructions].filter(({ info }) => !info.isNote);
+    const missing: Missing[] = [
+      {
+        what: 'turn',
+        amount: all.history.turnsBetween(0, floor),
+        why: 'a summary stands for them',
+        tokens: before(floor),
+      },
+      {
+        what: 'turn',
+        amount: turns,
+        why: 'the window was full, and room was cleared for several requests',
+        tokens: before(start),
+      },
+      {
+        what: 'attachment',
+        amount: all.attachments.length + all.instructions.length - attached.length,
+        why: NO_ROOM,
+      },
+      {
+        what: 'round',
+        amount: gone,
+        why: NO_ROOM,
+        tokens: () => tokensOf(all.rounds.slice(0, gone).map(({ whole }) => whole)),
+      },
+      { what: 'guidance', amount: Number(!!all.guidance && !guidance), why: NO_ROOM },
     ];
-    this.omissions = missing
-      .filter(([amount]) => amount)
-      .map(([amount, what]) => `${amount} ${what}: dropped, as the window has no room`);
+    this.missing = missing.filter(({ amount }) => amount);
   }
 
-  /** New objects each time, as a provider or a wrapper may change them. */
-  messages(): vscode.LanguageModelChatMessage[] {
-    const messages: vscode.LanguageModelChatMessage[] = [];
-    for (const section of this.sections) {
-      for (const one of section.messages) messages.push(copyOf(one));
-    }
-    return messages;
+  /** `missing`, in words. */
+  get omissions(): string[] {
+    return this.missing.map(
+      ({ what, amount, why }) => `${amount} ${NOUNS[what]}: left out, as ${why}`,
+    );
+  }
+
+  /** Some result or attachment is less than whole, and `TurnPrompt.wholeText` has the rest. */
+  get isCut(): boolean {
+    return this.sections.some(({ info }) => info.hasMore);
   }
 
   /** About what the request costs, without asking the model. */
   get estimatedTokens(): number {
-    return Math.min(this.window, tokensOf(this.sections));
+    const { history, element, thisTurn } = this.chosen;
+    const others = [
+      ...this.all.fixed,
+      ...pinnedSections(this.chosen),
+      ...present(element?.section),
+    ];
+    let tokens = 0;
+    for (const { estimate } of history.costs.concat(others, turnSections(thisTurn))) {
+      tokens += estimate;
+    }
+    return Math.round(tokens);
+  }
+
+  /** New objects each time, as a provider or a wrapper may change them. */
+  messages(): vscode.LanguageModelChatMessage[] {
+    const messages = copyOf(this.sections);
+    return this.all.renderer.traits.dialect.alternates ? alternate(messages) : messages;
   }
 
   references(): (vscode.Uri | vscode.Location)[] {
-    const { attachments, element } = this.chosen;
-    return [...attachments, element?.section].flatMap((section) => section?.info.references ?? []);
+    const { instructions, thisTurn, element } = this.chosen;
+    return [...instructions, ...thisTurn.attachments, element?.section].flatMap(
+      (section) => section?.info.references ?? [],
+    );
   }
 
   /**
-   * The tokens that the results of a response to this prompt can share. It spares the latest
-   * history and the earlier rounds while it can, and is at least half of what they could give up.
+   * The tokens that the results of a response to this prompt can share. It spares the history's
+   * reserve and the earlier rounds while it can, and is at least half of what they could give up.
    *
    * @param nextTools The tools of the next request, if they are not those of this one.
    */
@@ -92,9 +157,9 @@ export class Prompt {
     calls: readonly Pick<ToldCall, 'id' | 'name' | 'input'>[],
     nextTools?: readonly vscode.LanguageModelChatTool[],
   ): Promise<number> {
-    const { persona, question } = this.fixed;
+    const { window, count, chosen } = this;
+    const { persona, toolSets, question } = this.fixed;
     const tools = nextTools ? toolsSection(nextTools) : this.fixed.tools;
-    const { guidance, element, attachments, rounds, history } = this.chosen;
     const response = new Cost();
     response.tokens = (2 + calls.length) * MESSAGE_TOKENS;
     response.addText(text);
@@ -104,11 +169,20 @@ export class Prompt {
       for (const part of [name, input]) response.addText(part, CALL_WEIGHT);
     }
 
-    const stays = [tools, persona, question, guidance, response].filter((c) => c !== undefined);
-    const tally = new Tally(this.count, stays);
-    await tally.fits(this.window / 8);
-    const room = this.window - tally.tokens - ((await element?.least()) ?? 0);
-    const spared = tokensOf(attachments) + tokensOf(rounds) + tokensOf(history.latest);
-    return Math.floor(Math.max(0, room - spared, room / 2));
+    this.all.renderer.pacer.begin();
+    const stays = present<Cost>(
+      tools,
+      persona,
+      toolSets,
+      question,
+      response,
+      ...pinnedSections(chosen),
+    );
+    const taken = await exactAbove(stays, window * SLIGHT, count);
+    const room = window - taken - ((await chosen.element?.least()) ?? 0);
+    const reserve = Math.min(tokensOf(chosen.history.costs), window * HISTORY_RESERVE);
+    const spared =
+      tokensOf(turnSections(chosen.thisTurn)) + Math.max(reserve, chosen.history.latest);
+    return Math.floor(Math.max(0, room - spared, room * EVEN_SPLIT));
   }
 }

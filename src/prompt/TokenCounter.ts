@@ -1,6 +1,11 @@
 import type * as vscode from 'vscode';
 import { utf8Length } from '../text/bytes';
 import { MAX_CHARS_PER_TOKEN } from '../text/fit';
+import { hash } from '../text/hash';
+import type { Pacer } from '../text/Pacer';
+
+/** Counting this many characters takes about as long as rendering a message. */
+const CHARS_PER_WORK = 1000;
 
 const MAX_MODELS = 4;
 const MAX_COUNTS_PER_MODEL = 20_000;
@@ -22,6 +27,7 @@ export class TokenCounter {
   constructor(
     private readonly model: vscode.LanguageModelChat,
     private readonly token: Pick<vscode.CancellationToken, 'isCancellationRequested'>,
+    private readonly pacer: Pacer,
   ) {}
 
   /** The model's count. Where it has none to give, the UTF-8 length, which is never too low. */
@@ -29,13 +35,18 @@ export class TokenCounter {
     if (!text || text.length > this.model.maxInputTokens * MAX_CHARS_PER_TOKEN) {
       return utf8Length(text);
     }
+    const pause = this.pacer.pause(text.length / CHARS_PER_WORK);
+    return pause ? pause.then(() => this.countNow(text)) : this.countNow(text);
+  };
+
+  private countNow(text: string): number | Promise<number> {
     const key = hash(text);
     const known = countsByModel.get(this.model)?.get(key) ?? this.asked.get(key);
     if (known !== undefined) return known;
     const asking = this.lookUp(key, text);
     this.asked.set(key, asking);
     return asking;
-  };
+  }
 
   private async lookUp(key: number, text: string): Promise<number> {
     const counts = await (this.counts ??= this.findCounts());
@@ -60,7 +71,8 @@ export class TokenCounter {
     if (this.token.isCancellationRequested) return undefined;
     try {
       const tokens = await this.model.countTokens(text.toWellFormed());
-      return tokens >= 0 ? Math.ceil(tokens) : undefined;
+      // A provider with no tokenizer may give 0 or null, by which everything would seem to fit.
+      return Number.isFinite(tokens) && tokens > 0 ? Math.ceil(tokens) : undefined;
     } catch {
       return undefined;
     }
@@ -71,18 +83,4 @@ function remember<K, V>(cache: Map<K, V>, key: K, value: V, limit: number): void
   cache.delete(key);
   cache.set(key, value);
   if (cache.size > limit) cache.delete(cache.keys().next().value!);
-}
-
-/** 53 bits from two multiplicative hashes. Among 20,000 texts, a collision is one in 45 million. */
-function hash(text: string): number {
-  let low = 0x811c9dc5;
-  let high = text.length;
-  for (let i = 0; i < text.length; i++) {
-    const unit = text.charCodeAt(i);
-    low = Math.imul(low ^ unit, 0x9e3779b1);
-    low ^= low >>> 15;
-    high = Math.imul(high + unit, 0x85ebca6b);
-    high ^= high >>> 13;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }

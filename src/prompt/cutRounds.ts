@@ -3,8 +3,9 @@ import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
 import { fitOutput } from '../elements/fitOutput';
 import type { ToldRound } from '../record/history';
 import { cutToBudget } from '../text/cut';
-import { shareFairly, type CountTokens } from '../text/fit';
+import { shareFairly } from '../text/fit';
 import { cutJson } from '../text/json';
+import type { SectionRenderer } from './SectionRenderer';
 
 /** A text that wants some tokens, and can be cut to fewer. */
 interface Claim {
@@ -21,7 +22,7 @@ const sum = (claims: readonly Claim[]): number => claims.reduce((all, { need }) 
 export async function cutRounds(
   whole: readonly ToldRound[],
   budget: number,
-  count: CountTokens,
+  { count, hintFor }: Pick<SectionRenderer, 'count' | 'hintFor'>,
 ): Promise<ToldRound[]> {
   const rounds = whole.map(({ text, calls, feedback = [] }) => ({
     text,
@@ -59,7 +60,7 @@ export async function cutRounds(
         },
         {
           need: (await count(result)) + tokensOfImages(images),
-          cut: async (share) => (calls[i] = await fitOutput(calls[i]!, share, count)),
+          cut: async (share) => (calls[i] = await fitOutput(calls[i]!, share, count, hintFor(id))),
         },
       );
     }

@@ -1,177 +1,156 @@
-import type { CountTokens } from '../text/fit';
 import { cutAttachments, type AttachmentSections } from './AttachmentSections';
+import { exactTokens, exactUpTo, fits, tokensOf } from './Cost';
 import type { HistorySections, TakenHistory } from './HistorySections';
-import { cutDownSize, isHuge } from './huge';
+import type { HistoryFrom } from './historyStart';
 import type { ElementLimits, RenderedElement } from './participant';
+import { PromptTooLargeError } from './PromptTooLargeError';
 import type { RoundSections } from './RoundSections';
-import { exactTokens, tokensOf, type Section } from './Section';
-import { Tally } from './Tally';
+import { present, type Section } from './Section';
+import type { SectionRenderer } from './SectionRenderer';
+import { COMEBACK, EVEN_SPLIT, HISTORY_RESERVE, SLIGHT, summaryBudget, TOEHOLD } from './shares';
+import { squeeze, type ThisTurn } from './squeeze';
 
 /** Everything that a request could hold. */
 export interface Candidates {
-  window: number;
-  count: CountTokens;
+  renderer: SectionRenderer;
   /** The tool definitions, a string prompt, the question and the closing message. */
   fixed: Section[];
   guidance?: Section;
+  instructions: readonly AttachmentSections[];
+  summary?: (budget: number) => Promise<Section | undefined>;
   renderElement?: (limits: ElementLimits) => Promise<RenderedElement | undefined>;
   attachments: readonly AttachmentSections[];
   rounds: readonly RoundSections[];
   history: HistorySections;
+  from: HistoryFrom;
+}
+
+/** What gives way only in a window that has hardly room for anything else. */
+interface Pinned {
+  guidance?: Section;
+  instructions: Section[];
+  summary?: Section;
 }
 
 /** What a request does hold, beside the fixed sections. */
-export interface Chosen {
-  guidance?: Section;
+export interface Chosen extends Pinned {
   element?: RenderedElement;
-  attachments: Section[];
-  rounds: Section[];
+  thisTurn: ThisTurn;
   history: TakenHistory;
 }
 
-/** What must stay in a request doesn't fit the model's window. */
-class PromptTooLargeError extends Error {
-  override readonly name = 'PromptTooLargeError';
+export const pinnedSections = ({ guidance, instructions, summary }: Pinned): Section[] =>
+  present(guidance, ...instructions, summary);
 
-  constructor(sections: readonly Section[], window: number) {
-    const parts = sections
-      .filter(({ tokens }) => tokens)
-      .map(({ info, tokens }) => `${info.label}: ${tokens}`);
-    super(
-      `This request needs ${tokensOf(sections)} tokens, but the model takes ${window} ` +
-        `(${parts.join('; ')}). Shorten the question, or choose a model with a larger window.`,
-    );
-  }
-}
+export const turnSections = ({ attachments, dropped, rounds }: ThisTurn): Section[] =>
+  attachments.concat(dropped?.note ?? [], rounds);
 
 /**
- * Chooses what fits the window. History goes first, by whole turns. Then older results shrink to a
- * line and attachments are cut, and only then do whole rounds go.
+ * Chooses what fits the window. For as long as it can, that is the last request with the new rounds
+ * added. Then history gives way down to its reserve, and then this turn's own content.
  */
-export async function fit(all: Candidates): Promise<Chosen> {
-  const { window, count, fixed } = all;
-  const attachments = all.attachments.map(({ whole }) => whole);
-  const rounds = all.rounds.map(({ whole }) => whole);
+export async function fit(all: Candidates, last: Chosen | undefined): Promise<Chosen> {
+  const { renderer, fixed, from } = all;
+  const { window, count } = renderer;
+  const dropped = last?.thisTurn.dropped;
+  const thisTurn: ThisTurn = {
+    attachments: last?.thisTurn.attachments ?? all.attachments.map(({ whole }) => whole),
+    dropped,
+    rounds: all.rounds.slice(dropped?.rounds).map(({ sent }) => sent),
+  };
+  const own = turnSections(thisTurn);
+  const isSame = last?.history.floor === from.floor && last.history.start === from.start;
+  const unchanged = isSame ? last.history : await all.history.all(from);
+  const fitsWith = (others: Section[], history: TakenHistory): Promise<boolean> =>
+    fits(history.costs.concat(fixed, others, own), window, count);
 
-  let kept: Pick<Chosen, 'guidance' | 'element'> = { guidance: all.guidance };
-  if (all.renderElement) kept = await fitElement(all, [...attachments, ...rounds]);
-
-  const tally = new Tally(count, fixed.concat(sectionsOf(kept), attachments, rounds));
-  if (await tally.fits(window)) {
-    return { ...kept, attachments, rounds, history: await all.history.take(tally) };
+  if (unchanged && !all.renderElement) {
+    const pinned = {
+      guidance: all.guidance,
+      instructions: all.instructions.map(({ whole }) => whole),
+      summary: await all.summary?.(summaryBudget(window)),
+    };
+    if (await fitsWith(pinnedSections(pinned), unchanged)) {
+      return { ...pinned, thisTurn, history: unchanged };
+    }
   }
 
-  if (!all.renderElement) kept = { guidance: (await roomLeft(all)).guidance };
-  const room = window - tokensOf([...fixed, ...sectionsOf(kept)]);
-  const squeezed = await squeeze(all, room);
+  const { pinned, room, least } = await pin(all);
+  const wanted = await exactUpTo(own, window, count);
+  // A new summary takes its room from this turn: the history after it was there before it.
+  const reserveIn = (left: number): number =>
+    Math.min(window * HISTORY_RESERVE, (left + (pinned.summary?.tokens ?? 0)) * EVEN_SPLIT, left);
+  const { element, spared } = await fitElement(all, room, wanted - least, reserveIn(room));
+  const kept = { ...pinned, element };
+  const others = present(...pinnedSections(pinned), element?.section);
+  for (const history of element ? present(unchanged, spared) : []) {
+    if (await fitsWith(others, history)) return { ...kept, thisTurn, history };
+  }
 
+  const free = window - tokensOf([...fixed, ...others]);
+  const reserve = reserveIn(free - least);
+  let history = await all.history.take(from, Math.max(free - wanted, reserve), reserve);
+  const left = free - tokensOf(history.costs);
+  if (wanted <= left) return { ...kept, thisTurn, history };
+
+  const squeezed = await squeeze(all.attachments, all.rounds, left, renderer);
   // Cutting one huge result can free far more room than was needed, and history may have that.
-  const spare = room - tokensOf(squeezed.attachments) - tokensOf(squeezed.rounds);
-  const rest = new Tally(count);
-  rest.tokens = window - spare;
-  const history = spare > window / 8 ? await all.history.take(rest) : all.history.none;
-  return { ...kept, ...squeezed, history };
+  const used = tokensOf(turnSections(squeezed));
+  if (left - used > window * COMEBACK) {
+    history = await all.history.take({ ...from, start: history.start }, free - used, reserve);
+  }
+  return { ...kept, thisTurn: squeezed, history };
 }
-
-const sectionsOf = ({ guidance, element }: Pick<Chosen, 'guidance' | 'element'>): Section[] =>
-  [guidance, element?.section].filter((section) => section !== undefined);
 
 interface Room {
-  /** Tokens left beside the fixed sections, the guidance, and the least of the newest round. */
-  room: number;
+  pinned: Pinned;
+  /** The least that the newest round takes. */
   least: number;
-  guidance?: Section;
+  /** The tokens left beside these two and the fixed sections. */
+  room: number;
 }
 
-async function roomLeft({ window, count, fixed, guidance, rounds }: Candidates): Promise<Room> {
+async function pin(all: Candidates): Promise<Room> {
+  const { renderer, fixed, guidance, rounds } = all;
+  const { window, count } = renderer;
   const free = window - (await exactTokens(fixed, count));
   const newest = rounds.at(-1);
-  const isSmall = newest && (await exactTokens([newest.whole], count)) <= free / 8;
-  const least = newest ? [isSmall ? newest.whole : await newest.least()] : [];
-  const room = free - tokensOf(least);
+  const isSlight = newest && (await exactTokens([newest.whole], count)) <= free * SLIGHT;
+  const least = newest ? [isSlight ? newest.whole : await newest.least()] : [];
+  let room = free - tokensOf(least);
   if (room < 0) throw new PromptTooLargeError([...fixed, ...least], window);
 
-  // In a very small window, the turn's own content is worth more than advice.
-  const keep = guidance && (await exactTokens([guidance], count)) <= room / 2;
-  const left = { room, least: tokensOf(least) };
-  return keep ? { ...left, guidance, room: room - guidance.tokens } : left;
+  // In a very small window the turn's own content is worth more, so each takes at most half.
+  const most = (): number => Math.floor(room * EVEN_SPLIT);
+  const pinned: Pinned = { instructions: await cutAttachments(all.instructions, most(), renderer) };
+  room -= tokensOf(pinned.instructions);
+  if (guidance && (await exactTokens([guidance], count)) <= most()) pinned.guidance = guidance;
+  room -= pinned.guidance?.tokens ?? 0;
+  pinned.summary = await all.summary?.(Math.min(summaryBudget(window), most()));
+  room -= await exactTokens(present(pinned.summary), count);
+  return { pinned, room, least: tokensOf(least) };
 }
 
+/** Elements that fill their budget overshoot it by the line breaks between their parts. */
+const ELEMENT_SLACK = 16;
+
+/** Renders the participant's element. If it fills its budget, `spared` is the history beside it. */
 async function fitElement(
-  all: Candidates,
-  thisTurn: Section[],
-): Promise<Pick<Chosen, 'guidance' | 'element'>> {
-  const { room, least, guidance } = await roomLeft(all);
-  const wanted = (await exactTokens(thisTurn, all.count)) - least;
-  const latest = Math.min(await exactTokens(await all.history.latest(), all.count), room / 2);
-  // Elements that fill their budget overshoot it by the line breaks between their parts.
-  const slack = Math.min(16, room / 8);
-  const budget = Math.floor(Math.max(room - wanted - latest - slack, room / 4));
-  const pruned = Math.floor(room - Math.min(wanted, room / 2));
-  return { guidance, element: await all.renderElement!({ budget, whole: room, pruned }) };
-}
-
-/** Fits this turn's own rounds and attachments, whose costs are exact by now, into `room`. */
-async function squeeze(
-  { window, count, attachments, rounds }: Candidates,
+  { renderElement, history, from }: Candidates,
   room: number,
-): Promise<Pick<Chosen, 'attachments' | 'rounds'>> {
-  const older = rounds.slice(0, -1);
-  const shrunk = older.findLastIndex(({ brief }) => brief) + 1;
-  for (const round of older.slice(shrunk)) await round.shrink();
-  const olderTokens = totals(older);
-  const attachedWhole = tokensOf(attachments.map(({ whole }) => whole));
-
-  // A round that cannot be whole anyway leaves some room for what came before it.
-  const last = rounds.at(-1);
-  const spared = Math.floor(Math.min(olderTokens.whole + attachedWhole, room / 4));
-  const newest = last && (last.whole.tokens <= room ? last.whole : await last.cut(room - spared));
-  room -= newest?.tokens ?? 0;
-
-  const share = Math.min(Math.max(room - olderTokens.whole, room / 2), room - olderTokens.brief);
-  const attached = await cutAttachments(attachments, Math.floor(share), count);
-  const kept = await fitOlder(older, room - tokensOf(attached) - olderTokens.brief, window);
-  if (newest) kept.push(newest);
-  return { attachments: attached, rounds: kept };
-}
-
-function totals(rounds: readonly RoundSections[]): { whole: number; brief: number } {
-  let [whole, brief] = [0, 0];
-  for (const round of rounds) {
-    whole += round.whole.tokens;
-    brief += round.brief!.tokens;
-  }
-  return { whole, brief };
-}
-
-/**
- * Drops the oldest rounds if even their brief forms are too much, and else keeps the newest whole.
- *
- * @param spare The tokens left over when all are brief.
- */
-async function fitOlder(
-  rounds: readonly RoundSections[],
-  spare: number,
-  window: number,
-): Promise<Section[]> {
-  const kept = rounds.map(({ brief }) => brief!);
-  let dropped = 0;
-  while (spare < 0 && dropped < kept.length) spare += kept[dropped++]!.tokens;
-  if (dropped) return kept.slice(dropped);
-  for (let i = rounds.length - 1; i >= 0; i--) {
-    let form = rounds[i]!.whole;
-    // A huge round that cannot be whole is worth more than a line, while there is room.
-    if (
-      form.tokens - kept[i]!.tokens > spare &&
-      isHuge(form.tokens, window) &&
-      spare > window / 4
-    ) {
-      form = await rounds[i]!.cut(cutDownSize(window));
-    }
-    const extra = form.tokens - kept[i]!.tokens;
-    if (extra > spare) continue;
-    kept[i] = form;
-    spare -= extra;
-  }
-  return kept;
+  wanted: number,
+  reserve: number,
+): Promise<{ element?: RenderedElement; spared?: TakenHistory }> {
+  if (!renderElement) return {};
+  const latest = await history.latest(from.floor);
+  const limit = latest > reserve ? Math.min(reserve + latest, room * EVEN_SPLIT) : reserve;
+  const spared = await history.take(from, Math.max(limit, reserve), reserve);
+  const slack = Math.min(ELEMENT_SLACK, room * SLIGHT);
+  const budget = Math.floor(
+    Math.max(room - wanted - tokensOf(spared.costs) - slack, room * TOEHOLD),
+  );
+  const pruned = Math.floor(room - Math.min(wanted, room * EVEN_SPLIT));
+  const element = await renderElement({ budget, whole: room, pruned });
+  const isFull = (element?.section.tokens ?? 0) >= budget * (1 - SLIGHT);
+  return { element, spared: isFull ? spared : undefined };
 }

@@ -9,9 +9,9 @@ import { isBlank } from '../text/markdown';
 import { isDataPart, newerParts, type DataPart, type Thinking } from '../model/hostParts';
 
 /** What a request may hold, and under which names. */
-export interface Dialect {
-  /** Without tools a request may hold no calls, so they are told as text. */
-  hasTools: boolean;
+interface Conversion {
+  /** As where a request has no tools, and so may hold no calls. */
+  callsAsText: boolean;
   takesImages: boolean;
   toolName(name: string): string;
   /** An id that is unique in the request, for the nth call of these messages. */
@@ -28,7 +28,7 @@ type Content = vscode.LanguageModelTextPart | DataPart;
  */
 export function toChatMessages(
   raw: readonly Raw.ChatMessage[],
-  dialect: Dialect,
+  how: Conversion,
 ): vscode.LanguageModelChatMessage[] {
   const messages: vscode.LanguageModelChatMessage[] = [];
   const add = (role: 'User' | 'Assistant', parts: unknown[], name?: string): void => {
@@ -43,22 +43,24 @@ export function toChatMessages(
     const message = raw[i]!;
     // The system role needs a proposed API, and a result with no call can only be told as text.
     if (message.role !== Raw.ChatRole.Assistant) {
-      add('User', contentOf(message, dialect), message.name);
+      add('User', contentOf(message, how), message.name);
       continue;
     }
 
     const results: Raw.ToolChatMessage[] = [];
     while (raw[i + 1]?.role === Raw.ChatRole.Tool) results.push(raw[++i] as Raw.ToolChatMessage);
+    // Last first, so that taking them in the usual order moves none of the others.
+    results.reverse();
     const calls = (message.toolCalls ?? []).map((call) => ({
-      name: dialect.toolName(call.function.name),
-      id: dialect.callId(call.id, nth++),
+      name: how.toolName(call.function.name),
+      id: how.callId(call.id, nth++),
       input: parseObject(wellFormedJson(call.function.arguments)),
-      result: takeResult(results, call.id, dialect),
+      result: takeResult(results, call.id, how),
     }));
 
-    if (dialect.hasTools) {
+    if (!how.callsAsText) {
       const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
-      const thinking = parts.length && !messages.length ? thinkingParts(dialect.thinking) : [];
+      const thinking = parts.length && !messages.length ? thinkingParts(how.thinking) : [];
       add('Assistant', [...thinking, ...textParts(textOf(message)), ...parts], message.name);
       for (const { id, result } of calls) {
         add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
@@ -73,34 +75,9 @@ export function toChatMessages(
         add('User', [...textParts(`[The result of the tool ${name}]\n`), ...result]);
       }
     }
-    for (const orphan of results) add('User', contentOf(orphan, dialect));
+    for (const orphan of results.reverse()) add('User', contentOf(orphan, how));
   }
   return messages;
-}
-
-/** A copy that shares nothing with the message that its receiver could edit, but for bytes. */
-export function copyOf(message: vscode.LanguageModelChatMessage): vscode.LanguageModelChatMessage {
-  const copy = new vscode.LanguageModelChatMessage(message.role, '', message.name);
-  copy.content = message.content.map(copyOfPart) as typeof copy.content;
-  return copy;
-}
-
-function copyOfPart(part: unknown): unknown {
-  if (part instanceof vscode.LanguageModelTextPart) {
-    return new vscode.LanguageModelTextPart(part.value);
-  }
-  if (part instanceof vscode.LanguageModelToolCallPart) {
-    return new vscode.LanguageModelToolCallPart(
-      part.callId,
-      part.name,
-      structuredClone(part.input),
-    );
-  }
-  if (part instanceof vscode.LanguageModelToolResultPart) {
-    return new vscode.LanguageModelToolResultPart(part.callId, part.content.map(copyOfPart));
-  }
-  if (isDataPart(part)) return new newerParts.LanguageModelDataPart!(part.data, part.mimeType);
-  return thinkingParts([structuredClone({ ...(part as Thinking) })])[0];
 }
 
 function asItArrives(part: unknown): unknown {
@@ -109,9 +86,9 @@ function asItArrives(part: unknown): unknown {
 }
 
 /** Pruning inside the participant's element can leave a call with no result. */
-function takeResult(results: Raw.ToolChatMessage[], id: string, dialect: Dialect): Content[] {
-  const index = results.findIndex((result) => result.toolCallId === id);
-  const content = index < 0 ? [] : contentOf(results.splice(index, 1)[0]!, dialect);
+function takeResult(results: Raw.ToolChatMessage[], id: string, how: Conversion): Content[] {
+  const index = results.findLastIndex((result) => result.toolCallId === id);
+  const content = index < 0 ? [] : contentOf(results.splice(index, 1)[0]!, how);
   return content.length ? content : textParts(UNFINISHED);
 }
 
@@ -124,25 +101,25 @@ function thinkingParts(thinking: readonly Thinking[] | undefined): unknown[] {
   return thinking.map(({ value, id, metadata }) => new Part(value.toWellFormed(), id, metadata));
 }
 
-function contentOf(message: Raw.ChatMessage, dialect: Dialect): Content[] {
+function contentOf(message: Raw.ChatMessage, how: Conversion): Content[] {
   return message.content.flatMap((part) => {
     switch (part.type) {
       case Raw.ChatCompletionContentPartKind.Text:
         return textParts(part.text);
       case Raw.ChatCompletionContentPartKind.Image:
-        return dataParts(part.imageUrl.url, undefined, dialect);
+        return dataParts(part.imageUrl.url, undefined, how);
       case Raw.ChatCompletionContentPartKind.Document:
-        return dataParts(part.documentData.data, part.documentData.mediaType, dialect);
+        return dataParts(part.documentData.data, part.documentData.mediaType, how);
       default:
         return [];
     }
   });
 }
 
-function dataParts(source: string, declaredType: string | undefined, dialect: Dialect): Content[] {
+function dataParts(source: string, declaredType: string | undefined, how: Conversion): Content[] {
   const Part = newerParts.LanguageModelDataPart;
   if (!Part) return textParts(imageNote('this version of VS Code cannot send images'));
-  const bytes = dialect.takesImages ? fromBase64(base64Of(source)) : undefined;
+  const bytes = how.takesImages ? fromBase64(base64Of(source)) : undefined;
   const mimeType = bytes && bytes.length <= MAX_IMAGE_BYTES && (declaredType ?? imageType(bytes));
   return mimeType ? [new Part(bytes, mimeType)] : textParts(imageNote('it could not be used'));
 }

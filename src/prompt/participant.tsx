@@ -11,7 +11,8 @@ import { isLocation, isUri } from '../elements/readDocument';
 import { textOf } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
 import { AuthorRenderer, type AuthorRender } from './AuthorRenderer';
-import { exactTokens, type Section } from './Section';
+import { exactTokens } from './Cost';
+import type { Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 
 /** A prompt-tsx element that yields messages, with its props. */

@@ -4,17 +4,26 @@ import { growToFit, type CountTokens } from './fit';
 export const omitted = (amount: number, unit = 'character'): string =>
   `[… ${amount} ${unit}${amount === 1 ? '' : 's'} omitted …]`;
 
+/** Follows a marker, to say how to read on from a line, which is counted from 1. */
+export type Hint = (line: number) => string;
+
+/** Stands for the characters that were left out after the head of a text. */
+export function markerAfter(head: string, characters: number, hint?: Hint): string {
+  if (!hint) return omitted(characters);
+  return `${omitted(characters)} ${hint((head.match(/\r\n?|\n/g)?.length ?? 0) + 1)}`;
+}
+
 /** The nearest position at or before `index` that is not inside a surrogate pair. */
 export function charBoundary(text: string, index: number): number {
   return index > 0 && text.codePointAt(index - 1)! > 0xffff ? index - 1 : index;
 }
 
 /** Keeps about `keep` characters of a text: its head and its tail, around a marker. */
-export function cutMiddle(text: string, keep: number, separator = '\n'): string {
+export function cutMiddle(text: string, keep: number, separator = '\n', hint?: Hint): string {
   if (text.length <= keep) return text;
   const head = text.slice(0, charBoundary(text, Math.ceil(keep / 2)));
   const tail = text.slice(charBoundary(text, text.length - Math.floor(keep / 2)));
-  const marker = omitted(text.length - head.length - tail.length);
+  const marker = markerAfter(head, text.length - head.length - tail.length, hint);
   const cut = [head, marker, tail].filter(Boolean).join(separator);
   return cut.length < text.length ? cut : text;
 }
@@ -24,6 +33,7 @@ export async function cutToBudget(
   text: string,
   budget: number,
   count: CountTokens,
+  hint?: Hint,
 ): Promise<string> {
   const end = text.length;
   const headAndTail = {
@@ -33,9 +43,12 @@ export async function cutToBudget(
       text.slice(Math.ceil(from / 2), Math.ceil(to / 2)) +
       text.slice(end - Math.floor(to / 2), end - Math.floor(from / 2)),
   };
-  const marker = (await count(`\n${omitted(end)}\n`)) + 2;
+  let marker = (await count(`\n${omitted(end)}\n`)) + 2;
+  const hinted = hint ? marker + (await count(` ${hint(end)}`)) : Infinity;
+  const hasHint = hinted <= budget;
+  if (hasHint) marker = hinted;
   const keep = await growToFit(headAndTail, budget - marker, count);
   // Within a marker's length of the whole, only a count of the whole can tell.
   if (keep < end && (keep >= end * 0.9 || end < 2048) && (await count(text)) <= budget) return text;
-  return cutMiddle(text, keep);
+  return cutMiddle(text, keep, '\n', hasHint ? hint : undefined);
 }

@@ -21,13 +21,14 @@ describe('fitting the window', () => {
     const chat = chatWith(['Ok'], {}, { maxInputTokens: 4000, history: earlierTurns(160, 1000) });
     await chat.send('Now');
     const { lines } = chat.requests[0];
-    const kept = (lines.length - 1) / 2;
-    expect(kept).to.be.within(12, 14);
-    expect(lines[0]).to.equal(`user: Question ${160 - kept}`);
+    const kept = (lines.length - 2) / 2;
+    expect(kept).to.be.within(9, 12);
+    expect(lines[0]).to.include('Earlier turns of this conversation are left out');
+    expect(lines[1]).to.equal(`user: Question ${160 - kept}`);
     expect(lines.at(-2)).to.equal(`assistant: ${prose(1000, 'answer159')}`);
   });
 
-  it('drops history, then shrinks older results, and only then drops rounds', async () => {
+  it('drops history down to its reserve, then shrinks older results, and only then drops rounds', async () => {
     const chat = chatWith(
       rounds(60),
       { tools: [reader(1200)], maxRounds: 60 },
@@ -35,7 +36,7 @@ describe('fitting the window', () => {
     );
     await chat.send('Now');
     const firstWhere = (test) => chat.requests.findIndex(({ text }, i) => i && test(text));
-    const historyGone = firstWhere((text) => !text.includes('Question'));
+    const historyGone = firstWhere((text) => !text.includes('Question 0'));
     const shrunk = firstWhere((text) => text.includes('omitted'));
     const dropped = firstWhere((text) => !text.includes('{"n":0}'));
     expect(historyGone).to.be.within(2, shrunk);
@@ -43,6 +44,7 @@ describe('fitting the window', () => {
     chat.requests.slice(1).forEach(({ lines }, n) => {
       expect(lines)
         .to.include('user: Now')
+        .and.include('user: Question 2')
         .and.include(`user: [result] ${prose(1200, `round${n}`)}`);
     });
   });
@@ -127,15 +129,14 @@ describe('fitting the window', () => {
 });
 
 describe('the cost of a turn', () => {
-  it('has each request, but for its closing message, as a prefix of the next', async () => {
+  it('has each request as a prefix of the next', async () => {
     const uri = folderWith({ 'a.txt': 'text' })('a.txt');
     const script = rounds(8).map((reply) => (reply.call ? { ...reply, id: 'call_0' } : reply));
     const chat = chatWith([...script, ...script], { prompt: 'Persona', tools: [reader(500)] });
     await chat.send('First', { attachments: [uri] });
     await chat.send('Second', { attachments: [uri] });
     chat.requests.slice(9, -1).forEach(({ messages }, i) => {
-      const start = i ? messages.slice(0, -1) : messages;
-      expect(chat.requests[10 + i].messages.slice(0, start.length)).to.deep.equal(start);
+      expect(chat.requests[10 + i].messages.slice(0, messages.length)).to.deep.equal(messages);
     });
   });
 
@@ -168,7 +169,7 @@ describe('the cost of a turn', () => {
     const chat = chatWith(['Ok'], {}, { history, id: 'same' });
     const cold = countCalls(chat.model);
     await chat.send('Go');
-    expect(cold.length).to.be.within(300, 800);
+    expect(cold.length).to.be.within(10, 40);
 
     // VS Code hands each turn a new object for the same model.
     const model = scripted(['Ok'], { id: 'same' });
@@ -190,6 +191,6 @@ describe('the cost of a turn', () => {
       countTokens: (text) => text.length,
     });
     await chat.send('Again', { model });
-    expect(model.requests[0].text.length).to.be.within(4000, 5200);
+    expect(model.requests[0].text.length).to.be.within(3000, 4600);
   });
 });

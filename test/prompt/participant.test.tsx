@@ -245,7 +245,7 @@ describe("the participant's element", () => {
     ['an Expandable', () => <Expandable value={({ tokenBudget }) => words(tokenBudget, 'abc')} />],
     ['FilesContext', () => <FilesContext files={{ value: prose(100_000) }} flexGrow={1} />],
   ]) {
-    it(`leaves room for the rounds and the latest history when ${kind} fills its budget`, async () => {
+    it(`leaves room for the rounds and the history's reserve when ${kind} fills its budget`, async () => {
       const prompt = promptOf(own, () => <UserMessage>{grower()}</UserMessage>);
       const tools = [tool('read', () => prose(3000, 'result'))];
       const chat = chatWith(
@@ -256,7 +256,7 @@ describe("the participant's element", () => {
       await chat.send('Hi');
       const { text, lines } = chat.requests[2];
       expect(lines.filter((line) => line.includes(prose(3000, 'result')))).to.have.length(2);
-      expect(text).to.include('Question 4').and.not.include('Question 3');
+      expect(text).to.include('Question 1').and.not.include('Question 0');
       expect(text.length).to.be.above(17_000);
     });
   }
@@ -271,7 +271,7 @@ describe("the participant's element", () => {
     );
     await chat.send('Hi');
     for (const { text } of chat.requests) {
-      expect(text).to.include(prose(6000, 'persona')).and.not.include('Question');
+      expect(text).to.include(prose(6000, 'persona')).and.not.include('Question 3');
     }
   });
 

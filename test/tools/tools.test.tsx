@@ -24,7 +24,7 @@ import {
 async function told(one, input = {}, modelOptions = {}) {
   const chat = chatWith([{ call: one.name, input }, 'Done.'], { tools: [one] }, modelOptions);
   const [call] = callsOf((await chat.send('Go')).record);
-  return { ...call, line: chat.requests[1].lines.at(-2).replace('user: [result] ', '') };
+  return { ...call, line: chat.requests[1].lines.at(-1).replace('user: [result] ', '') };
 }
 
 const tsxPart = async (render) =>

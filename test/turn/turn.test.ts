@@ -30,7 +30,6 @@ describe('a turn', () => {
       'user: List',
       'assistant: [call ls {"a":1}]',
       'user: [result] ls result',
-      'user: Go on from these results. The user has not seen them.',
     ]);
   });
 

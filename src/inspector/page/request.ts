@@ -1,13 +1,8 @@
 import vscode = require('vscode');
 import { isFinal } from '../../../machines/context';
 import { isDataPart } from '../../model/hostParts';
-import {
-  Cost,
-  exactTokens,
-  toolsSection,
-  type Section,
-  type SectionKind,
-} from '../../prompt/Section';
+import { Cost, exactTokens } from '../../prompt/Cost';
+import { toolsSection, type Section, type SectionKind } from '../../prompt/Section';
 import { isObject } from '../../text/json';
 import type { TracedRequest } from '../TurnTrace';
 import { html, number, plural, pre, prettyJson, preview, type Content, type Html } from './html';

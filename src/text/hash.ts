@@ -1,0 +1,13 @@
+/** 53 bits from two multiplicative hashes. Among 20,000 texts, a collision is one in 45 million. */
+export function hash(text: string): number {
+  let low = 0x811c9dc5;
+  let high = text.length;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    low = Math.imul(low ^ unit, 0x9e3779b1);
+    low ^= low >>> 15;
+    high = Math.imul(high + unit, 0x85ebca6b);
+    high ^= high >>> 13;
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
