@@ -70,8 +70,8 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
     focus: range && { first: range.start.line, last: range.end.line },
     expand: file.expand,
   };
-  const excerpt = (path: string, text: string): Excerpt =>
-    new Excerpt(file.label || path, text, options);
+  const excerpt = (path: string, text: string, note?: string): Excerpt =>
+    new Excerpt(file.label || path, text, { ...options, note });
 
   if (typeof source === 'string') return { excerpt: excerpt('Untitled', source) };
   // Authors pass `request.references` as they are, whose values can be of any kind.
@@ -79,8 +79,8 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   if (!source || !isUri(uri)) return undefined;
   if ('getText' in source) return { uri, excerpt: excerpt(uri.fsPath, source.getText()) };
 
-  const content = await readDocument(uri);
-  if (content.kind === 'text') return { uri, excerpt: excerpt(uri.fsPath, content.text) };
+  const content = await readDocument(uri, !!range);
+  if (content.kind === 'text') return { uri, excerpt: excerpt(uri.fsPath, content.text, content.note) };
   return { excerpt: excerpt(uri.fsPath, notShown('This file', content.problem)) };
 }
 

@@ -21,30 +21,40 @@ interface ExcerptOptions {
   note?: string;
 }
 
-/** A step of an excerpt's growth: a line, or the next piece of a long one, between two columns. */
-interface Unit {
-  excerpt: Excerpt;
-  line: number;
-  start: number;
-  end: number;
-  /** What the unit brings with it: the heading and fences, or the marker of a cut line. */
-  extra: string;
-}
-
-/** Some neighbouring lines of a text, under a heading and inside a fence. */
+/**
+ * Some neighbouring lines of a text, under a heading and inside a fence. It grows in steps, each a
+ * line or a piece of a long one: the middle first, then below and above in turn.
+ */
 export class Excerpt {
-  /** The lines shown so far. Only that of the latest unit can be cut. */
-  shown?: { first: number; last: number; latest: Unit };
+  /** The lines shown. Only the latest can be cut, at the column `end`. */
+  shown?: { first: number; last: number; latest: { line: number; end: number } };
   private readonly lines: Lines;
   private readonly fence: string;
+  private readonly top: number;
+  private readonly bottom: number;
+  private readonly middle: number;
+  private above: number;
+  private below: number;
+  /** The line and the two offsets of each step so far, as lists: there can be a million steps. */
+  private readonly steps = { lines: [] as number[], starts: [] as number[], ends: [] as number[] };
+  /** What a step brings with it: the heading and fences, or the marker of a cut line. */
+  private readonly extras = new Map<number, string>();
 
   constructor(
     private readonly label: string,
     text: string | Lines,
     private readonly options: ExcerptOptions = {},
   ) {
-    this.lines = typeof text === 'string' ? new Lines(text) : text;
-    this.fence = fenceFor(this.lines.slice(0, Infinity));
+    const lines = (this.lines = typeof text === 'string' ? new Lines(text) : text);
+    this.fence = fenceFor(lines.text);
+    const { focus, expand = true, markEnd } = options;
+    const clamp = (line = 0): number => (lines.has(line) ? Math.max(0, line) : lines.count - 1);
+    const [first, last] = [clamp(focus?.first), clamp(focus?.last)];
+    [this.top, this.bottom] = focus && !expand ? [first, last] : [0, Infinity];
+    this.above = this.middle = Math.floor((first + last) / 2);
+    this.below = this.middle + 1;
+    const marker = markEnd ? omitted(lines.count - 1, 'line') + this.hint(lines.count) : '';
+    this.extras.set(0, this.frame(marker));
   }
 
   /** How many lines the text has. A line break at its end starts no further one. */
@@ -61,49 +71,73 @@ export class Excerpt {
     return Math.min(last + 1, this.lineCount) - first - Number(cut);
   }
 
-  /** The units in the order that they are shown: the middle, then below and above in turn. */
-  *units(): Generator<Unit, undefined> {
-    const { focus, expand = true, markEnd } = this.options;
-    const lastLine = this.lines.count - 1;
-    const clamp = (line: number): number => Math.max(0, Math.min(lastLine, line));
-    const [first, last] = [clamp(focus?.first ?? 0), clamp(focus?.last ?? 0)];
-    const [top, bottom] = focus && !expand ? [first, last] : [0, lastLine];
-    const middle = Math.floor((first + last) / 2);
-
-    let extra = this.frame(markEnd ? omitted(lastLine, 'line') + this.hint(lastLine + 1) : '');
-    for (let above = middle, below = middle + 1; above >= top || below <= bottom;) {
-      const goesUp = below > bottom || (above >= top && middle - above < below - middle);
-      const line = goesUp ? above-- : below++;
-      const end = this.lines.lengthOf(line);
-      if (end > LONG_LINE) yield* this.piecesOf(line, extra);
-      else yield { excerpt: this, line, start: 0, end, extra };
-      extra = '';
-    }
-  }
-
-  private *piecesOf(line: number, extra: string): Generator<Unit> {
-    const text = this.between(line, 0, line, Infinity);
-    extra += ` ${omitted(text.length)}`;
-    for (let start = 0, end; start < text.length; [start, extra] = [end, '']) {
-      end = charBoundary(text, Math.min(text.length, start + PIECE));
-      yield { excerpt: this, line, start, end, extra };
-    }
-  }
-
-  textOf({ line, start, end, extra }: Unit): string {
-    const lineBreak = end === this.lines.lengthOf(line) ? '\n' : '';
-    return extra + this.between(line, start, line, end) + lineBreak;
-  }
-
-  show(unit: Unit): void {
-    const shown = (this.shown ??= { first: unit.line, last: unit.line, latest: unit });
-    shown.first = Math.min(shown.first, unit.line);
-    shown.last = Math.max(shown.last, unit.line);
-    shown.latest = unit;
-  }
-
   get isWhole(): boolean {
     return !!this.shown && this.linesShown === this.lineCount;
+  }
+
+  /** The characters that a step adds, or `Infinity` if there is no such step. */
+  sizeOf(step: number): number {
+    const { starts, ends } = this.steps;
+    while (step >= starts.length) if (!this.planStep()) return Infinity;
+    return ends[step]! - starts[step]!;
+  }
+
+  private planStep(): boolean {
+    const { lines, steps, above, below, middle } = this;
+    const step = steps.lines.length;
+    let [line, start] = [steps.lines[step - 1]!, steps.ends[step - 1]!];
+    if (!step || start === lines.offset(line + 1)) {
+      const [up, down] = [above >= this.top, below <= this.bottom && lines.has(below)];
+      if (!up && !down) return false;
+      line = !down || (up && middle - above < below - middle) ? this.above-- : this.below++;
+      start = lines.offset(line);
+    }
+    const length = lines.lengthOf(line);
+    let end = lines.offset(line + 1);
+    if (length > LONG_LINE) {
+      const column = start - lines.offset(line);
+      if (!column) this.extras.set(step, `${this.extras.get(step) ?? ''} ${omitted(length)}`);
+      if (column + PIECE < length) end = charBoundary(lines.text, start + PIECE);
+    }
+    steps.lines.push(line);
+    steps.starts.push(start);
+    steps.ends.push(end);
+    return true;
+  }
+
+  /** The text that some steps add. Neighbours stay together, which keeps its count true. */
+  textOf(from: number, to: number): string {
+    const { lines, starts, ends } = this.steps;
+    const spans: [start: number, end: number][] = [];
+    const growing: (typeof spans)[number][] = [];
+    let text = '';
+    for (let step = from; step < to; step++) {
+      text += this.extras.get(step) ?? '';
+      const [start, end] = [starts[step]!, ends[step]!];
+      const side = Number(lines[step]! > this.middle);
+      const span = growing[side];
+      if (span?.[1] === start) span[1] = end;
+      else if (span?.[0] === end) span[0] = start;
+      else spans.push((growing[side] = [start, end]));
+    }
+    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+      text += this.lines.slice(start, end);
+    }
+    return text;
+  }
+
+  /** Shows the first steps. */
+  show(steps: number): void {
+    if (!steps) return;
+    const { lines, ends } = this.steps;
+    const line = lines[steps - 1]!;
+    const end = Math.min(ends[steps - 1]! - this.lines.offset(line), this.lines.lengthOf(line));
+    let [first, last] = [line, line];
+    for (let step = 0; step < steps; step++) {
+      first = Math.min(first, lines[step]!);
+      last = Math.max(last, lines[step]!);
+    }
+    this.shown = { first, last, latest: { line, end } };
   }
 
   /** The column at which a line that is shown ends. */
@@ -147,45 +181,43 @@ export async function growExcerpts(
   budget: number,
   count: CountTokens,
 ): Promise<void> {
-  const order = excerpts.length === 1 ? excerpts[0]!.units() : fairOrder(excerpts);
-  const units: Unit[] = [];
-  const ranks = new Map(excerpts.map((excerpt, index) => [excerpt, index]));
-  // Counting in the order of display keeps neighbours together, and so the count true.
-  const displayOrder = (a: Unit, b: Unit): number =>
-    a.excerpt === b.excerpt ? a.line - b.line : ranks.get(a.excerpt)! - ranks.get(b.excerpt)!;
-
+  const queues = excerpts.map((excerpt) => ({
+    excerpt,
+    length: excerpt.sizeOf(0),
+    /** Where each of its steps comes among those of all. */
+    turns: [] as number[],
+  }));
+  let planned = 0;
   const amount = await growToFit(
     {
       firstBlock: 64,
       available(wanted) {
-        for (let next; units.length < wanted && (next = order.next().value);) units.push(next);
-        return Math.min(wanted, units.length);
+        while (planned < wanted && queues.length) {
+          let shortest = queues[0]!;
+          for (const queue of queues) if (queue.length < shortest.length) shortest = queue;
+          if (shortest.length === Infinity) break;
+          shortest.length += shortest.excerpt.sizeOf(shortest.turns.push(planned++));
+        }
+        return Math.min(wanted, planned);
       },
       between: (from, to) =>
-        units
-          .slice(from, to)
-          .sort(displayOrder)
-          .map((unit) => unit.excerpt.textOf(unit))
+        queues
+          .map(({ excerpt, turns }) => excerpt.textOf(before(turns, from), before(turns, to)))
           .join(''),
     },
     budget,
     count,
   );
-  for (const unit of units.slice(0, amount)) unit.excerpt.show(unit);
+  for (const { excerpt, turns } of queues) excerpt.show(before(turns, amount));
 }
 
-function* fairOrder(excerpts: readonly Excerpt[]): Generator<Unit, undefined> {
-  const size = (unit?: Unit): number => (unit ? unit.end - unit.start + 1 : Infinity);
-  const queues = excerpts.map((excerpt) => {
-    const units = excerpt.units();
-    const next = units.next().value;
-    return { units, next, length: size(next) };
-  });
-  while (queues.length) {
-    const shortest = queues.reduce((best, queue) => (queue.length < best.length ? queue : best));
-    if (!shortest.next) return;
-    yield shortest.next;
-    shortest.next = shortest.units.next().value;
-    shortest.length += size(shortest.next);
+/** How many numbers of a rising list are below a limit. */
+function before(rising: readonly number[], limit: number): number {
+  let [low, high] = [0, rising.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (rising[middle]! < limit) low = middle + 1;
+    else high = middle;
   }
+  return low;
 }

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { isIpynb } from '../elements/notebook';
 import { isPdf, readPdf, type Pdf } from '../elements/pdf';
 import { isLocation, isUri, readDocument, type DocumentContent } from '../elements/readDocument';
 import { revive } from '../elements/revive';
@@ -111,8 +112,11 @@ export class AttachmentReader {
     const uri = isLocation(value) ? value.uri : value;
     if (!isUri(uri)) return { kind: 'text', text: typeof value === 'string' ? value : '' };
 
-    const reading = this.documents.get(uri.toString()) ?? readDocument(uri);
-    this.documents.set(uri.toString(), reading);
+    // A selection in a notebook's file counts lines of its JSON.
+    const asSaved = isLocation(value) && isIpynb(uri);
+    const key = `${asSaved} ${uri.toString()}`;
+    const reading = this.documents.get(key) ?? readDocument(uri, asSaved);
+    this.documents.set(key, reading);
     const document = await reading;
     if (document.kind === 'text') {
       const whole = await Lines.of(document.text);
@@ -143,5 +147,7 @@ function selected(lines: Lines, { start, end }: vscode.Range): string {
   const to = lines.offset(end.line, end.character);
   // A bare cursor stands for its line.
   if (from === to) return lines.slice(lines.offset(start.line), lines.offset(start.line, Infinity));
-  return lines.slice(from, to).replace(/\n$/, '');
+  const endsOnBreak = end.line > start.line && to === lines.offset(end.line) && lines.has(end.line);
+  const selection = lines.text.slice(from, endsOnBreak ? lines.offset(end.line - 1, Infinity) : to);
+  return lines.has(end.line) ? selection : selection.replace(/\r?\n$/, '');
 }

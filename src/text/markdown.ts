@@ -5,10 +5,14 @@ export function escapeMarkdown(text: string): string {
 
 /** A code fence that nothing in the text can close. */
 export function fenceFor(text: string): string {
-  if (!text.includes('```')) return '```';
-  let longest = 3;
-  for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
-  return '`'.repeat(longest + 1);
+  // Only a longer run than any so far is looked at, as a large file may have millions.
+  const run = /`+/y;
+  let fence = '```';
+  for (let at = 0; (at = text.indexOf(fence, at)) >= 0; at = run.lastIndex) {
+    run.lastIndex = at;
+    fence = `${run.exec(text)![0]}\``;
+  }
+  return fence;
 }
 
 export const isBlank = (text: string): boolean => !/\S/.test(text);

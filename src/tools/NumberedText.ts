@@ -16,8 +16,8 @@ export class NumberedText {
   private readonly numbers: number[] = [];
 
   constructor(text: string) {
-    const lines = new Lines(text);
-    this.text = lines.slice(0, Infinity);
+    this.text = new Lines(text).slice(0, Infinity);
+    const lines = new Lines(this.text);
     this.lineCount = lines.count - (this.text.endsWith('\n') ? 1 : 0);
     let spare = this.lineCount;
     for (let line = 0; line < this.lineCount; line++) {

@@ -1,0 +1,107 @@
+import type * as vscode from 'vscode';
+import { isObject } from '../text/json';
+
+interface Cell {
+  language: string;
+  source: string;
+  /** For each output, its forms by MIME type. Only the one that is shown gets read. */
+  outputs: Map<string, () => string>[];
+}
+
+const ERROR = 'application/vnd.code.notebook.error';
+/** The forms of an output that are worth sending, the best first. */
+const TEXT_TYPES = [
+  ERROR,
+  'application/vnd.code.notebook.stdout',
+  'application/vnd.code.notebook.stderr',
+  'text/markdown',
+  'text/plain',
+  'text/latex',
+  'application/json',
+  'text/html',
+];
+
+export const isIpynb = (uri: vscode.Uri): boolean => /\.ipynb$/i.test(uri.path);
+
+/** A notebook that is open, with its unsaved edits. */
+export const textOfNotebook = (notebook: vscode.NotebookDocument): string =>
+  notebook.getCells().map(({ document, outputs }, index) =>
+    textOfCell(index, {
+      language: document.languageId,
+      source: document.getText(),
+      outputs: outputs.map(
+        ({ items }) => new Map(items.map((item) => [item.mime, () => textOfItem(item)])),
+      ),
+    }),
+  ).join('\n');
+
+function textOfItem({ mime, data }: vscode.NotebookCellOutputItem): string {
+  const text = new TextDecoder().decode(data);
+  if (mime !== ERROR) return text;
+  const { name, message, stack } = parse(text) ?? { message: text };
+  return textOfError(name, message, stack);
+}
+
+/** A Jupyter notebook as it is saved, or `undefined` if the text is not one. */
+export function textOfIpynb(json: string): string | undefined {
+  const { cells, metadata } = parse(json) ?? {};
+  if (!Array.isArray(cells) || !cells.every(isObject)) return undefined;
+  const { language_info: info, kernelspec: kernel } = isObject(metadata) ? metadata : {};
+  const language = (isObject(info) && info.name) || (isObject(kernel) && kernel.language) || 'code';
+  return cells.map(({ cell_type: type, source, outputs }, index) =>
+    textOfCell(index, {
+      language: String(type === 'code' ? language : type),
+      source: joined(source),
+      outputs: Array.isArray(outputs) ? outputs.filter(isObject).map(formsOf) : [],
+    }),
+  ).join('\n');
+}
+
+function formsOf(output: Record<string, unknown>): Cell['outputs'][number] {
+  const { output_type: type, ename, evalue, traceback, text, data } = output;
+  if (type === 'error') {
+    const stack = Array.isArray(traceback) ? traceback.join('\n') : '';
+    return new Map([[ERROR, () => textOfError(ename, evalue, stack)]]);
+  }
+  const forms = Object.entries(isObject(data) ? data : { 'text/plain': text });
+  return new Map(forms.map(([mime, value]) => [mime, () => joined(value)]));
+}
+
+/** Jupyter saves text as a string or as a list of lines, and JSON as itself. */
+function joined(value: unknown = ''): string {
+  if (typeof value === 'string') return value;
+  const isLines = Array.isArray(value) && value.every((line) => typeof line === 'string');
+  return isLines ? value.join('') : JSON.stringify(value);
+}
+
+const textOfError = (name: unknown, message: unknown, stack: unknown): string =>
+  [[name, message].filter(Boolean).join(': '), stack].filter(Boolean).join('\n');
+
+function textOfCell(index: number, { language, source, outputs }: Cell): string {
+  const parts = [`[Cell ${index + 1}: ${language}]`, tidy(source)];
+  for (const forms of outputs) {
+    const type = TEXT_TYPES.find((one) => forms.has(one));
+    if (type) parts.push('[Output]', tidy(forms.get(type)!()));
+    // The other forms of a text say the same. An image doesn't.
+    const missing = [...forms.keys()].filter((one) => !type || one.startsWith('image/'));
+    if (missing.length) parts.push(`[Output left out: ${missing.join(', ')}]`);
+  }
+  return `${parts.join('\n')}\n`;
+}
+
+/** Without embedded files and a terminal's colours. */
+const tidy = (text: string): string =>
+  text
+    .replace(/;base64,[\w+/=]+/g, ';base64,[left out]')
+    // eslint-disable-next-line no-control-regex -- colours start with an escape
+    .replace(/\x1b\[[\d;]*m/g, '')
+    .trimEnd();
+
+function parse(json: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
