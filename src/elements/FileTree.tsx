@@ -64,7 +64,7 @@ export class FileTree extends PromptElement<IFileTreeProps> {
   render(): PromptPiece {
     const { root, focusOn, id, ignore } = this.props;
     return (
-      <Wrapper open={'```\n'} close={'```\n'}>
+      <Wrapper open={'```\n'} close={'```\n'} wholeLines>
         <FileTreeFragment root={root} focusOn={focusOn} id={id} ignore={ignore} />
       </Wrapper>
     );

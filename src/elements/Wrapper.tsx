@@ -13,6 +13,8 @@ import {
 interface WrapperProps extends BasePromptElementProps {
   open: PromptPieceChild;
   close: PromptPieceChild;
+  /** The opening and the content each end on a line break, so prompt-tsx adds none. */
+  wholeLines?: boolean;
 }
 
 /** For the line breaks that prompt-tsx puts around the content, and doesn't count beforehand. */
@@ -36,7 +38,7 @@ export class Wrapper extends PromptElement<WrapperProps> {
           <IfEmpty alt={prunedAtOnce}>{this.props.children}</IfEmpty>
         </Together>
         <Together>{this.props.close}</Together>
-        <LogicalWrapper flexGrow={1} flexReserve={SEAM_TOKENS} />
+        <LogicalWrapper flexGrow={1} flexReserve={this.props.wholeLines ? 0 : SEAM_TOKENS} />
       </>
     );
   }

@@ -80,7 +80,11 @@ const labelOf = (setting: string): string =>
 
 async function decodeAs(label: string, bytes: Uint8Array): Promise<string> {
   if (label.startsWith('utf-32')) {
-    return inSlices(bytes, (_, at) => at, (slice) => decodeUtf32(slice, label as Unicode));
+    return inSlices(
+      bytes,
+      (_, at) => at,
+      (slice) => decodeUtf32(slice, label as Unicode),
+    );
   }
   const decoder = new TextDecoder(label, { ignoreBOM: true });
   // Whole slices of UTF-8 take a much faster path than a stream does.
@@ -95,7 +99,6 @@ async function inSlices(
   boundary: (bytes: Uint8Array, near: number) => number,
   decodeSlice: (slice: Uint8Array) => string | Promise<string>,
 ): Promise<string> {
-  // Most source files are in one piece of ASCII, which takes no time worth a pause.
   let [text, since] = ['', performance.now()];
   for (let from = 0, to; from < bytes.length; from = to) {
     to = from + SLICE_BYTES < bytes.length ? boundary(bytes, from + SLICE_BYTES) : bytes.length;

@@ -25,15 +25,18 @@ export const isIpynb = (uri: vscode.Uri): boolean => /\.ipynb$/i.test(uri.path);
 
 /** A notebook that is open, with its unsaved edits. */
 export const textOfNotebook = (notebook: vscode.NotebookDocument): string =>
-  notebook.getCells().map(({ document, outputs }, index) =>
-    textOfCell(index, {
-      language: document.languageId,
-      source: document.getText(),
-      outputs: outputs.map(
-        ({ items }) => new Map(items.map((item) => [item.mime, () => textOfItem(item)])),
-      ),
-    }),
-  ).join('\n');
+  notebook
+    .getCells()
+    .map(({ document, outputs }, index) =>
+      textOfCell(index, {
+        language: document.languageId,
+        source: document.getText(),
+        outputs: outputs.map(
+          ({ items }) => new Map(items.map((item) => [item.mime, () => textOfItem(item)])),
+        ),
+      }),
+    )
+    .join('\n');
 
 function textOfItem({ mime, data }: vscode.NotebookCellOutputItem): string {
   const text = new TextDecoder().decode(data);
@@ -48,13 +51,15 @@ export function textOfIpynb(json: string): string | undefined {
   if (!Array.isArray(cells) || !cells.every(isObject)) return undefined;
   const { language_info: info, kernelspec: kernel } = isObject(metadata) ? metadata : {};
   const language = (isObject(info) && info.name) || (isObject(kernel) && kernel.language) || 'code';
-  return cells.map(({ cell_type: type, source, outputs }, index) =>
-    textOfCell(index, {
-      language: String(type === 'code' ? language : type),
-      source: joined(source),
-      outputs: Array.isArray(outputs) ? outputs.filter(isObject).map(formsOf) : [],
-    }),
-  ).join('\n');
+  return cells
+    .map(({ cell_type: type, source, outputs }, index) =>
+      textOfCell(index, {
+        language: String(type === 'code' ? language : type),
+        source: joined(source),
+        outputs: Array.isArray(outputs) ? outputs.filter(isObject).map(formsOf) : [],
+      }),
+    )
+    .join('\n');
 }
 
 function formsOf(output: Record<string, unknown>): Cell['outputs'][number] {

@@ -63,7 +63,8 @@ async function readFile(uri: vscode.Uri, open?: vscode.TextDocument): Promise<Do
     return unreadable(`it has ${size} bytes, and the limit is ${MAX_FILE_BYTES}`);
   }
   const bytes = await vscode.workspace.fs.readFile(uri);
-  const decoded = isPdf(bytes) || imageType(bytes) ? undefined : await decode(bytes, settingsFor(uri));
+  const decoded =
+    isPdf(bytes) || imageType(bytes) ? undefined : await decode(bytes, settingsFor(uri));
   if (!decoded) {
     const kind = isPdf(bytes) ? 'PDF' : 'binary file';
     return { kind: 'binary', problem: `it is a ${kind} of ${bytes.length} bytes`, bytes };
@@ -87,7 +88,7 @@ function settingsFor(uri: vscode.Uri): Settings {
   return {
     encoding: files.get('encoding'),
     guesses: files.get('autoGuessEncoding'),
-    decode: 'decode' in host ? (bytes) => host.decode!(bytes, { uri }) : undefined,
+    decode: host.decode && ((bytes) => host.decode!(bytes, { uri })),
     async open() {
       const text = (await vscode.workspace.openTextDocument(uri)).getText();
       return text.includes('\ufffd') ? undefined : text;

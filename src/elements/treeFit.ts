@@ -9,6 +9,8 @@ export interface FittedTree {
   cut: boolean;
 }
 
+const SMALL_TREE = 64;
+
 /** As many entries as fit a budget. */
 export async function fitTree(
   walk: AsyncIterator<TreeEntry[], undefined> | Iterator<TreeEntry[], undefined>,
@@ -17,9 +19,14 @@ export async function fitTree(
   token?: vscode.CancellationToken,
 ): Promise<FittedTree> {
   const entries: TreeEntry[] = [];
-  const amount = await growToFit(
+  const between = (from: number, to: number): string =>
+    entries
+      .slice(from, to)
+      .map((entry) => entry.line)
+      .join('');
+  let amount = await growToFit(
     {
-      firstBlock: 64,
+      firstBlock: SMALL_TREE,
       async available(wanted) {
         while (entries.length < wanted && !token?.isCancellationRequested) {
           const { value } = await walk.next();
@@ -28,15 +35,14 @@ export async function fitTree(
         }
         return Math.min(wanted, entries.length);
       },
-      between: (from, to) =>
-        entries
-          .slice(from, to)
-          .map((entry) => entry.line)
-          .join(''),
+      between,
     },
     Math.max(0, budget),
     count,
   );
+  // The margins of that fit are a whole entry or more of a small tree, which is cheap to count again.
+  const most = Math.min(entries.length, SMALL_TREE);
+  while (amount < most && (await count(between(0, amount + 1))) <= budget) amount++;
   return { entries: entries.slice(0, amount), cut: amount < entries.length };
 }
 

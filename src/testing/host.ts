@@ -72,6 +72,18 @@ export const host = {
     return document;
   },
 
+  /** Signs the user in, so that `authentication.getSession` finds a session for any scopes. */
+  signIn(providerId: string, session: Partial<vscode.AuthenticationSession> = {}): void {
+    const account = { id: 'user', label: 'User' };
+    state.sessions.set(providerId, {
+      id: providerId,
+      accessToken: 'token',
+      account,
+      scopes: [],
+      ...session,
+    });
+  },
+
   /** Sets what `workspace.getConfiguration` returns, by full names such as `files.encoding`. */
   configure(settings: Record<string, unknown>): void {
     Object.assign(state.settings, settings);

@@ -2,8 +2,8 @@ import vscode = require('vscode');
 
 /** A response stream that collects what is written to it, by VS Code's rules. */
 export class CollectingStream {
-  /** What history keeps: markdown, with neighbours merged, and anchors. */
-  readonly parts: (vscode.ChatResponseMarkdownPart | vscode.ChatResponseAnchorPart)[] = [];
+  /** What history keeps: markdown, with neighbours merged, anchors, buttons and file trees. */
+  readonly parts: vscode.ChatResponseTurn['response'][number][] = [];
   readonly references: (vscode.Uri | vscode.Location)[] = [];
   readonly progress: string[] = [];
   text = '';
@@ -19,8 +19,8 @@ export class CollectingStream {
     anchor: (value, title) => this.push(new vscode.ChatResponseAnchorPart(value, title)),
     progress: (value) => this.push(new vscode.ChatResponseProgressPart(value)),
     reference: (value) => this.push(new vscode.ChatResponseReferencePart(value)),
-    button: () => this.push(undefined),
-    filetree: () => this.push(undefined),
+    button: (command) => this.push(new vscode.ChatResponseCommandButtonPart(command)),
+    filetree: (value, baseUri) => this.push(new vscode.ChatResponseFileTreePart(value, baseUri)),
     push: (part) => this.push(part),
   };
 
@@ -29,6 +29,8 @@ export class CollectingStream {
     if (this.token.isCancellationRequested) return;
     if (part instanceof vscode.ChatResponseMarkdownPart) this.addMarkdown(part.value.value);
     else if (part instanceof vscode.ChatResponseAnchorPart) this.parts.push(part);
+    else if (part instanceof vscode.ChatResponseCommandButtonPart) this.parts.push(part);
+    else if (part instanceof vscode.ChatResponseFileTreePart) this.parts.push(part);
     else if (part instanceof vscode.ChatResponseProgressPart) this.progress.push(part.value);
     else if (part instanceof vscode.ChatResponseReferencePart) this.references.push(part.value);
   }

@@ -45,6 +45,29 @@ export const CASES = {
     expect(response.response[0]).to.be.instanceOf(vscode.ChatResponseMarkdownPart);
   },
 
+  async 'history keeps buttons and file trees'(host) {
+    const [, { response }] = await historyAfter(host, (_request, _context, stream) => {
+      stream.button({ command: 'fixture.open', title: 'Open' });
+      stream.filetree([{ name: 'a.txt' }], host.folder);
+    });
+    expect(response).to.have.length(2);
+    expect(response[0]).to.be.instanceOf(vscode.ChatResponseCommandButtonPart);
+    expect(response[0].value).to.include({ command: 'fixture.open', title: 'Open' });
+    expect(response[1]).to.be.instanceOf(vscode.ChatResponseFileTreePart);
+  },
+
+  async 'a command runs with its arguments until it is disposed, and has one handler'() {
+    const { registerCommand, executeCommand, getCommands } = vscode.commands;
+    const command = registerCommand('fixture.add', (a, b) => a + b);
+    expect(await executeCommand('fixture.add', 1, 2)).to.equal(3);
+    expect(await getCommands()).to.include('fixture.add');
+    expect(() => registerCommand('fixture.add', () => {})).to.throw('already exists');
+    command.dispose();
+    expect((await failure(executeCommand('fixture.add'))).message).to.include(
+      "command 'fixture.add' not found",
+    );
+  },
+
   async 'metadata goes through JSON, and only tool results get their classes back'(host) {
     const call = new vscode.LanguageModelToolCallPart('id', 'name', { a: 1 });
     const sent = {

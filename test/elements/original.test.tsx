@@ -1,12 +1,13 @@
 import * as original from '@vscode/chat-extension-utils';
 import * as ownTsx from '@vscode/prompt-tsx';
 import { expect } from 'chai';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import * as vscode from 'vscode';
 import * as ours from '../../src';
 import { host } from '../../src/testing';
 import { result, scripted } from '../support/chat';
 import { answered, asked } from '../support/history';
-import { memoryTree } from '../support/render';
+import { memoryTree, quarter } from '../support/render';
 
 const originalTsx = require(
   require.resolve('@vscode/prompt-tsx', {
@@ -15,16 +16,11 @@ const originalTsx = require(
 );
 
 /** Renders with prompt-tsx's own `renderPrompt`, as an author with no turn would. */
-async function rendered(library, tsx, make) {
+async function rendered(library, tsx, make, budget = 10_000, model = scripted([])) {
   class Root extends tsx.PromptElement {
     render = () => make({ ...library, UserMessage: tsx.UserMessage, TextChunk: tsx.TextChunk });
   }
-  const { messages } = await tsx.renderPrompt(
-    Root,
-    {},
-    { modelMaxPromptTokens: 10_000 },
-    scripted([]),
-  );
+  const { messages } = await tsx.renderPrompt(Root, {}, { modelMaxPromptTokens: budget }, model);
   const textOf = (parts) =>
     parts.map((part) => part.value ?? `${part.callId}: ${textOf(part.content)}`).join('');
   return messages.map(({ role, content }) => `${role} ${textOf(content)}`);
@@ -116,6 +112,38 @@ describe('beside the original, on ordinary input', () => {
       expect(await rendered(ours, ownTsx, make)).to.deep.equal(expected);
     });
   }
+
+  it('FileTree shows no fewer entries on a small budget', async () => {
+    const folder = (count, name) =>
+      Object.fromEntries(Array.from({ length: count }, (_, i) => [`${name}${i}.ts`, '']));
+    memoryTree({
+      project: { src: folder(12, 'module'), test: folder(9, 't'), ...folder(5, 'readme') },
+    });
+    const make = ({ FileTree, UserMessage }) => (
+      <UserMessage>
+        <FileTree root={at('/')} />
+      </UserMessage>
+    );
+    const fewer = [];
+    let compared = 0;
+    for (const count of [countTokens, quarter]) {
+      const model = {
+        ...scripted([]),
+        countTokens: async (input) =>
+          count(input.content?.map((part) => part.value).join('') ?? input),
+      };
+      for (let budget = 10; budget <= 130; budget++) {
+        const [theirs] = await rendered(original, originalTsx, make, budget, model);
+        const [own] = await rendered(ours, ownTsx, make, budget, model);
+        // The original finds room for one more by pruning a fence, or the line break after it.
+        if (!/^1 ```\n[^]*```\n$/.test(theirs)) continue;
+        compared++;
+        if (own.split('\n').length < theirs.split('\n').length) fewer.push([budget, own, theirs]);
+      }
+    }
+    expect(fewer).to.deep.equal([]);
+    expect(compared).to.be.above(100);
+  });
 
   it('parseText gives the same tree', () => {
     const text = 'src/\n  a.ts\n  empty/\n  lib\n    b.ts\nc.md\n';

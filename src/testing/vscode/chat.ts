@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { Disposable } from './events';
+import { Disposable, EventEmitter } from './events';
 import { state } from './state';
 import { MarkdownString } from './values';
 
@@ -24,6 +24,17 @@ export class ChatResponseProgressPart {
 
 export class ChatResponseReferencePart {
   constructor(public value: vscode.Uri | vscode.Location) {}
+}
+
+export class ChatResponseCommandButtonPart {
+  constructor(public value: vscode.Command) {}
+}
+
+export class ChatResponseFileTreePart {
+  constructor(
+    public value: vscode.ChatResponseFileTree[],
+    public baseUri: vscode.Uri,
+  ) {}
 }
 
 export class ChatRequestTurn {
@@ -51,6 +62,7 @@ export const chat = {
     return Object.assign(new Disposable(() => state.participants.delete(id)), {
       id,
       requestHandler,
+      onDidReceiveFeedback: new EventEmitter<vscode.ChatResultFeedback>().event,
     });
   },
 };

@@ -14,6 +14,8 @@ const initial = () => ({
   tools: new Map<string, vscode.LanguageModelTool<object>>(),
   models: [] as vscode.LanguageModelChat[],
   participants: new Map<string, vscode.ChatRequestHandler>(),
+  commands: new Map<string, (...args: unknown[]) => unknown>(),
+  sessions: new Map<string, vscode.AuthenticationSession>(),
   editors: new Map<string, vscode.TextDocument>(),
   fileSystems: new Map<string, FileSystem>(),
   folders: undefined as vscode.WorkspaceFolder[] | undefined,

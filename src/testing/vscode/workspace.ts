@@ -41,6 +41,8 @@ export const workspace = {
     return [...state.editors.values()];
   },
 
+  notebookDocuments: [] as vscode.NotebookDocument[],
+
   async openTextDocument(uri: vscode.Uri): Promise<vscode.TextDocument> {
     const open = state.editors.get(uri.toString());
     return open ?? createDocument(uri, new TextDecoder().decode(await fs.readFile(uri)), false);
