@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bundleMain } from '../support/bundle';
+import { printAttachmentHolds } from './attachmentHold';
 import { WORK } from './work';
 
 const filter = process.argv[2] ?? '';
@@ -71,3 +72,5 @@ if (!filter) {
     `Main entry, bundled and minified: ${format(Buffer.byteLength(bundle) / 1000)} KB, loaded in ${ms} ms.`,
   );
 }
+
+if ('attachments'.includes(filter)) printAttachmentHolds();

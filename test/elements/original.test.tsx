@@ -135,10 +135,11 @@ describe('beside the original, on ordinary input', () => {
       for (let budget = 10; budget <= 130; budget++) {
         const [theirs] = await rendered(original, originalTsx, make, budget, model);
         const [own] = await rendered(ours, ownTsx, make, budget, model);
-        // The original finds room for one more by pruning a fence, or the line break after it.
-        if (!/^1 ```\n[^]*```\n$/.test(theirs)) continue;
+        // The original may prune a fence, and 0.3 trims the line break after the last one.
+        const whole = `${theirs.slice(2)}\n`;
+        if (!/^```\n[^]*```\n$/.test(whole) || count(whole) > budget) continue;
         compared++;
-        if (own.split('\n').length < theirs.split('\n').length) fewer.push([budget, own, theirs]);
+        if (own.split('\n').length < whole.split('\n').length) fewer.push([budget, own, whole]);
       }
     }
     expect(fewer).to.deep.equal([]);
