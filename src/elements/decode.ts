@@ -1,4 +1,4 @@
-import { pause } from '../text/pause';
+import { pacer, pause } from '../text/pause';
 import { decodeUtf32, guessLegacy, looksBinary, readMark, sniffWide, type Unicode } from './sniff';
 
 /** How much is decoded between two pauses: a few milliseconds' worth. */
@@ -99,13 +99,12 @@ async function inSlices(
   boundary: (bytes: Uint8Array, near: number) => number,
   decodeSlice: (slice: Uint8Array) => string | Promise<string>,
 ): Promise<string> {
-  let [text, since] = ['', performance.now()];
+  const pace = pacer();
+  let text = '';
   for (let from = 0, to; from < bytes.length; from = to) {
     to = from + SLICE_BYTES < bytes.length ? boundary(bytes, from + SLICE_BYTES) : bytes.length;
     text += await decodeSlice(bytes.subarray(from, to));
-    if (performance.now() - since < 10) continue;
-    await pause();
-    since = performance.now();
+    await pace();
   }
   return text;
 }

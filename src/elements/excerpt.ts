@@ -2,11 +2,15 @@ import { charBoundary, omitted } from '../text/cut';
 import { growToFit, type CountTokens } from '../text/fit';
 import { Lines } from '../text/Lines';
 import { fenceFor } from '../text/markdown';
+import { pacer } from '../text/pause';
 import { oneLine } from './readDocument';
 
 /** A line longer than this is taken a piece at a time, and may be cut. */
 const LONG_LINE = 500;
 const PIECE = 100;
+
+/** A file is cut several times in a turn, and finding its fence reads all of it. */
+const fences = new WeakMap<Lines, string>();
 
 interface ExcerptOptions {
   /** Grow outwards from the middle of these lines. They are clamped to the text. */
@@ -46,7 +50,8 @@ export class Excerpt {
     private readonly options: ExcerptOptions = {},
   ) {
     const lines = (this.lines = typeof text === 'string' ? new Lines(text) : text);
-    this.fence = fenceFor(lines.text);
+    this.fence = fences.get(lines) ?? fenceFor(lines.text);
+    fences.set(lines, this.fence);
     const { focus, expand = true, markEnd } = options;
     const clamp = (line = 0): number => (lines.has(line) ? Math.max(0, line) : lines.count - 1);
     const [first, last] = [clamp(focus?.first), clamp(focus?.last)];
@@ -187,12 +192,15 @@ export async function growExcerpts(
     /** Where each of its steps comes among those of all. */
     turns: [] as number[],
   }));
+  const pace = pacer();
   let planned = 0;
   const amount = await growToFit(
     {
       firstBlock: 64,
-      available(wanted) {
+      async available(wanted) {
+        await pace();
         while (planned < wanted && queues.length) {
+          if (planned % 8192 === 8191) await pace();
           let shortest = queues[0]!;
           for (const queue of queues) if (queue.length < shortest.length) shortest = queue;
           if (shortest.length === Infinity) break;

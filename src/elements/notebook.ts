@@ -1,5 +1,7 @@
 import type * as vscode from 'vscode';
-import { isObject } from '../text/json';
+import { isObject, parseObject } from '../text/json';
+import { parseLargeJson } from '../text/parseLargeJson';
+import { pacer } from '../text/pause';
 
 interface Cell {
   language: string;
@@ -8,6 +10,8 @@ interface Cell {
   outputs: Map<string, () => string>[];
 }
 
+/** How many characters are tidied between two chances to pause. */
+const TIDY_AT_ONCE = 200_000;
 const ERROR = 'application/vnd.code.notebook.error';
 /** The forms of an output that are worth sending, the best first. */
 const TEXT_TYPES = [
@@ -24,42 +28,34 @@ const TEXT_TYPES = [
 export const isIpynb = (uri: vscode.Uri): boolean => /\.ipynb$/i.test(uri.path);
 
 /** A notebook that is open, with its unsaved edits. */
-export const textOfNotebook = (notebook: vscode.NotebookDocument): string =>
-  notebook
-    .getCells()
-    .map(({ document, outputs }, index) =>
-      textOfCell(index, {
-        language: document.languageId,
-        source: document.getText(),
-        outputs: outputs.map(
-          ({ items }) => new Map(items.map((item) => [item.mime, () => textOfItem(item)])),
-        ),
-      }),
-    )
-    .join('\n');
+export const textOfNotebook = (notebook: vscode.NotebookDocument): Promise<string> =>
+  textOfCells(notebook.getCells(), ({ document, outputs }) => ({
+    language: document.languageId,
+    source: document.getText(),
+    outputs: outputs.map(
+      ({ items }) => new Map(items.map((item) => [item.mime, () => textOfItem(item)])),
+    ),
+  }));
 
 function textOfItem({ mime, data }: vscode.NotebookCellOutputItem): string {
   const text = new TextDecoder().decode(data);
   if (mime !== ERROR) return text;
-  const { name, message, stack } = parse(text) ?? { message: text };
-  return textOfError(name, message, stack);
+  const { name, message, stack } = parseObject(text);
+  return textOfError(name, message, stack) || text;
 }
 
 /** A Jupyter notebook as it is saved, or `undefined` if the text is not one. */
-export function textOfIpynb(json: string): string | undefined {
-  const { cells, metadata } = parse(json) ?? {};
+export async function textOfIpynb(json: string): Promise<string | undefined> {
+  const notebook = await parseLargeJson(json).catch(() => undefined);
+  const { cells, metadata } = isObject(notebook) ? notebook : {};
   if (!Array.isArray(cells) || !cells.every(isObject)) return undefined;
   const { language_info: info, kernelspec: kernel } = isObject(metadata) ? metadata : {};
   const language = (isObject(info) && info.name) || (isObject(kernel) && kernel.language) || 'code';
-  return cells
-    .map(({ cell_type: type, source, outputs }, index) =>
-      textOfCell(index, {
-        language: String(type === 'code' ? language : type),
-        source: joined(source),
-        outputs: Array.isArray(outputs) ? outputs.filter(isObject).map(formsOf) : [],
-      }),
-    )
-    .join('\n');
+  return textOfCells(cells, ({ cell_type: type, source, outputs }) => ({
+    language: String(type === 'code' ? language : type),
+    source: joined(source),
+    outputs: Array.isArray(outputs) ? outputs.filter(isObject).map(formsOf) : [],
+  }));
 }
 
 function formsOf(output: Record<string, unknown>): Cell['outputs'][number] {
@@ -82,16 +78,33 @@ function joined(value: unknown = ''): string {
 const textOfError = (name: unknown, message: unknown, stack: unknown): string =>
   [[name, message].filter(Boolean).join(': '), stack].filter(Boolean).join('\n');
 
-function textOfCell(index: number, { language, source, outputs }: Cell): string {
-  const parts = [`[Cell ${index + 1}: ${language}]`, tidy(source)];
-  for (const forms of outputs) {
-    const type = TEXT_TYPES.find((one) => forms.has(one));
-    if (type) parts.push('[Output]', tidy(forms.get(type)!()));
-    // The other forms of a text say the same. An image doesn't.
-    const missing = [...forms.keys()].filter((one) => !type || one.startsWith('image/'));
-    if (missing.length) parts.push(`[Output left out: ${missing.join(', ')}]`);
+async function textOfCells<T>(cells: readonly T[], read: (cell: T) => Cell): Promise<string> {
+  const pace = pacer();
+  const parts: string[] = [];
+  async function add(heading: string, text: string): Promise<void> {
+    parts.push(heading);
+    text = text.trimEnd();
+    for (let from = 0, to; from < text.length; from = to + 1) {
+      to = text.indexOf('\n', from + TIDY_AT_ONCE);
+      if (to < 0) to = text.length;
+      parts.push(tidy(text.slice(from, to)));
+      await pace();
+    }
   }
-  return `${parts.join('\n')}\n`;
+  for (const [index, cell] of cells.entries()) {
+    const { language, source, outputs } = read(cell);
+    await add(`[Cell ${index + 1}: ${language}]`, source);
+    for (const forms of outputs) {
+      const type = TEXT_TYPES.find((one) => forms.has(one));
+      if (type) await add('[Output]', forms.get(type)!());
+      // The other forms of a text say the same. An image doesn't.
+      const missing = [...forms.keys()].filter((one) => !type || one.startsWith('image/'));
+      if (missing.length) parts.push(`[Output left out: ${missing.join(', ')}]`);
+    }
+    parts.push('');
+    await pace();
+  }
+  return parts.join('\n');
 }
 
 /** Without embedded files and a terminal's colours. */
@@ -99,14 +112,4 @@ const tidy = (text: string): string =>
   text
     .replace(/;base64,[\w+/=]+/g, ';base64,[left out]')
     // eslint-disable-next-line no-control-regex -- colours start with an escape
-    .replace(/\x1b\[[\d;]*m/g, '')
-    .trimEnd();
-
-function parse(json: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+    .replace(/\x1b\[[\d;]*m/g, '');

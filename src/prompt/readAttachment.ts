@@ -11,6 +11,7 @@ import { messageOf } from '../text/errors';
 import type { CountTokens } from '../text/fit';
 import { isObject } from '../text/json';
 import { Lines } from '../text/Lines';
+import { pacer } from '../text/pause';
 
 export type Content =
   /** A notebook's text is its cells. `note` is what the model must know about how it was read. */
@@ -106,7 +107,7 @@ export class AttachmentReader {
   ): Promise<Content> {
     if (isBinaryData(value)) {
       const bytes = await value.data();
-      return asMedia(bytes) ?? { kind: 'image', image: readImage(bytes) };
+      return (await asMedia(bytes)) ?? { kind: 'image', image: readImage(bytes) };
     }
     if (hasMimeType(value)) return { kind: 'missing', problem: 'its data was not kept' };
     const uri = isLocation(value) ? value.uri : value;
@@ -131,14 +132,19 @@ export class AttachmentReader {
       });
       return { kind: 'folder', tree: await fitTree(walk, treeBudget, count) };
     }
-    const media = document.kind === 'binary' ? asMedia(document.bytes) : undefined;
+    const media = document.kind === 'binary' ? await asMedia(document.bytes) : undefined;
     return media ?? { kind: 'missing', problem: document.problem };
   }
 }
 
-function asMedia(bytes: Uint8Array): Content | undefined {
-  if (isPdf(bytes)) return { kind: 'pdf', pdf: readPdf(bytes) };
-  return imageType(bytes) ? { kind: 'image', image: readImage(bytes) } : undefined;
+async function asMedia(bytes: Uint8Array): Promise<Content | undefined> {
+  const pace = pacer();
+  let content: Content | undefined;
+  if (isPdf(bytes)) content = { kind: 'pdf', pdf: readPdf(bytes) };
+  else if (imageType(bytes)) content = { kind: 'image', image: readImage(bytes) };
+  // Megabytes have just gone into base64, and will come out of it next.
+  await pace();
+  return content;
 }
 
 function selected(lines: Lines, { start, end }: vscode.Range): string {

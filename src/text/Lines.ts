@@ -1,7 +1,7 @@
-import { pause } from './pause';
+import { pacer } from './pause';
 
-/** How many lines are found between two pauses: a few milliseconds' worth. */
-const LINES_AT_ONCE = 200_000;
+/** How many lines are found between two chances to pause. */
+const LINES_AT_ONCE = 50_000;
 
 /** The lines of a text. Only those that are read become strings, which matters in a large file. */
 export class Lines {
@@ -17,7 +17,8 @@ export class Lines {
   /** Finds the lines of a text without holding the thread, however many it has. */
   static async of(text: string): Promise<Lines> {
     const lines = new Lines(text);
-    while (lines.has(lines.found + LINES_AT_ONCE)) await pause();
+    const pace = pacer();
+    while (lines.has(lines.found + LINES_AT_ONCE)) await pace();
     return lines;
   }
 

@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { readDocument } from '../../src/elements/readDocument';
 import { host } from '../../src/testing';
 import { Lines } from '../../src/text/Lines';
+import { parseLargeJson } from '../../src/text/parseLargeJson';
 import { folderWith, patched, prose } from '../support/chat';
 import { LEGACY, SELF_EVIDENT } from '../support/encodings';
 
@@ -84,6 +85,32 @@ describe('a file', () => {
     ]) {
       expect((await read(Buffer.from(bytes))).kind).to.equal('binary');
     }
+  });
+});
+
+describe('parseLargeJson', () => {
+  it('agrees with JSON.parse, on whole texts and on damaged ones', async () => {
+    const outcome = (parse) =>
+      Promise.resolve()
+        .then(parse)
+        .catch(() => 'throws');
+    await fc.assert(
+      fc.asyncProperty(
+        fc.jsonValue(),
+        fc.nat(2),
+        fc.nat(60),
+        fc.nat(2),
+        fc.nat(20),
+        async (value, indent, at, cut, small) => {
+          const whole = JSON.stringify(value, undefined, indent);
+          const json = whole.slice(0, at) + whole.slice(at + cut);
+          expect(await outcome(() => parseLargeJson(json, small))).to.deep.equal(
+            await outcome(() => JSON.parse(json)),
+          );
+        },
+      ),
+      { seed: 2, numRuns: Number(process.env.RUNS ?? 500) },
+    );
   });
 });
 
