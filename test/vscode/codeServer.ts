@@ -40,9 +40,9 @@ const pathWith = (prefix) => join(prefix, 'bin') + delimiter + process.env.PATH;
 const fromNpm = (release, node) =>
   cached(`code-server-${release}`, 'the Debian packages that .ci/run lists', (cwd) => {
     mkdirSync(cwd);
-    // Under `npm run`, these would point the inner npm at this project.
+    // Under `npm run`, these would point the inner npm at this project, and at its Node.
     const inherited = Object.entries(process.env).filter(
-      ([name]) => !/^npm_(package_|lifecycle_|config_(local_)?prefix$)/.test(name),
+      ([name]) => !/^npm_(?!config_)|^npm_config_(\w*prefix|user_agent|node_gyp|call)$/.test(name),
     );
     const env = {
       ...Object.fromEntries(inherited),
