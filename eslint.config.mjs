@@ -35,10 +35,11 @@ const MAY_IMPORT = {
 /** Types only: `turn` loads the inspector lazily, and states name what the record stores. */
 const MAY_IMPORT_TYPES = {
   turn: ['inspector', 'prompt'],
-  actors: ['inspector', 'states', 'turn'],
+  actors: ['inspector', 'observers', 'states', 'turn'],
   states: ['record', 'model'],
   journal: ['model'],
   record: ['model'],
+  testing: ['states'],
 };
 
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'machines'];

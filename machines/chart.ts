@@ -1,5 +1,5 @@
 import type { AnyStateMachine } from 'xstate';
-import { DEFAULT_LIMITS, type Limits, type TurnWork } from './context';
+import { DEFAULT_LIMITS, type TurnContext, type TurnWork } from './context';
 import { spliceStates, type CustomNode } from './customStates';
 import { idleWork, invoking, turnSetup } from './setup';
 
@@ -11,34 +11,42 @@ const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
  *     render → request → stream → done
  *                 ↑         ↓
  *             rerender ← invokeTools
+ *
+ * @param resumeIn The custom state in which a paused turn goes on.
  */
 export function createChart(
   custom: readonly CustomNode[],
   work: TurnWork = idleWork([...ACTORS, ...custom.map(({ name }) => name)]),
+  resumeIn?: string,
 ): AnyStateMachine {
   const { to, straightTo, initial, states } = spliceStates(custom);
+  const rescuers = to('failed', { guard: 'isModelFault' }).filter((e) => e.target !== 'failed');
+  const onError = [...rescuers, straightTo('failed')];
   // Retries and repairs pass by the custom states, which have shaped the request already.
   const onFault = [
     straightTo('rerender', { guard: 'canRepair', actions: ['keepShape'] }),
     straightTo('backoff', { guard: 'canRetry' }),
-    straightTo('failed'),
+    ...onError,
   ];
 
   return turnSetup(work).createMachine({
     id: 'turn',
-    context: ({ input }: { input?: Partial<Limits> }) => ({
+    context: ({ input }: { input?: Partial<TurnContext> }) => ({
       ...DEFAULT_LIMITS,
       rounds: 0,
+      rescues: 0,
       attempts: 0,
+      waitMs: 0,
+      spent: false,
       ending: 'answered',
       stale: false,
       shaped: false,
       ...input,
     }),
-    initial,
-    on: { cancel: '.cancelled' },
+    initial: resumeIn ?? initial,
+    on: { cancel: '.cancelled', timeUp: { target: '.done', actions: 'endAtLimit' } },
     states: {
-      render: { entry: 'startRender', ...invoking('render', { onDone: to('request') }) },
+      render: { entry: 'startRender', ...invoking('render', { onDone: to('request'), onError }) },
       request: {
         entry: 'startRequest',
         ...invoking('request', { onDone: to('stream'), onError: onFault }),
@@ -51,14 +59,26 @@ export function createChart(
         ],
         onError: onFault,
       }),
-      invokeTools: { entry: 'countRound', ...invoking('invokeTools', { onDone: to('rerender') }) },
+      invokeTools: {
+        entry: 'countRound',
+        ...invoking('invokeTools', { onDone: to('rerender', { actions: ['noteBudget'] }) }),
+      },
       rerender: {
         entry: 'startRender',
         ...invoking('rerender', {
           onDone: [straightTo('request', { guard: 'isShaped' }), ...to('request')],
+          onError,
         }),
       },
-      backoff: { entry: 'countAttempt', after: { retryDelay: 'request' } },
+      backoff: {
+        entry: ['countAttempt', 'noteStale'],
+        after: {
+          retryDelay: [
+            straightTo('rerender', { guard: 'isStale', actions: ['keepShape'] }),
+            straightTo('request'),
+          ],
+        },
+      },
       ...states,
       done: { type: 'final' },
       failed: { type: 'final' },

@@ -4,6 +4,9 @@ export const ANCHORS = ['render', 'request', 'invokeTools', 'rerender', 'done'] 
 /** A built-in state that a custom state can stand before, or redirect to. */
 export type Anchor = (typeof ANCHORS)[number];
 
+/** Where a custom state can stand: before an anchor, or before `failed` for a model's fault. */
+export type Place = Anchor | 'failed';
+
 /** The final states of a turn that doesn't reach `done`. */
 export const EXITS: readonly string[] = ['failed', 'cancelled'];
 
@@ -23,6 +26,9 @@ export interface Limits {
   retries: number;
 }
 
+/** How often states before `failed` may redirect in one turn. */
+export const MAX_RESCUES = 10;
+
 export const DEFAULT_LIMITS: Limits = { maxRounds: 25, retries: 2 };
 
 /**
@@ -32,8 +38,14 @@ export const DEFAULT_LIMITS: Limits = { maxRounds: 25, retries: 2 };
 export interface TurnContext extends Limits {
   /** Rounds of tool calls, and redirects, so far. */
   rounds: number;
+  /** Redirects away from `failed` so far. They are no rounds. */
+  rescues: number;
   /** Retries of the present request. */
   attempts: number;
+  /** Milliseconds before the present retry. */
+  waitMs: number;
+  /** The budget of calls or tokens is used up. */
+  spent: boolean;
   /** How the turn will have ended if it reaches `done`. */
   ending: 'answered' | 'roundLimit' | 'ended';
   /** Something that the prompt depends on has changed since it was rendered. */
@@ -43,8 +55,10 @@ export interface TurnContext extends Limits {
 }
 
 export interface ActorInput {
-  /** The round limit is reached, so the next request is the last. */
+  /** A limit is reached, so the next request is the last. */
   last: boolean;
+  /** The present request has a retry left. */
+  canRetry: boolean;
 }
 
 /** What a state's actor tells the chart when it succeeds. */
@@ -52,7 +66,9 @@ export interface ActorOutput {
   calls?: number;
   goto?: Anchor;
   end?: boolean;
+  pause?: boolean;
   stale?: boolean;
+  spent?: boolean;
 }
 
 /** What a state's actor rejects with. */
@@ -61,6 +77,13 @@ export interface ActorFailure {
   retryable?: boolean;
   /** A changed request may succeed at once. */
   repairable?: boolean;
+  /** The wait that the provider named. */
+  waitMs?: number;
+  rateLimited?: boolean;
+  /** Some text is shown, so a retry must ask for the rest. */
+  stale?: boolean;
+  /** It is the model's fault, so another model may do better. */
+  ofModel?: boolean;
 }
 
 export type Actor = (input: ActorInput) => Promise<ActorOutput | void>;

@@ -1,10 +1,10 @@
-import { ANCHORS, BUILT_IN_STATES, type Anchor } from './context';
+import { ANCHORS, BUILT_IN_STATES, type Anchor, type Place } from './context';
 import { both, invoking, type Edge } from './setup';
 
 /** What the chart needs to know of a custom state. */
 export interface CustomNode {
   readonly name: string;
-  readonly before: Anchor;
+  readonly before: Place;
   readonly redirects?: readonly Anchor[];
   /** Only its presence matters here: the chart asks `TurnWork.applies` for its value. */
   readonly when?: unknown;
@@ -29,7 +29,8 @@ function straightTo(target: string, route: Route = {}): Edge {
 
 /** Turns custom states into nodes of the chart, chained in array order before their anchors. */
 export function spliceStates(nodes: readonly CustomNode[]): Splice {
-  checkStates(nodes);
+  // The library's own states have names that no author can write.
+  checkStates(nodes.filter(({ name }) => name?.[0] !== '$'));
 
   const to = (target: string, route: Route = {}, from = 0): Edge[] => {
     const edges: Edge[] = [];
@@ -56,15 +57,18 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
 
   const states: Splice['states'] = {};
   nodes.forEach(({ name, before, redirects = [] }, index) => {
-    const loops = redirects.some((target) => target !== 'done');
+    const redirect = (target: Anchor): Route =>
+      before === 'failed'
+        ? { guard: { type: 'rescues', params: { to: target } }, actions: ['countRescue'] }
+        : {
+            guard: { type: 'redirects', params: { to: target } },
+            actions: target === 'done' ? [] : ['countRound', 'noteBudget'],
+          };
+    const loops = before !== 'failed' && redirects.some((target) => target !== 'done');
     const onDone = [
       straightTo('done', { guard: 'ends', actions: ['endByState'] }),
-      ...redirects.flatMap((target) =>
-        onwardTo(target, {
-          guard: { type: 'redirects', params: { to: target } },
-          actions: target === 'done' ? [] : ['countRound'],
-        }),
-      ),
+      straightTo('done', { guard: 'pauses' }),
+      ...redirects.flatMap((target) => onwardTo(target, redirect(target))),
       ...(loops
         ? onwardTo(before, { guard: 'redirectAtLimit', actions: ['endAtLimit'] }, index + 1)
         : []),
@@ -96,8 +100,8 @@ export function checkStates(nodes: readonly CustomNode[]): void {
     }
     if (seen.has(name)) refuse('two states have this name.');
     seen.add(name);
-    if (!ANCHORS.includes(before)) {
-      refuse(`"before" is "${String(before)}", but must be one of ${anchors}.`);
+    if (before !== 'failed' && !ANCHORS.includes(before)) {
+      refuse(`"before" is "${String(before)}", but must be one of ${anchors}, failed.`);
     }
     if (!Array.isArray(redirects)) refuse('"redirects" must be an array.');
     for (const target of redirects) {

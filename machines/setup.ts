@@ -1,21 +1,31 @@
 import { and, assign, fromPromise, setup } from 'xstate';
-import type {
-  ActorFailure,
-  ActorInput,
-  ActorOutput,
-  Anchor,
-  Limits,
-  TurnContext,
-  TurnWork,
+import {
+  MAX_RESCUES,
+  type ActorFailure,
+  type ActorInput,
+  type ActorOutput,
+  type Anchor,
+  type TurnContext,
+  type TurnWork,
 } from './context';
 
 type TurnEvent = { type: string; output?: ActorOutput; error?: ActorFailure };
 type Args = { context: TurnContext; event: TurnEvent };
 
 const atRoundLimit = ({ context }: Pick<Args, 'context'>): boolean =>
-  context.rounds >= context.maxRounds;
+  context.rounds >= context.maxRounds || context.spent;
 
-const isStale = ({ context, event }: Args): boolean => context.stale || !!event.output?.stale;
+const hasRetry = ({ context }: Pick<Args, 'context'>): boolean =>
+  context.attempts < context.retries;
+
+const isStale = ({ context, event }: Args): boolean =>
+  context.stale || !!(event.output ?? event.error)?.stale;
+
+/** A rate limit waits longer than an outage, and nothing waits for more than a minute. */
+function waitBeforeRetry({ context: { attempts }, event: { error } }: Args): number {
+  const usual = error?.rateLimited ? 5000 * 2 ** attempts : Math.min(500 * 2 ** attempts, 8000);
+  return Math.min(error?.waitMs ?? usual, 60_000);
+}
 
 const guards = {
   atRoundLimit,
@@ -23,8 +33,10 @@ const guards = {
   isShaped: ({ context }: Args): boolean => context.shaped,
   hasCalls: ({ event }: Args): boolean => !!event.output?.calls,
   canRepair: ({ event }: Args): boolean => !!event.error?.repairable,
-  canRetry: ({ context, event }: Args): boolean =>
-    !!event.error?.retryable && context.attempts < context.retries,
+  canRetry: (args: Args): boolean => !!args.event.error?.retryable && hasRetry(args),
+  isModelFault: ({ context, event }: Args): boolean =>
+    !!event.error?.ofModel && context.rescues < MAX_RESCUES,
+  pauses: ({ event }: Args): boolean => !!event.output?.pause,
   ends: ({ event }: Args): boolean => !!event.output?.end,
   redirectAtLimit: (args: Args): boolean => !!args.event.output?.goto && atRoundLimit(args),
 };
@@ -32,7 +44,16 @@ const guards = {
 /** What each action changes in the context. */
 const updates = {
   countRound: ({ context }: Args) => ({ rounds: context.rounds + 1 }),
-  countAttempt: ({ context }: Args) => ({ attempts: context.attempts + 1 }),
+  countAttempt: (args: Args) => ({
+    attempts: args.context.attempts + 1,
+    waitMs: waitBeforeRetry(args),
+  }),
+  countRescue: ({ context }: Args) => ({
+    rescues: context.rescues + 1,
+    attempts: 0,
+    shaped: false,
+  }),
+  noteBudget: ({ event }: Args) => ({ spent: !!event.output?.spent }),
   resetAttempts: () => ({ attempts: 0 }),
   endAtLimit: () => ({ ending: 'roundLimit' }),
   endByState: () => ({ ending: 'ended' }),
@@ -61,10 +82,15 @@ export const idleWork = (states: readonly string[]): TurnWork => ({
 /** The guards, actions, actors and delays that the chart names. */
 export function turnSetup(work: TurnWork) {
   return setup({
-    types: {} as { context: TurnContext; events: TurnEvent; input: Partial<Limits> | undefined },
+    types: {} as {
+      context: TurnContext;
+      events: TurnEvent;
+      input: Partial<TurnContext> | undefined;
+    },
     guards: {
       ...guards,
       applies: (_, { state }: { state: string }) => work.applies(state),
+      rescues: ({ event }, { to }: { to: Anchor }) => event.output?.goto === to,
       // Going to `done` starts no new round, so the limit doesn't stop it.
       redirects: (args, { to }: { to: Anchor }) =>
         args.event.output?.goto === to && (to === 'done' || !atRoundLimit(args)),
@@ -76,14 +102,14 @@ export function turnSetup(work: TurnWork) {
     actors: mapValues(work.actors, (actor) =>
       fromPromise(({ input }: { input: ActorInput }) => actor(input)),
     ),
-    delays: { retryDelay: ({ context }) => Math.min(500 * 2 ** (context.attempts - 1), 8000) },
+    delays: { retryDelay: ({ context }) => context.waitMs },
   });
 }
 
 type Guard =
   | keyof typeof guards
   | { type: 'applies'; params: { state: string } }
-  | { type: 'redirects'; params: { to: Anchor } };
+  | { type: 'redirects' | 'rescues'; params: { to: Anchor } };
 
 /** One transition of the chart. */
 export interface Edge {
@@ -104,6 +130,9 @@ export function invoking(
   state: string,
   { onDone, onError = [{ target: 'failed' }] }: { onDone: Edge[]; onError?: Edge[] },
 ) {
-  const input = (args: Pick<Args, 'context'>): ActorInput => ({ last: atRoundLimit(args) });
+  const input = (args: Pick<Args, 'context'>): ActorInput => ({
+    last: atRoundLimit(args),
+    canRetry: hasRetry(args),
+  });
   return { invoke: { id: state, src: state, input, onDone, onError } };
 }

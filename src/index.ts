@@ -1,14 +1,23 @@
 export { sendChatParticipantRequest } from './turn/sendChatParticipantRequest';
 export type { ChatHandlerOptions, ChatHandlerResult } from './turn/options';
 
+export { getFollowups } from './turn/getFollowups';
+export { runTurn, TurnError } from './turn/runTurn';
+export type { RunTurnOptions, RunTurnResult } from './turn/runTurn';
+export { defineAgentTool } from './turn/defineAgentTool';
+
 export { getTurnRecord } from './record/read';
-export type { TurnRecord } from './record/format';
+export type { CallStatus, RecordedCall, TurnRecord, Usage } from './record/format';
+export type { FaultKind } from './model/faults';
 
 export { defineTool } from './tools/defineTool';
 export type { AdHocChatTool } from './tools/tool';
 
 export { createTurnMachine, defineState } from './states/defineState';
 export type { CustomState, Decision, StateInput, TurnCall, TurnView } from './states/defineState';
+export type { Anchor } from '../machines/context';
+export { fallBackTo } from './states/fallBackTo';
+export { summarizeHistory } from './states/summarizeHistory';
 export { approveTools } from './states/approveTools';
 export { reviewAnswer } from './states/reviewAnswer';
 export { stopOnRepeat } from './states/stopOnRepeat';

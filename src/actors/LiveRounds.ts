@@ -16,10 +16,17 @@ export class LiveRounds {
   readonly returned = new Map<string, Returned>();
   private readonly made: ThisRound[] = [];
 
+  constructor({ rounds, open }: TurnState) {
+    for (const { calls } of [...rounds, ...(open ? [open] : [])])
+      for (const { id } of calls) this.ids.claim(id);
+  }
+
   /** The object that a tool returned, unless its result has been replaced or withheld. */
   private returnedFor(id: string, result: string): Returned['value'] | undefined {
     const returned = this.returned.get(id);
-    return returned?.text === result ? returned.value : undefined;
+    if (returned?.text === result) return returned.value;
+    this.returned.delete(id);
+    return undefined;
   }
 
   readonly resultOf = (id: string, { result }: Pick<ToldCall, 'result'>): Returned['value'] =>

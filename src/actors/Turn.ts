@@ -1,30 +1,61 @@
 import vscode = require('vscode');
 import type { TurnTrace } from '../inspector/TurnTrace';
+import type { Progress } from '../journal/checkpoint';
 import type { TurnEvent } from '../journal/events';
 import { Journal } from '../journal/Journal';
 import { NEW_TURN, type TurnState } from '../journal/TurnState';
+import { chosenWindow } from '../model/capabilities';
+import type { Dialect } from '../model/dialect';
+import { readToolReferences } from '../model/references';
+import { withRepairs, type Quirks } from '../model/repairs';
+import { windowOf } from '../model/window';
+import type { Spans } from '../observers/Spans';
 import type { Prompt } from '../prompt/Prompt';
 import { TurnPrompt } from '../prompt/TurnPrompt';
+import { carriedOver, type CarriedOver } from '../record/earlierTurns';
+import type { TurnRecord } from '../record/format';
+import { builtInTools } from '../tools/builtIn';
 import type { Tool } from '../tools/tool';
 import { Toolset } from '../tools/Toolset';
 import type { ChatHandlerOptions } from '../turn/options';
 import type { Effects } from './effects';
 import { LiveRounds } from './LiveRounds';
+import { Meter } from './Meter';
+import type { Outer } from './nesting';
 
 export interface TurnInput {
   request: vscode.ChatRequest;
   history: vscode.ChatContext['history'];
   options: ChatHandlerOptions;
   effects: Effects;
+  /** The turn's result goes into a chat, whose next request can resume it. */
+  canPause?: boolean;
+  resumed?: Resumed;
+  outer?: Outer;
+  /** The tool through which the model gives typed output. */
+  finalAnswer?: Tool;
+  notes?: readonly string[];
+}
+
+/** A paused turn that goes on. */
+export interface Resumed {
+  choice: string;
+  /** Its pieces so far, joined. */
+  earlier: TurnRecord;
+  state: TurnState;
+  progress: Progress;
 }
 
 /** A request that is ready to send. */
 export interface RenderedRequest {
   model: vscode.LanguageModelChat;
   prompt: Prompt;
+  dialect: Dialect;
   tools: readonly vscode.LanguageModelChatTool[];
   /** Its one tool must be called. */
   forced: boolean;
+  /** All the tools on offer, also if it holds a single one. */
+  offered: readonly vscode.LanguageModelChatTool[];
 }
 
 /**
@@ -33,21 +64,25 @@ export interface RenderedRequest {
  */
 export class Turn {
   readonly request: vscode.ChatRequest;
-  readonly history: vscode.ChatContext['history'];
   readonly options: ChatHandlerOptions;
-  readonly effects: Effects;
   readonly journal: Journal;
   readonly prompt: TurnPrompt;
-  readonly live = new LiveRounds();
+  readonly live: LiveRounds;
+  readonly meter: Meter;
+  readonly carried: CarriedOver;
+  readonly references: ReturnType<typeof readToolReferences>;
 
   model: vscode.LanguageModelChat;
   toolset!: Toolset;
   /** What `render` or `rerender` hands to `request`, and what that hands to `stream`. */
   rendered?: RenderedRequest;
-  response?: AsyncIterable<unknown>;
+  response?: { stream: AsyncIterable<unknown>; source: vscode.CancellationTokenSource };
   /** What was thrown for the latest fault. */
   thrown?: unknown;
+  /** The room for the results of the calls that wait in a pause. */
+  room?: number;
   trace?: TurnTrace;
+  spans?: Spans;
 
   // An actor's own signal dies with its state, but a response outlives `request`.
   private readonly tokenSource = new vscode.CancellationTokenSource();
@@ -55,18 +90,26 @@ export class Turn {
   readonly token: vscode.CancellationToken = this.tokenSource.token;
   readonly signal: AbortSignal = this.controller.signal;
 
-  constructor({ request, history, options, effects }: TurnInput) {
+  constructor(readonly input: TurnInput) {
+    const { request, history, options, resumed, outer } = input;
     this.request = request;
-    this.history = history;
     this.options = options;
-    this.effects = effects;
     this.model = options.model ?? request.model;
-    const toForce = (request.toolReferences ?? []).map(({ name }) => name);
-    this.journal = new Journal({ ...NEW_TURN, toForce });
-    this.useTools(options.tools ?? [], toForce);
+    this.meter = new Meter(options.budget, outer?.turn.meter);
+    this.carried = carriedOver(history);
+    this.references = readToolReferences(request.toolReferences);
+    this.journal = new Journal(resumed?.state ?? { ...NEW_TURN, toForce: this.references.forced });
+    this.live = new LiveRounds(this.state);
+    this.room = resumed?.progress.room;
+    this.useTools(options.tools ?? [], [...this.references.forced, ...this.references.sets.flat()]);
+    for (const note of input.notes ?? []) this.note(note);
+
+    const sent = this.state.history?.sent;
     this.prompt = new TurnPrompt({
       request,
       history,
+      historyStart:
+        sent === undefined ? this.carried.historyStart : Math.max(0, history.length - sent),
       prompt: options.prompt,
       instructions: options.instructions,
       token: this.token,
@@ -76,6 +119,27 @@ export class Turn {
 
   get state(): TurnState {
     return this.journal.state;
+  }
+
+  /** What the present model has refused, in this turn or an earlier one. */
+  get quirks(): Quirks {
+    const repairs = this.state.faults.filter(({ model }) => model === String(this.model.id));
+    return withRepairs(this.input.effects.repairs.recall(this.model), repairs);
+  }
+
+  get window(): number {
+    const { model, request, options } = this;
+    const picked = model.id === request.model?.id ? chosenWindow(request) : undefined;
+    return windowOf(model, options.maxInputTokens, picked, this.quirks.window);
+  }
+
+  /** The latest summary, made in this turn or an earlier one. */
+  get summary(): CarriedOver['summary'] {
+    const { summary } = this.state;
+    const { length } = this.input.history;
+    return summary
+      ? { text: summary.text, end: Math.max(0, length - summary.except) }
+      : this.carried.summary;
   }
 
   /** For actors. It throws once the turn is stopped, so that late work leaves no mark. */
@@ -88,18 +152,34 @@ export class Turn {
     this.append({ type: 'noted', note });
   }
 
+  /** Offers these tools from now on, and those that earlier turns found. */
+  offerFound(tools: readonly string[]): void {
+    this.append({ type: 'found', tools: [...tools, ...this.state.found, ...this.carried.found] });
+  }
+
   useTools(tools: readonly Tool[], referenced: readonly string[] = []): void {
-    this.toolset = new Toolset(tools, referenced);
+    const { finalAnswer } = this.input;
+    const builtIn =
+      this.options.builtInTools === false
+        ? []
+        : builtInTools({
+            toolset: () => this.toolset,
+            wholeText: (id) => this.prompt.wholeText(id),
+            found: (names) => this.offerFound(names),
+          });
+    this.toolset = new Toolset(tools, referenced, builtIn.concat(finalAnswer ?? []));
     for (const note of this.toolset.notes) this.note(note);
   }
 
   /** Tells the model, the tools and custom states to stop. */
   abort(): void {
     this.controller.abort();
+    this.response?.source.cancel();
     this.tokenSource.cancel();
   }
 
   dispose(): void {
+    this.response?.source.dispose();
     this.tokenSource.dispose();
   }
 }

@@ -1,8 +1,10 @@
 import type { Anchor } from '../../machines/context';
-import { openCalls, pendingCalls, type OpenCall, type TurnState } from '../journal/TurnState';
+import { openCalls, pendingCalls, type OpenCall } from '../journal/TurnState';
+import { foldChoice } from '../record/pieces';
 import type { CustomState, Decision } from '../states/defineState';
 import { isObject, toJson } from '../text/json';
 import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../text/rules';
+import type { Turn } from './Turn';
 
 export type AnyDecision = Decision<Anchor>;
 
@@ -16,8 +18,25 @@ const FEEDBACK: Rule = [
   'a string, JSX, or { promptElement, props }',
 ];
 
+const PAUSE: Rule = [
+  (value) =>
+    isObject(value) &&
+    typeof value.message === 'string' &&
+    Array.isArray(value.choices) &&
+    value.choices.length > 0 &&
+    value.choices.every((choice) => typeof choice === 'string' && choice.trim()) &&
+    new Set(value.choices.map(foldChoice)).size === value.choices.length,
+  '{ message, choices }, with at least one choice, and none that is blank or the same as another',
+];
+
 /** Throws an error that names the first part of a decision that makes no sense. */
-export function checkDecision(turn: TurnState, state: CustomState, returned: unknown): AnyDecision {
+export function checkDecision(
+  { state: turn, toolset }: Turn,
+  state: CustomState,
+  returned: unknown,
+): AnyDecision {
+  check('its decision', returned, OBJECT);
+  const { tools, goto, end } = returned as AnyDecision;
   const redirects: readonly unknown[] = state.redirects ?? [];
   const byCall =
     (calls: readonly OpenCall[], which: string, rule: Rule) => (name: string, value: unknown) => {
@@ -35,6 +54,10 @@ export function checkDecision(turn: TurnState, state: CustomState, returned: unk
   const finished = openCalls(turn).filter((call) => call.end);
 
   const checks: Record<keyof Decision, (name: string, value: unknown) => void> = {
+    allow(name, value) {
+      check(name, value, [Array.isArray, 'an array of ids']);
+      pending(STRING)(name, Object.fromEntries((value as string[]).map((id) => [id, ''])));
+    },
     reject: pending(STRING),
     edit: pending(OBJECT),
     answer: pending(RESULT),
@@ -46,11 +69,22 @@ export function checkDecision(turn: TurnState, state: CustomState, returned: unk
     model: whole(MODEL),
     tools: whole(TOOLS),
     goto: whole([(to) => redirects.includes(to), `among its redirects, ${toJson(redirects)}`]),
+    require: whole([
+      (name) =>
+        (tools ?? toolset.tools).some((tool) => tool.name === name) || toolset.has(String(name)),
+      'the name of a tool on offer',
+    ]),
+    summary: whole(STRING),
+    note: whole(STRING),
+    pause(name, value) {
+      check(name, value, PAUSE);
+      if (goto || end !== undefined)
+        throw new TypeError(`${name} cannot be combined with "goto" or "end".`);
+    },
     end: whole(STRING),
     data: () => {},
   };
 
-  check('its decision', returned, OBJECT);
   for (const [key, value] of Object.entries(returned as object)) {
     if (!Object.hasOwn(checks, key)) {
       throw new TypeError(`"${key}" is none of the decisions ${Object.keys(checks).join(', ')}.`);

@@ -1,9 +1,11 @@
+import vscode = require('vscode');
 import { createActor, type AnyActorLogic } from 'xstate';
 import type { Actor, ActorOutput } from '../../machines/context';
+import { stepOf } from '../journal/TurnState';
 import type { CustomState, StateInput } from '../states/defineState';
-import { messageOf } from '../text/errors';
+import { checkDecision } from './checkDecision';
 import { applyDecision } from './decision';
-import { faultOf, type Faulted } from './faults';
+import { stateFault, type Faulted } from './faults';
 import type { Turn } from './Turn';
 import { viewOf } from './view';
 
@@ -33,33 +35,57 @@ export class CustomStateWork {
   private askWhen(): boolean | Faulted {
     const { state, turn } = this;
     try {
-      const applies: unknown = state.when!(viewOf(turn, state.name));
+      const applies: unknown = state.when!(viewOf(turn, state));
       if (!(applies instanceof Promise)) return !!applies;
       applies.catch(() => {});
       throw new TypeError('"when" cannot be async. Do the waiting in "run".');
     } catch (error) {
-      return this.failure(error, ' in "when"');
+      return stateFault(state.name, error, ' in "when"');
     }
   }
 
   private async run(): Promise<ActorOutput> {
     const { state, turn } = this;
-    const { request, token, signal } = turn;
-    const response = turn.options.responseStreamOptions?.stream;
-    const input = { turn: viewOf(turn, state.name), request, response, token, signal };
+    const { resumed, canPause } = turn.input;
+    let choice =
+      stepOf(turn.state) === resumed?.earlier.transitions.length ? resumed.choice : undefined;
+    let stale = false;
     try {
-      const decision: unknown = await (typeof state.run === 'function'
-        ? state.run(input)
-        : runLogic(state.run as AnyActorLogic, input));
-      return await applyDecision(turn, state, decision);
+      for (;;) {
+        const decision = checkDecision(turn, state, (await this.decide(choice)) ?? {});
+        const output = await applyDecision(turn, state, decision);
+        stale ||= !!output.stale;
+        if (!decision.pause || canPause) return { ...output, stale };
+
+        // With no chat to wait in, a dialog asks.
+        const { message, choices } = decision.pause;
+        choice = await vscode.window.showWarningMessage(message, { modal: true }, ...choices);
+        if (choice !== undefined) continue;
+        const dismissed = { state: state.name, pause: [], end: 'The question was dismissed.' };
+        turn.append({ type: 'decided', decision: dismissed, at: Date.now() });
+        return { end: true };
+      }
     } catch (error) {
-      throw this.failure(error);
+      throw stateFault(state.name, error);
     }
   }
 
-  private failure(cause: unknown, where = ''): Faulted {
-    const message = `The custom state "${this.state.name}" failed${where}: ${messageOf(cause)}`;
-    return faultOf('state', new Error(message, { cause }));
+  private decide(choice: string | undefined): unknown {
+    const { state, turn } = this;
+    turn.signal.throwIfAborted();
+    const input: StateInput = {
+      turn: viewOf(turn, state),
+      request: turn.request,
+      response: turn.options.responseStreamOptions?.stream,
+      token: turn.token,
+      signal: turn.signal,
+      choice,
+      canPause: !!turn.input.canPause,
+      ask: (question, options = {}) => turn.input.effects.ask(turn, question, options),
+    };
+    return typeof state.run === 'function'
+      ? state.run(input)
+      : runLogic(state.run as AnyActorLogic, input);
   }
 }
 

@@ -1,5 +1,8 @@
 import type * as vscode from 'vscode';
-import { runTool, type ToolEnd, type ToolRun } from '../tools/runTool';
+import type { RepairMemory } from '../model/repairs';
+import type { AskOptions } from '../states/defineState';
+import type { ToolEnd, ToolRun } from '../tools/runTool';
+import type { Turn } from './Turn';
 
 /** All that a turn does to the world outside. A replay puts a record in its place. */
 export interface Effects {
@@ -8,9 +11,7 @@ export interface Effects {
     ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
   ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
   runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
+  /** Runs a custom state's question as a turn inside this one, and gives the answer. */
+  ask(turn: Turn, question: string, options: AskOptions): Promise<string>;
+  repairs: RepairMemory;
 }
-
-export const REAL_EFFECTS: Effects = {
-  send: (model, messages, options, token) => model.sendRequest(messages, options, token),
-  runTool,
-};

@@ -1,50 +1,77 @@
 import type * as vscode from 'vscode';
-import { openCalls } from '../journal/TurnState';
+import type { ActorOutput } from '../../machines/context';
+import { openCalls, type OpenCall } from '../journal/TurnState';
 import type { CallEnd } from '../record/format';
 import { isAdHocTool } from '../tools/tool';
+import { FINAL_ANSWER } from '../tools/Toolset';
+import { lacksApproval } from './approval';
+import { nesting } from './nesting';
 import type { Turn } from './Turn';
 
+const OVER_BUDGET: CallEnd = {
+  status: 'skipped',
+  result: "The call was not run, as this turn's budget of calls is used up.",
+};
+
 /** The `invokeTools` state: runs the pending calls side by side. No tool runs anywhere else. */
-export async function invokeTools(turn: Turn): Promise<void> {
-  const { options, signal } = turn;
+export async function invokeTools(turn: Turn): Promise<ActorOutput> {
+  const { options, signal, meter } = turn;
   const calls = openCalls(turn.state);
   const waiting = [...calls.keys()].filter((index) => !calls[index]!.end);
-  if (!waiting.length) return;
+  if (!waiting.length) return { spent: !!meter.spent };
+  const refusals = calls.map((call) => call.end ?? call.refusal ?? lacksApproval(turn, call));
   const rewriters = (options.states ?? []).filter((state) => state.rewritesResults);
   turn.append({ type: 'invoking', unseenBy: rewriters.map(({ name }) => name) });
 
-  const { prompt, forced } = turn.rendered!;
-  const nextTools = forced ? turn.toolset.definitions : undefined;
-  const room = await prompt.roomForResults(turn.state.open!.text, calls, nextTools);
+  const count = turn.prompt.countFor(turn.model);
   const tokenizationOptions: vscode.LanguageModelToolTokenizationOptions = {
-    tokenBudget: Math.max(1, Math.floor(room / waiting.length)),
-    countTokens: async (text) => prompt.count(text),
+    tokenBudget: Math.max(1, Math.floor((await roomForResults(turn)) / waiting.length)),
+    countTokens: async (text) => count(text),
   };
 
   const queue = waiting.values();
   const work = async (): Promise<void> => {
-    for (const call of queue) {
+    for (const index of queue) {
       if (signal.aborted) return;
-      const end = calls[call]!.refusal ?? (await runCall(turn, call, tokenizationOptions));
-      if (!signal.aborted) turn.append({ type: 'callEnded', call, end, at: Date.now() });
+      const end =
+        refusals[index] ?? (await runCall(turn, calls[index]!, index, tokenizationOptions));
+      if (!signal.aborted) turn.append({ type: 'callEnded', call: index, end, at: Date.now() });
     }
   };
   const workers = Math.min(options.toolConcurrency ?? Infinity, waiting.length);
   await Promise.all(Array.from({ length: workers }, work));
+  return { spent: !!meter.spent };
+}
+
+/** The tokens that the results of the open round can share. A resumed turn has no prompt yet. */
+export async function roomForResults({ rendered, state, room, window }: Turn): Promise<number> {
+  if (!rendered) return Math.min(room ?? window / 2, window);
+  const nextTools = rendered.forced ? rendered.offered : undefined;
+  return rendered.prompt.roomForResults(state.open!.text, openCalls(state), nextTools);
 }
 
 async function runCall(
   turn: Turn,
-  call: number,
+  { id, name, input }: OpenCall,
+  index: number,
   tokenizationOptions: vscode.LanguageModelToolTokenizationOptions,
 ): Promise<CallEnd> {
-  const { id, name, input } = openCalls(turn.state)[call]!;
-  const { tool } = turn.toolset.get(name)!;
-  turn.append({ type: 'callStarted', call, at: Date.now(), adHoc: isAdHocTool(tool) });
+  const tool = turn.toolset.get(name)!;
+  const isAnswer = name === FINAL_ANSWER && turn.toolset.has(name);
+  if (!isAnswer) {
+    if (turn.meter.isOutOf('calls')) return OVER_BUDGET;
+    turn.meter.charge('calls', 1);
+  }
+  const shownBy = isAnswer ? 'nobody' : isAdHocTool(tool) ? 'us' : 'host';
+  turn.append({ type: 'callStarted', call: index, at: Date.now(), shownBy });
   const { toolInvocationToken } = turn.request;
-  const options = { input: JSON.parse(input) as object, toolInvocationToken, tokenizationOptions };
-  const run = { tool, options, timeoutMs: turn.options.toolTimeoutMs, token: turn.token };
-  const { returned, status, result, images } = await turn.effects.runTool(run, id);
+  const run = {
+    tool: nesting(tool, { turn, callId: id }),
+    options: { input: JSON.parse(input) as object, toolInvocationToken, tokenizationOptions },
+    timeoutMs: turn.options.toolTimeoutMs,
+    token: turn.token,
+  };
+  const { returned, status, result, images } = await turn.input.effects.runTool(run, id);
   if (returned) turn.live.returned.set(id, { text: result, value: returned });
   return { status, result, ...(images && { images }) };
 }

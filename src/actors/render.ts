@@ -1,39 +1,111 @@
-import type * as vscode from 'vscode';
 import type { ActorInput } from '../../machines/context';
-import { modelForTools } from '../model/capabilities';
-import { windowOf } from '../model/window';
-import type { Turn } from './Turn';
+import { brokenText } from '../journal/TurnState';
+import { deniesTools, modelForTools } from '../model/capabilities';
+import { notesOn } from '../model/repairs';
+import type { Ask } from '../prompt/plan';
+import { isBlank } from '../text/markdown';
+import type { Tool } from '../tools/tool';
+import { FINAL_ANSWER, READ_MORE } from '../tools/Toolset';
+import { faultOf } from './faults';
+import { offeredTools } from './offer';
+import type { RenderedRequest, Turn } from './Turn';
+
+/** In a smaller window, the definition of `read_more` and its guidance cost more than they give. */
+const MIN_WINDOW_TO_READ_MORE = 1000;
 
 /**
  * The `render` and `rerender` states: builds the next request. They are one function, because the
  * prompt keeps its sections, and renders only those that are new.
  */
 export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
-  turn.append({ type: 'closed', unfinished: 'skipped', at: Date.now() });
-  const forced = last ? undefined : nextForcedTool(turn);
-  const tools = forced ? [forced] : turn.toolset.definitions;
-  const model = tools.length ? await modelForTools(turn.model) : turn.model;
-  if (model !== turn.model) turn.note(`${turn.model.id} takes no tools, so ${model.id} was used.`);
-  turn.model = model;
+  turn.append({ type: 'rendering', at: Date.now() });
+  const hasTools = turn.toolset.tools.length > 0 || turn.toolset.has(FINAL_ANSWER);
+  if (hasTools) await useModelForTools(turn);
+  const takesTools = !deniesTools(turn.model);
+  if (hasTools && !takesTools) turn.note(`${turn.model.id} takes no tools, so none was offered.`);
+  for (const note of notesOn(turn.model.id, turn.quirks)) turn.note(note);
 
-  const prompt = await turn.prompt.build({
-    model,
-    window: windowOf(model),
-    tools,
-    rounds: turn.live.told(turn.state),
-    toolName: (name) => turn.toolset.sentName(name),
-    dialect: turn.state.repairs.includes('noImages') ? { noImages: true } : {},
-    ask: last ? { for: 'answer' } : undefined,
-  });
-  turn.rendered = { model, prompt, tools, forced: !!forced };
+  const wanted = takesTools ? wantedTool(turn, last) : undefined;
+  const canReadMore =
+    takesTools && turn.toolset.has(READ_MORE) && turn.window >= MIN_WINDOW_TO_READ_MORE;
+  const build = (readMore: boolean) => buildRequest(turn, { last, takesTools, wanted, readMore });
+  try {
+    let request =
+      canReadMore && turn.state.hasCut ? await build(true).catch(unlessTooLarge) : undefined;
+    request ??= await build(false);
+    if (canReadMore && request.prompt.isCut && !turn.state.hasCut) {
+      turn.append({ type: 'cut' });
+      request = (await build(true).catch(unlessTooLarge)) ?? (await build(false));
+    }
+    turn.rendered = request;
+  } catch (error) {
+    // A model with a larger window may take it.
+    throw isTooLarge(error) ? faultOf('model', error, 'tooLong') : error;
+  }
 }
 
-function nextForcedTool(turn: Turn): vscode.LanguageModelChatTool | undefined {
+const isTooLarge = (error: unknown): boolean =>
+  error instanceof Error && error.name === 'PromptTooLargeError';
+
+/** A request that fits only without `read_more` goes without it. */
+function unlessTooLarge(error: unknown): undefined {
+  if (!isTooLarge(error)) throw error;
+}
+
+async function useModelForTools(turn: Turn): Promise<void> {
+  const model = await modelForTools(turn.model);
+  if (model !== turn.model) turn.note(`${turn.model.id} takes no tools, so ${model.id} was used.`);
+  turn.model = model;
+}
+
+/** The tool that the request must call. */
+function wantedTool(turn: Turn, last: boolean): Tool | undefined {
+  if (last) return turn.input.finalAnswer;
   for (const name of turn.state.toForce) {
-    const offered = turn.toolset.get(name);
-    if (offered) return offered.definition;
+    const tool = turn.toolset.get(name);
+    if (tool) return tool;
     turn.note(`The reference to the tool ${name} was ignored: it is not available.`);
-    turn.append({ type: 'forcing', tools: turn.state.toForce.slice(1) });
+    turn.append({ type: 'forced' });
   }
   return undefined;
+}
+
+async function buildRequest(
+  turn: Turn,
+  {
+    last,
+    takesTools,
+    wanted,
+    readMore,
+  }: Record<'last' | 'takesTools' | 'readMore', boolean> & { wanted?: Tool },
+): Promise<RenderedRequest> {
+  const { model, toolset, window, summary } = turn;
+  const { dialect } = turn.quirks;
+  const offered = takesTools ? await offeredTools(turn, readMore) : [];
+  const tools = wanted ? [toolset.define(wanted, model)] : offered;
+  const toolName = (name: string): string => toolset.sentName(name);
+
+  let rounds = turn.live.told(turn.state);
+  let ask: Ask | undefined;
+  const broken = brokenText(turn.state);
+  if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];
+  else if (wanted && dialect.asksInWords) ask = { for: 'tool', name: toolName(wanted.name) };
+  else if (last && !wanted) ask = { for: 'answer' };
+
+  const toolSets = (takesTools ? turn.references.sets : [])
+    .map((names) => names.filter((name) => toolset.get(name)).map(toolName))
+    .filter((names) => names.length);
+  const prompt = await turn.prompt.build({
+    model,
+    window,
+    tools,
+    rounds,
+    toolName,
+    dialect,
+    toolSets,
+    ask,
+    summary,
+    readMore: readMore && offered.some(({ name }) => name === READ_MORE) ? READ_MORE : undefined,
+  });
+  return { model, prompt, dialect, tools, offered, forced: !!wanted };
 }

@@ -1,40 +1,49 @@
 import vscode = require('vscode');
 import { stepOf } from '../journal/TurnState';
-import { isDataPart } from '../model/hostParts';
-import { isObject } from '../text/json';
-import { Faulted, modelFault } from './faults';
+import { diagnose } from '../model/faults';
+import { thinkingOptions } from '../model/thinking';
+import { modelFault } from './faults';
 import type { Turn } from './Turn';
 
 /** The `request` state: sends the rendered request. A retry sends the same one again. */
 export async function request(turn: Turn): Promise<void> {
-  const { model, prompt, tools, forced } = turn.rendered!;
+  const { model, prompt, dialect, tools, forced } = turn.rendered!;
   const { requestJustification: justification, modelOptions } = turn.options;
   const options: vscode.LanguageModelChatRequestOptions = {
     justification,
     ...(modelOptions && { modelOptions }),
-    ...(tools.length > 0 && { tools: [...tools] }),
-    ...(forced && { toolMode: vscode.LanguageModelChatToolMode.Required }),
+    // Signatures are of use only beside calls.
+    ...(tools.length > 0 && { tools: [...tools], ...thinkingOptions() }),
+    ...(forced && !dialect.asksInWords && { toolMode: vscode.LanguageModelChatToolMode.Required }),
   };
-  const messages = prompt.messages();
-  turn.append({ type: 'requested', references: prompt.references() });
+  const { end, turns } = prompt.leftOut;
+  turn.append({
+    type: 'requested',
+    model: String(model.id),
+    vendor: String(model.vendor),
+    tokens: prompt.estimatedTokens,
+    history: end ? { sent: turn.input.history.length - end, leftOut: turns } : undefined,
+    references: prompt.references(),
+  });
   turn.trace?.addRequest(stepOf(turn.state), turn.rendered!);
+  turn.signal.throwIfAborted();
 
+  // Each request has a token of its own, so that one that stalls can be cancelled alone.
+  turn.response?.source.dispose();
+  const response = (turn.response = { source: new vscode.CancellationTokenSource() } as Response);
   try {
-    turn.response = (await turn.effects.send(model, messages, options, turn.token)).stream;
+    const { send } = turn.input.effects;
+    response.stream = (await send(model, prompt.messages(), options, response.source.token)).stream;
   } catch (error) {
-    const faulted = modelFault(turn, error);
     // VS Code rejects with something that is no Error when it cannot decode an image.
-    if (error instanceof Error || !messages.some(({ content }) => holdsData(content))) {
-      throw faulted;
-    }
-    turn.note('An image could not be decoded, so images were replaced by notes.');
-    throw new Faulted(error, { ...faulted.fault, repair: 'noImages' });
+    const diagnosis = diagnose(error);
+    const badImage = !(error instanceof Error) && diagnosis.kind === 'other';
+    throw await modelFault(
+      turn,
+      error,
+      badImage ? { ...diagnosis, repair: 'noImages' } : diagnosis,
+    );
   }
 }
 
-const holdsData = (parts: readonly unknown[]): boolean =>
-  parts.some(
-    (part) =>
-      isDataPart(part) ||
-      (isObject(part) && Array.isArray(part.content) && holdsData(part.content)),
-  );
+type Response = NonNullable<Turn['response']>;

@@ -1,23 +1,47 @@
+import type { Verdict } from '../journal/events';
 import { pendingCalls, type OpenCall } from '../journal/TurnState';
-import type { CallEnd } from '../record/format';
 import { vetInput } from '../tools/vetInput';
 import type { Turn } from './Turn';
 
-/** Finds out which pending calls cannot run as they are. */
-export async function vetCalls(turn: Turn): Promise<void> {
-  const verdicts: Record<string, { refusal?: CallEnd }> = {};
-  const calls = pendingCalls(turn.state);
-  for (const call of calls) verdicts[call.id] = await vet(turn, call);
-  if (calls.length) turn.append({ type: 'vetted', verdicts });
+/**
+ * Mends the pending calls, and finds those that cannot run. This comes before any custom state sees
+ * them, so that what is approved is what runs.
+ *
+ * @param by The state whose decision has changed calls or tools.
+ */
+export function vetCalls(turn: Turn, by?: string): Promise<void> {
+  return vetEach(turn, (call) => vet(turn, call), by);
 }
 
-async function vet({ toolset }: Turn, { name, input }: OpenCall): Promise<{ refusal?: CallEnd }> {
-  const offered = toolset.get(name);
-  if (!offered) {
-    const names = toolset.definitions.map((tool) => tool.name).join(', ') || 'none';
-    const result = `The tool ${name} is not available. Available tools: ${names}.`;
-    return { refusal: { status: 'unavailable', result } };
+/** After a pause the tools may be others. No call that waited may change, or begin to be valid. */
+export function vetWaitingCalls(turn: Turn): Promise<void> {
+  return vetEach(turn, async (call) => {
+    const { input, refusal } = call.refusal ? call : await vet(turn, call);
+    if (input === call.input) return { input, refusal };
+    const result = 'The tool was not run, as its schema changed while the call waited.';
+    return { input: call.input, refusal: { status: 'invalid', result } };
+  });
+}
+
+async function vetEach(
+  turn: Turn,
+  judge: (call: OpenCall) => Promise<Verdict>,
+  by?: string,
+): Promise<void> {
+  const verdicts: Record<string, Verdict> = {};
+  const calls = pendingCalls(turn.state);
+  for (const call of calls) verdicts[call.id] = await judge(call);
+  if (calls.length) turn.append({ type: 'vetted', verdicts, by });
+}
+
+async function vet({ toolset, rendered }: Turn, call: OpenCall): Promise<Verdict> {
+  const tool = toolset.get(call.name);
+  if (!tool) {
+    const known = rendered?.offered.filter(({ name }) => toolset.get(toolset.ownName(name)));
+    const names = (known ?? toolset.tools).map(({ name }) => name).join(', ') || 'none';
+    const result = `The tool ${call.name} is not available. Available tools: ${names}.`;
+    return { input: call.input, refusal: { status: 'unavailable', result } };
   }
-  const { problem } = await vetInput(offered.tool, input);
-  return problem ? { refusal: { status: 'invalid', result: problem } } : {};
+  const { input, problem } = await vetInput(tool, call.input);
+  return { input, refusal: problem ? { status: 'invalid', result: problem } : undefined };
 }

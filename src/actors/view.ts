@@ -1,7 +1,8 @@
 import type { OpenCall } from '../journal/TurnState';
+import { earlierTurnBefore } from '../record/earlierTurns';
 import type { RecordedCall, RecordedDecision, RecordedRound } from '../record/format';
 import { earlierData, latestData } from '../record/history';
-import type { TurnCall, TurnView } from '../states/defineState';
+import type { CustomState, LeftOutTurn, TurnCall, TurnView } from '../states/defineState';
 import { parseObject } from '../text/json';
 import type { Turn } from './Turn';
 
@@ -15,11 +16,12 @@ function viewed<T>(source: object, make: () => T): T {
   return views.get(source) as T;
 }
 
-/** What the named custom state sees of the turn at this moment. */
-export function viewOf({ state, model, toolset, history }: Turn, name: string): TurnView {
-  const { open } = state;
-  const rounds = state.rounds.map(closedRound);
-  const latest = open?.calls.map(openCall) ?? [];
+/** What a custom state sees of the turn at this moment. */
+export function viewOf(turn: Turn, { name, before, initialData }: CustomState): TurnView {
+  const { state, model, toolset, rendered, summary } = turn;
+  const { open, fault } = state;
+  const rounds = state.rounds.map((round) => viewOfRound(turn, round));
+  const latest = open?.calls.map((call) => viewOfCall(turn, call)) ?? [];
   if (open) rounds.push(Object.freeze({ text: open.text, calls: Object.freeze(latest) }));
   return Object.freeze({
     rounds: Object.freeze(rounds),
@@ -27,24 +29,61 @@ export function viewOf({ state, model, toolset, history }: Turn, name: string): 
     results: Object.freeze(latest.filter(({ status }) => status !== 'pending')),
     decisions: Object.freeze(state.decisions.map(freeze<RecordedDecision>)),
     model,
-    tools: Object.freeze(toolset.offered.map(({ tool }) => tool)),
+    window: turn.window,
+    tools: Object.freeze([...toolset.tools]),
+    fault:
+      before === 'failed' && fault
+        ? freeze({ kind: fault.kind, message: fault.message })
+        : undefined,
+    summary: summary?.text,
+    get leftOut(): readonly LeftOutTurn[] {
+      const { end = 0 } = rendered?.prompt.leftOut ?? {};
+      const from = summary?.end ?? 0;
+      return end > from ? viewed(rendered!, () => turnsBetween(turn, from, end)) : [];
+    },
     get data(): unknown {
-      const json = latestData(state, name) ?? earlierData(history, name);
+      const json = latestData(state, name) ?? earlierData(turn.input.history, name);
       // As a field, so that data from a damaged record reads as none.
-      return json && parseObject(`{"data":${json}}`).data;
+      const kept = parseObject(`{"data":${json}}`);
+      return 'data' in kept ? kept.data : initialData;
     },
   });
 }
 
-const closedRound = (round: RecordedRound): RoundView =>
+function turnsBetween({ input: { history } }: Turn, from: number, end: number): LeftOutTurn[] {
+  const turns: LeftOutTurn[] = [];
+  while (end > from) {
+    const { start, request, rounds } = earlierTurnBefore(history, end);
+    turns.push({
+      question: request?.prompt ?? '',
+      rounds: rounds.map(({ text, calls }) => ({
+        text,
+        calls: calls.map(({ name, input, result }) => ({
+          name,
+          input: parseObject(input),
+          result,
+        })),
+      })),
+    });
+    end = start;
+  }
+  return turns.reverse();
+}
+
+const viewOfRound = (turn: Turn, round: RecordedRound): RoundView =>
   viewed(round, () => ({
     text: round.text,
-    calls: round.calls.map((call) => callView(call, call)),
+    calls: round.calls.map((call) => callView(turn, call, call)),
   }));
 
-const openCall = (call: OpenCall): TurnCall => viewed(call, () => callView(call, call.end));
+export const viewOfCall = (turn: Turn, call: OpenCall): TurnCall =>
+  viewed(call, () => ({
+    ...callView(turn, call, call.end),
+    ...(call.refusal && !call.end && { problem: call.refusal.result }),
+  }));
 
 const callView = (
+  { toolset }: Turn,
   { id, name, input }: OpenCall | RecordedCall,
   end: OpenCall['end'],
 ): TurnCall => ({
@@ -53,6 +92,7 @@ const callView = (
   input: parseObject(input),
   status: end?.status ?? 'pending',
   result: end?.result ?? '',
+  ...(toolset.has(name) && { builtIn: true }),
 });
 
 function freeze<T>(value: T): T {

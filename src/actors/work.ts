@@ -14,7 +14,7 @@ const BUILT_IN = { render, request, stream, invokeTools, rerender: render };
  *
  * @param ready No state starts before what this returns has resolved.
  */
-export function workOf(turn: Turn, ready: () => Promise<void> | undefined): TurnWork {
+export function workOf(turn: Turn, ready: () => Promise<unknown> | undefined): TurnWork {
   const guarded =
     (actor: Actor): Actor =>
     async (input) => {

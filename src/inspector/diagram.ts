@@ -31,7 +31,8 @@ export function toDiagram(machine: AnyStateMachine, path: readonly Transition[] 
     edges.set(key, known);
     return known;
   };
-  for (const { from, to, guard = '' } of chartEdges(machine)) {
+  for (const { from, to, event, guard = '' } of chartEdges(machine)) {
+    if (event === 'timeUp') continue;
     if (EXITS.includes(to) && from !== 'stream') continue;
     const drawn = edge(from, to, guard);
     if (!guard) drawn.label = '';

@@ -1,11 +1,21 @@
 import type { Transition } from '../../machines/transitions';
-import type { FaultKind, Repair } from '../model/faults';
-import type { CallEnd, RecordedCall, RecordedDecision, RecordedRound } from '../record/format';
+import type {
+  CallEnd,
+  RecordedCall,
+  RecordedDecision,
+  RecordedFault,
+  RecordedRound,
+  TurnRecord,
+} from '../record/format';
 
 /** A call of the open round. */
-export interface OpenCall extends Omit<RecordedCall, keyof CallEnd> {
+export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> {
   /** How it will end without running, unless a state edits or answers it. */
   refusal?: CallEnd;
+  /** The states that have allowed it. */
+  allowedBy?: readonly string[];
+  /** The last state that changed its input, or whether it can run. */
+  changedBy?: string;
   startedAt?: number;
   /** Absent while the call is pending. */
   end?: CallEnd;
@@ -14,43 +24,62 @@ export interface OpenCall extends Omit<RecordedCall, keyof CallEnd> {
 /** The latest round, until the next prompt is rendered. Only its calls can run or be changed. */
 export interface OpenRound extends Omit<RecordedRound, 'calls'> {
   calls: readonly OpenCall[];
+  /** The response came to its end. Until then, a further one may go on with its text. */
+  whole: boolean;
   /** The states that rewrite results, and have not seen this round's yet. */
   unseenBy: readonly string[];
 }
 
 /** Why a state's work failed. It is classified once, where it happens. */
-export interface Fault {
-  /** `author` is the participant's element, or the stream that it gave. */
+export interface Fault extends Omit<RecordedFault, 'step' | 'model' | 'written'> {
+  /** `author` is the participant's element, its stream or its `transformText`. */
   origin: 'model' | 'author' | 'state';
-  kind: FaultKind;
-  message: string;
   advice?: string;
-  retry?: true;
-  repair?: Repair;
+  waitMs?: number;
+}
+
+export interface Pause {
+  state: string;
+  choices: readonly string[];
+  /** The round that the pause closed, as it is to be opened again. */
+  open?: OpenRound;
 }
 
 /** All that a turn knows of itself. It is plain data, and only `reduce` makes a new one. */
-export interface TurnState {
+export interface TurnState extends Pick<TurnRecord, 'history' | 'summary'> {
   transitions: readonly Transition[];
   /** The rounds that can no longer change. */
   rounds: readonly RecordedRound[];
   open?: OpenRound;
+  /** The characters of the results in `rounds`. */
+  held: number;
   decisions: readonly RecordedDecision[];
   notes: readonly string[];
+  faults: readonly RecordedFault[];
+  /** The latest fault, whatever its origin. */
+  fault?: Fault;
+  asides: Readonly<NonNullable<TurnRecord['asides']>>;
+  /** The latest request: its model's id, and about how many tokens it had. */
+  sent?: { model: string; tokens: number };
   /** The tools that requests must force, one each. */
   toForce: readonly string[];
-  repairs: readonly Repair[];
-  /** The latest fault. */
-  fault?: Fault;
+  found: readonly string[];
+  /** A request of this turn had something cut, so `read_more` stays on offer. */
+  hasCut: boolean;
+  paused?: Pause;
 }
 
 export const NEW_TURN: TurnState = {
   transitions: [],
   rounds: [],
+  held: 0,
   decisions: [],
   notes: [],
+  faults: [],
+  asides: [],
   toForce: [],
-  repairs: [],
+  found: [],
+  hasCut: false,
 };
 
 /** The index of the transition into the present state. */
@@ -60,3 +89,6 @@ export const openCalls = (state: TurnState): readonly OpenCall[] => state.open?.
 
 export const pendingCalls = (state: TurnState): OpenCall[] =>
   openCalls(state).filter((call) => !call.end);
+
+/** The text of a response that broke off, which the next one is to go on from. */
+export const brokenText = ({ open }: TurnState): string => (open && !open.whole ? open.text : '');

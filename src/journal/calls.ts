@@ -1,11 +1,14 @@
 // The life of a call: pending, perhaps edited, perhaps running, ended, and closed with its round.
-import type { CallEnd, RecordedCall, RecordedRound } from '../record/format';
+import { defined, type CallEnd, type RecordedCall, type RecordedRound } from '../record/format';
+import { withoutTexts } from '../record/shrink';
 import { UNFINISHED } from '../record/toolOutput';
-import type { Decided } from './events';
+import type { Decided, Verdict } from './events';
 import type { OpenCall, OpenRound } from './TurnState';
 
 const WITHHELD = 'The result was withheld, as the turn moved on before it could be checked.';
 const NOT_RUN = 'The call was not run.';
+
+export type Unfinished = 'skipped' | 'cancelled';
 
 export function endCall(call: OpenCall, end: CallEnd, at: number): OpenCall {
   const { startedAt } = call;
@@ -14,56 +17,58 @@ export function endCall(call: OpenCall, end: CallEnd, at: number): OpenCall {
   return {
     ...call,
     end,
-    ...(startedAt !== undefined && { duration: Math.max(0, at - startedAt) }),
+    duration: startedAt === undefined ? startedAt : Math.max(0, at - startedAt),
   };
 }
 
-export const withInput = (call: OpenCall, input: string): OpenCall => ({
+const withInput = (call: OpenCall, input: string): OpenCall => ({
   ...call,
   input,
   originalInput: call.originalInput ?? call.input,
 });
 
-export function decideCall(call: OpenCall, { edit, answer, reject, rewrite }: Decided): OpenCall {
+export function vetCall(call: OpenCall, { input, refusal }: Verdict, by?: string): OpenCall {
+  if (input === call.input && refusal?.result === call.refusal?.result) return call;
+  return { ...(input === call.input ? call : withInput(call, input)), refusal, changedBy: by };
+}
+
+export function decideCall(call: OpenCall, decision: Decided): OpenCall {
+  const { state, allow, edit, answer, reject, rewrite } = decision;
   const { id } = call;
-  if (edit?.[id] !== undefined) call = withInput(call, edit[id]);
+  if (edit?.[id] !== undefined) call = { ...withInput(call, edit[id]), changedBy: state };
+  if (allow?.includes(id)) call = { ...call, allowedBy: [...(call.allowedBy ?? []), state] };
   if (reject?.[id] !== undefined) {
     return { ...call, end: { status: 'rejected', result: `The call was rejected: ${reject[id]}` } };
   }
   if (answer?.[id]) return { ...call, end: { status: 'answered', ...answer[id] } };
-  if (rewrite?.[id]) return { ...call, end: { status: call.end!.status, ...rewrite[id] } };
-  return call;
+  return rewrite?.[id] ? replaceResult(call, rewrite[id]) : call;
+}
+
+/** A sub-agent's own record holds its result too, and whatever that was made from. */
+function replaceResult(call: OpenCall, output: Omit<CallEnd, 'status'>): OpenCall {
+  const { status, result } = call.end ?? { status: 'cancelled' };
+  const record = call.record && output.result !== result ? withoutTexts(call.record) : call.record;
+  return { ...call, record, end: call.end && { status, ...output } };
 }
 
 /** Whether a call's result may not be shown or stored yet. */
-export const isWithheld = (call: OpenCall, { unseenBy }: OpenRound): boolean =>
+export const isWithheld = (call: OpenCall, { unseenBy }: Pick<OpenRound, 'unseenBy'>): boolean =>
   unseenBy.length > 0 && call.startedAt !== undefined;
 
+/** A call as it may be shown or stored while some states have not seen its round. */
+export const withhold = (call: OpenCall, round: Pick<OpenRound, 'unseenBy'>): OpenCall =>
+  isWithheld(call, round) ? replaceResult(call, { result: WITHHELD }) : call;
+
 /** A round as it may be shown or stored at this moment. */
-export function closeRound(
-  round: OpenRound,
-  unfinished: 'skipped' | 'cancelled',
-  at: number,
-): RecordedRound {
+export function closeRound(round: OpenRound, unfinished: Unfinished, at: number): RecordedRound {
   const close = (open: OpenCall): RecordedCall => {
-    const ran = open.startedAt !== undefined;
-    const stopped = { status: unfinished, result: ran ? UNFINISHED : NOT_RUN };
-    const call = open.end ? open : endCall(open, stopped, at);
-    const { id, name, input, originalInput, duration } = call;
-    const { status, result, images } =
-      open.end && isWithheld(open, round)
-        ? { status: open.end.status, result: WITHHELD, images: undefined }
-        : call.end!;
-    return {
-      id,
-      name,
-      status,
-      input,
-      ...(originalInput !== undefined && { originalInput }),
-      result,
-      ...(images && { images }),
-      ...(duration !== undefined && { duration }),
-    };
+    const result = open.startedAt === undefined ? NOT_RUN : UNFINISHED;
+    let call = withhold(open, round);
+    if (!call.end) call = endCall(call, { status: unfinished, result }, at);
+    const { id, name, input, originalInput, duration, record } = call;
+    const allowed = call.allowedBy && (true as const);
+    return defined({ id, name, input, originalInput, ...call.end!, duration, allowed, record });
   };
-  return { step: round.step, text: round.text, calls: round.calls.map(close) };
+  const { step, text, calls, model, usage } = round;
+  return defined({ step, text, calls: calls.map(close), model, usage });
 }

@@ -1,42 +1,77 @@
 import type { Transition } from '../../machines/transitions';
-import type { CallEnd, RecordedCall, RecordedDecision } from '../record/format';
+import type { CallEnd, RecordedCall, RecordedDecision, TurnRecord, Usage } from '../record/format';
 import type { ToolOutput } from '../record/toolOutput';
 import type { Fault } from './TurnState';
 
 type ByCallId<T> = Readonly<Record<string, T>>;
 
+type Plain =
+  | 'state'
+  | 'allow'
+  | 'feedback'
+  | 'model'
+  | 'tools'
+  | 'require'
+  | 'goto'
+  | 'data'
+  | 'note'
+  | 'pause';
+
 /** A custom state's decision as plain data. */
-export interface Decided extends Pick<
-  RecordedDecision,
-  'state' | 'feedback' | 'model' | 'tools' | 'goto' | 'data'
-> {
+export interface Decided extends Pick<RecordedDecision, Plain> {
   reject?: ByCallId<string>;
   /** Input as JSON. */
   edit?: ByCallId<string>;
   answer?: ByCallId<ToolOutput>;
   rewrite?: ByCallId<ToolOutput>;
-  /** The message. */
+  summary?: TurnRecord['summary'];
+  /** The message with which the turn ends, or with `pause` waits for the next request. */
   end?: string;
+}
+
+/** What a check of a pending call found: the input that will run, or why it will not. */
+export interface Verdict {
+  input: string;
+  refusal?: CallEnd;
 }
 
 /** What can happen in a turn. A `call` is an index among the calls of the open round. */
 export type TurnEvent =
   | { type: 'entered'; transition: Transition }
   | { type: 'noted'; note: string }
-  /** The next requests are to force these tools, and no others. */
-  | { type: 'forcing'; tools: readonly string[] }
-  | { type: 'requested'; references: readonly unknown[] }
+  /** A prompt is about to be rendered, which closes the open round unless its text is to go on. */
+  | { type: 'rendering'; at: number }
+  | { type: 'cut' }
+  /** The first of the tools to force has been forced, or cannot be. */
+  | { type: 'forced' }
+  | {
+      type: 'requested';
+      model: string;
+      vendor: string;
+      tokens: number;
+      history: TurnRecord['history'];
+      references: readonly unknown[];
+    }
   /** A piece of the model's text. */
   | { type: 'wrote'; text: string }
-  | { type: 'responded'; calls: readonly Pick<RecordedCall, 'id' | 'name' | 'input'>[] }
-  | { type: 'faulted'; fault: Fault }
-  /** The verdict on each pending call, by its id. */
-  | { type: 'vetted'; verdicts: ByCallId<{ refusal?: CallEnd }> }
+  | {
+      type: 'responded';
+      calls: readonly Pick<RecordedCall, 'id' | 'name' | 'input'>[];
+      usage: Usage;
+    }
+  /** A response was empty, and will not be asked for again. */
+  | { type: 'silent' }
+  | { type: 'faulted'; fault: Fault; model: string }
+  /** `by` is the custom state whose decision made the check needful. */
+  | { type: 'vetted'; verdicts: ByCallId<Verdict>; by?: string }
+  | { type: 'found'; tools: readonly string[] }
   /** Tools are about to run, and these states must see their results before anything else does. */
   | { type: 'invoking'; unseenBy: readonly string[] }
-  | { type: 'callStarted'; call: number; at: number; adHoc: boolean }
+  /** VS Code shows the calls of registered tools itself. */
+  | { type: 'callStarted'; call: number; at: number; shownBy: 'us' | 'host' | 'nobody' }
   | { type: 'callEnded'; call: number; at: number; end: CallEnd }
+  /** A turn inside this one has ended: a call's if there is an id, and else a custom state's. */
+  | { type: 'nested'; callId?: string; record: TurnRecord }
   | { type: 'decided'; decision: Decided; at: number }
   | { type: 'passedBy'; state: string }
-  /** The open round is over. Calls with no result get this status. */
-  | { type: 'closed'; unfinished: 'skipped' | 'cancelled'; at: number };
+  | ({ type: 'finished'; at: number } & Pick<TurnRecord, 'outcome' | 'limit'>);

@@ -1,7 +1,16 @@
-import type { RecordedDecision } from '../record/format';
-import { closeRound, decideCall, endCall } from './calls';
-import type { Decided, TurnEvent } from './events';
-import { stepOf, type OpenCall, type OpenRound, type TurnState } from './TurnState';
+import { defined, type TurnRecord } from '../record/format';
+import { withoutTexts } from '../record/shrink';
+import { estimateTokens } from '../text/tokens';
+import { cutMiddle } from '../text/cut';
+import { endCall, vetCall } from './calls';
+import { decide } from './decide';
+import type { TurnEvent } from './events';
+import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
+import { brokenText, openCalls, stepOf, type Fault, type TurnState } from './TurnState';
+
+/** How many found tools a chat remembers. */
+const MAX_FOUND = 60;
+const MAX_FAULT_CHARS = 2000;
 
 /** The turn after an event. It is pure, and the only place where a round or a call changes. */
 export function reduce(state: TurnState, event: TurnEvent): TurnState {
@@ -9,83 +18,107 @@ export function reduce(state: TurnState, event: TurnEvent): TurnState {
     case 'entered':
       return { ...state, transitions: state.transitions.concat(event.transition) };
     case 'noted':
-      if (state.notes.includes(event.note)) return state;
-      return { ...state, notes: [...state.notes, event.note] };
-    case 'forcing':
-      return { ...state, toForce: event.tools };
+      return withNote(state, event.note);
+    case 'rendering':
+      return goesOn(state) ? state : close(state, 'skipped', event.at);
+    case 'cut':
+      return { ...state, hasCut: true };
+    case 'forced':
+      return { ...state, toForce: state.toForce.slice(1) };
     case 'requested':
-      return state;
+      return {
+        ...state,
+        sent: { model: event.model, tokens: event.tokens },
+        history: event.history,
+      };
     case 'wrote':
-      return inRound(state, ({ text }) => ({ text: text + event.text }));
-    case 'responded':
-      return inRound(state, () => ({ calls: event.calls }));
-    case 'faulted': {
-      const { fault } = event;
-      return { ...state, fault, repairs: state.repairs.concat(fault.repair ?? []) };
+      return inRound(state, ({ text }) => ({ text: text + event.text, model: state.sent?.model }));
+    case 'responded': {
+      const { calls, usage } = event;
+      return inRound(state, () => ({ calls, usage, model: state.sent?.model, whole: true }));
     }
+    case 'silent':
+      return withNote(state, 'The model gave an empty response.');
+    case 'faulted':
+      return withFault(state, event.fault, event.model);
     case 'vetted':
       return inCalls(state, (call) => {
         const verdict = event.verdicts[call.id];
-        return verdict ? { ...call, refusal: verdict.refusal } : call;
+        return verdict ? vetCall(call, verdict, event.by) : call;
       });
+    case 'found':
+      return {
+        ...state,
+        found: [...new Set([...event.tools, ...state.found])].slice(0, MAX_FOUND),
+      };
     case 'invoking':
       return inRound(state, () => ({ unseenBy: event.unseenBy }));
     case 'callStarted':
       return inCall(state, event.call, (call) => ({ ...call, startedAt: event.at }));
     case 'callEnded':
       return inCall(state, event.call, (call) => endCall(call, event.end, event.at));
+    case 'nested':
+      return withNested(state, event.record, event.callId);
     case 'decided':
       return decide(state, event.decision, event.at);
     case 'passedBy':
       return seenBy(state, event.state);
-    case 'closed':
-      return close(state, event.unfinished, event.at);
+    case 'finished':
+      return finish(state, event.outcome, event.at);
   }
 }
 
-/** Changes the open round, which the first part of a response opens. */
-function inRound(state: TurnState, change: (round: OpenRound) => Partial<OpenRound>): TurnState {
-  const round = state.open ?? { step: stepOf(state), text: '', calls: [], unseenBy: [] };
-  return { ...state, open: { ...round, ...change(round) } };
+/** Text that broke off goes on in the same round, unless feedback has come after it. */
+const goesOn = (state: TurnState): boolean =>
+  brokenText(state) !== '' &&
+  !state.decisions.some(({ step, feedback }) => feedback && step > state.open!.step);
+
+function withFault(state: TurnState, fault: Fault, model: string): TurnState {
+  if (fault.origin !== 'model') return { ...state, fault };
+  const { kind, retry, repair, window, usage } = fault;
+  const message = cutMiddle(fault.message, MAX_FAULT_CHARS);
+  const written = brokenText(state).length || undefined;
+  const recorded = {
+    step: stepOf(state),
+    kind,
+    message,
+    model,
+    retry,
+    repair,
+    window,
+    written,
+    usage,
+  };
+  return { ...state, fault, faults: [...state.faults, defined(recorded)] };
 }
 
-const inCalls = (state: TurnState, change: (call: OpenCall) => OpenCall): TurnState =>
-  state.open ? inRound(state, ({ calls }) => ({ calls: calls.map(change) })) : state;
-
-const inCall = (state: TurnState, index: number, change: (call: OpenCall) => OpenCall): TurnState =>
-  inRound(state, ({ calls }) => ({ calls: calls.with(index, change(calls[index]!)) }));
-
-const seenBy = (state: TurnState, name: string): TurnState =>
-  state.open?.unseenBy.includes(name)
-    ? inRound(state, ({ unseenBy }) => ({ unseenBy: unseenBy.filter((other) => other !== name) }))
-    : state;
-
-function close(state: TurnState, unfinished: 'skipped' | 'cancelled', at: number): TurnState {
-  if (!state.open) return state;
-  const round = closeRound(state.open, unfinished, at);
-  return { ...state, open: undefined, rounds: state.rounds.concat(round) };
+function withNested(state: TurnState, record: TurnRecord, callId?: string): TurnState {
+  const index = openCalls(state).findIndex(
+    (call) => call.id === callId && !call.record && !call.end,
+  );
+  if (index >= 0) return inCall(state, index, (call) => ({ ...call, record }));
+  // A call's further turns are out of reach of a state that rewrites its result.
+  const aside = {
+    step: stepOf(state),
+    record: callId === undefined ? record : withoutTexts(record),
+  };
+  return { ...state, asides: [...state.asides, aside] };
 }
 
-function decide(before: TurnState, decision: Decided, at: number): TurnState {
-  const step = stepOf(before);
-  const recorded = toRecorded(decision, step);
-  let state = seenBy(before, decision.state);
-  if (!recorded) return state;
-  state = inCalls(state, (call) => decideCall(call, decision));
-  state = { ...state, decisions: [...state.decisions, recorded] };
-  if (decision.end === undefined) return state;
-  state = close(state, 'skipped', at);
-  return { ...state, rounds: [...state.rounds, { step, text: decision.end, calls: [] }] };
-}
-
-/** What the record keeps of a decision: ids in place of payloads. Nothing, if it changes nothing. */
-function toRecorded(decision: Decided, step: number): RecordedDecision | undefined {
-  const { state, edit, answer, reject, rewrite, end, ...plain } = decision;
-  const ids = Object.entries({ edit, answer, reject, rewrite }).map(([kind, byId]) => {
-    const all = Object.keys(byId ?? {});
-    return [kind, all.length ? all : undefined];
-  });
-  const changes = [...ids, ...Object.entries(plain), ['end', end === undefined ? end : true]];
-  const made = changes.filter(([, value]) => value !== undefined);
-  return made.length ? { state, step, ...(Object.fromEntries(made) as object) } : undefined;
+function finish(state: TurnState, outcome: TurnRecord['outcome'], at: number): TurnState {
+  const { sent, history, transitions, faults } = state;
+  // A response that was stopped reports nothing, but has been paid for.
+  const stopped =
+    transitions.at(-1)?.from === 'stream' && faults.at(-1)?.step !== stepOf(state) - 1;
+  if (sent && stopped && brokenText(state)) {
+    const output = estimateTokens(brokenText(state));
+    state = inRound(state, () => ({ usage: { input: sent.tokens, output, estimated: true } }));
+  }
+  if (history?.leftOut) {
+    state = withNote(
+      state,
+      `Earlier turns left out, as the window has no room: ${history.leftOut}.`,
+    );
+  }
+  return close(state, outcome === 'cancelled' ? outcome : 'skipped', at);
 }

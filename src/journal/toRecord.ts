@@ -1,40 +1,66 @@
-import type { TurnRecord } from '../record/format';
+import { defined, some, type RecordedFault, type TurnRecord } from '../record/format';
 import { withoutImages } from '../record/toolOutput';
+import { withUsage } from '../record/usage';
 import { closeRound } from './calls';
 import { NEW_TURN, type TurnState } from './TurnState';
 
+/** The host could not decode an image. That is no quirk of the model, and holds for any other. */
+export const isBadImage = ({ kind, repair }: RecordedFault): boolean =>
+  repair === 'noImages' && kind === 'other';
+
 /** A turn as it is stored. In one that still runs, calls with no result yet are `cancelled`. */
-export function toRecord(state: TurnState, outcome: TurnRecord['outcome']): TurnRecord {
-  const { transitions, open, decisions, notes, fault, repairs } = state;
+export function toRecord(
+  state: TurnState,
+  outcome: TurnRecord['outcome'],
+  limit?: TurnRecord['limit'],
+): TurnRecord {
+  const { transitions, open, faults, history, summary } = state;
   let rounds = [...state.rounds];
   if (open) rounds.push(closeRound(open, 'cancelled', transitions.at(-1)?.at ?? 0));
-  // An image that was refused once would be refused in every later turn.
-  if (repairs.includes('noImages')) {
+  if (faults.some(isBadImage)) {
     rounds = rounds.map((round) => ({
       ...round,
       calls: round.calls.map((call) => withoutImages(call, 'it could not be used')),
     }));
   }
-  return {
+  return withUsage({
     version: 1,
     outcome,
-    ...(outcome === 'failed' && fault && { error: fault.message }),
+    error: outcome === 'failed' ? state.fault?.message : undefined,
+    limit,
     transitions: [...transitions],
     rounds,
-    ...(decisions.length > 0 && { decisions: [...decisions] }),
-    ...(notes.length > 0 && { notes: [...notes] }),
-  };
+    decisions: some(state.decisions),
+    notes: some(state.notes),
+    faults: some(faults),
+    asides: some(state.asides),
+    found: some(state.found),
+    history,
+    summary,
+  });
 }
 
 /** The inverse of `toRecord`, for all that history and resuming need. */
 export function fromRecord(record: TurnRecord): TurnState {
-  const { transitions, rounds, decisions = [], notes = [], error } = record;
-  return {
-    ...NEW_TURN,
+  const { transitions, rounds, decisions = [], notes = [], faults = [], asides = [] } = record;
+  const { found = [], history, summary, error } = record;
+  const last = faults.at(-1);
+  const message = error ?? last?.message;
+  const fault =
+    message === undefined
+      ? message
+      : { origin: 'model' as const, kind: last?.kind ?? 'other', message };
+  const stored = {
     transitions,
     rounds,
     decisions,
     notes,
-    ...(error !== undefined && { fault: { origin: 'model', kind: 'other', message: error } }),
+    faults,
+    asides,
+    found,
+    history,
+    summary,
+    fault,
   };
+  return { ...NEW_TURN, ...defined(stored) };
 }

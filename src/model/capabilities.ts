@@ -17,3 +17,15 @@ export async function modelForTools(
     return model;
   }
 }
+
+/** Copilot strips the tools from a request to such a model. The stable types lack the field. */
+export const deniesTools = (model: vscode.LanguageModelChat): boolean =>
+  (model as { capabilities?: { supportsToolCalling?: boolean } }).capabilities
+    ?.supportsToolCalling === false;
+
+/** The context size that the user picked for the request's model. The stable types lack it. */
+export function chosenWindow(request: object): number | undefined {
+  const { modelConfiguration } = request as { modelConfiguration?: { contextSize?: unknown } };
+  const size = Number(modelConfiguration?.contextSize);
+  return size > 0 ? size : undefined;
+}

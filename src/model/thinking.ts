@@ -22,3 +22,7 @@ export function addThinking(blocks: Thinking[], part: unknown): void {
   block.id ||= part.id || undefined;
   if (metadata) block.metadata = { ...block.metadata, ...metadata };
 }
+
+/** Without this undeclared option, Copilot keeps the signatures of the reasoning to itself. */
+export const thinkingOptions = (): object =>
+  newerParts.LanguageModelThinkingPart ? { includeEncryptedThinking: true } : {};

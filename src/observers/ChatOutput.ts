@@ -1,13 +1,18 @@
 import vscode = require('vscode');
 import { isWithheld } from '../journal/calls';
 import type { TurnEvent } from '../journal/events';
-import type { TurnState } from '../journal/TurnState';
-import type { CallEnd } from '../record/format';
+import type { Fault, TurnState } from '../journal/TurnState';
+import type { CallEnd, TurnRecord } from '../record/format';
 import { toJson } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
 import type { PartQueue } from '../text/PartQueue';
 
 export type Part = vscode.LanguageModelTextPart | vscode.LanguageModelToolResult;
+
+const WAITS: Partial<Record<Fault['kind'], string>> = {
+  rateLimit: 'The model is rate limited.',
+  stalled: 'The model has gone silent.',
+};
 
 interface Outlets {
   /** The stream that the call returns. */
@@ -21,6 +26,7 @@ interface Outlets {
   };
   /** VS Code itself shows the calls of registered tools in the chat. */
   hostShowsCalls: boolean;
+  nameOf(limit: NonNullable<TurnRecord['limit']>): string;
   resultOf(id: string, end: CallEnd): vscode.LanguageModelToolResult;
 }
 
@@ -31,12 +37,22 @@ export class ChatOutput {
   /** What stands last in the chat. Only text after a finished paragraph needs a blank line. */
   private last: 'other' | 'text' | 'paragraph' = 'other';
 
-  constructor(private readonly outlets: Outlets) {}
+  private wroteText = false;
+
+  /** @param start The turn as it begins. The results that a resumed one has were shown before. */
+  constructor(
+    private readonly outlets: Outlets,
+    { open }: TurnState,
+  ) {
+    for (const call of open?.calls ?? [])
+      if (call.end && !isWithheld(call, open!)) this.shownCalls.add(call.id);
+  }
 
   readonly observe = (event: TurnEvent, state: TurnState, before: TurnState): void => {
     switch (event.type) {
       case 'entered':
-        if (event.transition.to === 'backoff') this.progress('The request failed. Trying again…');
+        if (event.transition.to === 'backoff')
+          this.progress(`${WAITS[state.fault!.kind] ?? 'The request failed.'} Trying again…`);
         return;
       case 'requested':
         return this.references(event.references as (vscode.Uri | vscode.Location)[]);
@@ -44,7 +60,10 @@ export class ChatOutput {
         return this.text(event.text);
       case 'callStarted': {
         const { name } = state.open!.calls[event.call]!;
-        const shown = event.adHoc ? this.progress(`Running ${name}…`) : this.outlets.hostShowsCalls;
+        const shown =
+          event.shownBy === 'us'
+            ? this.progress(`Running ${name}…`)
+            : event.shownBy === 'host' && this.outlets.hostShowsCalls;
         if (shown) this.last = 'other';
         return;
       }
@@ -54,8 +73,13 @@ export class ChatOutput {
         if (ran && !isWithheld(call, state.open!)) this.result(call.id, call.end!);
         return;
       }
-      case 'closed':
+      case 'silent':
+        return this.paragraph('*The model gave no answer. Ask again, or choose another model.*');
+      case 'rendering':
         return this.closeRound(state, before);
+      case 'finished':
+        this.closeRound(state, before);
+        return this.explain(event.limit);
       case 'decided':
         if (event.decision.end === undefined) return;
         this.closeRound(state, before);
@@ -63,14 +87,23 @@ export class ChatOutput {
     }
   };
 
+  private explain(limit: TurnRecord['limit']): void {
+    try {
+      if (limit)
+        this.paragraph(
+          `*This turn reached its ${this.outlets.nameOf(limit)}. Send another message to go on.*`,
+        );
+    } catch {
+      // A stream that has closed must not cost the record.
+    }
+  }
+
   /** Markdown from us or the author, not from the model. */
-  paragraph(markdown: string): void {
+  private paragraph(markdown: string): void {
     if (!markdown) return;
     if (this.wroteText) this.last = 'paragraph';
     this.text(markdown);
   }
-
-  private wroteText = false;
 
   /** Shows the results that were held back, and those that no tool made. */
   private closeRound({ rounds, open }: TurnState, before: TurnState): void {

@@ -1,7 +1,8 @@
 import type * as vscode from 'vscode';
 import { notShown } from '../elements/readDocument';
 import { callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
-import { isRequestTurn, isResponseTurn, roundsOfResponse, type ToldRound } from '../record/history';
+import { earlierTurnBefore } from '../record/earlierTurns';
+import type { ToldRound } from '../record/history';
 import { utf8Length } from '../text/bytes';
 import { omitted } from '../text/cut';
 import { AttachmentSections, cutAttachments } from './AttachmentSections';
@@ -15,18 +16,6 @@ import { CUT_DOWN, EARLIER_ATTACHMENTS, HUGE } from './shares';
 import { questionText } from './wording';
 
 export type Entries = vscode.ChatContext['history'];
-
-/** The question and the rounds that end before an index of the history. */
-export function turnBefore(
-  entries: Entries,
-  end: number,
-): { start: number; request?: vscode.ChatRequestTurn; rounds: ToldRound[] } {
-  let start = end - 1;
-  while (start > 0 && !isRequestTurn(entries[start]!)) start--;
-  const own = entries.slice(start, end);
-  const rounds = own.filter(isResponseTurn).flatMap(roundsOfResponse);
-  return { start, request: own.find(isRequestTurn), rounds };
-}
 
 /** About the size of some rounds, with what is no text reckoned as the text that costs as much. */
 export function bytesOf(rounds: readonly ToldRound[]): number {
@@ -81,7 +70,7 @@ export class EarlierTurn {
     reader: AttachmentReader,
     renderer: SectionRenderer,
   ): Promise<EarlierTurn> {
-    const { start, request, rounds: told } = turnBefore(entries, end);
+    const { start, request, rounds: told } = earlierTurnBefore(entries, end);
     const rounds = told.map((round, nth) => renderer.ids.name(round, start, nth));
     const attachments: AttachmentSections[] = [];
     if (request) {

@@ -1,6 +1,7 @@
+import { earlierTurnBefore } from '../record/earlierTurns';
 import { isRequestTurn } from '../record/history';
 import { BYTES_PER_TOKEN, Cost, exactTokens, tokensOf } from './Cost';
-import { bytesOf, EarlierTurn, turnBefore, type Entries, type Form } from './EarlierTurn';
+import { bytesOf, EarlierTurn, type Entries, type Form } from './EarlierTurn';
 import { needsMore, roundness, turnsToSend } from './historyStart';
 import type { HistoryFrom, HistoryRoom, Reach } from './historyStart';
 import type { Attachment, AttachmentReader } from './readAttachment';
@@ -103,7 +104,7 @@ export class HistorySections {
   tokensBetween(from: number, to: number): number {
     let bytes = 0;
     for (let end = to; end > from;) {
-      const { start, request, rounds } = turnBefore(this.entries, end);
+      const { start, request, rounds } = earlierTurnBefore(this.entries, end);
       bytes += bytesOf([{ text: request?.prompt ?? '', calls: [] }, ...rounds]);
       end = start;
     }

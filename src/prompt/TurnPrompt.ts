@@ -6,7 +6,7 @@ import { Pacer } from '../text/Pacer';
 import { FILLER_TOKENS } from './alternate';
 import { AttachmentSections } from './AttachmentSections';
 import { exactAbove, fits } from './Cost';
-import { turnBefore } from './EarlierTurn';
+import { earlierTurnBefore } from '../record/earlierTurns';
 import { charactersOf } from './figures';
 import { fit, type Candidates, type Chosen } from './fit';
 import { HistorySections } from './HistorySections';
@@ -74,7 +74,7 @@ export class TurnPrompt {
     const text = await this.ids.textOf(id);
     // A summary or a later call can name a call of a turn that is no longer sent.
     for (let end = this.source.history.length; text === undefined && end > 0;) {
-      const { start, rounds } = turnBefore(this.source.history, end);
+      const { start, rounds } = earlierTurnBefore(this.source.history, end);
       const call = rounds.flatMap(({ calls }) => calls).find((one) => one.id === id);
       if (call) return call.result;
       end = start;

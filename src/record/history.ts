@@ -20,7 +20,7 @@ export interface ToldRound {
   feedback?: readonly string[];
 }
 
-type HistoryEntry = vscode.ChatContext['history'][number];
+export type HistoryEntry = vscode.ChatContext['history'][number];
 
 // Entries go by shape, not by class, as authors may make their own.
 export const isRequestTurn = (entry: HistoryEntry): entry is vscode.ChatRequestTurn =>
@@ -43,7 +43,7 @@ export function roundsOfResponse(turn: vscode.ChatResponseTurn): ToldRound[] {
   }
 }
 
-function roundsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): ToldRound[] {
+export function roundsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): ToldRound[] {
   // Feedback that no request followed was never told to the model.
   const lastRequest = transitions.findLastIndex(({ to }) => to === 'request');
   return tell(

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { isObject } from '../text/json';
-import { CALL_STATUSES, OUTCOMES, type TurnRecord } from './format';
+import { CALL_STATUSES, LIMITS, OUTCOMES, type TurnRecord } from './format';
 
 type Check = (value: unknown) => boolean;
 
@@ -23,6 +23,24 @@ const shape = (fields: Record<string, Check>): Check => {
   return (value) => isObject(value) && entries.every(([key, check]) => check(value[key]));
 };
 
+const flag = optional(oneOf(true));
+const nested: Check = (value) => version1(value);
+const usage = optional(
+  shape({ input: number, output: number, cached: optional(number), estimated: flag }),
+);
+
+const fault = shape({
+  step: number,
+  kind: string,
+  message: string,
+  model: string,
+  retry: flag,
+  repair: optional(string),
+  window: optional(number),
+  written: optional(number),
+  usage,
+});
+
 const call = shape({
   id: string,
   name: string,
@@ -32,6 +50,8 @@ const call = shape({
   result: string,
   images: optional(listOf(shape({ mimeType: string, data: string }))),
   duration: optional(number),
+  allowed: flag,
+  record: optional(nested),
 });
 
 const decision = shape({
@@ -45,7 +65,12 @@ const decision = shape({
   model: optional(string),
   tools: optional(listOf(string)),
   goto: optional(string),
-  end: optional(oneOf(true)),
+  end: flag,
+  allow: optional(listOf(string)),
+  pause: optional(listOf(string)),
+  require: optional(string),
+  summary: flag,
+  note: optional(string),
   data: optional(string),
 });
 
@@ -57,14 +82,32 @@ const transition = shape({
   at: number,
 });
 
-const version1 = shape({
+const version1: Check = shape({
   version: oneOf(1),
   outcome: oneOf(...OUTCOMES),
   transitions: listOf(transition),
-  rounds: listOf(shape({ step: number, text: string, calls: listOf(call) })),
+  rounds: listOf(
+    shape({
+      step: number,
+      text: string,
+      calls: listOf(call),
+      model: optional(string),
+      usage,
+      carried: flag,
+    }),
+  ),
   decisions: optional(listOf(decision)),
   notes: optional(listOf(string)),
   error: optional(string),
+  limit: optional(oneOf(...LIMITS)),
+  faults: optional(listOf(fault)),
+  usage,
+  paused: optional(shape({ state: string, choices: listOf(string), checkpoint: string })),
+  resumed: optional(shape({ choice: string })),
+  history: optional(shape({ sent: number, leftOut: number })),
+  summary: optional(shape({ text: string, except: number })),
+  found: optional(listOf(string)),
+  asides: optional(listOf(shape({ step: number, record: nested }))),
 });
 
 /** Returns a record that came from outside, or says why it cannot be used. */
@@ -92,3 +135,7 @@ export function getTurnRecord(result: vscode.ChatResult | undefined): TurnRecord
     return undefined;
   }
 }
+
+/** A field of a result's record, unchecked. A look costs nothing, and a check reads all of it. */
+export const peek = (result: vscode.ChatResult | undefined, field: keyof TurnRecord): unknown =>
+  (result?.metadata?.turnRecord as Partial<TurnRecord> | undefined)?.[field];

@@ -1,63 +1,138 @@
 import vscode = require('vscode');
-import { defineState, type CustomState, type StateInput, type TurnCall } from './defineState';
+import { hash } from '../text/hash';
+import { escapeMarkdown } from '../text/markdown';
+import {
+  defineState,
+  type CustomState,
+  type Decision,
+  type StateInput,
+  type TurnCall,
+} from './defineState';
+import { codeSpan, inputLines, visible } from './showCall';
+
+type Ask = (call: TurnCall, input: StateInput) => boolean | string | PromiseLike<boolean | string>;
+type Describe = (call: TurnCall) => string | undefined | PromiseLike<string | undefined>;
 
 interface ApproveToolsOptions {
   /** The names of the tools that need approval, or a test of each call. Default: all. */
   tools?: readonly string[] | ((call: TurnCall) => boolean);
   /**
-   * Asks about one call. Only `true` approves it. A string refuses it, and is the reason that the
-   * model is given. Default: a modal dialog.
+   * `chat` pauses the turn, and asks in the chat. A function asks about one call: only `true`
+   * approves it, and a string is the reason that the model is given. Default: a modal dialog.
    */
-  ask?: (call: TurnCall, input: StateInput) => boolean | string | PromiseLike<boolean | string>;
+  ask?: 'chat' | Ask;
+  /** A line of plain text to show with a call, such as what it would overwrite. */
+  describe?: Describe;
   /** The name of the state. Default: `approveTools`. */
   name?: string;
 }
 
-/** More would push the buttons of a dialog off the screen. */
-const MAX_SHOWN_CHARS = 1500;
+/** Characters and lines of one input. More would push the buttons of a dialog off the screen. */
+const DIALOG_LIMITS = [1500, 30] as const;
+const CHAT_LIMITS = [4000, 100] as const;
+
+const [ALLOW, SKIP] = ['Allow', 'Skip'];
+const REFUSED = 'The user did not allow it.';
 
 /**
- * A state that asks the user before tools run, ad hoc ones too, one call at a time.
+ * A state that asks the user before tools run, ad hoc ones and those of sub-agents too.
  *
  * @example
- * const states = [approveTools({ tools: ['write_file'] })];
+ * const states = [approveTools({ tools: ['write_file'], ask: 'chat' })];
  */
 export function approveTools(options: ApproveToolsOptions = {}): CustomState<never> {
-  const { tools = () => true, ask = askInDialog, name = 'approveTools' } = options;
+  const { tools = () => true, ask, describe = () => undefined, name = 'approveTools' } = options;
   if (typeof tools !== 'function' && !Array.isArray(tools)) {
     throw new TypeError('approveTools: "tools" must be an array of names, or a function.');
   }
+  if (ask !== undefined && ask !== 'chat' && typeof ask !== 'function') {
+    throw new TypeError('approveTools: "ask" must be "chat", or a function.');
+  }
+  // A call that cannot run is no question for the user.
   const needsApproval = (call: TurnCall): boolean =>
-    typeof tools === 'function' ? tools(call) : tools.includes(call.name);
+    !call.builtIn &&
+    !call.problem &&
+    (typeof tools === 'function' ? tools(call) : tools.includes(call.name));
 
   return defineState({
     name,
     before: 'invokeTools',
+    approves: tools,
     when: (turn) => turn.pendingCalls.some(needsApproval),
-    async run(input) {
-      const reject: Record<string, string> = {};
-      for (const call of input.turn.pendingCalls.filter(needsApproval)) {
-        if (input.signal.aborted) return undefined;
-        const answer = await ask(call, input);
-        if (answer === true) continue;
-        reject[call.id] = (typeof answer === 'string' && answer) || 'The user did not allow it.';
-      }
-      return { reject };
+    run(input) {
+      const calls = input.turn.pendingCalls.filter(needsApproval);
+      if (ask === 'chat' && input.canPause) return askInChat(calls, input, describe);
+      return askEach(
+        calls,
+        input,
+        typeof ask === 'function' ? ask : (call) => askInDialog(call, describe),
+      );
     },
   });
 }
 
+async function askEach(calls: TurnCall[], input: StateInput, ask: Ask): Promise<Decision> {
+  const allow: string[] = [];
+  const reject: Record<string, string> = {};
+  for (const call of calls) {
+    if (input.signal.aborted) break;
+    const answer = await ask(call, input);
+    if (answer === true) allow.push(call.id);
+    else reject[call.id] = (typeof answer === 'string' && answer) || REFUSED;
+  }
+  return { allow, reject };
+}
+
+async function linesOf(
+  call: TurnCall,
+  describe: Describe,
+  [chars, lines]: readonly [number, number],
+) {
+  const description = await describe(call);
+  return {
+    description:
+      description &&
+      visible(description)
+        .slice(1, -1)
+        .replace(/\\(["\\])/g, '$1'),
+    fields: inputLines(call.input, chars, lines),
+  };
+}
+
 /** A modal dialog shows its message and detail as plain text. */
-async function askInDialog({ name, input }: TurnCall): Promise<boolean> {
-  // Each field is cut by itself, so that a long one cannot hide the others.
-  const fields = Object.entries(input);
-  const share = Math.max(80, Math.floor(MAX_SHOWN_CHARS / fields.length));
-  const lines = fields.map(([key, value]) => {
-    const line = `${JSON.stringify(key)}: ${JSON.stringify(value)}`;
-    const hidden = line.length - share;
-    return hidden > 0 ? `${line.slice(0, share)}… (${hidden} more characters)` : line;
-  });
-  const dialog = { modal: true, detail: lines.join('\n') };
-  const choice = await vscode.window.showWarningMessage(`Run the tool "${name}"?`, dialog, 'Allow');
-  return choice === 'Allow';
+async function askInDialog(call: TurnCall, describe: Describe): Promise<boolean> {
+  const { description, fields } = await linesOf(call, describe, DIALOG_LIMITS);
+  const dialog = {
+    modal: true,
+    detail: [...(description ? [description] : []), ...fields].join('\n'),
+  };
+  const message = `Run the tool ${visible(call.name)}?`;
+  return (await vscode.window.showWarningMessage(message, dialog, ALLOW)) === ALLOW;
+}
+
+async function askInChat(
+  calls: TurnCall[],
+  { turn, choice }: StateInput,
+  describe: Describe,
+): Promise<Decision> {
+  if (!calls.length) return {};
+  if (choice === SKIP) return { reject: Object.fromEntries(calls.map(({ id }) => [id, REFUSED])) };
+  // The options may have changed during the pause, and Allow holds only for what was shown.
+  const marks = calls.map(({ id, name, input }) => hash(JSON.stringify([id, name, input])));
+  const shown: unknown[] = choice === ALLOW && Array.isArray(turn.data) ? turn.data : [];
+  if (marks.every((mark) => shown.includes(mark))) return { allow: calls.map(({ id }) => id) };
+
+  const blocks = [
+    calls.length === 1
+      ? '**Allow this tool call?**'
+      : `**Allow these ${calls.length} tool calls?**`,
+  ];
+  for (const call of calls) {
+    const { description, fields } = await linesOf(call, describe, CHAT_LIMITS);
+    const name = codeSpan(visible(call.name).slice(1, -1));
+    blocks.push(description ? `${name}: ${escapeMarkdown(description)}` : name);
+    if (fields.length) blocks.push(fields.map((line) => `- ${codeSpan(line)}`).join('\n'));
+  }
+  blocks.push(`Reply **${ALLOW}** to go ahead, or **${SKIP}** to go on without.`);
+  return { data: marks, pause: { message: blocks.join('\n\n'), choices: [ALLOW, SKIP] } };
 }

@@ -6,7 +6,7 @@ interface ReviewAnswerOptions {
     answer: string,
     input: StateInput,
   ) => string | undefined | PromiseLike<string | undefined>;
-  /** How often an answer is sent back in one turn. The one after that stands. Default: 2. */
+  /** How often an answer is sent back in one turn. The next stands, with a note if it fails. Default: 2. */
   maxRetries?: number;
   /** The name of the state. Default: `reviewAnswer`. */
   name?: string;
@@ -32,12 +32,15 @@ export function reviewAnswer(options: ReviewAnswerOptions): CustomState<'rerende
     name,
     before: 'done',
     redirects: ['rerender'],
-    when: ({ rounds, decisions }) =>
-      rounds.at(-1)?.calls.length === 0 &&
-      decisions.filter(({ state }) => state === name).length < maxRetries,
+    when: ({ rounds }) => rounds.at(-1)?.calls.length === 0,
     async run(input) {
       const feedback = await review(input.turn.rounds.at(-1)!.text, input);
-      return feedback ? { goto: 'rerender', feedback } : undefined;
+      if (!feedback) return undefined;
+      const retries = input.turn.decisions.filter(
+        ({ state, goto }) => state === name && goto,
+      ).length;
+      if (retries < maxRetries) return { goto: 'rerender', feedback };
+      return { note: `The answer stands, though it failed "${name}": ${feedback}` };
     },
   });
 }

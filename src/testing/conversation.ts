@@ -2,7 +2,8 @@ import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import { getTurnRecord } from '../record/read';
 import { messageOf } from '../text/errors';
-import { isObject } from '../text/json';
+import { getFollowups } from '../turn/getFollowups';
+import { plainRequest } from '../turn/plainRequest';
 import { throughHistory } from './metadata';
 import { CollectingStream } from './responseStream';
 import type { ScriptedModel } from './scriptedModel';
@@ -14,8 +15,8 @@ export interface SendOptions {
   command?: string;
   /** Values to attach, such as a `Uri` or a `Location`, or whole `ChatPromptReference`s. */
   attachments?: readonly unknown[];
-  /** The names of tools referenced with `#`. */
-  toolReferences?: readonly string[];
+  /** The names of tools referenced with `#`. An array among them is a set of tools. */
+  toolReferences?: readonly (string | readonly string[])[];
   /** The model picked for this turn. Default: the conversation's. */
   model?: vscode.LanguageModelChat;
   /** Gets the markdown as it is written. */
@@ -28,6 +29,9 @@ export interface ConversationTurn {
   text: string;
   references: (vscode.Uri | vscode.Location)[];
   progress: string[];
+  buttons: vscode.Command[];
+  /** To click one, send its `prompt`. */
+  followups: vscode.ChatFollowup[];
   /** As later turns find it, after VS Code's round trip through JSON. */
   result: vscode.ChatResult;
   record: TurnRecord | undefined;
@@ -56,7 +60,12 @@ const GRACE_MS = 1000;
  */
 export function createConversation(
   handler: vscode.ChatRequestHandler,
-  setup: { model: vscode.LanguageModelChat; history?: vscode.ChatContext['history'] },
+  setup: {
+    model: vscode.LanguageModelChat;
+    history?: vscode.ChatContext['history'];
+    /** Default: `getFollowups`. */
+    followupProvider?: vscode.ChatFollowupProvider;
+  },
 ): Conversation {
   const history = [...(setup.history ?? [])];
   let running: vscode.CancellationTokenSource | undefined;
@@ -94,8 +103,22 @@ export function createConversation(
         `The model got an invalid request: ${problems.slice(knownProblems).join(' ')}`,
       );
     }
-    const { text, references, progress } = response;
-    return { text, references, progress, result, record: getTurnRecord(result) };
+    const { text, references, progress, parts } = response;
+    const buttons = parts.flatMap((part) =>
+      'command' in part.value ? [part.value as unknown as vscode.Command] : [],
+    );
+    const { followupProvider = { provideFollowups: getFollowups } } = setup;
+    const followups =
+      (await followupProvider.provideFollowups(result, { history: [...history] }, token)) ?? [];
+    return {
+      text,
+      references,
+      progress,
+      buttons,
+      followups,
+      result,
+      record: getTurnRecord(result),
+    };
   }
 
   return { history, send, cancel: () => running?.cancel() };
@@ -103,18 +126,12 @@ export function createConversation(
 
 export function createRequest(prompt: string, options: SendOptions): vscode.ChatRequest {
   const { command, attachments = [], toolReferences = [], model } = options;
-  return {
-    prompt,
-    command,
-    references: attachments.map((value, index) =>
-      isObject(value) && 'id' in value && 'value' in value
-        ? (value as unknown as vscode.ChatPromptReference)
-        : { id: `attachment-${index + 1}`, value },
-    ),
-    toolReferences: toolReferences.map((name) => ({ name })),
-    toolInvocationToken: Object.freeze({}) as never,
-    model: model!,
-  };
+  // As if each had been typed. References with no range would be one attached set.
+  const references = toolReferences.flatMap((set, index) =>
+    [set].flat().map((name) => ({ name, range: [index, index + 1] as [number, number] })),
+  );
+  const request = plainRequest(prompt, model!, attachments, Object.freeze({}) as never);
+  return { ...request, command, toolReferences: references };
 }
 
 /** What the handler returns, or nothing if it is late after Stop. */

@@ -17,7 +17,10 @@ export function firstDifference(
 ): ReplayDifference | undefined {
   const [expected, actual] = [comparable(record), comparable(replayed)];
   for (let i = 0; i < Math.max(expected.length, actual.length); i++) {
-    const [was, is] = [describe(record, expected[i]), describe(replayed, actual[i])];
+    const [was, is] = [
+      describe(record, expected[i], record),
+      describe(replayed, actual[i], record),
+    ];
     if (was === is) continue;
     const index = expected[i]?.index ?? record.transitions.length;
     return {
@@ -47,13 +50,24 @@ function comparable({ transitions }: TurnRecord): Indexed[] {
 }
 
 /** Approving a call and rejecting it take the same edge, so a transition includes its cause. */
-function describe({ decisions, rounds }: TurnRecord, transition: Indexed | undefined): string {
+function describe(
+  { decisions, rounds }: TurnRecord,
+  transition: Indexed | undefined,
+  recorded: TurnRecord,
+): string {
   if (!transition) return 'absent';
   const { from, to, guard, index } = transition;
   const facts = guard ? [guard] : [];
 
   const decision = decisions?.find(({ step }) => step === index - 1);
   for (const [kind, value] of decision ? decided(decision) : []) {
+    if (kind === 'allow' || kind === 'note') continue;
+    // A replay gets the results as they were rewritten, and may find nothing more to do with them.
+    if (
+      kind === 'rewrite' &&
+      (value as string[]).every((id) => wasRewritten(recorded, decision!.state, id))
+    )
+      continue;
     // Texts, data and model ids can change, or be shrunk in the record, with no change to the flow.
     facts.push(Array.isArray(value) || kind === 'goto' ? `${kind} ${String(value)}` : kind);
   }
@@ -63,3 +77,6 @@ function describe({ decisions, rounds }: TurnRecord, transition: Indexed | undef
   }
   return `${from ?? 'start'} → ${to}${facts.length ? ` (${facts.join('; ')})` : ''}`;
 }
+
+export const wasRewritten = ({ decisions = [] }: TurnRecord, state: string, id: string): boolean =>
+  decisions.some((decision) => decision.state === state && decision.rewrite?.includes(id));

@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
+import { PROCESS_REPAIRS } from '../model/repairs';
 import { resetState, state, type Dialog } from './vscode/state';
 import { Uri } from './vscode/values';
 import { createDocument } from './vscode/workspace';
@@ -99,6 +100,9 @@ export const host = {
     state.answerDialog = answer;
   },
 
-  /** Forgets all of the above. */
-  reset: resetState,
+  /** Forgets all of the above, and the repairs that turns have learned for their models. */
+  reset(): void {
+    resetState();
+    PROCESS_REPAIRS.clear();
+  },
 };

@@ -2,11 +2,14 @@ import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import { requireRecord } from '../record/read';
 import { checkArguments } from '../turn/checkOptions';
-import type { Effects } from '../actors/effects';
+import type { CustomState } from '../states/defineState';
+import { toStored } from '../turn/result';
+import { resumeIfChosen } from '../turn/resume';
 import type { OptionsFor } from '../turn/options';
 import { runChart } from '../turn/runChart';
 import { createRequest, type SendOptions } from './conversation';
-import { firstDifference, type ReplayDifference } from './difference';
+import { firstDifference, wasRewritten, type ReplayDifference } from './difference';
+import { recordedEffects } from './recordedEffects';
 import { createScriptedModel } from './scriptedModel';
 
 /** What a record doesn't hold, for states and prompts that depend on it. */
@@ -37,66 +40,54 @@ export async function replayTurn<Props>(
   options: OptionsFor<Props> = {},
   input: ReplayInput = {},
 ): Promise<Replay> {
-  const { transitions } = requireRecord(record, 'replayTurn');
+  const { transitions, resumed, limit } = requireRecord(record, 'replayTurn');
   const { prompt = 'A replayed question.', history = [] } = input;
-  const request = createRequest(prompt, { model: createScriptedModel([]), ...input });
+  const model = createScriptedModel([]);
+  const request = createRequest(resumed?.choice ?? prompt, { model, ...input });
   const source = new vscode.CancellationTokenSource();
   const checked = checkArguments(request, options, source.token);
+  const turn = resumeIfChosen({
+    request,
+    history,
+    options: {
+      ...checked,
+      states: checked.states?.map((state) => rewritingAsRecorded(state, record)),
+      // The record holds the text as it was transformed, and a replay takes no time.
+      transformText: undefined,
+      budget: { ...checked.budget, ms: undefined },
+      extensionMode: undefined,
+      tracer: undefined,
+      maxRecordBytes: Infinity,
+    },
+    effects: recordedEffects(record),
+    canPause: true,
+  });
+  if (resumed && !turn.resumed) {
+    throw new TypeError(
+      'replayTurn: this record goes on from a pause. Pass the history that ends with that pause, and the state that made it.',
+    );
+  }
 
   let step = -1;
-  const cancelAt = transitions.findIndex(({ to }) => to === 'cancelled') - 1;
-  const { record: replayed } = await runChart(
-    {
-      request,
-      history,
-      options: {
-        ...checked,
-        errorMode: 'result',
-        extensionMode: undefined,
-        maxRecordBytes: Infinity,
-      },
-      effects: recordedEffects(record),
+  const isStopped = limit === 'ms' || transitions.at(-1)?.to === 'cancelled';
+  const finished = await runChart(turn, source.token, {
+    provide: { delays: { retryDelay: 0 } },
+    stopBy: limit === 'ms' ? 'timeUp' : 'cancel',
+    observer({ type }) {
+      if (type === 'entered' && ++step === transitions.length - 2 && isStopped)
+        queueMicrotask(() => source.cancel());
     },
-    source.token,
-    {
-      provide: { delays: { retryDelay: 0 } },
-      observer({ type }) {
-        if (type === 'entered' && ++step === cancelAt) queueMicrotask(() => source.cancel());
-      },
-    },
-  );
+  });
+  const replayed = toStored(finished);
   return { difference: firstDifference(record, replayed), record: replayed };
 }
 
-function recordedEffects({ transitions, rounds, error }: TurnRecord): Effects {
-  const requests = [...transitions.keys()].filter((step) => transitions[step]!.to === 'request');
-  const calls = new Map(rounds.flatMap((round) => round.calls).map((call) => [call.id, call]));
-  const failAsRecorded = (step: number): void => {
-    const next = transitions[step + 1]?.to;
-    if (next === 'backoff') throw new Error('Server error, as recorded.');
-    if (next === 'failed') throw new Error(error);
-  };
-
-  async function* response(step: number): AsyncGenerator<unknown> {
-    const round = rounds.find((candidate) => candidate.step === step);
-    if (round?.text) yield new vscode.LanguageModelTextPart(round.text);
-    for (const { id, name, input, originalInput = input } of round?.calls ?? []) {
-      yield new vscode.LanguageModelToolCallPart(id, name, JSON.parse(originalInput) as object);
-    }
-    failAsRecorded(step);
-  }
-
+/** A state that is entered only for a secret would not be for the redacted text that is stored. */
+function rewritingAsRecorded(state: CustomState, record: TurnRecord): CustomState {
+  const { name, when, rewritesResults } = state;
+  if (!when || !rewritesResults) return state;
   return {
-    async send() {
-      const step = requests.shift();
-      if (step === undefined) throw new Error('The record holds no reply to this request.');
-      failAsRecorded(step);
-      return { stream: response(step + 1) };
-    },
-    async runTool(_run, id) {
-      const call = calls.get(id);
-      if (call?.duration !== undefined) return call;
-      return { status: 'error', result: 'The record holds no result: this call did not run.' };
-    },
+    ...state,
+    when: (turn) => when(turn) || turn.results.some(({ id }) => wasRewritten(record, name, id)),
   };
 }

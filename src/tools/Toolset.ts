@@ -1,29 +1,35 @@
 import vscode = require('vscode');
+import { portableDescription, portableSchema } from '../model/schemas';
 import { legalName, uniqueToolNames } from '../record/names';
-import { isObject, parseObject, toJson, wellFormedJson } from '../text/json';
+import { warnOnce } from '../text/warnings';
+import { matchToolName } from './matchToolName';
 import type { Tool } from './tool';
 
 /** Copilot refuses a request with more. */
-const MAX_TOOLS = 128;
+export const MAX_TOOLS = 128;
 
-interface OfferedTool {
-  tool: Tool;
-  /** As sent: plain JSON, since getters would be lost and extra properties would leak. */
-  definition: Required<vscode.LanguageModelChatTool>;
-}
+export const FIND_TOOLS = 'find_tools';
+export const READ_MORE = 'read_more';
+export const FINAL_ANSWER = 'final_answer';
 
-const warnedAbout = new WeakSet<Tool>();
-
-/** The tools that a model is offered, made acceptable to every provider. */
+/** The tools that can run in a turn, under names and definitions that every provider accepts. */
 export class Toolset {
-  readonly offered: OfferedTool[];
-  readonly definitions: vscode.LanguageModelChatTool[];
+  /** The author's, and those that the user referenced. */
+  readonly tools: readonly Tool[];
   /** What was left out, for the record. */
   readonly notes: string[] = [];
+  private readonly byName = new Map<string, Tool>();
+  private readonly builtIn = new Set<string>();
+  private readonly sentNames = new Map<string, string>();
+  private readonly ownNames = new Map<string, string>();
+  private defined = { for: '', tools: new Map<Tool, vscode.LanguageModelChatTool>() };
 
-  /** @param referenced Names of tools that the user asked for. They need not be among `tools`. */
-  constructor(tools: readonly Tool[], referenced: readonly string[] = []) {
-    const byName = new Map<string, Tool>();
+  /**
+   * @param referenced Names of tools that the user asked for. They need not be among `tools`.
+   * @param builtIn The library's own. Each gives way to a tool of the same name.
+   */
+  constructor(tools: readonly Tool[], referenced: readonly string[], builtIn: readonly Tool[]) {
+    const { byName } = this;
     const repeated: Tool[] = [];
     for (const tool of tools) {
       if (!byName.has(tool.name)) byName.set(tool.name, tool);
@@ -33,42 +39,71 @@ export class Toolset {
       const tool = byName.get(name) ?? vscode.lm.tools.find((known) => known.name === name);
       if (tool) byName.set(name, tool);
     }
+    const ours = builtIn.filter(({ name }) => !byName.has(name));
+    this.builtIn = new Set(ours.map(({ name }) => name));
 
-    const all = [...byName.values()];
-    const excess = firstThose(all, ({ name }) => referenced.includes(name)).slice(MAX_TOOLS);
-    const kept = all.filter((tool) => !excess.includes(tool));
+    const room = this.has(FIND_TOOLS) ? Infinity : MAX_TOOLS - Number(this.has(FINAL_ANSWER));
+    const excess = firstThose([...byName.values()], ({ name }) => referenced.includes(name)).slice(
+      room,
+    );
+    for (const { name } of excess) byName.delete(name);
     this.leaveOut(repeated, 'an earlier tool has the same name');
     this.leaveOut(excess, `a request takes at most ${MAX_TOOLS}`);
+    this.tools = [...byName.values()];
+    for (const tool of ours) byName.set(tool.name, tool);
 
     // Names that are legal as they stand are claimed first, so that they never change.
     const names = uniqueToolNames();
-    const legalFirst = firstThose(kept, ({ name }) => name === legalName(name));
-    const sentNames = new Map(legalFirst.map((tool) => [tool, names.claim(tool.name)]));
-    this.offered = kept.map((tool) => ({ tool, definition: define(tool, sentNames.get(tool)!) }));
-    this.definitions = this.offered.map(({ definition }) => definition);
+    for (const { name } of firstThose(
+      [...byName.values()],
+      ({ name }) => name === legalName(name),
+    )) {
+      const sent = names.claim(name);
+      this.sentNames.set(name, sent);
+      this.ownNames.set(sent, name);
+    }
   }
 
   /** By the tool's own name. */
-  get(name: string): OfferedTool | undefined {
-    return this.offered.find(({ tool }) => tool.name === name);
+  get(name: string): Tool | undefined {
+    return this.byName.get(name);
+  }
+
+  /** Whether the library's tool of this name is in use. */
+  has(builtIn: string): boolean {
+    return this.builtIn.has(builtIn);
   }
 
   /** The name that the model knows a tool by. */
   sentName(name: string): string {
-    return this.get(name)?.definition.name ?? legalName(name);
+    return this.sentNames.get(name) ?? legalName(name);
   }
 
-  /** The tool's own name for the one that the model used. */
-  ownName(sentName: string): string {
-    return this.offered.find((one) => one.definition.name === sentName)?.tool.name ?? sentName;
+  /** The tool's own name for the one that the model used, which may be spelled a little off. */
+  ownName(used: string): string {
+    if (this.byName.has(used) && !this.ownNames.has(used)) return used;
+    const sent = this.ownNames.has(used) ? used : matchToolName(used, [...this.ownNames.keys()]);
+    return this.ownNames.get(sent ?? used) ?? used;
+  }
+
+  /** As sent: plain JSON, since getters would be lost and extra properties would leak. */
+  define(tool: Tool, model: vscode.LanguageModelChat): vscode.LanguageModelChatTool {
+    const kind = `${model.vendor} ${model.family}`;
+    if (this.defined.for !== kind) this.defined = { for: kind, tools: new Map() };
+    const definition = this.defined.tools.get(tool) ?? {
+      name: this.sentName(tool.name),
+      description: portableDescription(String(tool.description || tool.name), model).toWellFormed(),
+      inputSchema: portableSchema(tool.inputSchema, model),
+    };
+    this.defined.tools.set(tool, definition);
+    return definition;
   }
 
   private leaveOut(tools: Tool[], reason: string): void {
     if (!tools.length) return;
     const note = `Tools left out, as ${reason}: ${tools.map(({ name }) => name).join(', ')}.`;
     this.notes.push(note);
-    if (tools.some((tool) => !warnedAbout.has(tool))) console.warn(`chat-turn-machine: ${note}`);
-    for (const tool of tools) warnedAbout.add(tool);
+    warnOnce(note);
   }
 }
 
@@ -76,14 +111,3 @@ const firstThose = (tools: Tool[], test: (tool: Tool) => boolean): Tool[] => [
   ...tools.filter(test),
   ...tools.filter((tool) => !test(tool)),
 ];
-
-/** Providers answer 400 to a schema that is not of an object with properties. */
-function define(tool: Tool, name: string): OfferedTool['definition'] {
-  const schema = parseObject(wellFormedJson(toJson(tool.inputSchema)));
-  const properties = isObject(schema.properties) ? schema.properties : {};
-  return {
-    name,
-    description: String(tool.description || tool.name).toWellFormed(),
-    inputSchema: { ...schema, type: 'object', properties },
-  };
-}

@@ -15,6 +15,8 @@ import {
   type Rule,
 } from '../text/rules';
 
+const ABOVE_ZERO: Rule = [(value) => typeof value === 'number' && value > 0, 'a number above 0'];
+
 const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
   prompt: [
     (value) => typeof value === 'string' || has(value, 'promptElement'),
@@ -36,7 +38,22 @@ const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
     '"auto", "throw" or "result"',
   ],
   retries: atLeast(0),
-  toolTimeoutMs: [(value) => typeof value === 'number' && value > 0, 'a number above 0'],
+  stallTimeoutMs: ABOVE_ZERO,
+  maxInputTokens: ABOVE_ZERO,
+  budget: [
+    (value) =>
+      isObject(value) &&
+      Object.entries(value).every(
+        ([key, limit]) =>
+          ['calls', 'tokens', 'ms'].includes(key) &&
+          (limit === undefined || (typeof limit === 'number' && limit >= 0)),
+      ),
+    '{ calls?, tokens?, ms? }, each a number, 0 or more',
+  ],
+  builtInTools: [(value) => typeof value === 'boolean', 'true or false'],
+  transformText: [isFunction, 'a function'],
+  tracer: [(value) => has(value, 'startSpan'), 'an OpenTelemetry Tracer'],
+  toolTimeoutMs: ABOVE_ZERO,
   toolConcurrency: atLeast(1),
   maxRecordBytes: atLeast(1),
   instructions: [(value) => value === false || typeof value === 'string', 'a string, or false'],
@@ -45,7 +62,7 @@ const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
 
 /** Throws an error that names the first wrong argument or option. `null` counts as not given. */
 export function checkArguments<Props>(
-  request: vscode.ChatRequest,
+  request: Partial<vscode.ChatRequest>,
   options: OptionsFor<Props>,
   token: vscode.CancellationToken,
 ): ChatHandlerOptions {
@@ -55,7 +72,12 @@ export function checkArguments<Props>(
     (value) => has(value, 'onCancellationRequested'),
     'a CancellationToken',
   ]);
+  const given = checkOptions(options);
+  if (!given.model) check('Without the option "model", "request.model"', request.model, MODEL);
+  return given;
+}
 
+export function checkOptions<Props>(options: OptionsFor<Props>): ChatHandlerOptions {
   const given: Record<string, unknown> = {};
   for (const [name, rule] of Object.entries(OPTIONS)) {
     const value = options[name as keyof ChatHandlerOptions];
@@ -64,7 +86,6 @@ export function checkArguments<Props>(
     given[name] = value;
   }
   warnOfUnknown(options);
-  if (!options.model) check('Without the option "model", "request.model"', request.model, MODEL);
   checkCustomStates(options.states ?? []);
   return given;
 }

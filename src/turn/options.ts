@@ -2,6 +2,8 @@ import type { PromptElement } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { Inspector } from '../../machines/inspection';
 import type { ElementAndProps, PromptElementAndProps } from '../prompt/participant';
+import type { Budget } from '../actors/Meter';
+import type { Tracer } from '../observers/Spans';
 import type { CustomState } from '../states/defineState';
 import type { AdHocChatTool } from '../tools/tool';
 
@@ -48,6 +50,18 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   errorMode?: 'auto' | 'throw' | 'result';
   /** How often one request is retried after a passing fault of the provider. Default: 2. */
   retries?: number;
+  /** How long a response may be silent before it is cancelled and retried. Default: five minutes. */
+  stallTimeoutMs?: number;
+  /** A lower limit than the model's own on the tokens of a request. */
+  maxInputTokens?: number;
+  /** Limits on calls, tokens and time, sub-agents included. The outcome is then `roundLimit`. */
+  budget?: Budget;
+  /** Whether to offer `read_more` and `find_tools` when they are needed. Default: true. */
+  builtInTools?: boolean;
+  /** Gets the text of each response as it comes, and yields what is shown and stored in its place. */
+  transformText?: (text: AsyncIterable<string>) => AsyncIterable<string>;
+  /** An OpenTelemetry tracer, for spans of the turn, its requests and its calls. */
+  tracer?: Tracer;
   /** How long one tool call may take, with any wait for confirmation. Default: no limit. */
   toolTimeoutMs?: number;
   /** How many calls of a round run at once. Default: all. */

@@ -1,5 +1,8 @@
 import type * as vscode from 'vscode';
+import { toPaused } from '../journal/checkpoint';
 import type { Fault } from '../journal/TurnState';
+import type { TurnRecord } from '../record/format';
+import { join, pieceAfter } from '../record/pieces';
 import { toOriginal, type ToolCallsMetadata } from '../record/original';
 import { shrinkRecord } from '../record/shrink';
 import { cutMiddle } from '../text/cut';
@@ -10,15 +13,16 @@ import type { FinishedTurn } from './runChart';
 const DEFAULT_MAX_RECORD_BYTES = 512 * 1024;
 
 /** What the handler returns for a turn. It throws if the turn is to reject. */
-export function toChatResult({ turn, record }: FinishedTurn): vscode.ChatResult {
-  const { errorMode = 'auto', maxRecordBytes = DEFAULT_MAX_RECORD_BYTES } = turn.options;
+export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
+  const { turn, record } = finished;
+  const { errorMode = 'auto' } = turn.options;
   const fault = record.outcome === 'failed' ? turn.state.fault : undefined;
   const ranTools = record.rounds.some(({ calls }) => calls.some((call) => 'duration' in call));
   if (fault && (errorMode === 'auto' ? !ranTools : errorMode === 'throw')) throw turn.thrown;
 
   const rounds = turn.live.told(turn.state);
   let original: ToolCallsMetadata | undefined;
-  const turnRecord = shrinkRecord(record, maxRecordBytes);
+  const turnRecord = toStored(finished);
   // Not enumerable, so VS Code doesn't store every payload a second time.
   const metadata = Object.defineProperty({ turnRecord }, 'toolCallsMetadata', {
     configurable: true,
@@ -27,6 +31,25 @@ export function toChatResult({ turn, record }: FinishedTurn): vscode.ChatResult 
   });
   return { metadata, ...(fault && { errorDetails: errorDetailsOf(fault) }) };
 }
+
+/** What a turn stores: only what no earlier piece of it has, within the limit, and any checkpoint. */
+export function toStored({ turn, record, progress }: FinishedTurn): TurnRecord {
+  const { maxRecordBytes = DEFAULT_MAX_RECORD_BYTES, states = [] } = turn.options;
+  const { resumed } = turn.input;
+  const piece = resumed ? pieceAfter(resumed.earlier, record, resumed.choice) : record;
+  const stored = shrinkRecord(piece, maxRecordBytes);
+  const pause = record.outcome === 'ended' && turn.state.paused;
+  if (!pause) return stored;
+
+  const { before } = states.find(({ name }) => name === pause.state)!;
+  const place = { before, states: states.map(({ name }) => name) };
+  const joined = resumed ? join(resumed.earlier, stored) : stored;
+  return { ...stored, paused: toPaused(turn.state, { ...progress, ...place }, joined) };
+}
+
+/** The text of the model's last response. */
+export const lastText = ({ rounds }: TurnRecord): string =>
+  rounds.findLast(({ model }) => model !== undefined)?.text ?? '';
 
 /** What the user is told. VS Code shows the message as markdown. */
 function errorDetailsOf({ kind, advice, message }: Fault): vscode.ChatErrorDetails {

@@ -5,98 +5,121 @@ import { DEFAULT_LIMITS, type TurnContext } from '../../machines/context';
 import { isolate } from '../../machines/inspection';
 import { recordTransitions } from '../../machines/transitions';
 import { Turn, type TurnInput } from '../actors/Turn';
+import { MAX_TIMER_MS } from '../actors/watchStream';
 import { workOf } from '../actors/work';
-import type { Observer } from '../journal/Journal';
+import type { Progress } from '../journal/checkpoint';
 import { toRecord } from '../journal/toRecord';
-import { ChatOutput, type Part } from '../observers/ChatOutput';
 import type { TurnRecord } from '../record/format';
-import type { PartQueue } from '../text/PartQueue';
+import { checkApprovedNames } from './checkApprovedNames';
+import { observe, type Observing } from './observe';
+import { restore } from './resume';
 import { startTrace } from './startTrace';
 
-interface Wiring {
-  parts?: PartQueue<Part>;
-  observer?: Observer;
+interface Wiring extends Observing {
   /** Replaces actors or delays of the chart, by name. */
   provide?: Parameters<AnyStateMachine['provide']>[0];
+  /** The event that the token stands for. A replay has no clock, so it may be `timeUp`. */
+  stopBy?: 'cancel' | 'timeUp';
 }
 
-/** A turn that has reached a final state, and its whole record. */
+/** A turn that has reached a final state. */
 export interface FinishedTurn {
   turn: Turn;
+  /** All of it, unshrunk, with the pieces before any pause. */
   record: TurnRecord;
+  progress: Omit<Progress, 'before' | 'states'>;
 }
 
 /** Runs the chart for one turn, from its first state to a final one. */
-export async function runChart(
+export function runChart(
   input: TurnInput,
   token: vscode.CancellationToken,
-  { parts, observer, provide }: Wiring = {},
+  wiring: Wiring = {},
 ): Promise<FinishedTurn> {
   const turn = new Turn(input);
-  const { journal, options } = turn;
+  const { options, resumed } = input;
   const { maxRounds = DEFAULT_LIMITS.maxRounds, retries = DEFAULT_LIMITS.retries } = options;
-  const output = new ChatOutput({
-    parts,
-    target: options.responseStreamOptions,
-    hostShowsCalls: !!turn.request.toolInvocationToken,
-    resultOf: turn.live.resultOf,
-  });
-  journal.observe(output.observe);
-  if (observer) journal.observe(observer);
+  const {
+    used = { calls: 0, tokens: 0, ms: 0 },
+    rounds = 0,
+    rescues = 0,
+  } = resumed?.progress ?? {};
+  turn.meter.charge('calls', used.calls);
+  turn.meter.charge('tokens', used.tokens);
+  checkApprovedNames(turn);
+  observe(turn, wiring);
 
   // The trace's link comes first in the response, so the states wait for it.
-  const work = workOf(turn, () => linked);
-  const chart = createChart(options.states ?? [], work);
-  const machine = provide ? chart.provide(provide) : chart;
+  const work = workOf(turn, () => ready);
+  const chart = createChart(options.states ?? [], work, resumed?.earlier.paused!.state);
+  const machine = wiring.provide ? chart.provide(wiring.provide) : chart;
   const traced = options.extensionMode === vscode.ExtensionMode.Development;
-  const linked: Promise<void> | undefined = traced ? startTrace(turn, machine) : undefined;
+  const ready: Promise<unknown> | undefined =
+    traced || resumed
+      ? Promise.all([traced && startTrace(turn, machine), resumed && restore(turn)])
+      : undefined;
+  ready?.catch(() => {});
 
   const record = recordTransitions(machine, (transition) =>
-    journal.append({ type: 'entered', transition }),
+    turn.journal.append({ type: 'entered', transition }),
   );
   const inspector = options.inspect && isolate(options.inspect);
+  const { ending = 'answered', spent = !!turn.meter.spent } = resumed?.progress ?? {};
   const actor = createActor(machine, {
-    input: { maxRounds, retries },
+    input: { maxRounds, retries, rounds, rescues, ending, spent, stale: !!resumed },
     inspect(event) {
       record(event);
       inspector?.(event);
     },
   });
 
-  // Stopping the actor would leave no transition, so cancelling is an event.
-  const cancel = (): void => {
+  // Stopping the actor would leave no transition, so stopping the turn is an event.
+  const stop = (type: 'cancel' | 'timeUp'): void => {
     if (actor.getSnapshot().status !== 'active') return;
     turn.abort();
-    actor.send({ type: 'cancel' });
+    actor.send({ type });
   };
-  const listener = token.onCancellationRequested(cancel);
-  try {
-    await new Promise<void>((complete, error) => {
-      actor.subscribe({ complete, error });
-      if (token.isCancellationRequested) cancel();
-      actor.start();
-    });
-    const { value, context } = actor.getSnapshot() as { value: string; context: TurnContext };
-    const outcome = value === 'done' ? context.ending : (value as TurnRecord['outcome']);
-    // A failed stream may leave its provider working.
-    if (outcome === 'failed') turn.abort();
-    const unfinished = outcome === 'cancelled' ? outcome : 'skipped';
-    journal.append({ type: 'closed', unfinished, at: Date.now() });
-    if (outcome === 'roundLimit') explainLimit(output, maxRounds);
-    const whole = toRecord(turn.state, outcome);
-    turn.trace?.finish(whole);
-    return { turn, record: whole };
-  } finally {
+  const startedAt = Date.now() - used.ms;
+  const ms = (options.budget?.ms ?? Infinity) - used.ms;
+  const timer = ms <= MAX_TIMER_MS ? setTimeout(() => stop('timeUp'), Math.max(0, ms)) : undefined;
+  const listener = token.onCancellationRequested(() => stop(wiring.stopBy ?? 'cancel'));
+
+  return new Promise<FinishedTurn>((resolve, error) => {
+    // At once, so that an inner turn's record reaches the outer one before that is stopped too.
+    const complete = (): void => {
+      try {
+        resolve(finish(turn, actor.getSnapshot() as FinalSnapshot, Date.now() - startedAt));
+      } catch (thrown) {
+        error(thrown);
+      }
+    };
+    actor.subscribe({ complete, error });
+    if (token.isCancellationRequested) stop('cancel');
+    actor.start();
+  }).finally(() => {
+    if (timer !== undefined) clearTimeout(timer);
     listener.dispose();
     turn.dispose();
-  }
+  });
 }
 
-function explainLimit(output: ChatOutput, maxRounds: number): void {
-  const limit = `${maxRounds} ${maxRounds === 1 ? 'round' : 'rounds'}`;
-  try {
-    output.paragraph(`*This turn reached its limit of ${limit}. Send another message to go on.*`);
-  } catch {
-    // A stream that has closed must not cost the record.
-  }
+type FinalSnapshot = { value: 'done' | 'failed' | 'cancelled'; context: TurnContext };
+
+function finish(turn: Turn, { value, context }: FinalSnapshot, ms: number): FinishedTurn {
+  const { rounds, rescues, ending, spent } = context;
+  const timeUp = turn.state.transitions.at(-1)!.event === 'timeUp';
+  const paused = turn.state.paused && value === 'done' && !timeUp;
+  const outcome = paused ? 'ended' : value === 'done' ? ending : value;
+  let limit: TurnRecord['limit'];
+  if (outcome === 'roundLimit') limit = timeUp ? 'ms' : (spent && turn.meter.spent) || 'rounds';
+
+  // Whatever still works, such as a tool beside one whose stream failed, is told to stop.
+  if (outcome === 'failed') turn.abort();
+  turn.journal.append({ type: 'finished', outcome, limit, at: Date.now() });
+  const record = toRecord(turn.state, outcome, limit);
+  turn.trace?.finish(record);
+  const { outer } = turn.input;
+  outer?.turn.journal.append({ type: 'nested', callId: outer.callId, record });
+  const used = { ...turn.meter.used, ms };
+  return { turn, record, progress: { rounds, rescues, ending, spent, used, room: turn.room } };
 }

@@ -1,6 +1,9 @@
 import type * as vscode from 'vscode';
 import { checkArguments } from './checkOptions';
-import { REAL_EFFECTS } from '../actors/effects';
+import { outerOf } from '../actors/nesting';
+import { inside } from './inherit';
+import { REAL_EFFECTS } from './realEffects';
+import { resumeIfChosen } from './resume';
 import type { ChatHandlerResult, OptionsFor } from './options';
 import type { Part } from '../observers/ChatOutput';
 import { PartQueue } from '../text/PartQueue';
@@ -18,18 +21,23 @@ import { runChart } from './runChart';
  * });
  */
 export function sendChatParticipantRequest<Props>(
-  request: vscode.ChatRequest,
-  context: vscode.ChatContext,
+  request: Pick<vscode.ChatRequest, 'prompt'> & Partial<vscode.ChatRequest>,
+  context: Partial<vscode.ChatContext>,
   options: OptionsFor<Props>,
   token: vscode.CancellationToken,
 ): ChatHandlerResult {
   const stream = new PartQueue<Part>();
   const start = async (): Promise<vscode.ChatResult> => {
-    const checked = checkArguments(request, options, token);
-    const input = { request, history: context?.history ?? [], options: checked };
-    return toChatResult(
-      await runChart({ ...input, effects: REAL_EFFECTS }, token, { parts: stream }),
-    );
+    const input = {
+      request: request as vscode.ChatRequest,
+      history: context?.history ?? [],
+      options: checkArguments(request, options, token),
+      effects: REAL_EFFECTS,
+      canPause: true,
+    };
+    const outer = outerOf(token);
+    const placed = outer ? inside(outer, input) : resumeIfChosen(input);
+    return toChatResult(await runChart(placed, token, { parts: stream }));
   };
   const result = start();
   // This also counts as handling a rejection, for callers who only read the stream.

@@ -32,7 +32,7 @@ const decide = (decision) => ({
   at: 20,
   decision: { state: 'mine', ...decision },
 });
-const close = (unfinished = 'skipped') => ({ type: 'closed', unfinished, at: 30 });
+const close = (outcome = 'answered') => ({ type: 'finished', outcome, at: 30 });
 const callsIn = ({ rounds }) =>
   rounds[0].calls.map(({ status, result, duration }) => [status, result, duration]);
 

@@ -9,7 +9,7 @@ import { NOTEBOOK, NOTEBOOK_TEXT, PDF } from '../support/documents';
 import { ENCODED, TEXT } from '../support/encodings';
 
 async function attach(attachments, modelOptions) {
-  const chat = chatWith(['Ok'], {}, modelOptions);
+  const chat = chatWith(['Ok'], { builtInTools: false }, modelOptions);
   const { references } = await chat.send('Hi', { attachments });
   return { references, lines: chat.requests[0].lines.slice(0, -1), text: chat.requests[0].text };
 }

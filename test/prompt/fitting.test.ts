@@ -116,7 +116,7 @@ describe('fitting the window', () => {
   it('counts the tool definitions', async () => {
     const tools = [tool('t', undefined, { description: prose(4000) })];
     const { message } = await rejection(
-      chatWith([], { tools }, { maxInputTokens: 1000 }).send('Hi'),
+      chatWith([], { tools, builtInTools: false }, { maxInputTokens: 1000 }).send('Hi'),
     );
     expect(message).to.include('Tool definitions: 11');
   });
@@ -191,6 +191,6 @@ describe('the cost of a turn', () => {
       countTokens: (text) => text.length,
     });
     await chat.send('Again', { model });
-    expect(model.requests[0].text.length).to.be.within(3000, 4600);
+    expect(model.requests[0].text.length).to.be.within(2000, 4600);
   });
 });

@@ -149,8 +149,11 @@ describe('replayTurn', () => {
     });
     expect((await differs({ maxRounds: 1 })).actual.guard).to.equal('atRoundLimit');
     expect(
-      (await differs({ tools: [tool('ls', undefined, { inputSchema: { minProperties: 9 } })] }))
-        .message,
+      (
+        await differs({
+          tools: [tool('ls', undefined, { inputSchema: { minProperties: 9 } }), tool('boom')],
+        })
+      ).message,
     ).to.include('ls invalid');
   });
 
@@ -174,6 +177,7 @@ describe('replayTurn', () => {
         new Error('Request Failed: 500'),
         { call: 'ls' },
         ['Half', new Error('Server error')],
+        [' more', new Error('Request Failed: 400')],
         { call: 'hang' },
       ],
       options,

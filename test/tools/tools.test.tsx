@@ -138,9 +138,12 @@ describe('the tools on offer', () => {
     expect(secret.runs).to.deep.equal([]);
   });
 
-  it('are cut to 128, referenced ones first, with one warning and a note', async () => {
+  it('are cut to 128 without the built-in ones, referenced ones first, with one warning and a note', async () => {
     const tools = Array.from({ length: 200 }, (_, i) => tool(`t${i}`));
-    const chat = chatWith([{ call: 't199' }, 'Done.', 'Again.'], { tools: [...tools, tool('t0')] });
+    const chat = chatWith([{ call: 't199' }, 'Done.', 'Again.'], {
+      tools: [...tools, tool('t0')],
+      builtInTools: false,
+    });
     let record;
     const warnings = await logged('warn', async () => {
       ({ record } = await chat.send('Go', { toolReferences: ['t199'] }));
@@ -334,7 +337,7 @@ describe('a result', () => {
     const big = `HEAD ${prose(200_000)} TAIL`;
     const chat = chatWith(
       [{ call: 't' }, 'Done.'],
-      { prompt: 'Persona', tools: [tool('t', () => big)] },
+      { prompt: 'Persona', tools: [tool('t', () => big)], builtInTools: false },
       { maxInputTokens: 2000 },
     );
     await chat.send('Question');

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { fromPromise } from 'xstate';
 import { z } from 'zod';
 import { defineState, defineTool } from '../../src';
-import { REAL_EFFECTS } from '../../src/actors/effects';
+import { REAL_EFFECTS } from '../../src/turn/realEffects';
 import { host, replayTurn } from '../../src/testing';
 import { runChart } from '../../src/turn/runChart';
 import turns from '../record/fixtures/version1-turns.json';

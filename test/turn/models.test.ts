@@ -51,8 +51,9 @@ describe('a fault of the model', () => {
     expect(await rejection(chatWith([fault], { retries: 0 }).send('Go'))).to.equal(fault);
   });
 
-  it('is not retried after text was shown', async () => {
+  it('keeps the text that was shown when no retry is left', async () => {
     const chat = chatWith([['Half', new Error('Server error. Stream terminated')]], {
+      retries: 0,
       errorMode: 'result',
     });
     const { text, record } = await chat.send('Go');
@@ -62,7 +63,6 @@ describe('a fault of the model', () => {
 
   for (const [fault, advice, filtered] of [
     [named('ChatQuotaExceeded'), /quota/],
-    [named('ChatRateLimited'), /rate limited/],
     [vscode.LanguageModelError.NoPermissions('No.'), /no permission/],
     [vscode.LanguageModelError.Blocked('No.'), /blocked/],
     [new Error('Response got filtered.'), /rephrasing/, true],

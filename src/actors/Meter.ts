@@ -1,0 +1,32 @@
+/** Limits on one turn, with all the turns inside it. */
+export interface Budget {
+  /** Tool calls. Those beyond it are skipped, and one last request asks for an answer. */
+  calls?: number;
+  /** Input and output tokens. Once they are used up, one last request asks for an answer. */
+  tokens?: number;
+  /** Milliseconds, after which whatever runs is stopped. A pause doesn't count. */
+  ms?: number;
+}
+
+/** What a turn has used of its budget. An inner turn's meter charges the outer one's too. */
+export class Meter {
+  readonly used = { calls: 0, tokens: 0 };
+
+  constructor(
+    private readonly budget: Budget = {},
+    private readonly outer?: Meter,
+  ) {}
+
+  isOutOf(what: 'calls' | 'tokens'): boolean {
+    return this.used[what] >= (this.budget[what] ?? Infinity) || !!this.outer?.isOutOf(what);
+  }
+
+  get spent(): 'calls' | 'tokens' | undefined {
+    return (['calls', 'tokens'] as const).find((what) => this.isOutOf(what));
+  }
+
+  charge(what: 'calls' | 'tokens', amount: number): void {
+    this.used[what] += amount;
+    this.outer?.charge(what, amount);
+  }
+}

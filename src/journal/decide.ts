@@ -1,0 +1,72 @@
+import { defined, some, type RecordedDecision } from '../record/format';
+import { isWithheld, decideCall, withhold } from './calls';
+import type { Decided } from './events';
+import { close, inCalls, seenBy, withNote } from './rounds';
+import { stepOf, type TurnState } from './TurnState';
+
+/** The turn after a custom state's decision. */
+export function decide(before: TurnState, decision: Decided, at: number): TurnState {
+  const { pause, end, note, summary = before.summary } = decision;
+  const step = stepOf(before);
+  // A state that waits for the user has not had its last word on the results.
+  let state = pause ? before : seenBy(before, decision.state);
+  const recorded = toRecorded(decision, step);
+  if (Object.keys(recorded).length === 2) return state;
+
+  state = inCalls(state, (call) => decideCall(call, decision));
+  state = {
+    ...state,
+    decisions: [...state.decisions, recorded],
+    toForce: decision.require ? [decision.require, ...state.toForce] : state.toForce,
+    summary,
+  };
+  if (note) state = withNote(state, note);
+  if (end === undefined) return state;
+  if (pause?.length) state = paused(state, decision.state, pause);
+  state = close(state, 'skipped', at);
+  return { ...state, rounds: [...state.rounds, { step, text: end, calls: [] }] };
+}
+
+/** What is kept to go on with holds no result that another state has yet to rewrite. */
+function paused(state: TurnState, name: string, choices: readonly string[]): TurnState {
+  const { open } = state;
+  const others = { unseenBy: open?.unseenBy.filter((other) => other !== name) ?? [] };
+  if (open?.calls.some((call) => isWithheld(call, others))) {
+    state = withNote(
+      state,
+      `Results were withheld, as the turn paused before ${others.unseenBy.join(', ')} saw them.`,
+    );
+  }
+  const kept = open && { ...open, calls: open.calls.map((call) => withhold(call, others)) };
+  return { ...state, paused: { state: name, choices, open: kept } };
+}
+
+/** What the record keeps of a decision: ids in place of payloads. */
+function toRecorded(decision: Decided, step: number): RecordedDecision {
+  const {
+    state,
+    allow = [],
+    edit,
+    answer,
+    reject,
+    rewrite,
+    summary,
+    end,
+    pause = [],
+    ...plain
+  } = decision;
+  const ids = (byId: object = {}): string[] | undefined => some(Object.keys(byId));
+  return defined({
+    state,
+    step,
+    allow: some(allow),
+    edit: ids(edit),
+    answer: ids(answer),
+    reject: ids(reject),
+    rewrite: ids(rewrite),
+    ...plain,
+    summary: summary && true,
+    pause: some(pause),
+    end: end === undefined ? end : true,
+  });
+}

@@ -1,0 +1,84 @@
+import type * as vscode from 'vscode';
+import type { TurnRecord } from './format';
+import {
+  isRequestTurn,
+  isResponseTurn,
+  roundsOfRecord,
+  roundsOfResponse,
+  type HistoryEntry,
+  type ToldRound,
+} from './history';
+import { join } from './pieces';
+import { getTurnRecord, peek } from './read';
+
+/** A question and all that followed it, also if that was paused and resumed. */
+export interface EarlierTurn {
+  /** The index of its first entry. */
+  start: number;
+  request?: vscode.ChatRequestTurn;
+  rounds: ToldRound[];
+  /** Its pieces as one record, if it has several. */
+  joined?: TurnRecord;
+}
+
+const resultOf = (entry: HistoryEntry | undefined): vscode.ChatResult | undefined =>
+  (entry as Partial<vscode.ChatResponseTurn> | undefined)?.result;
+
+function startBefore(entries: readonly HistoryEntry[], end: number): number {
+  let start = end - 1;
+  while (start > 0 && !isRequestTurn(entries[start]!)) start--;
+  return start;
+}
+
+/** The turn of a history that ends just before the index `end`. */
+export function earlierTurnBefore(entries: readonly HistoryEntry[], end: number): EarlierTurn {
+  let start = startBefore(entries, end);
+  const last = resultOf(entries[end - 1]);
+  const pieces: TurnRecord[] = [];
+  for (let piece = peek(last, 'resumed') ? getTurnRecord(last) : undefined; piece;) {
+    pieces.unshift(piece);
+    piece = piece.resumed && getTurnRecord(resultOf(entries[start - 1]));
+    if (!piece?.paused) break;
+    start = startBefore(entries, start);
+  }
+
+  const own = entries.slice(start, end);
+  const request = own.find(isRequestTurn);
+  if (pieces.length < 2) {
+    return { start, request, rounds: own.filter(isResponseTurn).flatMap(roundsOfResponse) };
+  }
+  const joined = pieces.reduce(join);
+  return { start, request, rounds: roundsOfRecord(joined), joined };
+}
+
+/** What a turn takes over from the records of earlier ones. Indices are those of the history. */
+export interface CarriedOver {
+  historyStart?: number;
+  summary?: { text: string; end: number };
+  found: readonly string[];
+}
+
+/** Records count entries back from their own turn, since an author may pass a part of a history. */
+export function carriedOver(entries: readonly HistoryEntry[]): CarriedOver {
+  const latest = <Field extends keyof TurnRecord>(field: Field) => {
+    for (let end = entries.length; end > 0; end--) {
+      const result = resultOf(entries[end - 1]);
+      const value = peek(result, field) ? getTurnRecord(result)?.[field] : undefined;
+      if (value) return { value, end };
+    }
+    return undefined;
+  };
+  const back = (end: number, amount: number): number => {
+    const { start } = earlierTurnBefore(entries, end);
+    return Math.min(start, Math.max(0, start - Math.floor(amount)));
+  };
+
+  const [summary, fitted] = [latest('summary'), latest('history')];
+  // A later turn with a record and no such field had room for all of the history.
+  const isLatest = fitted && !entries.slice(fitted.end).some((one) => peek(resultOf(one), 'usage'));
+  return {
+    historyStart: isLatest ? back(fitted.end, fitted.value.sent) : undefined,
+    summary: summary && { text: summary.value.text, end: back(summary.end, summary.value.except) },
+    found: latest('found')?.value ?? [],
+  };
+}

@@ -1,0 +1,111 @@
+// A turn that pauses is stored in pieces, one in each response. `join` and `pieceAfter` are inverses.
+import { cutJson } from '../text/json';
+import { defined, some, type RecordedCall, type RecordedRound, type TurnRecord } from './format';
+import { withUsage } from './usage';
+
+/** A carried call shows this much of its input. The piece before has all of it. */
+const CARRIED_INPUT_CHARS = 200;
+
+function shifted<T extends { step: number }>(items: readonly T[] = [], by: number): T[] {
+  return items.map((item) => ({ ...item, step: item.step + by })).filter(({ step }) => step >= 0);
+}
+
+const editedIn = ({ decisions = [] }: Pick<TurnRecord, 'decisions'>): Set<string> =>
+  new Set(decisions.flatMap(({ edit = [] }) => edit));
+
+/** The rounds of a paused turn without its message, which a turn that has gone on doesn't have. */
+export const roundsBeforePause = ({ rounds }: TurnRecord): RecordedRound[] => rounds.slice(0, -1);
+
+/** A paused turn and its next piece, as the record of one turn. */
+export function join(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
+  const offset = earlier.transitions.length;
+  const both = <T extends { step: number }>(a: T[] = [], b?: T[]): T[] | undefined =>
+    some(a.concat(shifted(b, offset)));
+  const rounds = roundsBeforePause(earlier);
+  const later = shifted(piece.rounds, offset);
+  if (later[0]?.carried && rounds.length) {
+    rounds.push(carryOn(rounds.pop()!, later.shift()!, editedIn(piece)));
+  }
+  return withUsage({
+    ...earlier,
+    ...piece,
+    transitions: earlier.transitions.concat(piece.transitions),
+    rounds: rounds.concat(later),
+    decisions: both(earlier.decisions, piece.decisions),
+    faults: both(earlier.faults, piece.faults),
+    asides: both(earlier.asides, piece.asides),
+    notes: some([...(earlier.notes ?? []), ...(piece.notes ?? [])]),
+    paused: piece.paused,
+    resumed: undefined,
+  });
+}
+
+function carryOn(round: RecordedRound, carried: RecordedRound, edited: Set<string>): RecordedRound {
+  const calls = new Map(round.calls.map((call) => [call.id, call]));
+  for (const call of carried.calls) {
+    const before = calls.get(call.id);
+    const input = before && !edited.has(call.id) ? before.input : call.input;
+    const { originalInput = before?.originalInput, record = before?.record } = call;
+    calls.set(call.id, defined({ ...call, input, originalInput, record }));
+  }
+  const { model = round.model, usage = round.usage } = carried;
+  return defined({
+    ...round,
+    text: round.text + carried.text,
+    calls: [...calls.values()],
+    model,
+    usage,
+  });
+}
+
+/**
+ * What a resumed turn stores: all that the earlier pieces don't have.
+ *
+ * @param earlier The pieces so far, joined, as the turn had them when it went on.
+ */
+export function pieceAfter(earlier: TurnRecord, whole: TurnRecord, choice: string): TurnRecord {
+  const offset = earlier.transitions.length;
+  const own = <T extends { step: number }>(items?: T[]): T[] | undefined =>
+    some(shifted(items, -offset));
+  const decisions = own(whole.decisions);
+  const before = roundsBeforePause(earlier);
+  const last = before.at(-1);
+  const carried =
+    last && changesTo(last, whole.rounds[before.length - 1]!, editedIn({ decisions }));
+  return withUsage({
+    ...whole,
+    transitions: whole.transitions.slice(offset),
+    rounds: [...(carried ? [carried] : []), ...shifted(whole.rounds, -offset)],
+    decisions,
+    faults: own(whole.faults),
+    asides: own(whole.asides),
+    notes: some((whole.notes ?? []).slice(earlier.notes?.length ?? 0)),
+    resumed: { choice },
+  });
+}
+
+function changesTo(
+  was: RecordedRound,
+  is: RecordedRound,
+  edited: Set<string>,
+): RecordedRound | undefined {
+  const before = new Map(was.calls.map((call) => [call.id, call]));
+  const calls = is.calls.flatMap((call): RecordedCall[] => {
+    const old = before.get(call.id);
+    if (!old) return [call];
+    const same = (['status', 'result', 'allowed'] as const).every((key) => old[key] === call[key]);
+    if (same && !edited.has(call.id)) return [];
+    const input = edited.has(call.id) ? call.input : cutJson(call.input, CARRIED_INPUT_CHARS);
+    const originalInput = old.originalInput === undefined ? call.originalInput : undefined;
+    return [
+      defined({ ...call, input, originalInput, record: old.record ? undefined : call.record }),
+    ];
+  });
+  const text = is.text.slice(was.text.length);
+  const usage = was.usage ? undefined : is.usage;
+  if (!calls.length && !text && !usage) return undefined;
+  return defined({ step: 0, text, calls, model: is.model, usage, carried: true as const });
+}
+
+/** A request picks a choice whatever its case and outer spaces. */
+export const foldChoice = (text: string): string => text.trim().normalize().toLowerCase();

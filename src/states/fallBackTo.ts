@@ -1,0 +1,50 @@
+import type * as vscode from 'vscode';
+import { escapeMarkdown } from '../text/markdown';
+import { defineState, type CustomState, type StateInput } from './defineState';
+
+type Models =
+  vscode.LanguageModelChat | readonly (vscode.LanguageModelChat | undefined)[] | undefined;
+
+/**
+ * A state that gives the turn to the next model when one fails for good. Finished calls keep their
+ * results. A response that was filtered, or a model that the user may not use, still fails the turn.
+ *
+ * @param models The models to try in order, or a function that finds one or several.
+ * @example
+ * const states = [fallBackTo(() => vscode.lm.selectChatModels({ family: 'gpt-4o' }))];
+ */
+export function fallBackTo(
+  models: (Models & object) | ((input: StateInput) => Models | PromiseLike<Models>),
+  { name = 'fallBackTo' }: { name?: string } = {},
+): CustomState<'request'> {
+  if (
+    !models ||
+    (typeof models !== 'function' && !Array.isArray(models) && !('sendRequest' in models))
+  ) {
+    throw new TypeError('fallBackTo: "models" must be an array of models, or a function.');
+  }
+  const keyOf = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
+
+  return defineState({
+    name,
+    before: 'failed',
+    redirects: ['request'],
+    initialData: [] as string[],
+    when: ({ fault }) => fault?.kind !== 'filtered' && fault?.kind !== 'permission',
+    async run(input) {
+      const { turn, response } = input;
+      // Its data outlives the turn, but each turn starts with all the models again.
+      const hasFallenBack = turn.decisions.some(({ state, model }) => state === name && model);
+      const failed = [...(hasFallenBack ? turn.data : []), keyOf(turn.model)];
+      const found = typeof models === 'function' ? await models(input) : models;
+      const model = [found].flat().find((one) => one && !failed.includes(keyOf(one)));
+      if (!model) return undefined;
+
+      const note = `${turn.model.name ?? turn.model.id} failed, so ${model.name ?? model.id} goes on.`;
+      // A progress line would vanish with the next text, and the user should know who answered.
+      const afterText = turn.rounds.some(({ text }) => text);
+      response?.markdown(`${afterText ? '\n\n' : ''}*${escapeMarkdown(note)}*\n\n`);
+      return { model, goto: 'request', note, data: failed };
+    },
+  });
+}

@@ -1,0 +1,88 @@
+import vscode = require('vscode');
+import type { Effects } from '../actors/effects';
+import { Faulted } from '../actors/faults';
+import { EMPTY_RESPONSE } from '../actors/stream';
+import { RepairMemory } from '../model/repairs';
+import type { RecordedFault, TurnRecord, Usage } from '../record/format';
+import { lastText } from '../turn/result';
+import { LanguageModelDataPart } from './vscode/languageModel';
+
+type Recorded = Omit<RecordedFault, 'step' | 'model'>;
+
+/** A model and tools that do what a record says that they did. */
+export function recordedEffects(record: TurnRecord): Effects {
+  const { transitions, rounds } = record;
+  const requests = [...transitions.keys()].filter((step) => transitions[step]!.to === 'request');
+  const calls = new Map(rounds.flatMap((round) => round.calls).map((call) => [call.id, call]));
+  const asides = (record.asides ?? []).filter(
+    ({ step }) => transitions[step]?.to !== 'invokeTools',
+  );
+  /** The text that the latest round has given so far. A resumed turn's first may have begun before. */
+  let written = { step: -1, length: 0 };
+
+  async function* response(step: number): AsyncGenerator<unknown> {
+    const fault = faultAt(record, step);
+    const latest = rounds.findLast((round) => round.step <= step);
+    const goesOn = latest && (latest.carried || written.step === latest.step);
+    const round = (fault ? fault.written : latest?.step === step || goesOn) ? latest : undefined;
+    if (round) {
+      const text = round.text.slice(
+        written.step === round.step ? written.length : 0,
+        fault?.written,
+      );
+      written = { step: round.step, length: fault?.written ?? round.text.length };
+      if (text) yield new vscode.LanguageModelTextPart(text);
+    }
+    for (const { id, name, input, originalInput = input } of (!fault && round?.calls) || []) {
+      yield new vscode.LanguageModelToolCallPart(id, name, JSON.parse(originalInput) as object);
+    }
+    const usage = (fault ?? round)?.usage;
+    if (usage) yield usagePart(usage);
+    if (fault && fault.message !== EMPTY_RESPONSE) throw thrown(fault);
+  }
+
+  return {
+    repairs: new RepairMemory(),
+    async send() {
+      const step = requests.shift();
+      if (step === undefined) throw new Error('The record holds no reply to this request.');
+      const fault = faultAt(record, step);
+      if (fault) throw thrown(fault);
+      return { stream: response(step + 1) };
+    },
+    async runTool(_run, id) {
+      const call = calls.get(id);
+      if (call?.duration !== undefined) return call;
+      return { status: 'error', result: 'The record holds no result: this call did not run.' };
+    },
+    async ask() {
+      const aside = asides.shift()?.record;
+      if (aside?.outcome !== 'answered')
+        throw new Error(aside?.error ?? 'The record holds no answer to this question.');
+      return lastText(aside);
+    },
+  };
+}
+
+/** A record with no `faults` tells of them only by where it went next. */
+function faultAt(
+  { faults, transitions, rounds, error = '' }: TurnRecord,
+  step: number,
+): Recorded | undefined {
+  const fault = faults?.find((one) => one.step === step);
+  const next = transitions[step + 1]?.to;
+  if (fault || (next !== 'backoff' && next !== 'failed')) return fault;
+  if (next === 'backoff')
+    return { kind: 'outage', message: 'A passing fault, as recorded.', retry: true };
+  return {
+    kind: 'other',
+    message: error,
+    written: rounds.find((round) => round.step === step)?.text.length,
+  };
+}
+
+const thrown = ({ kind, message, retry, repair, window }: Recorded): Faulted =>
+  new Faulted(new Error(message), { origin: 'model', kind, message, retry, repair, window });
+
+const usagePart = ({ input, output }: Usage): unknown =>
+  LanguageModelDataPart.json({ prompt_tokens: input, completion_tokens: output }, 'usage');

@@ -1,0 +1,25 @@
+import vscode = require('vscode');
+import type { Turn } from '../actors/Turn';
+import { didYouMean, warnOnce } from '../text/warnings';
+import { namesWithin } from '../tools/innerTools';
+import { isFrom } from './inherit';
+
+/** A slip in the name of a tool that needs approval would let the real one run unasked. */
+export function checkApprovedNames(turn: Turn): void {
+  const { states = [] } = turn.options;
+  const inherited = turn.input.outer?.turn.options.states ?? [];
+  const own = states.filter(
+    (state) => Array.isArray(state.approves) && !inherited.some((one) => isFrom(one, state)),
+  );
+  if (!own.length) return;
+  const names = namesWithin(turn.toolset.tools);
+  const known = new Set([...names, ...vscode.lm.tools.map(({ name }) => name)]);
+  for (const { name: state, approves } of own) {
+    for (const name of approves as string[]) {
+      if (known.has(name)) continue;
+      const note = `The state "${state}" approves "${name}", but no tool has that name.${didYouMean(String(name), names)}`;
+      turn.note(note);
+      warnOnce(note);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import vscode = require('vscode');
+import type { Turn, TurnInput } from '../actors/Turn';
+import { vetWaitingCalls } from '../actors/vetCalls';
+import { fromPaused } from '../journal/checkpoint';
+import { pendingCalls } from '../journal/TurnState';
+import { earlierTurnBefore } from '../record/earlierTurns';
+import { isResponseTurn } from '../record/history';
+import { foldChoice } from '../record/pieces';
+import { getTurnRecord, peek } from '../record/read';
+
+/**
+ * The input of the paused turn, if the request picks one of its choices. Otherwise the request is a
+ * new question. When in doubt it is too, with a note, and so nothing that waited runs.
+ */
+export function resumeIfChosen(input: TurnInput): TurnInput {
+  const { request, history, options } = input;
+  const last = history.at(-1);
+  if (!last || !isResponseTurn(last) || !peek(last.result, 'paused')) return input;
+  const doubt = (reason: string): TurnInput => ({
+    ...input,
+    notes: [
+      `The paused turn did not go on, as ${reason}. This request was taken as a new question.`,
+    ],
+  });
+
+  const piece = getTurnRecord(last.result);
+  if (!piece?.paused) return doubt('its record is damaged');
+  const { state: name, choices } = piece.paused;
+  const choice = choices.find((one) => foldChoice(one) === foldChoice(request.prompt));
+  const {
+    start,
+    request: asked,
+    joined: earlier = piece,
+  } = earlierTurnBefore(history, history.length);
+  if (choice === undefined || (request.command && request.command !== asked?.command)) return input;
+  if (!asked || earlier.transitions[0]?.from !== null || earlier.resumed)
+    return doubt('its start is not in the history');
+
+  const paused = fromPaused(earlier);
+  if (!paused) return doubt('its checkpoint is damaged');
+  const { states = [] } = options;
+  const { before, states: known } = paused.progress;
+  const index = states.findIndex((state) => state.name === name && state.before === before);
+  if (index < 0) return doubt(`the state "${name}" is gone`);
+  const unasked = states
+    .slice(0, index)
+    .find((state) => state.before === 'invokeTools' && !known.includes(state.name));
+  if (unasked && pendingCalls(paused.state).length)
+    return doubt(`the state "${unasked.name}" has not seen its calls`);
+
+  const { prompt, command, references, toolReferences } = asked;
+  const isNew = ({ id }: vscode.ChatPromptReference): boolean =>
+    !references?.some((one) => one.id === id);
+  return {
+    ...input,
+    // VS Code's request has getters that throw without a proposed API, so it is not spread.
+    request: Object.create(request, {
+      ...Object.fromEntries(
+        Object.entries({
+          prompt,
+          command,
+          references: references ?? [],
+          toolReferences: toolReferences ?? [],
+        }).map(([key, value]) => [key, { value, enumerable: true }]),
+      ),
+    }) as vscode.ChatRequest,
+    history: history.slice(0, start),
+    resumed: { choice, earlier, ...paused },
+    notes: request.references?.some(isNew) ? ['What was attached to the choice was not sent.'] : [],
+  };
+}
+
+/** Finds the model and the tools that states had chosen before the pause, which it knows by name. */
+export async function restore(turn: Turn): Promise<void> {
+  const { decisions } = turn.state;
+  const names = decisions.findLast((decision) => decision.tools)?.tools;
+  if (names) {
+    const known = [...(turn.options.tools ?? []), ...vscode.lm.tools];
+    turn.useTools(names.flatMap((name) => known.find((tool) => tool.name === name) ?? []));
+    const gone = names.filter((name) => !turn.toolset.get(name));
+    if (gone.length)
+      turn.note(`Tools that a state had chosen are gone after the pause: ${gone.join(', ')}.`);
+  }
+  const id = decisions.findLast((decision) => decision.model)?.model;
+  if (id !== undefined && id !== turn.model.id) {
+    const [model] = await Promise.resolve(vscode.lm.selectChatModels({ id })).catch(() => []);
+    if (model) turn.model = model;
+    else turn.note(`The model ${id} is gone after the pause, so ${turn.model.id} goes on.`);
+  }
+  await vetWaitingCalls(turn);
+}

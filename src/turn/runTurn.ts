@@ -1,0 +1,121 @@
+import vscode = require('vscode');
+import { outerOf } from '../actors/nesting';
+import type { TurnRecord } from '../record/format';
+import { check, MODEL, OBJECT, STRING } from '../text/rules';
+import type { StandardSchema } from '../tools/standardSchema';
+import { FINAL_ANSWER } from '../tools/Toolset';
+import { checkArguments } from './checkOptions';
+import { inside } from './inherit';
+import type { OptionsFor } from './options';
+import { outputOf } from './output';
+import { plainRequest } from './plainRequest';
+import { REAL_EFFECTS } from './realEffects';
+import { lastText, toStored } from './result';
+import { runChart } from './runChart';
+
+/** The options of {@link runTurn}: those of `sendChatParticipantRequest`, and what a chat would give. */
+export interface RunTurnOptions<Output = undefined, Props = object> extends Omit<
+  OptionsFor<Props>,
+  'errorMode'
+> {
+  model: vscode.LanguageModelChat;
+  question: string;
+  /** A Standard Schema, such as zod's, from which the type of `output` is inferred. Or JSON Schema. */
+  output?: StandardSchema<Output> | { [keyword: string]: unknown; '~standard'?: undefined };
+  /** Values such as a `Uri`, a `Location` or a string, or whole `ChatPromptReference`s. */
+  attachments?: readonly unknown[];
+  /** Earlier turns of a chat. */
+  history?: vscode.ChatContext['history'];
+  /** Stops the turn. With the token that a tool was given, this turn is a sub-agent of that tool's. */
+  token?: vscode.CancellationToken;
+}
+
+/** What {@link runTurn} resolves with. */
+export interface RunTurnResult<Output = undefined> {
+  /** The text of the model's last response. */
+  text: string;
+  /** Checked against the option `output`. */
+  output: Output;
+  record: TurnRecord;
+}
+
+/** Why {@link runTurn} rejected: the turn failed, was cancelled, or gave no valid output. */
+export class TurnError extends Error {
+  override readonly name = 'TurnError';
+
+  constructor(
+    message: string,
+    /** What the turn did until then. Its `outcome` tells a failure from a cancel. */
+    readonly record: TurnRecord,
+    cause?: unknown,
+  ) {
+    super(message, { cause });
+  }
+}
+
+/**
+ * Runs one turn with no chat: for a command, a code action or a tool.
+ *
+ * @example
+ * const schema = z.object({ title: z.string() });
+ * const { output } = await runTurn({ model, question: 'Name this change.', output: schema });
+ */
+export async function runTurn<Output = unknown, Props = object>(
+  options: RunTurnOptions<Output, Props>,
+): Promise<RunTurnResult<Output>> {
+  check('"options"', options, OBJECT);
+  return runNamedTurn(options);
+}
+
+/** @param agent The name of the sub-agent that this turn is. */
+export async function runNamedTurn<Output, Props>(
+  {
+    question,
+    output: schema,
+    attachments,
+    history,
+    token: given,
+    ...rest
+  }: RunTurnOptions<Output, Props>,
+  agent?: string,
+): Promise<RunTurnResult<Output>> {
+  check('The option "question"', question, STRING);
+  check('The option "model"', rest.model, MODEL);
+  for (const [name, list] of Object.entries({ attachments, history })) {
+    check(`The option "${name}"`, list ?? [], [Array.isArray, 'an array']);
+  }
+  const token = given ?? new vscode.CancellationTokenSource().token;
+  const outer = outerOf(token);
+  const request = plainRequest(
+    question,
+    rest.model,
+    attachments,
+    outer?.turn.request.toolInvocationToken,
+  );
+  const options = checkArguments(request, rest, token);
+
+  const output = schema ? outputOf<Output>(schema) : undefined;
+  if (output && options.tools?.some(({ name }) => name === FINAL_ANSWER)) {
+    throw new TypeError(`With the option "output", no tool may be named "${FINAL_ANSWER}".`);
+  }
+  if (output) options.states = [...(options.states ?? []), ...output.states];
+  const input = {
+    request,
+    history: history ?? [],
+    options,
+    effects: REAL_EFFECTS,
+    finalAnswer: output?.tool,
+  };
+  const finished = await runChart(inside(outer, input), token, { agent });
+
+  const { outcome, error } = finished.record;
+  const record = toStored(finished);
+  if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.thrown);
+  if (outcome === 'cancelled') throw new TurnError('The turn was cancelled.', record);
+  const read = (await output?.read(finished.record)) ?? { value: undefined as Output };
+  if ('problem' in read) {
+    const why = record.limit ? ` before its limit (${record.limit})` : '';
+    throw new TurnError(`The turn gave no valid output${why}. ${read.problem}`, record);
+  }
+  return { text: lastText(finished.record), output: read.value, record };
+}
