@@ -8,7 +8,9 @@ import {
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
 import { Excerpt, growExcerpts } from './excerpt';
+import { onForeignRenderer } from './foreignRenderer';
 import { isLocation, isUri, notShown, readDocument } from './readDocument';
+import { Rings } from './Rings';
 
 type Source = vscode.TextDocument | vscode.Uri | vscode.Location | string;
 
@@ -50,9 +52,40 @@ export class FilesContext extends PromptElement<IFilesContextProps> {
   async render(_state: void, sizing: PromptSizing): Promise<PromptPiece> {
     const opened = await Promise.all([this.props.files].flat().map(openFile));
     const files = opened.filter((file) => file !== undefined);
-    const excerpts = files.map((file) => file.excerpt);
-    await growExcerpts(excerpts, sizing.tokenBudget, (text) => sizing.countTokens(text));
-    return <>{files.map(renderFile)}</>;
+    if (
+      files.length > 1 ||
+      !files[0] ||
+      Math.min(files[0].excerpt.size, sizing.tokenBudget) < LARGE
+    ) {
+      return fit(files, sizing);
+    }
+    const renderer = { foreign: false };
+    return (
+      <>
+        {onForeignRenderer(() => (renderer.foreign = true))}
+        <LargeFile file={files[0]} renderer={renderer} flexGrow={1} />
+      </>
+    );
+  }
+}
+
+/** From this many characters and tokens on, it pays not to count a file twice. */
+const LARGE = 16_000;
+
+async function fit(files: OpenFile[], sizing: PromptSizing): Promise<PromptPiece> {
+  const excerpts = files.map((file) => file.excerpt);
+  await growExcerpts(excerpts, sizing.tokenBudget, (text) => sizing.countTokens(text));
+  return <>{files.map(renderFile)}</>;
+}
+
+class LargeFile extends PromptElement<
+  BasePromptElementProps & { file: OpenFile; renderer: { foreign: boolean } }
+> {
+  render(_state: void, sizing: PromptSizing): PromptPiece | Promise<PromptPiece> {
+    const { file, renderer } = this.props;
+    // Another copy of prompt-tsx doesn't know our Chunk, and could prune a ring from the middle.
+    if (renderer.foreign) return fit([file], sizing);
+    return <Rings excerpt={file.excerpt} references={() => referenceTo(file)} />;
   }
 }
 
@@ -85,14 +118,17 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   return { excerpt: excerpt(uri.fsPath, notShown('This file', content.problem)) };
 }
 
-function renderFile({ excerpt, uri }: OpenFile): PromptPiece | undefined {
-  if (!excerpt.shown) return undefined;
-  const { first, last } = excerpt.shown;
-  const range = new vscode.Range(first, 0, last, excerpt.endOf(last));
-  return (
+const renderFile = (file: OpenFile): PromptPiece | undefined =>
+  file.excerpt.shown && (
     <Chunk>
-      {uri && <references value={[new PromptReference(new vscode.Location(uri, range))]} />}
-      {excerpt.toString()}
+      {referenceTo(file)}
+      {file.excerpt.toString()}
     </Chunk>
   );
+
+function referenceTo({ excerpt, uri }: OpenFile): PromptPiece | undefined {
+  if (!excerpt.shown || !uri) return undefined;
+  const { first, last } = excerpt.shown;
+  const range = new vscode.Range(first, 0, last, excerpt.endOf(last));
+  return <references value={[new PromptReference(new vscode.Location(uri, range))]} />;
 }

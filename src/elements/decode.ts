@@ -32,6 +32,7 @@ export async function decode(bytes: Uint8Array, settings: Settings): Promise<Dec
   if (looksBinary(await decodeAs(unicode, body.subarray(0, 32_000)))) return undefined;
   if (marked || unicode !== 'utf-8') return { text: await decodeAs(unicode, body) };
 
+  if (isAscii(body)) return { text: new TextDecoder().decode(body) };
   const text = await decodeAs('utf-8', body);
   if (!text.includes(DAMAGE)) return { text };
   const configured = !/^(utf8|$)/.test(settings.encoding ?? '');
@@ -107,6 +108,16 @@ async function inSlices(
     await pace();
   }
   return text;
+}
+
+/** Most source files are, and they decode in one piece faster than slices could be joined. */
+function isAscii(bytes: Uint8Array): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let at = 0;
+  for (const end = bytes.length - 8; at <= end; at += 8) {
+    if ((view.getInt32(at, true) | view.getInt32(at + 4, true)) & 0x80808080) return false;
+  }
+  return bytes.subarray(at).every((byte) => byte < 0x80);
 }
 
 function atCharacter(bytes: Uint8Array, near: number): number {

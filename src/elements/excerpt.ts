@@ -1,3 +1,4 @@
+import { utf8Length } from '../text/bytes';
 import { charBoundary, omitted } from '../text/cut';
 import { growToFit, type CountTokens } from '../text/fit';
 import { Lines } from '../text/Lines';
@@ -62,6 +63,11 @@ export class Excerpt {
     this.extras.set(0, this.frame(marker));
   }
 
+  /** How many characters the text has. */
+  get size(): number {
+    return this.lines.text.length;
+  }
+
   /** How many lines the text has. A line break at its end starts no further one. */
   get lineCount(): number {
     const { count } = this.lines;
@@ -112,6 +118,7 @@ export class Excerpt {
 
   /** The text that some steps add. Neighbours stay together, which keeps its count true. */
   textOf(from: number, to: number): string {
+    if (to) this.sizeOf(to - 1);
     const { lines, starts, ends } = this.steps;
     const spans: [start: number, end: number][] = [];
     const growing: (typeof spans)[number][] = [];
@@ -129,6 +136,31 @@ export class Excerpt {
       text += this.lines.slice(start, end);
     }
     return text;
+  }
+
+  /** The whole lines that the steps from `from` to `end` add on each side, in at most these bytes. */
+  ringWithin(from: number, bytes: number): { above: string; below: string; end: number } {
+    const { lines, steps } = this;
+    for (let characters = bytes; ; characters *= 0.6) {
+      let [end, size] = [from, 0];
+      // The lowest and highest line on each side.
+      const sides = [
+        [Infinity, -1],
+        [Infinity, -1],
+      ] as [number, number][];
+      for (; (size += this.sizeOf(end)) <= characters; end++) {
+        const line = steps.lines[end]!;
+        if (!lines.has(line + 1) || lines.lengthOf(line) > LONG_LINE) break;
+        const side = sides[Number(line > this.middle)]!;
+        side[0] = Math.min(side[0], line);
+        side[1] = Math.max(side[1], line);
+      }
+      const [above, below] = sides.map(([first, last]) =>
+        last < 0 ? '' : this.between(first, 0, last + 1, 0),
+      ) as [string, string];
+      if (end === from || utf8Length(above) + utf8Length(below) <= bytes)
+        return { above, below, end };
+    }
   }
 
   /** Shows the first steps. */
@@ -180,17 +212,21 @@ export class Excerpt {
   }
 }
 
-/** Grows excerpts side by side, always the one that would then be shortest, to fill a budget. */
+/**
+ * Grows excerpts side by side, always the one that would then be shortest, to fill a budget.
+ * The first `paid` steps of each are shown at no cost.
+ */
 export async function growExcerpts(
   excerpts: readonly Excerpt[],
   budget: number,
   count: CountTokens,
+  paid = 0,
 ): Promise<void> {
   const queues = excerpts.map((excerpt) => ({
     excerpt,
-    length: excerpt.sizeOf(0),
+    length: excerpt.sizeOf(paid),
     /** Where each of its steps comes among those of all. */
-    turns: [] as number[],
+    turns: Array<number>(paid).fill(-1),
   }));
   const pace = pacer();
   let planned = 0;

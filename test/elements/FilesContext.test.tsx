@@ -122,7 +122,7 @@ describe('FilesContext', () => {
     );
   });
 
-  it('fills 95% of 100,000 tokens with at most 100 counts, and a handful of nodes', async () => {
+  it('fills 95% of 100,000 tokens with at most 100 counts, and few nodes', async () => {
     const value = Array.from(
       { length: 100_000 },
       (_, i) => `  const value${i} = compute(${i * 7});`,
@@ -134,6 +134,66 @@ describe('FilesContext', () => {
     );
     expect(tokenCount).to.be.within(95_000, 100_000);
     expect(counts).to.be.at.most(100);
-    expect([nodes < 10, pruned]).to.deep.equal([true, 0]);
+    expect([nodes < 100, pruned]).to.deep.equal([true, 0]);
+  });
+
+  it('shows a large file in one piece, within its budget, and refers to what it shows', async () => {
+    const line = fc.constantFrom(
+      '',
+      ' ',
+      '}',
+      '\t// note',
+      'Größe 日本語 🙂',
+      '```',
+      'let a = b(1);',
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(line, { minLength: 1, maxLength: 9 }),
+        fc.record({
+          length: fc.integer({ min: 2000, max: 20_000 }),
+          focus: fc.nat(20_000),
+          long: fc.nat(20_000),
+        }),
+        fc.constantFrom('\n', '\r\n'),
+        fc.integer({ min: 16_000, max: 24_000 }),
+        fc.constantFrom(quarter, countTokens, (text) => Buffer.byteLength(text)),
+        async (pattern, { length, focus, long }, lineBreak, budget, count) => {
+          const all = Array.from({ length }, (_, i) =>
+            i === long
+              ? 'word '.repeat(300)
+              : i % 3
+                ? pattern[i % pattern.length]
+                : `line number ${i}`,
+          );
+          const value = host.openEditor(vscode.Uri.file('/a'), all.join(lineBreak));
+          const { text, references, pruned, tokenCount } = await render(
+            <FilesContext files={{ value, range: lines(focus, focus) }} />,
+            budget,
+            count,
+          );
+          const [{ start, end }] = references.map(({ anchor }) => anchor.range);
+          const body = text.split('\n').slice(2, -2);
+          const expected = all.slice(start.line, end.line + 1);
+          const differing = body.filter(
+            (shown, i) => shown !== expected[i] && !/omitted …\]$/.test(shown),
+          );
+          expect([body.length, differing, pruned]).to.deep.equal([expected.length, [], 0]);
+          if (body.length < length) expect(tokenCount).to.be.within(budget * 0.97, budget);
+        },
+      ),
+      { seed: 5, numRuns: Number(process.env.RUNS ?? 20) },
+    );
+  }).timeout(60_000);
+
+  it('has a large file tokenized little more than the twice that prompt-tsx needs', async () => {
+    let counted = 0;
+    const count = (text) => ((counted += text.length), quarter(text));
+    const { text } = await render(
+      <FilesContext files={{ value: numbered(100_000) }} />,
+      50_000,
+      count,
+    );
+    expect(counted / text.length).to.be.below(2.1);
   });
 });
