@@ -113,8 +113,9 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   if ('getText' in source) return { uri, excerpt: excerpt(uri.fsPath, source.getText()) };
 
   const content = await readDocument(uri, !!range);
-  if (content.kind === 'text')
+  if (content.kind === 'text') {
     return { uri, excerpt: excerpt(uri.fsPath, content.text, content.note) };
+  }
   return { excerpt: excerpt(uri.fsPath, notShown('This file', content.problem)) };
 }
 

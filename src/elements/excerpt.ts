@@ -158,8 +158,9 @@ export class Excerpt {
       const [above, below] = sides.map(([first, last]) =>
         last < 0 ? '' : this.between(first, 0, last + 1, 0),
       ) as [string, string];
-      if (end === from || utf8Length(above) + utf8Length(below) <= bytes)
+      if (end === from || utf8Length(above) + utf8Length(below) <= bytes) {
         return { above, below, end };
+      }
     }
   }
 

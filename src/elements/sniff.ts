@@ -55,6 +55,7 @@ export function sniffWide(bytes: Uint8Array): Unicode | undefined {
   const narrow = new TextDecoder().decode(sample, { stream: true });
   const isUtf8 = !narrow.includes('\ufffd');
   // Wide text that is valid UTF-8 too has a control character in nearly every unit.
+  // eslint-disable-next-line no-control-regex -- SOH parts the fields of logs
   if (isUtf8 && share(narrow, /[^\P{Cc}\t\n\r\x01]/gu) < 0.25) return undefined;
 
   let best: Unicode | undefined;

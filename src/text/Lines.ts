@@ -1,7 +1,9 @@
-import { pacer } from './pause';
+import { pacer, pause } from './pause';
 
 /** How many lines are found between two chances to pause. */
 const LINES_AT_ONCE = 50_000;
+
+const HUGE = 2_000_000;
 
 /** The lines of a text. Only those that are read become strings, which matters in a large file. */
 export class Lines {
@@ -17,8 +19,11 @@ export class Lines {
   /** Finds the lines of a text without holding the thread, however many it has. */
   static async of(text: string): Promise<Lines> {
     const lines = new Lines(text);
+    // Whoever made so long a text has held the thread for a while already.
+    if (text.length > HUGE) await pause();
     const pace = pacer();
     while (lines.has(lines.found + LINES_AT_ONCE)) await pace();
+    if (text.length > HUGE) await pause();
     return lines;
   }
 

@@ -35,8 +35,9 @@ describe('a file', () => {
     it(`in ${encoding} with no setting is text, and said to be a guess`, async () => {
       const content = await read(bytes);
       expect(content.note).to.include('is a guess');
-      if (['shiftjis', 'eucjp', 'windows1251'].includes(encoding))
+      if (['shiftjis', 'eucjp', 'windows1251'].includes(encoding)) {
         expect(content.text).to.equal(text);
+      }
     });
   }
 

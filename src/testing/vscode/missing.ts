@@ -19,8 +19,9 @@ function placeholder(path: string): unknown {
     construct: () => fail(path),
     get(target, key) {
       if (key === Symbol.toPrimitive || key === Symbol.iterator) fail(path);
-      if (key in target || typeof key === 'symbol' || isFunction)
+      if (key in target || typeof key === 'symbol' || isFunction) {
         return Reflect.get(target, key) as unknown;
+      }
       return fail(`${path}.${key}`);
     },
   });
