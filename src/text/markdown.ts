@@ -6,11 +6,13 @@ export function escapeMarkdown(text: string): string {
 /** A code fence that nothing in the text can close. */
 export function fenceFor(text: string): string {
   // Only a longer run than any so far is looked at, as a large file may have millions.
-  const run = /`+/y;
   let fence = '```';
-  for (let at = 0; (at = text.indexOf(fence, at)) >= 0; at = run.lastIndex) {
-    run.lastIndex = at;
-    fence = `${run.exec(text)![0]}\``;
+  for (let at = text.indexOf(fence); at >= 0;) {
+    const longer = new RegExp(`\`{${fence.length},}`, 'g');
+    longer.lastIndex = at;
+    const run = longer.exec(text);
+    if (!run) break;
+    [fence, at] = [`${run[0]}\``, longer.lastIndex];
   }
   return fence;
 }
