@@ -1,4 +1,6 @@
-// Compiles the package into dist, and then frees its published types of prompt-tsx's globals.
+// Compiles the package into dist, joins the main entry's files, and frees the published types of
+// prompt-tsx's globals.
+import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -10,6 +12,7 @@ const PROMPT_TSX = '@vscode/prompt-tsx';
 const STAND_IN = resolve('dist/src/compat/elementTypes.d.ts');
 /** The one entry that is there to give prompt-tsx itself. */
 const REEXPORT = resolve('dist/src/compat/promptTsx.d.ts');
+const CORE = resolve('dist/src/core.js');
 
 rmSync('dist', { recursive: true, force: true });
 try {
@@ -18,6 +21,8 @@ try {
 } catch {
   process.exit(1);
 }
+
+joinMainEntry();
 
 const files = readdirSync('dist', { recursive: true })
   .filter((path) => path.endsWith('.d.ts'))
@@ -33,6 +38,62 @@ const reached = reachedFromEntries();
 copyFileSync('src/compat/elementTypes.d.ts', STAND_IN);
 const standIn = readFileSync(STAND_IN, 'utf8');
 for (const file of own) if (resolve(file.fileName) !== REEXPORT) rewrite(file);
+
+/**
+ * A bundler cannot merge CommonJS files or shorten the names that they export, which would add a
+ * fifth to our code in an author's bundle. So the main entry's files become one, `core.js`. Those
+ * that other entries import stay as forwarders, so that there is one copy of each.
+ */
+function joinMainEntry() {
+  const options = {
+    bundle: true,
+    format: 'cjs',
+    platform: 'node',
+    target: 'es2022',
+    packages: 'external',
+  };
+  const graphOf = (entryPoints) =>
+    buildSync({ ...options, entryPoints, outdir: 'dist', write: false, metafile: true }).metafile
+      .inputs;
+  const main = graphOf(['src/index.ts']);
+  const sources = readdirSync('src', { recursive: true }).filter((path) =>
+    /(?<!\.d)\.tsx?$/.test(path),
+  );
+  const imported = Object.entries(graphOf(sources.map((path) => `src/${path}`)))
+    .filter(([path]) => !main[path])
+    .flatMap(([, { imports }]) => imports.map(({ path }) => path))
+    .filter((path) => main[path]);
+  const shared = [...new Set(['src/index.ts', ...imported])];
+  const contents = shared.map((path, n) => `export * as m${n} from './${path}';`).join('\n');
+  buildSync({ ...options, stdin: { contents, resolveDir: resolve() }, outfile: CORE });
+
+  const builtOf = (path) => resolve('dist', path.replace(/\.tsx?$/, '.js'));
+  for (const path of Object.keys(main)) rmSync(builtOf(path));
+  const { outputs } = buildSync({
+    ...options,
+    format: 'esm',
+    entryPoints: shared,
+    outdir: 'dist',
+    write: false,
+    metafile: true,
+  }).metafile;
+  for (const { entryPoint, exports } of Object.values(outputs)) {
+    const file = builtOf(entryPoint);
+    // Written out one by one, so that Node finds the names for an `import`.
+    const lines = [
+      "'use strict';",
+      `const core = require('${specifierOf(file, CORE)}').m${shared.indexOf(entryPoint)};`,
+      "Object.defineProperty(exports, '__esModule', { value: true });",
+      ...exports.map((name) => `exports.${name} = core.${name};`),
+    ];
+    writeFileSync(file, `${lines.join('\n')}\n`);
+  }
+}
+
+function specifierOf(from, to) {
+  const path = relative(dirname(from), to).replaceAll('\\', '/');
+  return path.replace(/^(?!\.)/, './').replace(/\.(js|d\.ts)$/, '');
+}
 
 /** The statements and imported names that authors can get at. Internals use all of prompt-tsx. */
 function reachedFromEntries() {
@@ -75,9 +136,8 @@ function rewrite(file) {
   });
   const text = `${kept.join('').trimStart()}\nexport {};\n`;
   checkStandIn(file, text);
-  const path = relative(dirname(file.fileName), STAND_IN).replaceAll('\\', '/').slice(0, -5);
   const specifier = new RegExp(`(?<=(from |import\\()['"])${PROMPT_TSX}(?=['"])`, 'g');
-  writeFileSync(file.fileName, text.replace(specifier, path.replace(/^(?!\.)/, './')));
+  writeFileSync(file.fileName, text.replace(specifier, specifierOf(file.fileName, STAND_IN)));
 }
 
 function checkStandIn(file, text) {
