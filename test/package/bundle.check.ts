@@ -42,6 +42,7 @@ describe('a bundle of the main entry', () => {
       setInterval,
       clearInterval,
       queueMicrotask,
+      MessageChannel,
       setTimeout,
       clearTimeout,
       navigator: { userAgent: 'Worker' },
