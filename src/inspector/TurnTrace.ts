@@ -1,13 +1,13 @@
 import { HTMLTracer, type ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { AnyStateMachine } from 'xstate';
+import type { CustomNode } from '../../machines/customStates';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
 import type { PageTurn } from './page/turn';
 
 export interface TraceSource {
   title: string;
-  machine: AnyStateMachine;
+  states: readonly CustomNode[];
   /** The turn so far. */
   record(): TurnRecord;
 }
@@ -68,12 +68,12 @@ export class TurnTrace {
 
   /** The turn as it stands now. */
   get page(): PageTurn {
-    const { title, machine } = this.source;
+    const { title, states } = this.source;
     const record = this.finished ?? this.source.record();
     return {
       id: this.id,
       title,
-      machine,
+      states,
       record,
       running: !this.finished,
       requests: this.requests,

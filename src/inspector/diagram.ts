@@ -1,6 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import { EXITS } from '../../machines/context';
-import { chartEdges, type Transition } from '../../machines/transitions';
+import { chartEdges } from '../../machines/transitions';
 
 export interface DiagramEdge {
   from: string;
@@ -11,7 +11,7 @@ export interface DiagramEdge {
   taken: number;
 }
 
-export interface Diagram {
+interface Diagram {
   initial: string;
   states: string[];
   edges: DiagramEdge[];
@@ -21,9 +21,9 @@ export const EXITS_NOTE = 'Any state can end in cancelled, and any that does wor
 
 /**
  * A chart as it is drawn, with one edge for each pair of states. The ways out to `failed` and
- * `cancelled` would bury the rest, so they are drawn only from `stream`, and where taken.
+ * `cancelled` would bury the rest, so they are drawn only from `stream`.
  */
-export function toDiagram(machine: AnyStateMachine, path: readonly Transition[] = []): Diagram {
+export function toDiagram(machine: AnyStateMachine): Diagram {
   const edges = new Map<string, DiagramEdge>();
   const edge = (from: string, to: string, label = ''): DiagramEdge => {
     const key = JSON.stringify([from, to]);
@@ -37,10 +37,8 @@ export function toDiagram(machine: AnyStateMachine, path: readonly Transition[] 
     const drawn = edge(from, to, guard);
     if (!guard) drawn.label = '';
   }
-  // A stored record can hold states that the chart in hand doesn't.
-  for (const { from, to, guard } of path) if (from !== null) edge(from, to, guard).taken++;
 
   const named = [...edges.values()].flatMap(({ from, to }) => [from, to]);
-  const initial = path[0]?.to ?? (machine.config.initial as string);
+  const initial = machine.config.initial as string;
   return { initial, states: [...new Set([initial, ...named])], edges: [...edges.values()] };
 }

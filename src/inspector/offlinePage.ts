@@ -1,5 +1,4 @@
-import { createChart } from '../../machines/chart';
-import type { CustomNode } from '../../machines/customStates';
+import { checkStates, type CustomNode } from '../../machines/customStates';
 import type { TurnRecord } from '../record/format';
 import { requireRecord } from '../record/read';
 import { pageShell } from './page/shell';
@@ -24,13 +23,13 @@ export function renderTracePage(
   records: TurnRecord | readonly TurnRecord[],
   { states = [], titles = [] }: TracePageOptions = {},
 ): string {
-  const machine = createChart(states);
+  checkStates(states);
   const turns = [records].flat().map((record, index): PageTurn => ({
     id: index + 1,
     title: titles[index] ?? `Turn ${index + 1}`,
     record: requireRecord(record, 'renderTracePage'),
     running: false,
-    machine,
+    states,
   }));
   const parts = new Map([['turns', turnsPart(turns)]]);
   for (const turn of turns) {

@@ -56,7 +56,7 @@ export function runChart(
   const traced = options.extensionMode === vscode.ExtensionMode.Development;
   const ready: Promise<unknown> | undefined =
     traced || resumed
-      ? Promise.all([traced && startTrace(turn, machine), resumed && restore(turn)])
+      ? Promise.all([traced && startTrace(turn), resumed && restore(turn)])
       : undefined;
   ready?.catch(() => {});
 

@@ -1,5 +1,4 @@
 import vscode = require('vscode');
-import type { AnyStateMachine } from 'xstate';
 import type * as Server from '../inspector/server';
 import { traceLink } from '../record/history';
 import type { Turn } from '../actors/Turn';
@@ -9,14 +8,14 @@ import { toRecord } from '../journal/toRecord';
  * Serves the turn's trace, and writes the link to it. It resolves when the link is written, or when
  * that has failed: the turn goes on either way.
  */
-export async function startTrace(turn: Turn, machine: AnyStateMachine): Promise<void> {
+export async function startTrace(turn: Turn): Promise<void> {
   try {
     // Loaded only here, so that other modes pay nothing for it. `import()` would leave CommonJS.
     // eslint-disable-next-line @typescript-eslint/no-require-imports
     const { serveTurn } = require('../inspector/server') as typeof Server;
     const { trace, address } = serveTurn({
       title: turn.request.prompt,
-      machine,
+      states: turn.options.states ?? [],
       record: () => toRecord(turn.state, 'answered'),
     });
     turn.trace = trace;

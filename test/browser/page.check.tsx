@@ -102,7 +102,7 @@ describe('the trace page', () => {
         .evaluateAll((all) => all.map((g) => g.dataset.state)),
     ).to.have.members(['approveTools', 'reviewAnswer']);
     expect(
-      await page.locator('.edge.taken[data-from=reviewAnswer][data-to=rerender]').count(),
+      await page.locator('.edge.taken[data-from=reviewAnswer][data-to=rerender] path').count(),
     ).to.equal(1);
 
     await page.keyboard.press('Home');

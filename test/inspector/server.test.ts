@@ -21,7 +21,7 @@ function runAlone(mode) {
     const token = new (require('vscode').CancellationTokenSource)().token;
     const request = { prompt: 'Hi', model: createScriptedModel(['Ok']) };
     sendChatParticipantRequest(request, {}, { extensionMode: ${mode} }, token).result.then(() =>
-      console.log(Object.keys(require.cache).filter((file) => /src.inspector|dagre/.test(file)).length));`;
+      console.log(Object.keys(require.cache).filter((file) => /src.inspector/.test(file)).length));`;
   return execFileSync(
     process.execPath,
     ['-r', 'tsx/cjs', '-r', './src/testing/register.ts', '-e', program],

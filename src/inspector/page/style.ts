@@ -58,8 +58,8 @@ nav > h2, nav > p:not(:empty) { padding: 12px; } nav > p { font-size: 11px; }
 #detail > p { margin-bottom: 8px; }
 .call { border-top: 1px solid var(--line); margin-top: 12px; }
 
-#chart { grid-area: chart; padding: 0 16px 6px; border-bottom: 1px solid var(--line); min-width: 0; }
-#chart svg { display: block; margin: auto; max-width: 100%; max-height: 32vh; overflow: visible; }
+#chart { grid-area: chart; padding: 0 16px 6px; border-bottom: 1px solid var(--line); overflow: auto; }
+#chart svg { display: block; margin: auto;  }
 #chart p { font-size: 11px; text-align: right; }
 #chart text { text-anchor: middle; dominant-baseline: central; fill: var(--muted); }
 .state rect { rx: 7px; fill: var(--page); stroke: var(--muted); stroke-opacity: 0.5; stroke-width: 1.2; }

@@ -1,11 +1,11 @@
-import type { AnyStateMachine } from 'xstate';
+import type { CustomNode } from '../../../machines/customStates';
 import {
   decided,
   type RecordedDecision,
   type RecordedRound,
   type TurnRecord,
 } from '../../record/format';
-import { EXITS_NOTE, toDiagram } from '../diagram';
+import { EXITS_NOTE } from '../diagram';
 import type { TracedRequest } from '../TurnTrace';
 import { chartSvg } from './chart';
 import { badge, duration, html, plural, preview, type Html } from './html';
@@ -17,7 +17,7 @@ export interface PageTurn {
   record: TurnRecord;
   /** If so, the record's outcome means nothing yet. */
   running: boolean;
-  machine: AnyStateMachine;
+  states: readonly CustomNode[];
   /** A stored record doesn't have them. */
   requests?: readonly TracedRequest[];
 }
@@ -71,7 +71,6 @@ export function turnPart(turn: PageTurn): Html {
     duration((transitions.at(-1)?.at ?? 0) - (transitions[0]?.at ?? 0)),
   ];
   const longest = transitions.reduce((max, _, step) => Math.max(max, timeAt(record, step) ?? 0), 1);
-  const live = running ? transitions.at(-1)?.to : undefined;
 
   const row = ({ from, to }: TurnRecord['transitions'][number], step: number): Html => {
     const time = timeAt(record, step);
@@ -99,8 +98,8 @@ export function turnPart(turn: PageTurn): Html {
       <span class="muted">${facts.join(' · ')}</span>
     </div>
     <div data-for="chart">
-      ${chartSvg(toDiagram(turn.machine, transitions), live)}
-      <p class="muted">Dashed states are custom. ${EXITS_NOTE}</p>
+      ${chartSvg(turn.states, transitions, running)}
+      <p class="muted">Dashed states are custom. Rare ways are drawn only once taken. ${EXITS_NOTE}</p>
     </div>
     <ol data-for="timeline">
       ${transitions.map(row)}
