@@ -1,13 +1,18 @@
+import { getFollowups } from 'chat-turn-machine';
 import { disposeTraceServer } from 'chat-turn-machine/inspector';
 import * as vscode from 'vscode';
+import { describeFile } from './describeFile';
 import { registerScriptedModel } from './modelProvider';
 import { createHandler } from './participant';
 import { registerTools } from './tools';
 
 export function activate(context: vscode.ExtensionContext): void {
   const handler = createHandler({ extensionMode: context.extensionMode });
+  const participant = vscode.chat.createChatParticipant('workspace-guide.guide', handler);
+  participant.followupProvider = { provideFollowups: getFollowups };
   context.subscriptions.push(
-    vscode.chat.createChatParticipant('workspace-guide.guide', handler),
+    participant,
+    vscode.commands.registerCommand('workspace-guide.describeFile', describeFile),
     ...registerTools(),
     registerScriptedModel(),
     { dispose: disposeTraceServer },

@@ -5,9 +5,12 @@ import {
   type ChatHandlerOptions,
 } from 'chat-turn-machine';
 import * as vscode from 'vscode';
-import { writeFile } from './tools';
+import { describeWrite, writeFile } from './tools';
 
-export const states = [approveTools({ tools: [writeFile.name] }), stopOnRepeat()];
+export const states = [
+  approveTools({ tools: [writeFile.name], ask: 'chat', describe: describeWrite }),
+  stopOnRepeat(),
+];
 
 /** Apart from the handler, so that tests can replay stored turns with them. */
 export const guideOptions = (): ChatHandlerOptions => ({

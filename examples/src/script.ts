@@ -19,11 +19,9 @@ export async function* reply(messages: readonly Message[]): AsyncGenerator<Part>
     ({ content }) => content.every(isText) && !CLOSING.test(textOf(content)),
   );
   const question = textOf(messages[asked]?.content ?? []);
-  const next = decide(
-    question,
-    finished(messages.slice(asked)),
-    finished(messages.slice(0, asked)),
-  );
+  const next = /^Describe the attached/.test(question)
+    ? describe(textOf(messages[asked - 1]?.content ?? []))
+    : decide(question, finished(messages.slice(asked)), finished(messages.slice(0, asked)));
   if (typeof next !== 'string') {
     yield new vscode.LanguageModelToolCallPart(`call_${messages.length}`, ...next);
     return;
@@ -52,6 +50,16 @@ function decide(question: string, now: Finished[], earlier: Finished[]): string 
   if (text) return ['guide_search', { text }];
   const path = /[\w./-]*\w\.[a-z]\w*/i.exec(question)?.[0];
   return path ? ['guide_read_file', { path }] : ['guide_list_folder', {}];
+}
+
+/** Typed output, for the command: an attachment's first line and its longest words. */
+function describe(attachment: string): [string, object] {
+  const text = /`{3,}\n([^]*)\n`{3,}/.exec(attachment)?.[1] ?? '';
+  const words = [...new Set(text.match(/\p{L}+/gu))].sort((a, b) => b.length - a.length);
+  return [
+    'final_answer',
+    { summary: `It begins: ${text.split('\n')[0]}`, keywords: words.slice(0, 3) },
+  ];
 }
 
 /** An indented block shows as text, whatever it holds. */

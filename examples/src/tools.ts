@@ -1,10 +1,10 @@
-import { defineTool } from 'chat-turn-machine';
+import { defineTool, type TurnCall } from 'chat-turn-machine';
 import * as vscode from 'vscode';
 import { inWorkspace } from './workspacePath';
 
 const { fs } = vscode.workspace;
 
-const MAX_FILE_BYTES = 1_000_000;
+const MAX_FILE_BYTES = 16_000_000;
 const MAX_MATCHES = 50;
 const NOT_SEARCHED = ['.git', '.cache', 'node_modules', 'dist'];
 
@@ -29,6 +29,7 @@ async function search(
   token: vscode.CancellationToken,
 ): Promise<string> {
   const matches: string[] = [];
+  const skipped: string[] = [];
   const folders = [{ uri: await inWorkspace(), prefix: '' }];
   for (const { uri: folder, prefix } of folders) {
     for (const [name, type] of await fs.readDirectory(folder).then(undefined, () => [])) {
@@ -39,15 +40,25 @@ async function search(
         folders.push({ uri, prefix: `${prefix}${name}/` });
       }
       if (type !== vscode.FileType.File) continue;
-      const lines = (await readText(uri).catch(() => '')).split('\n');
-      for (const [index, line] of lines.entries()) {
+      const content = await readText(uri).catch(
+        (error: Error) => void skipped.push(`${prefix}${name}: ${error.message}`),
+      );
+      for (const [index, line] of (content?.split('\n') ?? []).entries()) {
         if (!line.toLowerCase().includes(text.toLowerCase())) continue;
         if (matches.length === MAX_MATCHES) return [...matches, 'There are more.'].join('\n');
         matches.push(`${prefix}${name}:${index + 1}: ${line.trim().slice(0, 200)}`);
       }
     }
   }
-  return matches.join('\n') || 'No line holds that text.';
+  if (!skipped.length) return matches.join('\n') || 'No line holds that text.';
+  const found = matches.length
+    ? matches
+    : ['No line of the files that were searched holds that text.'];
+  return [
+    ...found,
+    `Files that were skipped: ${skipped.length}`,
+    ...skipped.slice(0, MAX_MATCHES),
+  ].join('\n');
 }
 
 /** Implements the tools that package.json contributes. */
@@ -90,3 +101,13 @@ export const writeFile = defineTool<{ path: string; content: string }>({
     return `Wrote ${path}.`;
   },
 });
+
+/** What the user should know before allowing a write. */
+export async function describeWrite({ input }: TurnCall): Promise<string | undefined> {
+  const uri = await inWorkspace(String(input.path)).catch(() => undefined);
+  if (!uri) return 'It will be refused, as that path is not inside the workspace.';
+  return fs.stat(uri).then(
+    ({ size }) => `This would replace an existing file of ${size} bytes.`,
+    () => 'This creates a new file.',
+  );
+}

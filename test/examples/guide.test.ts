@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import manifest from '../../examples/package.json';
 import { createHandler } from '../../examples/src/participant';
@@ -22,10 +22,10 @@ describe('the example', () => {
   async function results(...calls) {
     host.openFolder(at('project').fsPath);
     host.contribute(manifest);
-    host.answerDialogs(() => 'Allow');
     registerTools();
     const chat = createConversation(createHandler({}), { model: scripted([calls, 'Done.']) });
-    return callsOf((await chat.send('Go')).record);
+    const { record } = await chat.send('Go');
+    return callsOf(record.paused ? (await chat.send('Allow')).record : record);
   }
 
   it('lists, reads and searches the workspace', async () => {
@@ -38,6 +38,17 @@ describe('the example', () => {
       'README.md\nout/\nsrc/',
       'const heron = 1;',
       'README.md:1: # Heron\nsrc/a.ts:1: const heron = 1;',
+    ]);
+  });
+
+  it('searches a file of over a megabyte, and names one that it must skip', async () => {
+    writeFileSync(at('project/big.log').fsPath, `${'line\n'.repeat(300_000)}a stork`);
+    writeFileSync(at('project/image.bin').fsPath, Buffer.from([0, 1]));
+    const [{ result }] = await results({ call: 'guide_search', input: { text: 'stork' } });
+    expect(result.split('\n')).to.deep.equal([
+      'big.log:300001: a stork',
+      'Files that were skipped: 1',
+      'image.bin: The file is not UTF-8 text.',
     ]);
   });
 

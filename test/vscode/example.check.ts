@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { screenshot } from './chatView';
 import { useVSCode } from './session';
 
 const files = { 'notes.txt': 'The code word is heron.' };
@@ -33,24 +34,71 @@ describe('the example extension', () => {
     );
   });
 
-  for (const [choice, file, answer] of [
-    ['Allow', 'yes.txt', 'Wrote yes.txt'],
-    ['Cancel', 'no.txt', 'The user did not allow it'],
+  const contentOf = (file) =>
+    existsSync(code.inWorkspace(file)) && readFileSync(code.inWorkspace(file), 'utf8');
+  const choice = (label) =>
+    code.page.locator('.interactive-session').getByRole('button', { name: label }).last();
+
+  it('asks in the chat before it writes, and goes on from Allow after a reload', async () => {
+    await code.call('run', 'workbench.action.chat.newChat');
+    const write = {
+      call: 'guide_write_file',
+      input: { path: 'notes.txt', content: 'buy `milk` [a](b)' },
+    };
+    await code.call('script', [{ call: 'guide_read_file', input: { path: 'notes.txt' } }, write]);
+    await code.chat.type('@guide Replace my notes');
+    await code.chat.shows('This would replace an existing file');
+    await code.chat.shows('"content": "buy `milk` [a](b)"');
+    await choice('Allow').waitFor();
+    await screenshot(code.page, 'a write waits');
+
+    await code.reload('checkpoint');
+    writeFileSync(code.inWorkspace('notes.txt'), 'Changed meanwhile.');
+    await code.call('script', ['Replaced.']);
+    await choice('Allow').waitFor();
+    await screenshot(code.page, 'a write waits after a reload');
+    await choice('Allow').click();
+    await code.chat.shows('Replaced.');
+    expect(contentOf('notes.txt')).to.equal(write.input.content);
+    const { requests, problems, result } = await code.call('seen');
+    expect([requests.length, problems, result]).to.deep.equal([1, [], undefined]);
+    expect(
+      requests[0].slice(1).map((line) => line.replace(/ \{.*| (The code).*/, ' $1')),
+    ).to.deep.equal([
+      'user: Replace my notes',
+      'assistant: [call guide_read_file ',
+      'user: [result] The code',
+      'assistant: [call guide_write_file ',
+      'user: [result] Wrote notes.txt.',
+    ]);
+  });
+
+  for (const [what, act, answer] of [
+    ['Skip', () => choice('Skip').click(), 'The user did not allow it'],
+    ['another question', () => code.chat.type('@guide What is in notes.txt?'), 'guide_read_file'],
   ]) {
-    it(`asks before it writes a file, and the user chooses ${choice}`, async () => {
-      await code.chat.type(`@guide Write ${file}: buy milk`);
-      const dialog = code.page.locator('.monaco-dialog-box', { hasText: 'guide_write_file' });
-      expect(await dialog.innerText())
-        .to.include(file)
-        .and.include('buy milk');
-      expect(existsSync(code.inWorkspace(file))).to.equal(false);
-      await dialog.getByRole('button', { name: choice, exact: true }).click();
+    it(`writes nothing after ${what}`, async () => {
+      await code.call('run', 'workbench.action.chat.newChat');
+      await code.call('script');
+      await code.chat.type('@guide Write no.txt: buy milk');
+      await code.chat.shows('This creates a new file.');
+      await act();
       await code.chat.shows(answer);
-      const written =
-        existsSync(code.inWorkspace(file)) && readFileSync(code.inWorkspace(file), 'utf8');
-      expect(written).to.equal(choice === 'Allow' && 'buy milk');
+      expect(contentOf('no.txt')).to.equal(false);
     });
   }
+
+  it('describes a file from a command, with typed output', async () => {
+    writeFileSync(code.inWorkspace('birds.txt'), 'Herons [wade](command:x).\nKingfishers dive.');
+    await code.call('attach', { file: 'birds.txt' });
+    const running = code.call('run', 'workspace-guide.describeFile');
+    await code.page.locator('.quick-input-list').getByText('Scripted (no AI)').click();
+    const dialog = code.page.locator('.monaco-dialog-box');
+    expect(await dialog.innerText())
+      .to.include('It begins: Herons [wade](command:x).')
+      .and.include('Keywords: Kingfishers, command, Herons');
+    await running;
+  });
 });
 
 for (const version of ['1.139', '1.109']) {
