@@ -14,7 +14,8 @@ export function addThinking(blocks: Thinking[], part: unknown): void {
   if (!text && (!metadata || metadata.vscode_reasoning_done || metadata.toolId)) return;
 
   const last = blocks.at(-1);
-  let block = part.id ? blocks.find(({ id }) => id === part.id) : last;
+  const isSigned = 'encrypted_content' in (last?.metadata ?? {});
+  let block = part.id ? blocks.find(({ id }) => id === part.id) : isSigned ? undefined : last;
   if (!block && last && !last.id) block = last;
   if (!block) blocks.push((block = { value: '', id: undefined, metadata: undefined }));
   // The piece that holds the signature repeats the whole text.

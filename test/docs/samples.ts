@@ -30,5 +30,5 @@ export const SAMPLES = PAGES.flatMap((page) => {
 /** What a sample exports under a name. */
 export const sample = (name) =>
   require(
-    SAMPLES.find(({ code }) => new RegExp(`export (async )?\\w+ ${name}\\b`).test(code)).file,
+    SAMPLES.find(({ code }) => new RegExp(`export (async )?[\\w*]+ ${name}\\b`).test(code)).file,
   )[name];
