@@ -2,9 +2,10 @@
 import '../../dist/src/testing/register';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { ordinaryTurn, textsOf, WORK, writer } from './work';
+import { repeated } from '../../src/prompt/repeats';
+import { LONG_CHATS, ordinaryTurn, SMALL_WINDOW, textsOf, WORK, writer } from './work';
 
-const [name, side] = process.argv.slice(2);
+const [name, side, kind] = process.argv.slice(2);
 const entry = require.resolve(side === 'ours' ? '../../dist/src' : '@vscode/chat-extension-utils');
 const library = require(entry);
 const tsx = require(require.resolve('@vscode/prompt-tsx', { paths: [entry] }));
@@ -19,15 +20,32 @@ const benchOf = (seed, stats = { calls: 0 }) => ({
   write: writer(seed),
 });
 
+/** Starts to watch the event loop. What it returns ends that, and gives the longest wait. */
+function watchThread() {
+  let [last, longest] = [performance.now(), 0];
+  const look = () => {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+  };
+  let next = setImmediate(function again() {
+    look();
+    next = setImmediate(again);
+  });
+  return () => (clearImmediate(next), look(), longest);
+}
+
 async function measure({ prepare, warmUps = 15, runs = 15 }) {
   const samples = [];
   for (let seed = 1; seed <= warmUps + runs; seed++) {
     const stats = { calls: 0 };
     const run = await prepare(benchOf(seed, stats));
     stats.calls = 0;
+    await new Promise(setImmediate);
+    const stop = watchThread();
     const start = performance.now();
     await run();
     const ms = performance.now() - start;
+    const hold = stop();
 
     // The floor tokenizes what was sent once. It comes second, so the tokenizer's cache is warm.
     const texts = textsOf(stats.sent);
@@ -35,6 +53,7 @@ async function measure({ prepare, warmUps = 15, runs = 15 }) {
     for (const text of texts) countTokens(text);
     samples.push({
       ms,
+      hold,
       floor: performance.now() - floorStart,
       calls: stats.calls,
       chars: texts.join('').length,
@@ -61,6 +80,25 @@ async function heapAfterTurns() {
   return megabytes;
 }
 
-(name === 'heap' ? heapAfterTurns() : measure(WORK[name])).then((result) =>
-  console.log(JSON.stringify(result)),
-);
+/** What the last 100 requests of a long chat repeat of the one before, and use of the window. */
+async function prefixes(chat) {
+  const stats = { calls: 0, requests: [] };
+  await chat(benchOf(1, stats));
+  const requests = stats.requests.slice(-101);
+  let [same, all, tokens] = [0, 0, 0];
+  for (const [i, request] of requests.slice(1).entries()) {
+    const shared = repeated(requests[i], request);
+    same += shared.same;
+    all += shared.of;
+    for (const text of textsOf(request.messages)) tokens += countTokens(text);
+  }
+  return { repeats: same / all, used: tokens / 100 / SMALL_WINDOW };
+}
+
+const KINDS = {
+  time: () => measure(WORK[name]),
+  prefixes: () => prefixes(LONG_CHATS[name]),
+  heap: heapAfterTurns,
+};
+
+KINDS[kind ?? 'time']().then((result) => console.log(JSON.stringify(result)));

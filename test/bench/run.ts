@@ -7,7 +7,7 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bundleMain } from '../support/bundle';
 import { printAttachmentHolds } from './attachmentHold';
-import { WORK } from './work';
+import { LONG_CHATS, WORK } from './work';
 
 const filter = process.argv[2] ?? '';
 const node = (...args) => JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
@@ -26,12 +26,13 @@ row(
   'Less by',
   'Floor, ms',
   'First run, ms',
+  'Longest hold, ms',
   '`countTokens` calls',
   'Fewer by',
   'Peak memory, MB',
   'Text sent',
 );
-row(...Array(9).fill('---'));
+row(...Array(10).fill('---'));
 for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.includes(filter))) {
   const theirs = oursOnly ? undefined : measure(name, 'original');
   const ours = measure(name, 'ours');
@@ -48,6 +49,7 @@ for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.
     times('ms'),
     format(ours.floor),
     pair('firstMs'),
+    pair('hold'),
     pair('calls'),
     times('calls'),
     pair('peakMB'),
@@ -55,8 +57,19 @@ for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.
   );
 }
 
+if ('prefixes'.includes(filter)) {
+  console.log();
+  row('Past a full window of 32,000', 'Repeats the request before', 'Window used by text');
+  row(...Array(3).fill('---'));
+  for (const name of Object.keys(LONG_CHATS)) {
+    const sides = ['original', 'ours'].map((side) => measure(name, side, 'prefixes'));
+    const pair = (key) => sides.map((side) => `${Math.round(100 * side[key])}%`).join(' → ');
+    row(name, pair('repeats'), pair('used'));
+  }
+}
+
 if (!filter) {
-  const heap = measure('heap', 'ours').map((megabytes) => megabytes.toFixed(1));
+  const heap = measure('', 'ours', 'heap').map((megabytes) => megabytes.toFixed(1));
   console.log(`\nHeap after 1,000, 2,000 and 3,000 turns: ${heap.join(', ')} MB.`);
 
   const folder = mkdtempSync(join(tmpdir(), 'ctm-bench-'));

@@ -24,26 +24,28 @@ export function writer(seed) {
 }
 
 const WINDOW = 128_000;
+const PERSONA = 'You answer questions about the code in this workspace.';
 
 /** An instant model. It does no work for a request, but keeps the last one. */
-function modelOf(countTokens, replies, stats) {
+function modelOf(countTokens, replies, stats, window = WINDOW) {
   let next = 0;
   return {
     id: 'bench',
     vendor: 'bench',
     family: 'bench',
     version: '1',
-    maxInputTokens: WINDOW,
+    maxInputTokens: window,
     async countTokens(text) {
       stats.calls++;
       return countTokens(typeof text === 'string' ? text : textsOf([text]).join(''));
     },
-    async sendRequest(messages) {
+    async sendRequest(messages, { tools }) {
       stats.sent = messages;
-      const part = replies[next++];
+      stats.requests?.push({ messages, tools });
+      const parts = [replies[next++]].flat();
       return {
         stream: (async function* () {
-          yield part;
+          yield* parts;
         })(),
       };
     },
@@ -61,22 +63,32 @@ const newToken = () => new vscode.CancellationTokenSource().token;
 const toolResult = (text) =>
   new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
 
-const exchange = (question, answer) => [
+const exchange = (question, answer, result = {}) => [
   new vscode.ChatRequestTurn(question, undefined, [], 'bench', []),
-  new vscode.ChatResponseTurn([new vscode.ChatResponseMarkdownPart(answer)], {}, 'bench'),
+  new vscode.ChatResponseTurn([new vscode.ChatResponseMarkdownPart(answer)], result, 'bench'),
 ];
 
 /** Makes one turn ready, and returns the function that runs it. */
-function turn({ library, write, countTokens, stats }, rounds, history) {
-  const results = Array.from({ length: rounds }, () => toolResult(write.text(2000)));
-  const replies = results.map(
+function turn({ library, write, countTokens, stats }, rounds, history, more = {}) {
+  const {
+    window,
+    parallel,
+    references = [],
+    answer = write.line(),
+    question = write.line(),
+  } = more;
+  const results = Array.from({ length: rounds }, () =>
+    toolResult(write.text(parallel ? 100 : 2000)),
+  );
+  const calls = results.map(
     (_, n) =>
       new vscode.LanguageModelToolCallPart(`call_${n}`, 'read', { n, path: `${write.name()}.ts` }),
   );
   const model = modelOf(
     countTokens,
-    [...replies, new vscode.LanguageModelTextPart(write.line())],
+    [...(parallel ? [calls] : calls), new vscode.LanguageModelTextPart(answer)],
     stats,
+    window,
   );
   const inputSchema = {
     type: 'object',
@@ -92,8 +104,8 @@ function turn({ library, write, countTokens, stats }, rounds, history) {
         },
       ]
     : undefined;
-  const request = { prompt: write.line(), references: [], toolReferences: [], model };
-  const options = { prompt: write.line(), tools, maxRounds: rounds + 1 };
+  const request = { prompt: question, references, toolReferences: [], model };
+  const options = { prompt: PERSONA, tools, maxRounds: rounds + 1 };
   return () => library.sendChatParticipantRequest(request, { history }, options, newToken()).result;
 }
 
@@ -105,14 +117,32 @@ const conversation = (rounds, turns) => (bench) =>
 
 async function nextTurn(bench) {
   const history = historyOf(bench.write, 1000);
-  await turn(bench, 1, history)();
+  const [question, answer] = [bench.write.text(100), bench.write.text(1300)];
+  const result = await turn(bench, 1, history, { question, answer })();
   // VS Code hands each turn new objects and new strings.
   const copy = history.flatMap((entry, i) =>
     i % 2
       ? []
       : exchange(...structuredClone([entry.prompt, history[i + 1].response[0].value.value])),
   );
-  return turn(bench, 1, [...copy, ...historyOf(bench.write, 1)]);
+  return turn(bench, 1, [...copy, ...exchange(question, answer, throughJson(result))]);
+}
+
+const throughJson = (result) => JSON.parse(JSON.stringify(result));
+
+/** One response with this many calls. The window is large enough for them all. */
+const parallelCalls = (count) => (bench) =>
+  turn(bench, count, [], { parallel: true, window: 4_000_000 });
+
+function manyAttachments(bench) {
+  const files = Array.from({ length: 500 }, () => Buffer.from(bench.write.text(20_000)));
+  const at = ({ path }) => files[path.slice(1)];
+  vscode.workspace.registerFileSystemProvider('bench', {
+    stat: (uri) => ({ type: 1, size: at(uri).length }),
+    readFile: at,
+  });
+  const references = files.map((_, i) => ({ id: `${i}`, value: vscode.Uri.parse(`bench:/${i}`) }));
+  return turn(bench, 0, [], { references });
 }
 
 /** An element by itself, in prompt-tsx's own `renderPrompt`. */
@@ -165,6 +195,7 @@ function fileTree(bench) {
 export const WORK = {
   '100 rounds': { prepare: conversation(100, 0) },
   '25 rounds after 100 turns': { prepare: conversation(25, 100) },
+  'First request after 1,000 turns, cold': { prepare: conversation(0, 1000) },
   '1 round after 1,000 turns, cold': { prepare: conversation(1, 1000) },
   'The next turn of that conversation': { prepare: nextTurn },
   'FilesContext on 100,000 lines': { prepare: filesContext, runs: 61 },
@@ -172,6 +203,34 @@ export const WORK = {
   'One short question, no tools': { prepare: conversation(0, 0), runs: 101 },
   '1,000 rounds': { prepare: conversation(1000, 0), warmUps: 3, runs: 7, oursOnly: true },
   '1 round after 10,000 turns, cold': { prepare: conversation(1, 10_000), oursOnly: true },
+  '500 parallel calls': { prepare: parallelCalls(500), oursOnly: true },
+  '5,000 parallel calls': { prepare: parallelCalls(5000), warmUps: 3, runs: 7, oursOnly: true },
+  '1,000 parallel calls, past the window': {
+    prepare: (bench) => turn(bench, 1000, [], { parallel: true, window: 64_000 }),
+    warmUps: 3,
+    runs: 7,
+    oursOnly: true,
+  },
+  '500 attachments of 20 KB': { prepare: manyAttachments, warmUps: 3, runs: 7, oursOnly: true },
+};
+
+export const SMALL_WINDOW = 32_000;
+
+/** 100 turns after a full window. Each is stored as its library stored it, or as text alone. */
+const hundredTurns = (keepsMetadata) => async (bench) => {
+  const history = historyOf(bench.write, 120);
+  for (let n = 0; n <= 100; n++) {
+    const [question, answer] = [bench.write.text(100), bench.write.text(1300)];
+    const result = await turn(bench, 0, [...history], { question, answer, window: SMALL_WINDOW })();
+    history.push(...exchange(question, answer, keepsMetadata ? throughJson(result) : {}));
+  }
+};
+
+/** Each makes many requests. The last 100 are past a full window. */
+export const LONG_CHATS = {
+  '100 turns': hundredTurns(true),
+  '100 turns with no metadata': hundredTurns(false),
+  '100 rounds': (bench) => turn(bench, 180, [], { window: SMALL_WINDOW })(),
 };
 
 export const ordinaryTurn = conversation(3, 100);
