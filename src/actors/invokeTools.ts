@@ -32,6 +32,8 @@ export async function invokeTools(turn: Turn): Promise<ActorOutput> {
   const queue = waiting.values();
   const work = async (): Promise<void> => {
     for (const index of queue) {
+      // Workers that waited together wake together, so each asks again.
+      for (let pause; (pause = turn.prompt.pacer.pause());) await pause;
       if (signal.aborted) return;
       const end =
         refusals[index] ?? (await runCall(turn, calls[index]!, index, tokenizationOptions));

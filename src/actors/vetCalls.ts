@@ -30,7 +30,10 @@ async function vetEach(
 ): Promise<void> {
   const verdicts: Record<string, Verdict> = {};
   const calls = pendingCalls(turn.state);
-  for (const call of calls) verdicts[call.id] = await judge(call);
+  for (const call of calls) {
+    await turn.prompt.pacer.pause();
+    verdicts[call.id] = await judge(call);
+  }
   if (calls.length) turn.append({ type: 'vetted', verdicts, by });
 }
 

@@ -45,7 +45,7 @@ export class EarlierTurn {
   readonly isLarge: boolean;
   /** Its part of the last count that took it in. */
   counted?: number;
-  private rendered?: Section[];
+  private rendered?: Promise<Section>;
   private measured?: Form;
   private cuts?: Map<number, Form>;
 
@@ -89,21 +89,33 @@ export class EarlierTurn {
     return new EarlierTurn(start, rounds, attachments, renderer);
   }
 
-  private get info(): SectionInfo {
-    return { kind: 'history', label: `History entry ${this.start + 1}` };
+  /** Some neighbouring turns, oldest first, in as few renders and counts as they can take. */
+  static async together(turns: readonly EarlierTurn[], renderer: SectionRenderer): Promise<Form> {
+    const sections: Section[] = [];
+    for (let from = 0, to; from < turns.length; from = to) {
+      for (to = from + 1; turns[to]?.attachments.length === 0;) to++;
+      const run = turns.slice(from, to);
+      for (const { whole } of run[0]!.attachments) sections.push(whole);
+      const rounds = run.flatMap((turn) => turn.rounds);
+      const rest = run.length === 1 ? run[0]!.rest() : renderer.rounds(run[0]!.info, rounds);
+      sections.push(await rest);
+    }
+    return { sections, costs: [Cost.joined(sections)] };
   }
 
-  async sections(): Promise<Section[]> {
-    return (this.rendered ??= [
-      ...this.attachments.map(({ whole }) => whole),
-      await this.renderer.rounds(this.info, this.rounds),
-    ]);
+  private get info(): SectionInfo {
+    return { kind: 'history', label: `History from entry ${this.start + 1}` };
+  }
+
+  /** All but its attachments. */
+  private rest(): Promise<Section> {
+    return (this.rendered ??= this.renderer.rounds(this.info, this.rounds));
   }
 
   /** All of it, counted unless it is plainly larger than the window. */
   async whole(): Promise<Form> {
     if (this.measured) return this.measured;
-    const sections = await this.sections();
+    const sections = [...this.attachments.map(({ whole }) => whole), await this.rest()];
     const costs = [...sections.slice(0, -1), Cost.joined(sections.slice(-1))];
     await exactUpTo(costs, this.renderer.window, this.renderer.count);
     return (this.measured = { sections, costs });

@@ -24,6 +24,7 @@ export class HistorySections {
   private readonly turns: EarlierTurn[] = [];
   private readonly blocks = new Map<string, Form>();
   private readonly shown: Set<unknown>;
+  private leftOut?: { from: number; to: number; turns: number };
   /** What has been counted so far, by which the rest is guessed. */
   private readonly sample = { bytes: BYTES_PER_TOKEN, tokens: 1 };
 
@@ -95,8 +96,11 @@ export class HistorySections {
 
   /** How many questions there are between two indexes. It reads no response. */
   turnsBetween(from: number, to: number): number {
+    const known = this.leftOut?.from === from && this.leftOut.to === to;
+    if (known) return this.leftOut!.turns;
     let turns = 0;
     for (let i = from; i < to; i++) if (i === from || isRequestTurn(this.entries[i]!)) turns++;
+    this.leftOut = { from, to, turns };
     return turns;
   }
 
@@ -175,11 +179,8 @@ export class HistorySections {
     const key = `${block[0]!.start}/${block.length}`;
     let form = this.blocks.get(key);
     if (!form) {
-      const sections: Section[] = [];
-      for (const turn of block.toReversed()) {
-        for (const one of await turn.sections()) sections.push(one);
-      }
-      this.blocks.set(key, (form = { sections, costs: [Cost.joined(sections)] }));
+      form = await EarlierTurn.together(block.toReversed(), this.renderer);
+      this.blocks.set(key, form);
     }
     return form;
   }

@@ -47,14 +47,13 @@ export class Prompt {
   readonly tracer?: ITracer;
   /** The entries of the history before `end` are not sent. No summary covers `turns` of them. */
   readonly leftOut: { end: number; turns: number };
-  readonly missing: Missing[];
 
   constructor(
     private readonly all: Candidates,
     private readonly fixed: Fixed,
     private readonly chosen: Chosen,
   ) {
-    const { guidance, history, element, thisTurn } = chosen;
+    const { history, element, thisTurn } = chosen;
     const { tools, persona = element?.section, toolSets, question, closing } = fixed;
     const { attachments, dropped, rounds } = thisTurn;
     this.sections = [tools].concat(
@@ -71,39 +70,35 @@ export class Prompt {
     this.tracer = element?.tracer;
 
     const { floor, start } = history;
-    const turns = all.history.turnsBetween(floor, start);
-    this.leftOut = { end: start, turns };
-    const before = (end: number) => (): number =>
-      all.history.tokensBetween(end === floor ? 0 : floor, end);
-    const gone = dropped?.rounds ?? 0;
-    const attached = [...attachments, ...chosen.instructions].filter(({ info }) => !info.isNote);
+    this.leftOut = { end: start, turns: all.history.turnsBetween(floor, start) };
+  }
+
+  get missing(): Missing[] {
+    const { all, chosen } = this;
+    const { floor, start } = chosen.history;
+    const turns = (from: number, to: number, why: string): Missing => ({
+      what: 'turn',
+      amount: all.history.turnsBetween(from, to),
+      why,
+      tokens: () => all.history.tokensBetween(from, to),
+    });
+    const offered = all.attachments.length + all.instructions.length;
+    const sent = [...chosen.thisTurn.attachments, ...chosen.instructions];
+    const gone = all.rounds
+      .slice(0, chosen.thisTurn.dropped?.rounds ?? 0)
+      .map(({ whole }) => whole);
     const missing: Missing[] = [
-      {
-        what: 'turn',
-        amount: all.history.turnsBetween(0, floor),
-        why: 'a summary stands for them',
-        tokens: before(floor),
-      },
-      {
-        what: 'turn',
-        amount: turns,
-        why: 'the window was full, and room was cleared for several requests',
-        tokens: before(start),
-      },
+      turns(0, floor, 'a summary stands for them'),
+      turns(floor, start, 'the window filled up, and room was cleared for several requests'),
       {
         what: 'attachment',
-        amount: all.attachments.length + all.instructions.length - attached.length,
+        amount: offered - sent.filter(({ info }) => !info.isNote).length,
         why: NO_ROOM,
       },
-      {
-        what: 'round',
-        amount: gone,
-        why: NO_ROOM,
-        tokens: () => tokensOf(all.rounds.slice(0, gone).map(({ whole }) => whole)),
-      },
-      { what: 'guidance', amount: Number(!!all.guidance && !guidance), why: NO_ROOM },
+      { what: 'round', amount: gone.length, why: NO_ROOM, tokens: () => tokensOf(gone) },
+      { what: 'guidance', amount: Number(!!all.guidance && !chosen.guidance), why: NO_ROOM },
     ];
-    this.missing = missing.filter(({ amount }) => amount);
+    return missing.filter(({ amount }) => amount);
   }
 
   /** `missing`, in words. */
@@ -169,7 +164,6 @@ export class Prompt {
       for (const part of [name, input]) response.addText(part, CALL_WEIGHT);
     }
 
-    this.all.renderer.pacer.begin();
     const stays = present<Cost>(
       tools,
       persona,

@@ -28,7 +28,7 @@ const MESSAGES_PER_RENDER = 64;
 
 /** Makes the sections of requests that share a model and its traits. */
 export class SectionRenderer {
-  private readonly texts = new Map<string, Section>();
+  private readonly texts = new Map<string, { label: string; section: Promise<Section> }>();
 
   constructor(
     readonly window: number,
@@ -44,11 +44,11 @@ export class SectionRenderer {
   }
 
   /** A message from the user that holds this text. It is rendered once. */
-  async text(info: SectionInfo, text: string): Promise<Section> {
-    const key = `${info.label}\n${text}`;
-    const section =
-      this.texts.get(key) ?? (await this.render(info, <UserMessage>{text}</UserMessage>));
-    this.texts.set(key, section);
+  text(info: SectionInfo, text: string): Promise<Section> {
+    const known = this.texts.get(text);
+    if (known?.label === info.label) return known.section;
+    const section = this.render(info, <UserMessage>{text}</UserMessage>);
+    this.texts.set(text, { label: info.label, section });
     return section;
   }
 
@@ -65,6 +65,7 @@ export class SectionRenderer {
       await this.pacer.pause(some.length);
       raw.push(...(await renderRaw(<>{some}</>)).messages);
     }
+    await this.pacer.pause();
     return this.toSection(info, raw, (id) => id, thinking);
   }
 

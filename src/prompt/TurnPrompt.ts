@@ -42,7 +42,8 @@ interface Rendered extends Pick<
 export class TurnPrompt {
   private readonly reader = new AttachmentReader();
   private readonly ids = new Ids();
-  private readonly pacer = new Pacer();
+  /** For all the long work of the turn. */
+  readonly pacer = new Pacer();
   private readonly counters = new Map<vscode.LanguageModelChat, TokenCounter>();
   private rendered?: Rendered;
   /** Where the last request began its history. */
@@ -65,7 +66,6 @@ export class TurnPrompt {
     model: vscode.LanguageModelChat,
     limit: number,
   ): Promise<number> {
-    this.pacer.begin();
     return exactAbove([toolsSection(tools)], limit, this.countFor(model));
   }
 
@@ -84,10 +84,9 @@ export class TurnPrompt {
 
   async build(plan: RequestPlan): Promise<Prompt> {
     const { request, prompt, instructions = GUIDANCE, token, createTracer } = this.source;
-    this.pacer.begin();
     const rendered = await this.renderedFor(plan);
     const { renderer } = rendered;
-    const text = async (kind: SectionKind, label: string, content?: string | false) =>
+    const text = (kind: SectionKind, label: string, content?: string | false) =>
       content ? renderer.text({ kind, label }, content) : undefined;
 
     const tools = rendered.tools.get(plan.tools) ?? toolsSection(plan.tools);
@@ -122,6 +121,7 @@ export class TurnPrompt {
     };
     const chosen = (rendered.last = await fit(candidates, rendered.last));
     this.historyStart = chosen.history.start;
+    await this.pacer.pause(0);
     return new Prompt(candidates, fixed, chosen);
   }
 
@@ -140,7 +140,7 @@ export class TurnPrompt {
       planned.length = rounds.length = 0;
       rendered.last = undefined;
     }
-    for (let i = 0; i < plan.rounds.length; i++) {
+    for (let i = firstDifference(planned, plan.rounds); i < plan.rounds.length; i++) {
       const round = plan.rounds[i]!;
       if (planned[i] === round) continue;
       const thinking = round.thinking?.model === plan.model ? round.thinking.parts : undefined;
@@ -200,6 +200,12 @@ export class TurnPrompt {
       rounds: [],
     });
   }
+}
+
+function firstDifference(known: readonly ThisRound[], rounds: readonly ThisRound[]): number {
+  let i = 0;
+  while (i < known.length && known[i] === rounds[i]) i++;
+  return i;
 }
 
 /** Holds the room for a first message from the user, where roles must alternate. */

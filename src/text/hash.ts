@@ -2,8 +2,8 @@
 export function hash(text: string): number {
   let low = 0x811c9dc5;
   let high = text.length;
-  for (let i = 0; i < text.length; i++) {
-    const unit = text.charCodeAt(i);
+  for (let i = text.length - 1; i >= 0; i -= 2) {
+    const unit = text.charCodeAt(i) | (i ? text.charCodeAt(i - 1) << 16 : 0);
     low = Math.imul(low ^ unit, 0x9e3779b1);
     low ^= low >>> 15;
     high = Math.imul(high + unit, 0x85ebca6b);

@@ -4,7 +4,7 @@ import '../../dist/src/testing/register';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { execFileSync } from 'node:child_process';
 import * as vscode from 'vscode';
-import { writer } from './work';
+import { writer } from './writer';
 
 const SIZE = 15_000_000;
 const filled = (unit, encoding = 'utf8') => Buffer.alloc(SIZE, unit, encoding);
@@ -43,7 +43,7 @@ const FILES = {
 };
 
 /** Wall time counts other processes, and CPU time other threads, so the smaller is the nearer. */
-function clocks() {
+export function clocks() {
   const { user, system } = process.cpuUsage();
   return [performance.now(), (user + system) / 1000];
 }

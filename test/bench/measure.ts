@@ -3,7 +3,9 @@ import '../../dist/src/testing/register';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { repeated } from '../../src/prompt/repeats';
-import { LONG_CHATS, ordinaryTurn, SMALL_WINDOW, textsOf, WORK, writer } from './work';
+import { clocks } from './attachmentHold';
+import { LONG_CHATS, ordinaryTurn, SMALL_WINDOW, textsOf, WORK } from './work';
+import { writer } from './writer';
 
 const [name, side, kind] = process.argv.slice(2);
 const entry = require.resolve(side === 'ours' ? '../../dist/src' : '@vscode/chat-extension-utils');
@@ -22,10 +24,10 @@ const benchOf = (seed, stats = { calls: 0 }) => ({
 
 /** Starts to watch the event loop. What it returns ends that, and gives the longest wait. */
 function watchThread() {
-  let [last, longest] = [performance.now(), 0];
+  let [last, longest] = [clocks(), 0];
   const look = () => {
-    longest = Math.max(longest, performance.now() - last);
-    last = performance.now();
+    longest = Math.max(longest, Math.min(...clocks().map((now, i) => now - last[i])));
+    last = clocks();
   };
   let next = setImmediate(function again() {
     look();
