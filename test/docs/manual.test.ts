@@ -11,6 +11,8 @@ const ENTRIES = ['index', 'inspector/index', 'testing/index', 'compat/toolsPromp
   join(ROOT, `src/${name}.ts`),
 );
 
+const FORGETFUL = join(ROOT, 'test/types/forgotRedirects.ts');
+
 describe('the manual', function () {
   this.timeout(120_000);
   const checked = [...SAMPLES.map(({ file }) => file), join(ROOT, 'test/types/api.tsx')];
@@ -22,7 +24,7 @@ describe('the manual', function () {
       {},
       ts.sys,
     );
-    const roots = [...checked, ...ENTRIES, join(__dirname, 'handler.d.ts')];
+    const roots = [...checked, ...ENTRIES, FORGETFUL, join(__dirname, 'handler.d.ts')];
     program = ts.createProgram(roots, {
       ...options,
       types: ['node', 'mocha'],
@@ -37,6 +39,14 @@ describe('the manual', function () {
     );
     expect(ts.formatDiagnostics(diagnostics, ts.createCompilerHost({}))).to.equal('');
     expect(SAMPLES.length).to.be.above(15);
+  });
+
+  it('says what to do about a goto with no redirects', () => {
+    const file = program.getSourceFile(FORGETFUL);
+    const [{ messageText }] = program.getSemanticDiagnostics(file);
+    expect(ts.flattenDiagnosticMessageText(messageText, '\n').split('\n').at(-1).trim()).to.equal(
+      `Type '"rerender"' is not assignable to type '"a state that is listed in this state's \`redirects\`"'.`,
+    );
   });
 
   const exportsOf = (entry) => {

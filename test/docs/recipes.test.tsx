@@ -57,11 +57,59 @@ describe('the recipe for', () => {
     ]);
     const { record } = await chatWith([], {
       model,
-      tools: [sample('researcher')({ model }, [tool('ls')])],
+      tools: [sample('researcher')([tool('ls')])],
     }).send('Where?');
     expect(callsOf(record).map(({ result }) => result)).to.deep.equal(['In src.']);
     expect(model.requests[1].lines.at(-1)).to.equal('user: Find it');
     expect(model.requests[3].text).not.to.include('ls result');
+  });
+
+  it('typed output gives data', async () => {
+    const model = scripted([
+      { call: 'final_answer', input: { subject: 'Drop v1', breaking: true } },
+    ]);
+    expect(await sample('nameChange')(model, '- v1')).to.equal('Drop v1 (breaking)');
+  });
+
+  it('approval in the chat writes after Allow', async () => {
+    const write = tool('write_file');
+    const { requestHandler, followupProvider } = sample('register')([write]);
+    const model = scripted([{ call: 'write_file' }, 'Written.']);
+    const chat = createConversation(requestHandler, { model, followupProvider });
+    const [allow] = (await chat.send('Write it')).followups;
+    expect([
+      write.runs.length,
+      (await chat.send(allow.prompt)).text,
+      write.runs.length,
+    ]).to.deep.equal([0, 'Written.', 1]);
+  });
+
+  it("a question of one's own goes on with the choice", async () => {
+    const chat = chatWith(['Deployed.'], {
+      tools: [tool('deploy')],
+      states: [sample('whichTarget')],
+    });
+    await chat.send('Ship it');
+    await chat.send('Staging');
+    expect(chat.requests[0].lines.slice(1)).to.deep.equal([
+      'user: Ship it',
+      'user: Deploy to Staging.',
+    ]);
+  });
+
+  it('a fallback finishes the turn, or a state before failed ends it', async () => {
+    const states = [sample('fallback'), sample('outOfQuota')];
+    expect((await chatWith([{ fault: 'quota' }], { states }).send('Go')).text).to.include(
+      'used up',
+    );
+    host.addModel(scripted(['Mini.'], { family: 'gpt-4o-mini' }));
+    expect((await chatWith([{ fault: 'quota' }], { states }).send('Go')).text).to.match(/Mini\.$/);
+  });
+
+  it('data counts turns from its initial value', async () => {
+    const chat = chatWith(() => 'Ok', { states: [sample('countTurns')] });
+    await chat.send('One');
+    expect((await chat.send('Two')).record.decisions[0].data).to.equal('{"turns":2}');
   });
 
   it('a participant in the README answers', async () => {

@@ -1,10 +1,16 @@
 // Compiled by test/docs, and never run. Each `@ts-expect-error` is a compile error that must stay one.
+import { trace } from '@opentelemetry/api';
 import {
   defineState,
   defineTool,
+  fallBackTo,
+  runTurn,
   sendChatParticipantRequest,
   type AdHocChatTool,
+  type Anchor,
+  type CallStatus,
   type ChatHandlerOptions,
+  type RecordedCall,
 } from 'chat-turn-machine';
 import {
   PromptElement,
@@ -83,3 +89,47 @@ sendChatParticipantRequest(
   { prompt: { promptElement: Persona, props: { name: 1 } } },
   token,
 );
+
+export async function typedOutput(model: vscode.LanguageModelChat) {
+  const output = z.object({ n: z.number(), tags: z.array(z.string()).default([]) });
+  const result = await runTurn({
+    model,
+    question: '',
+    output,
+    prompt: { promptElement: Persona, props: { name: '' } },
+  });
+  result.output.tags[0]?.trim();
+  // @ts-expect-error The output's type comes from the schema.
+  result.output.n.trim();
+  const loose = await runTurn({ model, question: '', output: { type: 'number' } });
+  // @ts-expect-error JSON Schema gives no type.
+  loose.output.toFixed();
+  (await runTurn<number>({ model, question: '', output: { type: 'number' } })).output.toFixed();
+  // @ts-expect-error The question is required.
+  await runTurn({ model });
+
+  const states = [
+    fallBackTo([model]),
+    fallBackTo(async () => (await vscode.lm.selectChatModels())[0]),
+  ];
+  sendChatParticipantRequest(
+    { prompt: '' },
+    {},
+    { model, states, tracer: trace.getTracer('') },
+    token,
+  );
+}
+
+defineState({
+  name: 'a',
+  before: 'done',
+  initialData: { n: 0 },
+  when: ({ data }) => data.n > 0,
+  // @ts-expect-error The data has the type of its initial value.
+  run: ({ turn }) => ({ data: { n: turn.data.n.toFixed() } }),
+});
+
+export const named = (call: RecordedCall, before: Anchor): [CallStatus, Anchor] => [
+  call.status,
+  before,
+];
