@@ -83,7 +83,7 @@ function remember<K, V>(cache: Map<K, V>, key: K, value: V, limit: number): void
   cache.delete(key);
   cache.set(key, value);
   if (cache.size <= limit) return;
-  // Many go at once: a Map steps over all that it has deleted each time that its oldest is sought.
+  // Many go at once: a Map passes over all that it has deleted each time that its oldest is sought.
   for (const oldest of cache.keys()) {
     cache.delete(oldest);
     if (cache.size <= Math.ceil(limit * 0.9)) break;

@@ -59,7 +59,7 @@ export function turnsToSend(room: HistoryRoom, reaches: readonly Reach[], note: 
   const kept = before >= 0 && fitsIn(limit, reaches[before]!) ? before : undefined;
   if (kept !== undefined && !isRoomy(room, reaches[kept]!.tokens)) return kept;
 
-  // History that lives on its reserve, turn after turn, must give way in steps too.
+  // History that lives on its reserve, turn after turn, must clear some room too.
   const newest = reaches[1]?.tokens ?? 0;
   const outgrew =
     kept === undefined && !!room.start && (reaches[before]?.tokens ?? Infinity) - newest <= reserve;
