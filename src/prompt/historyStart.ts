@@ -1,4 +1,4 @@
-import { CLEARING, clearing, COMEBACK, summaryBudget, TOEHOLD } from './shares';
+import { clearing, COMEBACK, STRETCH, summaryBudget, TOEHOLD } from './shares';
 
 /** Where the history of a request may begin, as indexes of its entries. */
 export interface HistoryFrom {
@@ -73,7 +73,7 @@ export function turnsToSend(room: HistoryRoom, reaches: readonly Reach[], note: 
   let turns: number;
   if (room.start === undefined) {
     // With no memory, the roundest place in a stretch is the same for as long as it is in it.
-    const [most, fewest] = [0, window * CLEARING.least].map((more) =>
+    const [most, fewest] = [0, window * STRETCH].map((more) =>
       leaving(summaryBudget(window) + more),
     );
     turns = most!;

@@ -24,7 +24,9 @@ export const TOEHOLD = 1 / 4;
 export const SLIGHT = 1 / 8;
 
 /** The least and the most room that is cleared when the window is full. */
-export const CLEARING = { least: 1 / 5, most: 1 / 3 };
+const CLEARING = { least: 1 / 5, most: 1 / 3 };
+/** How far history may fall short of its room, to begin at a place that the next turn finds again. */
+export const STRETCH = 1 / 8;
 /** If a request in seven starts anew, over four fifths of what is sent can come from a cache. */
 const REQUESTS_PER_CLEARING = 7;
 

@@ -2,7 +2,8 @@
 import '../../dist/src/testing/register';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { repeated } from '../../src/prompt/repeats';
+import { repeated } from '../../dist/src/prompt/repeats';
+import { tokensOf } from '../../dist/src/testing/checkRequest';
 import { clocks } from './attachmentHold';
 import { LONG_CHATS, ordinaryTurn, SMALL_WINDOW, textsOf, WORK } from './work';
 import { writer } from './writer';
@@ -92,7 +93,7 @@ async function prefixes(chat) {
     const shared = repeated(requests[i], request);
     same += shared.same;
     all += shared.of;
-    for (const text of textsOf(request.messages)) tokens += countTokens(text);
+    tokens += tokensOf(request.messages, request.tools ?? [], countTokens);
   }
   return { repeats: same / all, used: tokens / 100 / SMALL_WINDOW };
 }

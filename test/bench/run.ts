@@ -59,7 +59,7 @@ for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.
 
 if ('prefixes'.includes(filter)) {
   console.log();
-  row('Past a full window of 32,000', 'Repeats the request before', 'Window used by text');
+  row('Past a full window of 32,000', 'Repeats the request before', 'Window used');
   row(...Array(3).fill('---'));
   for (const name of Object.keys(LONG_CHATS)) {
     const sides = ['original', 'ours'].map((side) => measure(name, side, 'prefixes'));
