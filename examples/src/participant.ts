@@ -19,6 +19,7 @@ export const guideOptions = (): ChatHandlerOptions => ({
     'ones that your answer rests on.',
   tools: [...vscode.lm.tools.filter(({ tags }) => tags.includes('workspace-guide')), writeFile],
   states,
+  participant: 'guide',
 });
 
 export function createHandler(

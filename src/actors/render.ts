@@ -1,6 +1,7 @@
 import type { ActorInput } from '../../machines/context';
 import { brokenText } from '../journal/TurnState';
 import { deniesTools, modelForTools } from '../model/capabilities';
+import { insistingOn } from '../model/forcing';
 import { notesOn } from '../model/repairs';
 import type { Ask } from '../prompt/plan';
 import { isBlank } from '../text/markdown';
@@ -82,7 +83,7 @@ async function buildRequest(
   const { model, toolset, window, summary } = turn;
   const { dialect } = turn.quirks;
   const offered = takesTools ? await offeredTools(turn, readMore) : [];
-  const tools = wanted ? [toolset.define(wanted, model)] : offered;
+  const tools = wanted ? [insistingOn(toolset.define(wanted, model), model)] : offered;
   const toolName = (name: string): string => toolset.sentName(name);
 
   let rounds = turn.live.told(turn.state);

@@ -3,9 +3,11 @@ import { isWithheld } from '../journal/calls';
 import type { TurnEvent } from '../journal/events';
 import type { Fault, TurnState } from '../journal/TurnState';
 import type { CallEnd, TurnRecord } from '../record/format';
+import { markedChoice } from '../record/pieces';
 import { toJson } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
 import type { PartQueue } from '../text/PartQueue';
+import { choiceLinks } from './choiceLinks';
 
 export type Part = vscode.LanguageModelTextPart | vscode.LanguageModelToolResult;
 
@@ -26,6 +28,8 @@ interface Outlets {
   };
   /** VS Code itself shows the calls of registered tools in the chat. */
   hostShowsCalls: boolean;
+  /** What a request must start with to reach the participant, if its name is known. */
+  address?: string;
   nameOf(limit: NonNullable<TurnRecord['limit']>): string;
   resultOf(id: string, end: CallEnd): vscode.LanguageModelToolResult;
 }
@@ -83,9 +87,19 @@ export class ChatOutput {
       case 'decided':
         if (event.decision.end === undefined) return;
         this.closeRound(state, before);
-        return this.paragraph(event.decision.end);
+        this.paragraph(event.decision.end);
+        return this.links(state);
     }
   };
+
+  private links({ paused, transitions }: TurnState): void {
+    const { target, address } = this.outlets;
+    if (!paused || !address || !target?.responseText) return;
+    const { at } = transitions.at(-1)!;
+    target.stream.markdown(
+      choiceLinks(address, paused.choices, (choice) => markedChoice(choice, at)),
+    );
+  }
 
   private explain(limit: TurnRecord['limit']): void {
     try {

@@ -30,6 +30,10 @@ const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
     "an object with the participant's stream as its stream",
   ],
   extensionMode: [Number.isInteger, 'a vscode.ExtensionMode'],
+  participant: [
+    (value) => typeof value === 'string' && /^[^\s@]+$/.test(value),
+    'the name that is typed after "@"',
+  ],
   maxRounds: atLeast(1),
   states: [Array.isArray, 'an array of states made by defineState'],
   inspect: [(value) => isFunction(value) || isObject(value), 'a function, or an observer'],

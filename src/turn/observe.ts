@@ -31,10 +31,13 @@ export function observe(turn: Turn, { parts, observer, agent }: Observing): void
   }
   if (observer) journal.observe(observer);
 
+  const { participant } = options;
+  const { command } = turn.request;
   const outlets = {
     parts,
     target: options.responseStreamOptions,
     hostShowsCalls: !!turn.request.toolInvocationToken,
+    address: participant && [`@${participant}`, command && `/${command}`].filter(Boolean).join(' '),
     resultOf: turn.live.resultOf,
     nameOf: (limit: Limit) => nameOf(limit, options),
   };

@@ -38,6 +38,8 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   extensionMode?: vscode.ExtensionMode;
   /** Rounds of tool calls or redirects, after which one last request asks for an answer. Default: 25. */
   maxRounds?: number;
+  /** The participant's name, as typed after `@`. With it, a pause has links that outlast a reload. */
+  participant?: string;
   /** States of your own, made with `defineState`. Those before one state run in array order. */
   states?: readonly CustomState[];
   /** XState's inspection callback or observer. It gets no prompt text and no tool payloads. */

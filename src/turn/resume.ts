@@ -5,7 +5,7 @@ import { fromPaused } from '../journal/checkpoint';
 import { pendingCalls } from '../journal/TurnState';
 import { earlierTurnBefore } from '../record/earlierTurns';
 import { isResponseTurn } from '../record/history';
-import { foldChoice } from '../record/pieces';
+import { foldChoice, markedChoice } from '../record/pieces';
 import { getTurnRecord, peek } from '../record/read';
 
 /**
@@ -26,7 +26,10 @@ export function resumeIfChosen(input: TurnInput): TurnInput {
   const piece = getTurnRecord(last.result);
   if (!piece?.paused) return doubt('its record is damaged');
   const { state: name, choices } = piece.paused;
-  const choice = choices.find((one) => foldChoice(one) === foldChoice(request.prompt));
+  const enteredAt = piece.transitions.at(-2)?.at ?? 0;
+  const isSent = (text: string): boolean => foldChoice(text) === foldChoice(request.prompt);
+  const choice =
+    choices.find(isSent) ?? choices.find((one) => isSent(markedChoice(one, enteredAt)));
   const {
     start,
     request: asked,

@@ -63,6 +63,19 @@ describe('a pause', () => {
     expect(JSON.stringify(stored).match(/ls result/g)).to.have.length(1);
   });
 
+  it('has links that send a choice for this pause alone', async () => {
+    const { text, after } = await paused({ participant: 'ops' }, { command: 'ship' });
+    const [, query] =
+      /\n\n\[Staging\]\(<command:workbench.action.chat.open\?(.*?)>\) · \[Production/.exec(text);
+    const [, sent] = /^@ops \/ship (Staging \(\w+\))$/.exec(
+      JSON.parse(decodeURIComponent(query))[0].query,
+    );
+    expect((await after(['Ok']).send(sent, { command: 'ship' })).record.resumed).to.deep.equal({
+      choice: 'Staging',
+    });
+    expect((await after(['Ok']).send('Staging (old)')).record.resumed).to.equal(undefined);
+  });
+
   it('has the command, the attachments and the counters back', async () => {
     const attachments = [folderWith({ 'a.txt': 'Attached' })('a.txt')];
     const chat = (await paused({ maxRounds: 1 }, { command: 'ship', attachments })).after([

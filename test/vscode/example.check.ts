@@ -55,9 +55,10 @@ describe('the example extension', () => {
     await code.reload('checkpoint');
     writeFileSync(code.inWorkspace('notes.txt'), 'Changed meanwhile.');
     await code.call('script', ['Replaced.']);
-    await choice('Allow').waitFor();
+    const link = code.chat.response().getByRole('link', { name: 'Allow' });
+    await link.waitFor();
     await screenshot(code.page, 'a write waits after a reload');
-    await choice('Allow').click();
+    await link.click();
     await code.chat.shows('Replaced.');
     expect(contentOf('notes.txt')).to.equal(write.input.content);
     const { requests, problems, result } = await code.call('seen');
