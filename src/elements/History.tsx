@@ -8,8 +8,16 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { isRequestTurn, isResponseTurn, roundsOfResponse, visibleText } from '../record/history';
+import { earlierTurnBefore } from '../record/earlierTurns';
+import {
+  isRequestTurn,
+  isResponseTurn,
+  roundsOfResponse,
+  visibleText,
+  type ToldRound,
+} from '../record/history';
 import { legalName, uniqueCallIds } from '../record/names';
+import { peek } from '../record/read';
 import { parseObject } from '../text/json';
 import { inAnyCopy } from './inAnyCopy';
 import { RoundMessages } from './RoundMessages';
@@ -85,12 +93,15 @@ export class HistoryMessages extends PromptElement<IHistoryMessagesProps> {
 function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece {
   if (props.renderTurn) return props.renderTurn;
   const ids = uniqueCallIds();
+  const pieces = props.replayToolCalls ? piecesIn(props.history) : undefined;
   return (turn) => {
+    const joined = pieces?.get(turn);
+    if (joined?.length === 0) return <></>;
     if (isRequestTurn(turn)) return <UserMessage>{turn.prompt}</UserMessage>;
     if (!isResponseTurn(turn)) return <></>;
     if (!props.replayToolCalls) return <AssistantMessage>{visibleText(turn)}</AssistantMessage>;
 
-    const rounds = roundsOfResponse(turn).map((round) => ({
+    const rounds = (joined ?? roundsOfResponse(turn)).map((round) => ({
       ...round,
       calls: round.calls.map((call) => ({
         ...call,
@@ -103,4 +114,18 @@ function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece
     // A Chunk goes whole, so pruning never parts a call from its result.
     return <Chunk>{new RoundMessages({ rounds }).render()}</Chunk>;
   };
+}
+
+/** A turn that paused is told whole by its last response, and by none of its other entries. */
+function piecesIn(history: readonly Turn[]): Map<Turn, ToldRound[]> {
+  const pieces = new Map<Turn, ToldRound[]>();
+  for (let end = history.length; end > 0; end--) {
+    const last = history[end - 1]!;
+    if (!isResponseTurn(last) || !peek(last.result, 'resumed')) continue;
+    const { start, rounds } = earlierTurnBefore(history, end);
+    for (const entry of history.slice(start + 1, end))
+      pieces.set(entry, entry === last ? rounds : []);
+    end = start + 1;
+  }
+  return pieces;
 }

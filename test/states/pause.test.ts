@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { defineState, getFollowups, sendChatParticipantRequest } from '../../src';
+import { defineState, getFollowups, HistoryMessages, sendChatParticipantRequest } from '../../src';
 import { createConversation, host, replayTurn } from '../../src/testing';
 import {
   chatWith,
@@ -11,6 +11,7 @@ import {
   statuses,
   tool,
 } from '../support/chat';
+import { renderMessages } from '../support/render';
 
 const where = () =>
   defineState({
@@ -61,6 +62,15 @@ describe('a pause', () => {
     ]);
     const stored = chat.history.map(({ result }) => result?.metadata);
     expect(JSON.stringify(stored).match(/ls result/g)).to.have.length(1);
+  });
+
+  it('is one turn to the History element too, once it has gone on', async () => {
+    const chat = (await paused()).after(['Deployed.']);
+    await chat.send('Staging');
+    const { texts } = await renderMessages(
+      vscpp(HistoryMessages, { history: chat.history, replayToolCalls: true }),
+    );
+    expect(texts).to.deep.equal(['Deploy', 'Looking.', 'ls result', 'Use Staging.', 'Deployed.']);
   });
 
   it('has links that send a choice for this pause alone', async () => {

@@ -64,7 +64,7 @@ describe('the example extension', () => {
     const { requests, problems, result } = await code.call('seen');
     expect([requests.length, problems, result]).to.deep.equal([1, [], undefined]);
     expect(
-      requests[0].slice(1).map((line) => line.replace(/ \{.*| (The code).*/, ' $1')),
+      requests[0].slice(2).map((line) => line.replace(/ \{.*| (The code).*/, ' $1')),
     ).to.deep.equal([
       'user: Replace my notes',
       'assistant: [call guide_read_file ',
