@@ -1,18 +1,30 @@
 import { HTMLTracer, type ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { CustomNode } from '../../machines/customStates';
+import type { Dialect } from '../model/dialect';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
-import type { PageTurn } from './page/turn';
+import { resumptionOf, type PageTurn, type Resumption } from './page/PageTurn';
 
 export interface TraceSource {
   title: string;
   states: readonly CustomNode[];
-  /** The turn so far. */
+  /** How many questions the history has. */
+  earlierTurns: number;
+  /** Reasoning may hold what `transformText` takes out of the text. */
+  showsThinking: boolean;
+  resumed?: { choice: string; earlier: TurnRecord };
+  /** The turn so far. Results and text come only from here, so they have passed any redaction. */
   record(): TurnRecord;
 }
 
-export interface TracedRequest extends Pick<Prompt, 'sections' | 'omissions' | 'window' | 'count'> {
+export interface TracedRequest
+  extends
+    Pick<Prompt, 'sections' | 'missing' | 'window' | 'count'>,
+    Pick<TraceSource, 'earlierTurns' | 'showsThinking'>,
+    Pick<Dialect, 'alternates'> {
+  /** The id of the turn that sent it. */
+  turn: string;
   step: number;
   model: string;
   tools: readonly vscode.LanguageModelChatTool[];
@@ -25,13 +37,29 @@ const MAX_TRACERS = 25;
 
 /** What the trace page knows of a turn that ran in this process. */
 export class TurnTrace {
-  private readonly requests: TracedRequest[] = [];
+  readonly requests: TracedRequest[] = [];
+  private readonly resumptions: Resumption[] = [];
   private finished?: TurnRecord;
+  private continuedIn?: string;
 
+  /** @param others The traces among which the turn that this one continues may be. */
   constructor(
-    readonly id: number,
+    readonly id: string,
     private readonly source: TraceSource,
-  ) {}
+    others: readonly TurnTrace[],
+  ) {
+    if (!source.resumed) return;
+    const { earlier, choice } = source.resumed;
+    const path = JSON.stringify(earlier.transitions);
+    const paused = others.findLast(
+      ({ finished }) => JSON.stringify(finished?.transitions) === path,
+    );
+    if (paused) {
+      paused.continuedIn = id;
+      this.requests = paused.requests.map((request) => ({ ...request, turn: id }));
+    }
+    this.resumptions = [...(paused?.resumptions ?? []), resumptionOf(earlier, choice, paused?.id)];
+  }
 
   createTracer(): ITracer {
     return new HTMLTracer();
@@ -39,25 +67,28 @@ export class TurnTrace {
 
   addRequest(
     step: number,
-    request: { model: vscode.LanguageModelChat; prompt: Prompt } & Pick<
+    request: { model: vscode.LanguageModelChat; prompt: Prompt; dialect: Dialect } & Pick<
       TracedRequest,
       'tools' | 'forced'
     >,
   ): void {
-    const { model, tools, forced, prompt } = request;
-    const { sections, omissions, window, count } = prompt;
-    const tracer = prompt.tracer as HTMLTracer | undefined;
-    const name = model.name ?? model.id;
+    const { model, tools, forced, prompt, dialect } = request;
+    const { sections, missing, window, count } = prompt;
+    const { earlierTurns, showsThinking } = this.source;
     this.requests.push({
+      turn: this.id,
       step,
-      model: name,
+      model: model.name ?? model.id,
       tools,
       forced,
       sections,
-      omissions,
+      missing,
       window,
       count,
-      tracer,
+      earlierTurns,
+      showsThinking,
+      alternates: dialect.alternates,
+      tracer: prompt.tracer as HTMLTracer | undefined,
     });
     delete this.requests.at(-MAX_TRACERS - 1)?.tracer;
   }
@@ -68,15 +99,9 @@ export class TurnTrace {
 
   /** The turn as it stands now. */
   get page(): PageTurn {
-    const { title, states } = this.source;
-    const record = this.finished ?? this.source.record();
-    return {
-      id: this.id,
-      title,
-      states,
-      record,
-      running: !this.finished,
-      requests: this.requests,
-    };
+    const { id, source, finished, requests, resumptions, continuedIn } = this;
+    const { title, states } = source;
+    const record = finished ?? source.record();
+    return { id, title, states, record, running: !finished, requests, resumptions, continuedIn };
   }
 }

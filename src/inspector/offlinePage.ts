@@ -1,20 +1,23 @@
 import { checkStates, type CustomNode } from '../../machines/customStates';
 import type { TurnRecord } from '../record/format';
+import { join } from '../record/pieces';
 import { requireRecord } from '../record/read';
+import { listPart } from './page/list';
+import { innerTurns, resumptionOf, type PageTurn } from './page/PageTurn';
 import { pageShell } from './page/shell';
 import { stepPart } from './page/step';
-import { turnPart, turnsPart, type PageTurn } from './page/turn';
+import { turnPart } from './page/turn';
 
 interface TracePageOptions {
   /** The custom states of the turns. Without them, the chart shows only those that were entered. */
   states?: readonly CustomNode[];
-  /** A title for each turn, such as its question, which a record doesn't hold. */
+  /** A title for each record, such as its question, which a record doesn't hold. */
   titles?: readonly string[];
 }
 
 /**
  * Stored records as one HTML file that needs no network, for a bug report or a webview. It holds
- * all that the records do, tool inputs and results included.
+ * all that the records do, tool inputs and results included. The pieces of a paused turn become one turn.
  *
  * @example
  * await writeFile('trace.html', renderTracePage(getTurnRecord(result)!));
@@ -24,19 +27,32 @@ export function renderTracePage(
   { states = [], titles = [] }: TracePageOptions = {},
 ): string {
   checkStates(states);
-  const turns = [records].flat().map((record, index): PageTurn => ({
-    id: index + 1,
-    title: titles[index] ?? `Turn ${index + 1}`,
-    record: requireRecord(record, 'renderTracePage'),
-    running: false,
-    states,
-  }));
-  const parts = new Map([['turns', turnsPart(turns)]]);
-  for (const turn of turns) {
-    parts.set(`${turn.id}`, turnPart(turn));
+  const turns: PageTurn[] = [];
+  [records].flat().forEach((given, index) => {
+    const record = requireRecord(given, 'renderTracePage');
+    const last = turns.at(-1);
+    if (last && record.resumed && continues(last.record, record)) {
+      const resumption = resumptionOf(last.record, record.resumed.choice);
+      last.resumptions = [...(last.resumptions ?? []), resumption];
+      // The first piece may itself go on from one that is not here.
+      last.record = { ...join(last.record, record), resumed: last.record.resumed };
+    } else {
+      const id = `${turns.length + 1}`;
+      turns.push({ id, title: String(titles[index] ?? `Turn ${id}`), record, states });
+    }
+  });
+
+  const parts = new Map([['turns', listPart(turns)]]);
+  const all = [...turns];
+  for (const turn of all) {
+    for (const inner of innerTurns(turn)) all.push(inner);
+    parts.set(turn.id, turnPart(turn));
     turn.record.transitions.forEach((_, step) =>
       parts.set(`${turn.id}/${step}`, stepPart(turn, step)),
     );
   }
-  return pageShell(turns.length, parts);
+  return pageShell(turns.at(-1)?.id ?? '', parts);
 }
+
+const continues = ({ paused }: TurnRecord, { resumed, transitions }: TurnRecord): boolean =>
+  !!paused?.choices.includes(resumed!.choice) && transitions[0]?.to === paused.state;

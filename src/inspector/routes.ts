@@ -1,10 +1,12 @@
 import type { Html } from './page/html';
+import { listPart } from './page/list';
+import { innerTurns } from './page/PageTurn';
 import { requestFor, requestView } from './page/request';
 import { pageShell } from './page/shell';
 import { stepPart } from './page/step';
-import { turnPart, turnsPart } from './page/turn';
+import { turnPart } from './page/turn';
 import { tracerPage, tracerTree } from './tracerView';
-import type { TurnTrace } from './TurnTrace';
+import type { TracedRequest, TurnTrace } from './TurnTrace';
 
 interface Found {
   type: string;
@@ -13,6 +15,9 @@ interface Found {
 
 const page = (body: Html | string): Found => ({ type: 'text/html', body: String(body) });
 
+/** A running turn's step is asked for again and again, and a request takes time to count. */
+let lastView: WeakMap<TracedRequest, Html> | undefined;
+
 /**
  * What the server has under its secret path. Pages refer to these by relative URLs, so that they
  * work behind the proxy of a remote window.
@@ -20,6 +25,7 @@ const page = (body: Html | string): Found => ({ type: 'text/html', body: String(
  *     3                    the page, with turn 3 selected
  *     parts/turns          the list of turns
  *     parts/3, parts/3/7   turn 3, and its step 7
+ *     parts/3.1-0          a turn inside turn 3
  *     tracer/3/7/          prompt-tsx's view of the request at step 7
  */
 export async function route(
@@ -27,12 +33,14 @@ export async function route(
   query: URLSearchParams,
   traces: readonly TurnTrace[],
 ): Promise<Found | undefined> {
-  if (/^\d*$/.test(path)) return page(pageShell(Number(path)));
-  if (path === 'parts/turns') return page(turnsPart(traces.map((trace) => trace.page)));
+  if (/^\d*$/.test(path)) return page(pageShell(path));
+  if (path === 'parts/turns') return page(listPart(traces.map((trace) => trace.page)));
 
-  const [, kind, id, stepText, rest] =
-    /^(parts|tracer)\/(\d+)(?:\/(\d+)(\/|\/regen)?)?$/.exec(path) ?? [];
-  const turn = traces.find((trace) => trace.id === Number(id))?.page;
+  const [, kind, id = '', stepText, rest] =
+    /^(parts|tracer)\/([\d.-]+)(?:\/(\d+)(\/|\/regen)?)?$/.exec(path) ?? [];
+  const leadsThere = (one: { id: string }): boolean => `${id}.`.startsWith(`${one.id}.`);
+  let turn = traces.find(leadsThere)?.page;
+  while (turn && turn.id !== id) turn = innerTurns(turn).find(leadsThere);
   if (!turn) return undefined;
   if (kind === 'parts' && !stepText) return page(turnPart(turn));
   const step = Number(stepText);
@@ -40,9 +48,20 @@ export async function route(
 
   const request = requestFor(turn, step);
   if (kind === 'parts' && !rest) {
-    return page(stepPart(turn, step, request && (await requestView(turn, request))));
+    return page(stepPart(turn, step, request && (await viewOf(request, traces))));
   }
   if (kind !== 'tracer' || !rest || !request?.tracer) return undefined;
   if (rest === '/') return page(await tracerPage(request.tracer));
   return { type: 'application/json', body: await tracerTree(request.tracer, query) };
+}
+
+async function viewOf(request: TracedRequest, traces: readonly TurnTrace[]): Promise<Html> {
+  const all = traces.flatMap(({ requests }) => requests);
+  // A resumed turn has copies of the requests from before its pause, and the first is the real one.
+  const first = all.findIndex(
+    ({ sections, step }) => sections === request.sections && step === request.step,
+  );
+  const view = lastView?.get(request) ?? (await requestView(request, all[first - 1]));
+  lastView = new WeakMap([[request, view]]);
+  return view;
 }

@@ -23,7 +23,7 @@ export function serveTurn(source: TraceSource): {
   address: Promise<{ origin: string; path: string }>;
 } {
   const { secret, origin, traces } = (running ??= start());
-  const trace = new TurnTrace((traces.at(-1)?.id ?? 0) + 1, source);
+  const trace = new TurnTrace(`${Number(traces.at(-1)?.id ?? 0) + 1}`, source, traces);
   traces.push(trace);
   if (traces.length > MAX_TURNS) traces.shift();
   return { trace, address: origin.then((origin) => ({ origin, path: `/${secret}/${trace.id}` })) };
@@ -50,18 +50,20 @@ function start(): TraceServer {
   const traces: TurnTrace[] = [];
 
   const http = createServer((request, response) => {
+    const [path = '', query] = (request.url ?? '').split('?');
+    const [, first, ...rest] = path.split('/');
+    const allowed = request.method === 'GET' && first === secret;
     const send = (status: number, type: string, body: string): void => {
       response.writeHead(status, {
         'Content-Type': `${type}; charset=utf-8`,
         'Cache-Control': 'no-store',
         'Referrer-Policy': 'no-referrer',
         'X-Content-Type-Options': 'nosniff',
+        // By this the page tells our answers from a proxy's, or a later server's on the same port.
+        ...(allowed && { 'X-Turn-Trace': '1' }),
       });
       response.end(body);
     };
-    const [path = '', query] = (request.url ?? '').split('?');
-    const [, first, ...rest] = path.split('/');
-    const allowed = request.method === 'GET' && first === secret;
     Promise.resolve(
       allowed ? route(rest.join('/'), new URLSearchParams(query), traces) : undefined,
     ).then(

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import type * as Server from '../inspector/server';
-import { traceLink } from '../record/history';
+import { isRequestTurn, traceLink } from '../record/history';
 import type { Turn } from '../actors/Turn';
 import { toRecord } from '../journal/toRecord';
 
@@ -9,12 +9,17 @@ import { toRecord } from '../journal/toRecord';
  * that has failed: the turn goes on either way.
  */
 export async function startTrace(turn: Turn): Promise<void> {
+  if (isShownByOuter(turn)) return;
   try {
     // Loaded only here, so that other modes pay nothing for it. `import()` would leave CommonJS.
     // eslint-disable-next-line @typescript-eslint/no-require-imports
     const { serveTurn } = require('../inspector/server') as typeof Server;
+    const { prompt, command } = turn.request;
     const { trace, address } = serveTurn({
-      title: turn.request.prompt,
+      title: command ? `/${command} ${prompt}` : prompt,
+      earlierTurns: turn.input.history.filter(isRequestTurn).length,
+      showsThinking: !turn.options.transformText,
+      resumed: turn.input.resumed,
       states: turn.options.states ?? [],
       record: () => toRecord(turn.state, 'answered'),
     });
@@ -31,4 +36,15 @@ export async function startTrace(turn: Turn): Promise<void> {
   } catch (error) {
     console.warn('chat-turn-machine: the trace cannot be served; the turn goes on.', error);
   }
+}
+
+/**
+ * An inner turn opens from its call, in the outer turn's record. A trace of its own would show its
+ * answer before a state of the outer turn could redact it.
+ */
+function isShownByOuter({ input }: Turn): boolean {
+  const outer = input.outer?.turn;
+  if (!outer) return false;
+  const redacts = outer.options.states?.some((state) => state.rewritesResults);
+  return !!outer.trace || redacts || isShownByOuter(outer);
 }

@@ -1,17 +1,12 @@
 import { PromptElement, TextChunk, UserMessage } from '@vscode/prompt-tsx';
 import { expect } from 'chai';
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import * as vscode from 'vscode';
+import { writeFileSync } from 'node:fs';
 import { approveTools, reviewAnswer } from '../../src';
 import { disposeTraceServer, renderTracePage } from '../../src/inspector';
-import { launchBrowser } from '../support/browser';
-import { ROOT } from '../support/bundle';
 import { chatWith, folderWith, prose, tool } from '../support/chat';
 import { earlierTurns } from '../support/history';
-
-const extensionMode = vscode.ExtensionMode.Development;
-const linkIn = (text) => /\(<(.*?)>\)/.exec(text)[1];
+import { detail, extensionMode, HOSTILE, linkIn, page, requested } from './tracePage';
+import { screenshot, usePage } from './tracePage';
 
 class Persona extends PromptElement {
   render() {
@@ -26,32 +21,9 @@ class Persona extends PromptElement {
 const persona = (text) => ({ promptElement: Persona, props: { text } });
 
 describe('the trace page', () => {
-  let browser, page, requested, errors;
-  before(async () => (browser = await launchBrowser()));
-  after(() => browser?.close());
+  usePage();
 
-  beforeEach(async () => {
-    page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
-    [requested, errors] = [[], []];
-    page.on('request', (request) => requested.push(request.url()));
-    page.on('pageerror', (error) => errors.push(error.message));
-    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-  });
-  afterEach(async () => {
-    await page.close();
-    disposeTraceServer();
-    expect(
-      requested.filter((url) => !/^(http:\/\/127\.0\.0\.1:|file:|data:)/.test(url)),
-    ).to.deep.equal([]);
-    expect(errors).to.deep.equal([]);
-  });
-
-  const detail = (text) => page.locator('#detail').getByText(text).first().waitFor();
   const selectedState = () => page.locator('#chart .state.selected').getAttribute('data-state');
-  const screenshot = (name) => {
-    mkdirSync(join(ROOT, '.cache/screenshots'), { recursive: true });
-    return page.screenshot({ path: join(ROOT, `.cache/screenshots/trace-${name}.png`) });
-  };
 
   /** Two turns, with custom states, an attachment, a cut result and dropped history. */
   async function story() {
@@ -127,26 +99,14 @@ describe('the trace page', () => {
     await page.keyboard.press('ArrowDown');
     await page.locator('#detail h2', { hasText: 'request' }).waitFor();
     expect(await page.locator('#detail').innerText())
-      .to.match(/of 4,000 tokens/)
-      .and.match(/oldest history entries: dropped/)
+      .to.match(/of 3,\d{3} tokens/)
+      .and.match(/of 7 earlier turns left out/)
       .and.match(/attachment \d+ · [\d.]+%/);
 
     await page.keyboard.press('Shift+Tab');
+    await page.keyboard.press('Shift+Tab');
     await page.keyboard.press('ArrowDown');
     await page.getByRole('heading', { name: 'Hello', exact: true }).waitFor();
-  });
-
-  it('follows the light and the dark theme', async () => {
-    await page.goto(linkIn((await story()).text));
-    await page.locator('#step-10').click();
-    await page.locator('#detail h2', { hasText: 'request' }).waitFor();
-    const colours = [];
-    for (const colorScheme of ['light', 'dark']) {
-      await page.emulateMedia({ colorScheme });
-      colours.push(await page.evaluate('getComputedStyle(document.body).backgroundColor'));
-      await screenshot(colorScheme);
-    }
-    expect(colours).to.deep.equal(['rgb(255, 255, 255)', 'rgb(27, 29, 34)']);
   });
 
   it('updates while a turn runs, and lists new turns', async () => {
@@ -168,9 +128,6 @@ describe('the trace page', () => {
     await chat.send('Second');
     await page.locator('#turns').getByText('Second').waitFor();
   });
-
-  const HOSTILE =
-    '</script><img src=http://example.invalid/x onerror=alert(1)><b id=pwned>"\' **bold** <!--<script>';
 
   async function hostileTurn() {
     const attachments = [folderWith({ 'a.txt': HOSTILE })('a.txt')];

@@ -1,23 +1,31 @@
 import vscode = require('vscode');
 import { isFinal } from '../../../machines/context';
 import { isDataPart } from '../../model/hostParts';
-import { Cost, exactTokens } from '../../prompt/Cost';
-import { toolsSection, type Section, type SectionKind } from '../../prompt/Section';
+import { Cost, exactTokens, tokensOf } from '../../prompt/Cost';
+import { repeated } from '../../prompt/repeats';
+import { toolsSection, type Figure, type Section, type SectionKind } from '../../prompt/Section';
+import { toBase64 } from '../../text/bytes';
 import { isObject } from '../../text/json';
 import type { TracedRequest } from '../TurnTrace';
-import { html, number, plural, pre, prettyJson, preview, type Content, type Html } from './html';
-import type { PageTurn } from './turn';
+import { amountsOf, cutsOf } from './cuts';
+import { badge, facts, heading, html, note, number, plural, pre, prettyJson } from './html';
+import { preview, warning, type Content, type Html } from './html';
+import { describeData, thumbnail } from './image';
+import type { PageTurn } from './PageTurn';
+
+const renders = (state: string): boolean => state === 'render' || state === 'rerender';
 
 /** The request that a step built or sent, or for a final step the last one. */
 export function requestFor(
-  { record, requests }: PageTurn,
+  { record: { transitions }, requests = [] }: PageTurn,
   step: number,
 ): TracedRequest | undefined {
-  const state = record.transitions[step]!.to;
-  if (isFinal(state)) return requests?.at(-1);
-  if (state === 'request') return requests?.find((request) => request.step === step);
-  const renders = state === 'render' || state === 'rerender';
-  return renders ? requests?.find((request) => request.step > step) : undefined;
+  const state = transitions[step]!.to;
+  if (isFinal(state)) return requests.findLast((request) => request.step < step);
+  if (!renders(state)) return requests.find((request) => request.step === step);
+  const next = requests.find((request) => request.step > step);
+  // A prompt that was rendered again before it was sent is not the one that this step built.
+  return transitions.slice(step + 1, next?.step).some(({ to }) => renders(to)) ? undefined : next;
 }
 
 interface Row {
@@ -26,115 +34,110 @@ interface Row {
   role: string;
   gist: string;
   body: Content;
+  figures: readonly Figure[];
+  /** An image is shown without a click. */
+  open?: boolean;
 }
 
-/** A request as it was sent. Its counts are exact, and made only now that somebody looks. */
-export async function requestView(turn: PageTurn, request: TracedRequest): Promise<Html> {
-  const { window, sections, omissions, model, tools, forced } = request;
-  const rows: Row[] = [];
-  for (const section of sections) rows.push(...(await rowsOf(section, request)));
+/**
+ * A request as it was sent. Its counts are exact, and made only now that somebody looks.
+ *
+ * @param before The request that was sent last before it, in any turn.
+ */
+export async function requestView(request: TracedRequest, before?: TracedRequest): Promise<Html> {
+  const { window, sections, model, tools, forced, tracer, turn, step } = request;
+  const bySection = new Map<Section, Row[]>();
+  for (const section of sections) bySection.set(section, await rowsOf(section, request));
+  const rows = [...bySection.values()].flat();
 
   const byKind = new Map<SectionKind, number>();
   for (const { section, tokens } of rows) {
     byKind.set(section.info.kind, (byKind.get(section.info.kind) ?? 0) + tokens);
   }
-  const total = rows.reduce((sum, { tokens }) => sum + tokens, 0);
+  const total = tokensOf(rows);
   const percent = (tokens: number): string => `${((100 * tokens) / window).toFixed(1)}%`;
   const shares = [...byKind];
   const offer = forced ? `${tools[0]!.name} required` : plural(tools.length, 'tool');
 
-  return html`
-    <p>
-      <b>${number(total)}</b>
-      of ${number(window)} tokens (${percent(total)}) · ${model} · ${offer}
-    </p>
-    <div class="window">
-      ${shares.map(
-        ([kind, tokens]) => html`<i data-kind="${kind}" style="width: ${percent(tokens)}"></i>`,
-      )}
-    </div>
-    <ul class="legend">
-      ${shares.map(
-        ([kind, n]) => html`
-          <li data-kind="${kind}">
-            ${kind}
-            <span class="muted">${number(n)} · ${percent(n)}</span>
-          </li>
-        `,
-      )}
-    </ul>
-    ${[...omissions, ...cutsOf(sections)].map((text) => html`<p class="warning">${text}</p>`)}
-    ${tracerView(turn, request)}
-    <h3>Messages as sent</h3>
-    ${rows.map((row, index) => rowView(row, index >= rows.length - 3))}
-  `;
+  return html`<p><b>${number(total)}</b> of ${facts(`${number(window)} tokens (${percent(total)})`, model, offer)}</p>
+<div class="window">${shares.map(([kind, n]) => html`<i data-kind="${kind}" style="width:${percent(n)}"></i>`)}</div>
+<ul class="legend">${shares.map(([kind, n]) => html`<li data-kind="${kind}">${kind} <span class="muted">${number(n)} · ${percent(n)}</span></li>`)}</ul>${[
+    before && html`<p class="repeats">${repeatsOf(before, request)}</p>`,
+    cutsOf(request, (section) => tokensOf(bySection.get(section)!)).map(warning),
+    tracer &&
+      html`<details class="tracer"><summary>The participant's element in prompt-tsx's tracer</summary>
+<iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turn}/${step}/"></iframe></details>`,
+    heading('Messages as sent'),
+    request.alternates &&
+      note('For this model, neighbours of one role were then merged, or parted by a filler.'),
+    rows.map((row, index) => rowView(row, index >= rows.length - 3)),
+  ]}`;
 }
 
-/** Sections that were cut for one reason are told in one line. */
-function cutsOf(sections: readonly Section[]): string[] {
-  const labels = new Map<string, string[]>();
-  for (const { info } of sections) {
-    if (info.cut) labels.set(info.cut, [...(labels.get(info.cut) ?? []), info.label]);
-  }
-  return [...labels].map(([reason, all]) => {
-    const more = all.length > 3 ? ` and ${all.length - 3} more` : '';
-    return `${all.slice(0, 3).join(', ')}${more}: ${reason}`;
+function repeatsOf(before: TracedRequest, request: TracedRequest): string {
+  const sent = ({ sections, tools }: TracedRequest) => ({
+    messages: sections.flatMap(({ messages }) => messages),
+    tools,
   });
+  const { same, of } = repeated(sent(before), sent(request));
+  const which = before.turn === request.turn ? '' : ` of turn ${before.turn}`;
+  const use = before.model === request.model ? 'a cache can serve' : 'went to another model';
+  return `Its first ${Math.floor((100 * same) / of)}% repeats the last request${which}, which ${use}.`;
 }
 
-function tracerView(turn: PageTurn, { tracer, step }: TracedRequest): Content {
-  if (!tracer) return undefined;
-  return html`
-    <details class="tracer">
-      <summary>The participant's element in prompt-tsx's tracer</summary>
-      <iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turn.id}/${step}/"></iframe>
-    </details>
-  `;
-}
-
-async function rowsOf(section: Section, { tools, count }: TracedRequest): Promise<Row[]> {
-  if (section.info.kind === 'tools' && tools.length) {
+async function rowsOf(section: Section, request: TracedRequest): Promise<Row[]> {
+  const { tools, count, showsThinking } = request;
+  const { kind, figures = [] } = section.info;
+  if (kind === 'tools' && tools.length) {
     const tokens = await exactTokens([toolsSection(tools)], count);
     const gist = tools.map(({ name }) => name).join(', ');
-    return [{ section, tokens, role: 'tools', gist, body: prettyJson(JSON.stringify(tools)) }];
+    return [
+      { section, tokens, role: kind, gist, body: prettyJson(JSON.stringify(tools)), figures },
+    ];
   }
   return Promise.all(
-    section.messages.map(async (message) => {
-      const texts = message.content.map(textOfPart);
+    section.messages.map(async (message, index) => {
+      const texts = message.content.map((part) => textOfPart(part, showsThinking));
+      const images = message.content
+        .flatMap((part): unknown =>
+          part instanceof vscode.LanguageModelToolResultPart ? part.content : part,
+        )
+        .filter(isDataPart)
+        .filter(({ mimeType }) => mimeType.startsWith('image/'))
+        .map(({ mimeType, data }) => thumbnail({ mimeType, data: toBase64(data) }));
       return {
         section,
         tokens: await exactTokens([new Cost([message])], count),
         role: message.role === vscode.LanguageModelChatMessageRole.User ? 'user' : 'assistant',
         gist: texts.join(' '),
-        body: texts.map(pre),
+        body: [
+          texts.filter((_, i) => !images.length || !isDataPart(message.content[i])).map(pre),
+          images,
+        ],
+        figures: figures.filter((figure) => figure.message === index),
+        open: images.length > 0,
       };
     }),
   );
 }
 
-function textOfPart(part: unknown): string {
+function textOfPart(part: unknown, showsThinking?: boolean): string {
   if (part instanceof vscode.LanguageModelTextPart) return part.value;
   if (part instanceof vscode.LanguageModelToolCallPart) {
     return `call ${part.callId}: ${part.name} ${JSON.stringify(part.input)}`;
   }
   if (part instanceof vscode.LanguageModelToolResultPart) {
-    return `result ${part.callId}:\n${part.content.map(textOfPart).join('\n')}`;
+    return `result ${part.callId}:\n${part.content.map((one) => textOfPart(one)).join('\n')}`;
   }
-  if (isDataPart(part)) return `(${part.mimeType})`;
-  return `(thinking) ${isObject(part) ? String(part.value) : ''}`;
+  if (isDataPart(part)) return `(${describeData(part.data, part.mimeType)})`;
+  return showsThinking && isObject(part)
+    ? `(thinking) ${String(part.value)}`
+    : '(thinking, not shown)';
 }
 
-function rowView({ section, tokens, role, gist, body }: Row, open: boolean): Html {
-  const { kind, label, cut } = section.info;
-  return html`
-    <details class="message" data-kind="${kind}" ${open && 'open'}>
-      <summary title="${label}">
-        <b>${role}</b>
-        <span class="muted">${kind}${cut && ' (cut)'}</span>
-        <span class="gist">${preview(gist)}</span>
-        <span class="tokens">${number(tokens)}</span>
-      </summary>
-      ${body}
-    </details>
-  `;
+function rowView({ section, tokens, role, gist, body, figures, open }: Row, isLate: boolean): Html {
+  const { kind, label } = section.info;
+  return html`<details class="message" data-kind="${kind}" ${(isLate || open) && 'open'}><summary title="${label}">
+<b>${role}</b><span class="muted">${kind}</span><span class="gist">${preview(gist)}</span>
+${figures.length > 0 && badge('cut', amountsOf(figures) || 'cut')}<span class="tokens">${number(tokens)}</span></summary>${body}</details>`;
 }

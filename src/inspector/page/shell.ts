@@ -12,35 +12,20 @@ export const contentSecurityPolicy = (nonce: string): string =>
  *
  * @param turn The id of the turn to show first.
  */
-export function pageShell(turn: number, parts?: ReadonlyMap<string, Html>): string {
+export function pageShell(turn: string, parts?: ReadonlyMap<string, Html>): string {
   const nonce = crypto.randomUUID();
   const templates = [...(parts ?? [])].map(
     ([path, part]) => html`<template data-part="${path}">${part}</template>`,
   );
-  return html`
-    <!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        ${new Html(contentSecurityPolicy(nonce))}
-        <link rel="icon" href="data:," />
-        <title>Chat turn trace</title>
-        ${new Html(`<style>${STYLE}</style>`)}
-      </head>
-      <body data-turn="${turn}" ${!parts && 'data-live'}>
-        <nav>
-          <h2 id="turns-label">Turns</h2>
-          <ol id="turns" role="listbox" tabindex="0" aria-labelledby="turns-label"></ol>
-          <p id="status" class="warning" role="status"></p>
-          <p class="muted">Tab moves between the lists, and the arrow keys within one.</p>
-        </nav>
-        <header id="summary"></header>
-        <div id="chart"></div>
-        <ol id="timeline" role="listbox" tabindex="0" aria-label="Timeline" autofocus></ol>
-        <main id="detail" tabindex="0"></main>
-        ${templates} ${new Html(`<script nonce="${nonce}">${SCRIPT}</script>`)}
-      </body>
-    </html>
-  `.toString();
+  return html`<!doctype html><html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">${new Html(contentSecurityPolicy(nonce))}
+<link rel="icon" href="data:,"><title>Chat turn trace</title>${new Html(`<style>${STYLE}</style>`)}</head>
+<body data-turn="${turn}" ${!parts && 'data-live'}>
+<nav><h2 id="turns-label">Turns</h2><ol id="turns" role="listbox" tabindex="0" aria-labelledby="turns-label"></ol>
+<p class="muted">Tab moves between the lists, and the arrow keys within one.</p></nav>
+<header><p id="status" class="warning" role="status"></p><div id="summary"></div></header>
+<details id="fold"><summary class="muted">Chart</summary><div id="chart"></div><p id="key" class="muted"></p></details>
+<ol id="timeline" role="listbox" tabindex="0" aria-label="Timeline" autofocus></ol>
+<main id="detail" tabindex="0"></main>
+${templates}${new Html(`<script nonce="${nonce}">${SCRIPT}</script>`)}</body></html>`.toString();
 }

@@ -1,102 +1,143 @@
-import { decided, type RecordedCall, type RecordedDecision } from '../../record/format';
-import { badge, duration, html, pre, prettyJson, type Content, type Html } from './html';
-import { decisionAt, roundAt, timeAt, type PageTurn } from './turn';
+import { isFinal } from '../../../machines/context';
+import type { Repair } from '../../model/faults';
+import { decided, type RecordedDecision, type RecordedFault } from '../../record/format';
+import { toJson } from '../../text/json';
+import { callsAt, decisionsAt, faultAt, responseAt, timeAt } from './atStep';
+import { callsView, innerLink } from './call';
+import { badge, duration, facts, field, heading, html, link, note, number, plural } from './html';
+import { pre, usageText, warning, type Content, type Html } from './html';
+import { innerTurns, type PageTurn } from './PageTurn';
 
 const NO_REQUEST =
-  'A stored record does not hold the prompt. The live trace, in development mode, does.';
+  'A record does not hold the prompt. Only the live trace does, and only for the outermost turn.';
+
+const REPAIRS: Record<Repair, string> = {
+  window: 'fitted to a smaller window',
+  noImages: 'notes in place of images',
+  alternates: 'roles made to alternate',
+  closing: 'a message after the last result',
+  shortIds: 'short call ids',
+  asksInWords: 'the tool asked for in words',
+  unsignedAsText: 'unsigned calls told as text',
+};
 
 /** What happened in one step of a turn. */
 export function stepPart(turn: PageTurn, step: number, request?: Html): Html {
-  const { from, to, event, guard } = turn.record.transitions[step]!;
-  const time = timeAt(turn.record, step);
-  const facts = [from && `from ${from}`, `on ${event}`, guard && `as ${guard}`];
-  return html`
-    <h2>
-      ${to}
-      <span class="muted">${time !== undefined && duration(time)}</span>
-    </h2>
-    <p class="muted">Step ${step + 1}, ${facts.filter(Boolean).join(' ')}</p>
-    ${bodyOf(turn, step, request)}
-  `;
+  const { record } = turn;
+  const { from, to, event, guard } = record.transitions[step]!;
+  const time = record.transitions[step + 1]?.from === null ? undefined : timeAt(turn, step);
+  const how = [from && `from ${from}`, `on ${event}`, guard && `as ${guard}`].filter(Boolean);
+  const resumed = turn.resumptions?.find((one) => one.step === step) ?? (!step && record.resumed);
+  const fault = faultAt(record, step);
+  const asides = innerTurns(turn).filter(
+    ({ id, outer }) => outer!.step === step && /\.\d+$/.test(id),
+  );
+  return html`<h2>${to} <span class="muted">${time !== undefined && duration(time)}</span></h2>${[
+    note(`Step ${step + 1}, ${how.join(' ')}`),
+    resumed ? field('The paused turn goes on here, with the choice', pre(resumed.choice)) : '',
+    fault && faultView(turn, fault),
+    asides.map((aside) => innerLink(aside, 'Open the turn that this step ran')),
+    bodyOf(turn, step, request),
+  ]}`;
 }
 
 function bodyOf(turn: PageTurn, step: number, request?: Html): Content {
   const { record } = turn;
-  const round = roundAt(record, step);
-  const calls = (list: RecordedCall[] = []): Html[] =>
-    list.map((call) => callView(call, turn.running));
+  const { to, guard } = record.transitions[step]!;
+  if (isFinal(to)) return endView(turn, step, request);
+  // What went wrong in the step before explains a wait, a repair or a fallback.
+  const cause = faultAt(record, step - 1);
+  const after = cause && faultView(turn, cause, true);
 
-  switch (record.transitions[step]!.to) {
+  switch (to) {
     case 'render':
     case 'rerender':
-    case 'request':
-      return (
-        request ?? note(turn.requests ? 'No request has been sent with this prompt.' : NO_REQUEST)
-      );
-    case 'stream':
-      if (round?.step !== step || (!round.text && !round.calls.length)) {
-        return note('No text and no calls.');
-      }
-      return [round.text !== '' && [html`<h3>Text</h3>`, pre(round.text)], calls(round.calls)];
+    case 'request': {
+      const lack = turn.requests ? 'This trace holds no request with this prompt.' : NO_REQUEST;
+      const answered = to === 'request' && record.transitions[step + 1]?.to === 'stream';
+      return [
+        guard === 'canRepair' && after,
+        answered && usageView(turn, step + 1),
+        request ?? note(lack),
+      ];
+    }
+    case 'stream': {
+      const { text, whole, goesOn } = responseAt(record, step);
+      return [
+        usageView(turn, step),
+        !!text && [heading(goesOn ? 'Text, going on after the break' : 'Text'), pre(text)],
+        !text && !whole?.calls.length && note('No text and no calls.'),
+        callsView(turn, whole),
+      ];
+    }
     case 'invokeTools':
-      return calls(round?.calls);
+      return callsView(turn, callsAt(record, step));
     case 'backoff':
-      return note('The request failed, and is sent again after this wait.');
+      return [after, note('The request is sent again after this wait.')];
     case 'start':
       return note('Chooses the first state.');
-    case 'done':
-    case 'failed':
-    case 'cancelled':
-      return [
-        record.error !== undefined && [html`<h3>Error</h3>`, pre(record.error)],
-        !!round?.text && [html`<h3>Last text</h3>`, pre(round.text)],
-        record.notes?.map((text) => html`<p class="warning">${text}</p>`),
-        request && [html`<h3>The last request</h3>`, request],
-      ];
-    default: {
-      const decision = decisionAt(record, step);
-      if (!decision) return note('No decision.');
-      const { reject = [], edit = [], answer = [], rewrite = [] } = decision;
-      const touched = [...reject, ...edit, ...answer, ...rewrite];
-      return [decisionView(decision), calls(round?.calls.filter(({ id }) => touched.includes(id)))];
-    }
   }
-}
-
-const note = (text: string): Html => html`<p class="muted">${text}</p>`;
-
-function callView(call: RecordedCall, running: boolean): Html {
-  // A call is stored as cancelled until it has a result.
-  const pending = running && call.status === 'cancelled';
-  return html`
-    <section class="call">
-      <h3>
-        ${call.name} ${badge(pending ? 'pending' : call.status)}
-        <span class="muted">
-          ${call.id}${call.duration !== undefined && ` · ${duration(call.duration)}`}
-        </span>
-      </h3>
-      ${
-        call.originalInput !== undefined && [
-          html`<h4>Input from the model</h4>`,
-          prettyJson(call.originalInput),
-        ]
-      }
-      <h4>Input</h4>
-      ${prettyJson(call.input)}
-      ${!pending && [html`<h4>Result</h4>`, pre(call.result)]}
-      ${call.images?.map(
-        ({ mimeType, data }) => html`<img alt="Result" src="data:${mimeType};base64,${data}" />`,
-      )}
-    </section>
-  `;
-}
-
-function decisionView(decision: RecordedDecision): Html[] {
-  return decided(decision).map(
-    ([key, value]) => html`
-        <h4>${key}</h4>
-        ${pre([value].flat().join(', '))}
-      `,
+  const decisions = decisionsAt(record, step);
+  const message =
+    turn.resumptions?.find((one) => one.step === step + 2)?.question ??
+    record.rounds.find((round) => round.step === step && !round.carried)?.text;
+  const touched = decisions.flatMap(({ allow, reject, edit, answer, rewrite }) =>
+    [allow, reject, edit, answer, rewrite].flatMap((ids) => ids ?? []),
   );
+  const pauses = decisions.some(({ pause }) => pause);
+  return [
+    after,
+    decisions.length ? decisions.map((one) => decisionView(turn, one)) : note('No decision.'),
+    !!message && field('Its message', pre(message)),
+    callsView(turn, callsAt(record, step), pauses ? undefined : touched),
+  ];
+}
+
+/** The model and the tokens of the response that a `stream` step read. */
+function usageView({ record }: PageTurn, step: number): Content {
+  const { model, usage } = faultAt(record, step) ?? responseAt(record, step).whole ?? {};
+  return usage && html`<p class="usage">${facts(model, usageText(usage))}</p>`;
+}
+
+/** @param linked It is shown away from its own step. */
+function faultView({ id, record }: PageTurn, fault: RecordedFault, linked?: boolean): Html {
+  const { step, kind, model, message, repair, window, written } = fault;
+  const how = Object.entries(REPAIRS).find(([name]) => name === repair)?.[1] ?? repair;
+  const next = record.transitions[step + 1];
+  const sequel = facts(
+    !!written && `Broke off after ${plural(written, 'character')}`,
+    how && `Repair: ${how}${window ? ` of ${number(window)} tokens` : ''}`,
+    next && (next.to === 'backoff' ? 'Retried' : `Went on to ${next.to}`),
+  );
+  return html`<section class="fault"><h3>${badge('failed', kind)} ${model}
+${linked && link(`step ${step + 1}`, id, step)}</h3>${pre(message)}${note(sequel)}</section>`;
+}
+
+function decisionView({ record }: PageTurn, decision: RecordedDecision): Html[] {
+  const isLatest = decision === record.decisions!.findLast(({ summary }) => summary);
+  return decided(decision).map(([kind, value]) => {
+    if (kind === 'summary')
+      value = (isLatest && record.summary?.text) || 'Replaced by a later one.';
+    const texts = [value].flat().map((one) => (typeof one === 'string' ? one : toJson(one)));
+    return field(kind, pre(texts.join(', ') || '(none)'));
+  });
+}
+
+function endView(turn: PageTurn, step: number, request?: Html): Content {
+  const { transitions, rounds, error, limit, usage, summary, found, faults, notes } = turn.record;
+  if (step < transitions.length - 1) return note('The turn paused here, and went on later.');
+  const text = rounds.at(-1)?.text;
+  const choices = transitions[step]!.guard === 'pauses' && turn.record.decisions?.at(-1)?.pause;
+  return [
+    limit && warning(`The turn reached its limit of ${limit === 'ms' ? 'time' : limit}.`),
+    error !== undefined && [heading('Error'), pre(error)],
+    !!text && [heading(choices ? 'The turn paused, and asked' : 'Last text'), pre(text)],
+    choices && field('Choices', pre(choices.join(', '))),
+    notes?.map(warning),
+    usage && html`<p class="usage">In all, inner turns included: ${usageText(usage)}</p>`,
+    summary && [heading('Summary of earlier turns'), pre(summary.text)],
+    found && [heading('Tools found in this chat'), pre(found.join(', '))],
+    faults && [heading('Faults'), faults.map((fault) => faultView(turn, fault, true))],
+    request && [heading('The last request'), request],
+  ];
 }

@@ -13,7 +13,7 @@ body {
   margin: 0; padding: 0; height: 100vh; background: var(--page); color: var(--text);
   font: 13px/1.5 system-ui, sans-serif; display: grid;
   grid-template: 'nav head head' auto 'nav chart chart' auto 'nav steps detail' minmax(0, 1fr)
-    / 210px minmax(280px, 360px) minmax(0, 1fr);
+    / 220px minmax(300px, 400px) minmax(0, 1fr);
 }
 * { box-sizing: border-box; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
@@ -23,19 +23,22 @@ h2 { font-size: 15px; } h3 { font-size: 13px; margin: 14px 0 6px; }
 h4 { font-size: 11px; margin: 8px 0 2px; color: var(--muted); }
 .muted { color: var(--muted); font-weight: 400; }
 .warning { color: var(--warn); margin: 4px 0; overflow-wrap: anywhere; }
-.title, .gist, h1 { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; min-width: 0; }
+.gist, .name, h1, header a { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; min-width: 0; }
 pre {
   font: 12px/1.5 var(--mono); margin: 0 0 4px; padding: 8px 10px; border-radius: 6px;
   background: var(--panel); white-space: pre-wrap; overflow-wrap: anywhere; max-height: 24em; overflow: auto;
 }
-img { max-width: 100%; max-height: 240px; }
+figure { margin: 4px 0; }
+img { display: block; min-width: 24px; max-width: min(100%, 240px); max-height: 160px; object-fit: contain; outline: 1px solid var(--line); }
+a { color: var(--accent); }
 .badge {
   font-size: 11px; font-weight: 600; padding: 0 7px; border-radius: 9px; white-space: nowrap;
   color: var(--warn); border: 1px solid currentColor;
 }
-[data-status=ok], [data-status=answered] { color: var(--good); }
-[data-status=running], [data-status=pending] { color: var(--accent); }
-[data-status=failed], [data-status=error], [data-status=timeout], [data-status=invalid] { color: var(--bad); }
+[data-status=ok], [data-status=answered], [data-status=allowed] { color: var(--good); }
+[data-status=running], [data-status=pending], [data-status=sub-agent], [data-status=summary],
+[data-status=resumed], [data-status=continued], [data-status=model] { color: var(--accent); }
+[data-status=failed], [data-status=error], [data-status=timeout], [data-status=invalid], [data-status=unavailable] { color: var(--bad); }
 
 [role=listbox] { overflow: auto; }
 [role=option] { display: flex; gap: 8px; align-items: center; padding: 3px 12px; cursor: pointer; }
@@ -45,22 +48,27 @@ nav {
   grid-area: nav; display: flex; flex-direction: column; min-height: 0;
   background: var(--panel); border-right: 1px solid var(--line);
 }
-nav > h2, nav > p:not(:empty) { padding: 12px; } nav > p { font-size: 11px; }
-#turns { flex: 1; } #turns li { padding-block: 7px; } #turns .title { flex: 1; }
-#summary { grid-area: head; display: flex; gap: 10px; align-items: center; padding: 12px 16px 4px; min-width: 0; }
-#summary h1 { font-size: 17px; } #summary .muted { white-space: nowrap; }
+nav > h2, nav > p { padding: 12px; } nav > p, #turns .muted, #turns .gist, #fold { font-size: 11px; }
+#turns { flex: 1; } #turns li { padding-block: 7px; flex-wrap: wrap; gap: 2px 8px; } #turns .muted { flex: 1; }
+.title { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; overflow-wrap: anywhere; }
+.title, #turns .gist, #summary p { flex: 0 0 100%; min-width: 0; }
+header { grid-area: head; padding: 10px 16px 0; min-width: 0; }
+#status:not(:empty) { padding: 4px 10px; border: 1px solid; border-radius: 6px; }
+#summary { display: flex; flex-wrap: wrap; gap: 0 10px; align-items: center; overflow-wrap: anywhere; }
+h1 { font-size: 17px; max-width: calc(100% - 100px); } #summary p { display: flex; gap: 16px; }
 #timeline { grid-area: steps; border-right: 1px solid var(--line); padding: 6px 0; }
 .index { width: 2.2em; flex: none; text-align: right; color: var(--muted); font-size: 11px; }
-.name { font-weight: 600; } .gist { flex: 1; color: var(--muted); }
+.name { font-weight: 600; flex: none; max-width: 50%; } .gist { flex: 1; color: var(--muted); }
+.marks { display: flex; flex-wrap: wrap; gap: 2px; justify-content: end; }
 .time, .tokens { flex: none; width: 4.8em; text-align: right; font-variant-numeric: tabular-nums; font-size: 11px; }
 .time { background: linear-gradient(var(--accent) 0 0) right bottom / calc(var(--share) * 100%) 2px no-repeat; }
-#detail { grid-area: detail; overflow: auto; padding: 12px 16px 32px; }
-#detail > p { margin-bottom: 8px; }
+#detail { grid-area: detail; overflow: auto; padding: 12px 16px 32px; overflow-wrap: anywhere; }
+#detail > p { margin-bottom: 6px; }
+.fault { border-left: 3px solid var(--bad); padding-left: 10px; margin-bottom: 10px; }
 .call { border-top: 1px solid var(--line); margin-top: 12px; }
 
-#chart { grid-area: chart; padding: 0 16px 6px; border-bottom: 1px solid var(--line); overflow: auto; }
-#chart svg { display: block; margin: auto;  }
-#chart p { font-size: 11px; text-align: right; }
+#fold { grid-area: chart; padding: 2px 16px 4px; border-bottom: 1px solid var(--line); min-width: 0; }
+#chart { overflow: auto; font-size: 13px; } #chart svg { display: block; margin: auto; }
 #chart text { text-anchor: middle; dominant-baseline: central; fill: var(--muted); }
 .state rect { rx: 7px; fill: var(--page); stroke: var(--muted); stroke-opacity: 0.5; stroke-width: 1.2; }
 .state.final rect { rx: 16px; } .state.custom rect { stroke-dasharray: 5 3; }
@@ -73,7 +81,7 @@ nav > h2, nav > p:not(:empty) { padding: 12px; } nav > p { font-size: 11px; }
 .edge path, .entry { fill: none; stroke: light-dark(#b4bbc6, #59616f); stroke-width: 1.1; marker-end: url(#arrow); }
 .edge.taken path, .entry { stroke: var(--accent); stroke-width: 1.5; }
 .edge.selected path { stroke-width: 3; }
-.edge text { font-size: 10px; paint-order: stroke; stroke: var(--page); stroke-width: 3px; }
+.edge text { font-size: 10px; paint-order: stroke; stroke: var(--page); stroke-width: 5px; stroke-linejoin: round; }
 
 [data-kind=tools] { --kind: #8a93a3; } [data-kind=guidance] { --kind: #2aa6b8; }
 [data-kind=history] { --kind: #9a72e0; } [data-kind=prompt] { --kind: #e0719f; }
@@ -85,14 +93,16 @@ nav > h2, nav > p:not(:empty) { padding: 12px; } nav > p { font-size: 11px; }
 .legend li::before { content: '■ '; color: var(--kind); }
 summary { cursor: pointer; }
 .message { border-left: 3px solid var(--kind); margin-bottom: 2px; padding-left: 8px; }
-.message summary { display: flex; gap: 8px; align-items: center; padding: 2px 0; }
+.message summary { display: flex; flex-wrap: wrap; gap: 0 8px; align-items: center; padding: 2px 0; }
 .message summary::before { content: '▸'; color: var(--muted); } .message[open] summary::before { content: '▾'; }
-.message b { width: 5.4em; flex: none; } .message .muted { min-width: 6em; flex: none; }
+.message b { width: 5.4em; flex: none; } .message .muted { min-width: 6.2em; flex: none; }
 .message .gist { color: var(--text); } .message[open] .gist { visibility: hidden; }
 .tracer { margin-top: 8px; }
 iframe { width: 100%; height: 60vh; border: 1px solid var(--line); border-radius: 6px; }
 @media (max-width: 860px) {
-  body { height: auto; grid-template: 'nav' 'head' 'chart' 'steps' 'detail' / minmax(0, 1fr); }
-  [role=listbox] { max-height: 30vh; }
+  body { grid-template: 'nav' auto 'head' auto 'chart' auto 'steps' 26vh 'detail' minmax(45vh, 1fr) / minmax(0, 1fr); }
+  nav, #timeline { border-right: 0; border-bottom: 1px solid var(--line); }
+  nav { min-height: auto; } nav > h2, nav > p { display: none; }
+  #turns { display: flex; flex: none; } #turns li { flex: 0 0 200px; min-width: 0; align-content: space-between; }
 }
 `;

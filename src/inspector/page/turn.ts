@@ -1,123 +1,92 @@
-import type { CustomNode } from '../../../machines/customStates';
-import {
-  decided,
-  type RecordedDecision,
-  type RecordedRound,
-  type TurnRecord,
-} from '../../record/format';
+import { decided } from '../../record/format';
 import { EXITS_NOTE } from '../diagram';
-import type { TracedRequest } from '../TurnTrace';
+import { callsAt, callStatus, decisionsAt, faultAt, responseAt, timeAt } from './atStep';
 import { chartSvg } from './chart';
-import { badge, duration, html, plural, preview, type Html } from './html';
-
-/** A turn as the page shows it. */
-export interface PageTurn {
-  id: number;
-  title: string;
-  record: TurnRecord;
-  /** If so, the record's outcome means nothing yet. */
-  running: boolean;
-  states: readonly CustomNode[];
-  /** A stored record doesn't have them. */
-  requests?: readonly TracedRequest[];
-}
-
-const statusOf = ({ running, record }: PageTurn): string => (running ? 'running' : record.outcome);
-
-/** The latest round at a step. */
-export const roundAt = ({ rounds }: TurnRecord, step: number): RecordedRound | undefined =>
-  rounds.findLast((round) => round.step <= step);
-
-export const decisionAt = (record: TurnRecord, step: number): RecordedDecision | undefined =>
-  record.decisions?.find((decision) => decision.step === step);
-
-/** The time spent in the state that a step entered, once it has been left. */
-export function timeAt({ transitions }: TurnRecord, step: number): number | undefined {
-  const next = transitions[step + 1];
-  return next && next.at - transitions[step]!.at;
-}
-
-/** The list of turns, newest first. A version changes whenever its turn does. */
-export function turnsPart(turns: readonly PageTurn[]): Html {
-  return html`
-    ${turns.toReversed().map((turn) => {
-      const { transitions, rounds } = turn.record;
-      const latest = rounds.at(-1);
-      const finished = latest?.calls.filter(({ status }) => status !== 'cancelled');
-      const version = [
-        transitions.length,
-        latest?.text.length,
-        finished?.length,
-        turn.running,
-      ].join();
-      return html`
-        <li role="option" id="turn-${turn.id}" data-turn="${turn.id}" data-version="${version}">
-          <span class="title">${preview(turn.title)}</span>
-          ${badge(statusOf(turn))}
-        </li>
-      `;
-    })}
-  `;
-}
+import { badge, duration, facts, html, link, note, plural, preview, usageText } from './html';
+import type { Content, Html } from './html';
+import { titleOf } from './list';
+import { statusOf, type PageTurn } from './PageTurn';
 
 /** A turn's heading, chart and timeline, each for the element of the page that has its id. */
 export function turnPart(turn: PageTurn): Html {
-  const { record, running } = turn;
-  const { transitions, rounds } = record;
-  const calls = rounds.reduce((sum, round) => sum + round.calls.length, 0);
-  const facts = [
+  const { transitions, rounds, faults = [], usage } = turn.record;
+  // The wait for the user's choice is no time that the turn took.
+  const times = transitions.map((_, step) =>
+    transitions[step + 1]?.from === null ? undefined : timeAt(turn, step),
+  );
+  const longest = times.reduce((max: number, time = 0) => Math.max(max, time), 1);
+  const models = [...rounds, ...faults].sort((a, b) => a.step - b.step).map(({ model }) => model);
+  const about = facts(
     plural(transitions.filter(({ to }) => to === 'request').length, 'request'),
-    plural(calls, 'tool call'),
-    duration((transitions.at(-1)?.at ?? 0) - (transitions[0]?.at ?? 0)),
-  ];
-  const longest = transitions.reduce((max, _, step) => Math.max(max, timeAt(record, step) ?? 0), 1);
+    plural(rounds.flatMap(({ calls }) => calls).length, 'tool call'),
+    faults.length > 0 && plural(faults.length, 'fault'),
+    duration(times.reduce((sum: number, time = 0) => sum + time, 0)),
+    usage && usageText(usage),
+    [...new Set(models)].filter(Boolean).join(', '),
+  );
 
-  const row = ({ from, to }: TurnRecord['transitions'][number], step: number): Html => {
-    const time = timeAt(record, step);
-    return html`
-      <li
-        role="option"
-        id="step-${step}"
-        data-step="${step}"
-        data-from="${from ?? ''}"
-        data-to="${to}"
-      >
-        <span class="index">${step + 1}</span>
-        <span class="name">${to}</span>
-        <span class="gist">${gistAt(record, step)}</span>
-        <span class="time" style="--share: ${(time ?? 0) / longest}">
-          ${time !== undefined && duration(time)}
-        </span>
-      </li>
-    `;
-  };
-  return html`
-    <div data-for="summary">
-      <h1>${preview(turn.title)}</h1>
-      ${badge(statusOf(turn))}
-      <span class="muted">${facts.join(' · ')}</span>
-    </div>
-    <div data-for="chart">
-      ${chartSvg(turn.states, transitions, running)}
-      <p class="muted">Dashed states are custom. Rare ways are drawn only once taken. ${EXITS_NOTE}</p>
-    </div>
-    <ol data-for="timeline">
-      ${transitions.map(row)}
-    </ol>
-  `;
+  const rows = transitions.map(({ to }, step) => {
+    const time = times[step];
+    const [gist, marks] = summaryAt(turn, step);
+    return html`<li role="option" id="step-${step}" data-step="${step}" data-from="${transitions[step - 1]?.to}" data-to="${to}">
+<span class="index">${step + 1}</span><span class="name">${to}</span><span class="gist">${preview(gist)}</span>
+<span class="marks">${marks}</span>
+<span class="time" style="--share:${(time ?? 0) / longest}">${time !== undefined && duration(time)}</span></li>`;
+  });
+  return html`<div data-for="summary"><h1>${titleOf(turn)}</h1>${badge(statusOf(turn))}${note(about)}<p>${relatives(turn)}</p></div>
+<div data-for="chart">${chartSvg(turn.states, transitions, !!turn.running)}</div>
+<div data-for="key">Dashed states are custom. Rare ways are drawn only once taken. ${EXITS_NOTE}</div>
+<ol data-for="timeline">${rows}</ol>`;
 }
 
-function gistAt(record: TurnRecord, step: number): string {
-  const state = record.transitions[step]!.to;
-  const decision = decisionAt(record, step);
-  if (decision) {
-    return decided(decision)
-      .map(([kind]) => kind)
-      .join(', ');
+function relatives({ outer, resumptions, continuedIn, record }: PageTurn): Content {
+  const earlier = resumptions?.at(-1)?.turn;
+  return [
+    outer && link(`← Inside: ${titleOf(outer.turn)}`, outer.turn.id, outer.step),
+    earlier && link(`← Continues turn ${earlier}`, earlier),
+    record.resumed && 'It continues a paused turn whose earlier steps are not here.',
+    continuedIn && link(`Goes on in turn ${continuedIn} →`, continuedIn),
+  ];
+}
+
+/** A step in a few words, and marks for what should catch the eye. */
+function summaryAt(turn: PageTurn, step: number): [gist: string, marks: Content] {
+  const { record } = turn;
+  const { from, to, guard, event } = record.transitions[step]!;
+  const fault = faultAt(record, step);
+  const decisions = decisionsAt(record, step);
+  const decides = (kind: 'model' | 'pause' | 'summary') => decisions.some((one) => one[kind]);
+  const marks = [
+    fault && badge('failed', fault.kind),
+    guard === 'canRepair' && 'repair',
+    event === 'timeUp' && 'time limit',
+    from === null && (step > 0 || !!record.resumed) && 'resumed',
+    decides('pause') && 'paused',
+    decides('summary') && 'summary',
+    decides('model') &&
+      (faultAt(record, step - 1) || record.transitions[step + 1]?.guard === 'rescues'
+        ? 'fallback'
+        : 'model'),
+  ];
+  let gist = decisions.flatMap((one) => one.model ?? decided(one).map(([kind]) => kind)).join(', ');
+
+  if (to === 'request') {
+    gist = (fault ?? faultAt(record, step + 1) ?? responseAt(record, step + 1).whole)?.model ?? '';
+  } else if (to === 'stream') {
+    const { text, whole } = responseAt(record, step);
+    gist = text || (whole?.calls.length ? plural(whole.calls.length, 'call') : '');
+  } else if (to === 'invokeTools') {
+    const round = callsAt(record, step);
+    const calls = round?.calls ?? [];
+    gist = calls.map(({ name }) => name).join(', ');
+    for (const call of calls) {
+      const status = callStatus(turn, round!, call);
+      marks.push(
+        status !== 'ok' && status,
+        !!call.allowed && 'allowed',
+        call.record && 'sub-agent',
+      );
+    }
   }
-  if (state !== 'invokeTools' && state !== 'stream') return '';
-  const round = roundAt(record, step);
-  if (state === 'invokeTools') return round?.calls.map(({ name }) => name).join(', ') ?? '';
-  if (round?.step !== step) return '';
-  return preview(round.text) || (round.calls.length ? plural(round.calls.length, 'call') : '');
+  return [gist, [...new Set(marks)].map((mark) => (typeof mark === 'string' ? badge(mark) : mark))];
 }

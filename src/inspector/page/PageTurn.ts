@@ -1,0 +1,71 @@
+import type { CustomNode } from '../../../machines/customStates';
+import type { TurnRecord } from '../../record/format';
+import type { TracedRequest } from '../TurnTrace';
+
+/** A turn as the page shows it. */
+export interface PageTurn {
+  /** Its number, and for a turn inside another the way there: `3.1-0` is in round 1, call 0. */
+  id: string;
+  title: string;
+  /** The pieces of a paused turn, joined. */
+  record: TurnRecord;
+  states: readonly CustomNode[];
+  /** If so, the record's outcome means nothing yet. */
+  running?: boolean;
+  /** A stored record doesn't have them. */
+  requests?: readonly TracedRequest[];
+  resumptions?: readonly Resumption[];
+  /** The id of the listed turn that goes on after this one's pause. */
+  continuedIn?: string;
+  /** The turn and the step that started it. */
+  outer?: { turn: PageTurn; step: number };
+}
+
+/** What joining the pieces of a turn loses. */
+export interface Resumption {
+  /** The first step after the pause. */
+  step: number;
+  choice: string;
+  /** The message with which the turn paused. */
+  question?: string;
+  /** The id of the listed turn that paused. */
+  turn?: string;
+}
+
+export const resumptionOf = (earlier: TurnRecord, choice: string, turn?: string): Resumption => ({
+  step: earlier.transitions.length,
+  choice,
+  question: earlier.rounds.at(-1)?.text,
+  turn,
+});
+
+export function statusOf({ running, record, continuedIn }: PageTurn): string {
+  if (running) return 'running';
+  if (continuedIn) return 'continued';
+  const paused = record.paused ?? record.transitions.at(-1)?.guard === 'pauses';
+  return paused ? 'paused' : record.outcome;
+}
+
+/** The turns that ran directly inside one: those of its calls, and those of its custom states. */
+export function innerTurns(turn: PageTurn): PageTurn[] {
+  const { rounds, asides = [], transitions } = turn.record;
+  const inner = (key: string, title: string, record: TurnRecord, step: number): PageTurn => ({
+    id: `${turn.id}.${key}`,
+    title,
+    record,
+    states: [],
+    outer: { turn, step },
+  });
+  const ofCalls = rounds.flatMap(({ calls, step }, r) =>
+    calls.flatMap(({ name, input, record }, c) => {
+      if (!record) return [];
+      const ran = transitions.findIndex(({ to }, i) => i > step && to === 'invokeTools');
+      return inner(`${r}-${c}`, `${name} ${input}`, record, ran < 0 ? step : ran);
+    }),
+  );
+  return ofCalls.concat(
+    asides.map(({ step, record }, n) =>
+      inner(`${n}`, `Started by ${transitions[step]?.to ?? 'a state'}`, record, step),
+    ),
+  );
+}
