@@ -79,8 +79,6 @@ export class Turn {
   response?: { stream: AsyncIterable<unknown>; source: vscode.CancellationTokenSource };
   /** What was thrown for the latest fault. */
   thrown?: unknown;
-  /** The room for the results of the calls that wait in a pause. */
-  room?: number;
   trace?: TurnTrace;
   spans?: Spans;
 
@@ -100,7 +98,6 @@ export class Turn {
     this.references = readToolReferences(request.toolReferences);
     this.journal = new Journal(resumed?.state ?? { ...NEW_TURN, toForce: this.references.forced });
     this.live = new LiveRounds(this.state);
-    this.room = resumed?.progress.room;
     this.useTools(options.tools ?? [], [...this.references.forced, ...this.references.sets.flat()]);
     for (const note of input.notes ?? []) this.note(note);
 

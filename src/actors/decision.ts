@@ -1,13 +1,11 @@
 import type { ActorOutput } from '../../machines/context';
 import type { Decided } from '../journal/events';
-import { pendingCalls } from '../journal/TurnState';
 import { renderText, toPiece, type PromptElementAndProps } from '../prompt/participant';
 import { readToolOutput } from '../record/toolOutput';
 import type { CustomState } from '../states/defineState';
 import { toJson } from '../text/json';
 import { isBlank } from '../text/markdown';
 import type { AnyDecision } from './checkDecision';
-import { roomForResults } from './invokeTools';
 import type { Turn } from './Turn';
 import { vetCalls } from './vetCalls';
 
@@ -23,7 +21,6 @@ export async function applyDecision(
   const { model, tools, goto, pause, data, summary, note } = decision;
   const end = turn.input.canPause && pause ? pause.message : decision.end;
   const feedback = await feedbackText(turn, decision);
-  if (pause && pendingCalls(turn.state).length) turn.room = await roomForResults(turn);
   turn.signal.throwIfAborted();
 
   if (model) turn.model = model;

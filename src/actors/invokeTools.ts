@@ -45,9 +45,9 @@ export async function invokeTools(turn: Turn): Promise<ActorOutput> {
   return { spent: !!meter.spent };
 }
 
-/** The tokens that the results of the open round can share. A resumed turn has no prompt yet. */
-export async function roomForResults({ rendered, state, room, window }: Turn): Promise<number> {
-  if (!rendered) return Math.min(room ?? window / 2, window);
+/** The tokens that the results of the open round can share. A resumed turn may lack a prompt. */
+async function roomForResults({ rendered, state, window }: Turn): Promise<number> {
+  if (!rendered) return window / 2;
   const nextTools = rendered.forced ? rendered.offered : undefined;
   return rendered.prompt.roomForResults(state.open!.text, openCalls(state), nextTools);
 }

@@ -3,7 +3,7 @@ import { brokenText } from '../journal/TurnState';
 import { deniesTools, modelForTools } from '../model/capabilities';
 import { insistingOn } from '../model/forcing';
 import { notesOn } from '../model/repairs';
-import type { Ask } from '../prompt/plan';
+import type { Ask, ThisRound } from '../prompt/plan';
 import { isBlank } from '../text/markdown';
 import type { Tool } from '../tools/tool';
 import { FINAL_ANSWER, READ_MORE } from '../tools/Toolset';
@@ -27,9 +27,9 @@ export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
   for (const note of notesOn(turn.model.id, turn.quirks)) turn.note(note);
 
   const wanted = takesTools ? wantedTool(turn, last) : undefined;
-  const canReadMore =
-    takesTools && turn.toolset.has(READ_MORE) && turn.window >= MIN_WINDOW_TO_READ_MORE;
-  const build = (readMore: boolean) => buildRequest(turn, { last, takesTools, wanted, readMore });
+  const canReadMore = mayReadMore(turn);
+  const rounds = turn.live.told(turn.state);
+  const build = (readMore: boolean) => buildRequest(turn, rounds, { last, wanted, readMore });
   try {
     let request =
       canReadMore && turn.state.hasCut ? await build(true).catch(unlessTooLarge) : undefined;
@@ -44,6 +44,27 @@ export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
     throw isTooLarge(error) ? faultOf('model', error, 'tooLong') : error;
   }
 }
+
+/**
+ * Gives a resumed turn the prompt that it had when it paused, which no record holds. Waiting calls
+ * and states need it: for what `read_more` reads, the room for results, and the turns left out.
+ */
+export async function restorePrompt(turn: Turn): Promise<void> {
+  const { state } = turn;
+  if (!state.transitions.some(({ from }) => from === 'render' || from === 'rerender')) return;
+  const rounds = turn.live.told(state);
+  const plan = { last: false, readMore: state.hasCut && mayReadMore(turn) };
+  try {
+    // Where a provider repeats its ids, the history's calls had theirs before this turn's.
+    if (rounds.length && turn.input.history.length) await buildRequest(turn, [], plan);
+    turn.rendered = await buildRequest(turn, rounds, plan);
+  } catch {
+    // The next render meets the same fault, in a state that can report it.
+  }
+}
+
+const mayReadMore = ({ model, toolset, window }: Turn): boolean =>
+  !deniesTools(model) && toolset.has(READ_MORE) && window >= MIN_WINDOW_TO_READ_MORE;
 
 const isTooLarge = (error: unknown): boolean =>
   error instanceof Error && error.name === 'PromptTooLargeError';
@@ -73,20 +94,16 @@ function wantedTool(turn: Turn, last: boolean): Tool | undefined {
 
 async function buildRequest(
   turn: Turn,
-  {
-    last,
-    takesTools,
-    wanted,
-    readMore,
-  }: Record<'last' | 'takesTools' | 'readMore', boolean> & { wanted?: Tool },
+  rounds: readonly ThisRound[],
+  { last, wanted, readMore }: { last: boolean; wanted?: Tool; readMore: boolean },
 ): Promise<RenderedRequest> {
   const { model, toolset, window, summary } = turn;
   const { dialect } = turn.quirks;
+  const takesTools = !deniesTools(model);
   const offered = takesTools ? await offeredTools(turn, readMore) : [];
   const tools = wanted ? [insistingOn(toolset.define(wanted, model), model)] : offered;
   const toolName = (name: string): string => toolset.sentName(name);
 
-  let rounds = turn.live.told(turn.state);
   let ask: Ask | undefined;
   const broken = brokenText(turn.state);
   if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];

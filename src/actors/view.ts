@@ -27,7 +27,7 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
     rounds: Object.freeze(rounds),
     pendingCalls: Object.freeze(latest.filter(({ status }) => status === 'pending')),
     results: Object.freeze(latest.filter(({ status }) => status !== 'pending')),
-    decisions: Object.freeze(state.decisions.map(freeze<RecordedDecision>)),
+    decisions: Object.freeze(state.decisions.map(viewOfDecision)),
     model,
     window: turn.window,
     tools: Object.freeze([...toolset.tools]),
@@ -69,6 +69,10 @@ function turnsBetween({ input: { history } }: Turn, from: number, end: number): 
   }
   return turns.reverse();
 }
+
+/** A copy, since a resumed turn's decisions belong to the chat's history, which is not ours to freeze. */
+const viewOfDecision = (decision: RecordedDecision): RecordedDecision =>
+  viewed(decision, () => JSON.parse(JSON.stringify(decision)) as RecordedDecision);
 
 const viewOfRound = (turn: Turn, round: RecordedRound): RoundView =>
   viewed(round, () => ({

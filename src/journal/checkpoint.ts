@@ -13,8 +13,6 @@ export interface Progress extends Pick<TurnContext, 'rounds' | 'rescues' | 'endi
   states: string[];
   /** What the budget has been charged. */
   used: { calls: number; tokens: number; ms: number };
-  /** The tokens that the results of the waiting calls may share. */
-  room?: number;
 }
 
 /** A call with only those of its payloads that the record doesn't hold whole. */

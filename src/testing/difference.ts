@@ -56,7 +56,7 @@ function describe(
   recorded: TurnRecord,
 ): string {
   if (!transition) return 'absent';
-  const { from, to, guard, index } = transition;
+  const { from, to, event, guard, index } = transition;
   const facts = guard ? [guard] : [];
 
   const decision = decisions?.find(({ step }) => step === index - 1);
@@ -71,7 +71,8 @@ function describe(
     // Texts, data and model ids can change, or be shrunk in the record, with no change to the flow.
     facts.push(Array.isArray(value) || kind === 'goto' ? `${kind} ${String(value)}` : kind);
   }
-  if (from === 'invokeTools' && to !== 'cancelled') {
+  // Which calls had finished when a turn was stopped is a matter of time, and a replay takes none.
+  if (from === 'invokeTools' && to !== 'cancelled' && event !== 'timeUp') {
     const calls = rounds.findLast(({ step }) => step < index)?.calls ?? [];
     facts.push(...calls.map(({ name, status }) => `${name} ${status}`));
   }

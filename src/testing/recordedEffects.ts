@@ -2,12 +2,13 @@ import vscode = require('vscode');
 import type { Effects } from '../actors/effects';
 import { Faulted } from '../actors/faults';
 import { EMPTY_RESPONSE } from '../actors/stream';
+import type { Fault } from '../journal/TurnState';
 import { RepairMemory } from '../model/repairs';
 import type { RecordedFault, TurnRecord, Usage } from '../record/format';
 import { lastText } from '../turn/result';
 import { LanguageModelDataPart } from './vscode/languageModel';
 
-type Recorded = Omit<RecordedFault, 'step' | 'model'>;
+type Recorded = Omit<RecordedFault, 'step' | 'model'> & Partial<Pick<Fault, 'origin'>>;
 
 /** A model and tools that do what a record says that they did. */
 export function recordedEffects(record: TurnRecord): Effects {
@@ -74,15 +75,17 @@ function faultAt(
   if (fault || (next !== 'backoff' && next !== 'failed')) return fault;
   if (next === 'backoff')
     return { kind: 'outage', message: 'A passing fault, as recorded.', retry: true };
+  // No state before `failed` was given it, so it may have been the author's: `transformText`, say.
   return {
+    origin: 'author',
     kind: 'other',
     message: error,
     written: rounds.find((round) => round.step === step)?.text.length,
   };
 }
 
-const thrown = ({ kind, message, retry, repair, window }: Recorded): Faulted =>
-  new Faulted(new Error(message), { origin: 'model', kind, message, retry, repair, window });
+const thrown = ({ origin = 'model', kind, message, retry, repair, window }: Recorded): Faulted =>
+  new Faulted(new Error(message), { origin, kind, message, retry, repair, window });
 
 const usagePart = ({ input, output }: Usage): unknown =>
   LanguageModelDataPart.json({ prompt_tokens: input, completion_tokens: output }, 'usage');

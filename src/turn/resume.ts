@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { restorePrompt } from '../actors/render';
 import type { Turn, TurnInput } from '../actors/Turn';
 import { vetWaitingCalls } from '../actors/vetCalls';
 import { fromPaused } from '../journal/checkpoint';
@@ -73,7 +74,7 @@ export function resumeIfChosen(input: TurnInput): TurnInput {
   };
 }
 
-/** Finds the model and the tools that states had chosen before the pause, which it knows by name. */
+/** Brings back what is live: the model and the tools that states had chosen, and the prompt. */
 export async function restore(turn: Turn): Promise<void> {
   const { decisions } = turn.state;
   const names = decisions.findLast((decision) => decision.tools)?.tools;
@@ -90,5 +91,6 @@ export async function restore(turn: Turn): Promise<void> {
     if (model) turn.model = model;
     else turn.note(`The model ${id} is gone after the pause, so ${turn.model.id} goes on.`);
   }
+  await restorePrompt(turn);
   await vetWaitingCalls(turn);
 }

@@ -121,5 +121,5 @@ function finish(turn: Turn, { value, context }: FinalSnapshot, ms: number): Fini
   const { outer } = turn.input;
   outer?.turn.journal.append({ type: 'nested', callId: outer.callId, record });
   const used = { ...turn.meter.used, ms };
-  return { turn, record, progress: { rounds, rescues, ending, spent, used, room: turn.room } };
+  return { turn, record, progress: { rounds, rescues, ending, spent, used } };
 }
