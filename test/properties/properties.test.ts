@@ -1,0 +1,51 @@
+import { expect } from 'chai';
+import { FEATURES, featuresOf } from './features';
+import { PROPERTIES } from './properties';
+import { howToRepeat } from './howToRepeat';
+
+/** Checks a property for the first seeds, and returns the features that they reached. */
+async function holds(name, count) {
+  const { planOf, check } = PROPERTIES[name];
+  const reached = new Set();
+  for (let seed = 1; seed <= count; seed++) {
+    const stage = await check(planOf(seed)).catch((error) => {
+      error.message += `\n${howToRepeat(name, seed)}`;
+      throw error;
+    });
+    for (const log of stage.logs) for (const one of featuresOf(log, stage)) reached.add(one);
+  }
+  return [...reached];
+}
+
+describe('any conversation', function () {
+  this.timeout(0);
+  // Plans misuse the library on purpose.
+  const { warn } = console;
+  before(() => void (console.warn = () => {}));
+  after(() => void (console.warn = warn));
+
+  it('keeps every rule, whatever features and faults it meets', async () => {
+    const reached = await holds('conversations', 500);
+    const missed = FEATURES.filter((feature) => !reached.includes(feature));
+    expect(missed, 'features that no conversation reached').to.deep.equal([]);
+  });
+
+  it('gives the same next prompt from its record as from its journal', async () => {
+    expect(await holds('journal', 60)).to.include.members(['decision feedback', 'status ok']);
+  });
+
+  it('makes the same requests and runs the same tools if it pauses anywhere', async () => {
+    expect(await holds('pausing', 50)).to.include.members(['a choice is taken', 'status ok']);
+  });
+
+  it('replays with no difference', async () => {
+    expect(await holds('replaying', 80)).to.include.members(['a choice is taken', 'fault outage']);
+  });
+
+  it('survives damage to its records, and then runs only what was shown and allowed', async () => {
+    expect(await holds('damage', 50)).to.include.members([
+      'a turn resumes in spite of damage',
+      'a turn does not resume',
+    ]);
+  });
+});
