@@ -131,7 +131,7 @@ describe('the machine in the trace page', () => {
         expect(await choose('approveTools')).to.include('Allow this tool call?');
         expect(await choose('approveTools', 1)).to.match(/with the choice\s+Allow/);
         expect(await choose('approveTools', 3)).to.match(/with the choice\s+Skip/);
-        expect(await textsOf('.edge[data-from=done] text')).to.deep.equal(['resumed ×2']);
+        expect(await textsOf('.edge[data-from=done] text')).to.deep.equal(['resumed\u2009×2']);
         await readAll();
         await screenshot(`resumed-${kind}`);
       });
@@ -142,8 +142,9 @@ describe('the machine in the trace page', () => {
         const setup = { maxInputTokens: 4000, history: earlierTurns(9, 2400) };
         await open(await chatWith(['Ok'], options, setup).send('Hi'));
         expect(await marks()).to.deep.equal(['summarizeHistory: summary']);
-        if (kind === 'live')
+        if (kind === 'live') {
           expect(await choose('request')).to.include('a summary stands for them');
+        }
         await readAll();
         expect(await choose('summarizeHistory')).to.include(`Summary ${HOSTILE}`);
         await follow('Open the turn that this step ran', 'Started by summarizeHistory');
@@ -246,7 +247,7 @@ describe('the machine in the trace page', () => {
     const chat = pausing();
     await chat.send('Write it');
     await openLink(await chat.send('Allow'));
-    expect(await textOf('#turn-2')).to.include('continues 1 · after "Allow"');
+    expect(await textOf('#turn-2')).to.include('continues #1 · after "Allow"');
     expect(await choose('request')).to.include('Messages as sent');
     await page.getByRole('link', { name: 'Continues turn 1' }).click();
     await page.locator('#summary').getByText('continued').waitFor();
@@ -372,6 +373,8 @@ describe('the machine in the trace page', () => {
     }
     expect([...colours]).to.deep.equal(['rgb(255, 255, 255)', 'rgb(27, 29, 34)']);
     await follow("Open the sub-agent's turn", 'research');
+    // A chart that was made out of another's nodes keeps nothing of that one.
+    expect(await count('.edge[transform], .edge[data-state], .state[data-to]')).to.equal(0);
     await page.locator('#fold summary').click();
     await screenshot('narrow-sub-agent');
   });

@@ -83,16 +83,17 @@ describe("the trace page, and the user's place", () => {
       const turns = [];
       for (const title of titles) turns.push(await chat.send(title));
       if (kind === 'live') await open(...turns);
-      else
+      else {
         await openFile(
           turns.map(({ record }) => record),
           { titles },
         );
+      }
 
       expect(await textsOf('#turns .title')).to.deep.equal(
         titles.with(2, '(no question)').toReversed(),
       );
-      expect(await textOf('#turn-2 .muted')).to.match(/^2 \d+:\d\d:\d\d/);
+      expect(await textOf('#turn-2 .muted')).to.match(/^#2 \d+:\d\d:\d\d/);
       const isWhole = (title) => title.scrollHeight <= title.clientHeight;
       expect(await page.locator('#turn-2 .title').evaluate(isWhole)).to.equal(true);
       expect(await count('#pwned')).to.equal(0);

@@ -60,7 +60,12 @@ export function innerTurns(turn: PageTurn): PageTurn[] {
     calls.flatMap(({ name, input, record }, c) => {
       if (!record) return [];
       const ran = transitions.findIndex(({ to }, i) => i > step && to === 'invokeTools');
-      return inner(`${r}-${c}`, `${name} ${input}`, record, ran < 0 ? step : ran);
+      return inner(
+        `${r}-${c}`,
+        `${name}: ${input.replace(/^\{"task":"(.*)"\}$/s, '$1')}`,
+        record,
+        ran < 0 ? step : ran,
+      );
     }),
   );
   return ofCalls.concat(

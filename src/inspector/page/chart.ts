@@ -39,7 +39,9 @@ ${!line && !nth && html`<path class="entry" d="M${-width / 2 - 18} 0h18"/>`}
   const edges = routes
     .toSorted((a, b) => Math.sign(a.edge.taken) - Math.sign(b.edge.taken))
     .map(({ edge: { from, to, label, taken }, path, x, y, roomy }) => {
-      const text = [roomy && taken && label, taken > 1 && `×${taken}`].filter(Boolean).join(' ');
+      const text = [roomy && taken && label, taken > 1 && `×${taken}`]
+        .filter(Boolean)
+        .join('\u2009');
       const group = (content: Html): Html =>
         html`<g class="edge${taken > 0 && ' taken'}" data-from="${from}" data-to="${to}">${content}</g>`;
       return [

@@ -24,8 +24,9 @@ export interface Flow {
 export function flowOf(states: readonly CustomNode[], path: readonly Transition[]): Flow {
   const places = new Map<string, string>(states.map(({ name, before }) => [name, before]));
   path.forEach(({ to }, step) => {
-    if (!BUILT_IN_STATES.includes(to) && !places.has(to))
+    if (!BUILT_IN_STATES.includes(to) && !places.has(to)) {
       places.set(to, placeAt(path, step, places));
+    }
   });
   const chain = (anchor: string): string[] => [
     ...[...places.keys()].filter((name) => places.get(name) === anchor),

@@ -11,7 +11,7 @@ const CORNER = 6;
 /** Arcs meet states on a grid, so that no two run on top of each other. */
 const GRID = 11;
 /** The heights of the bands for arcs: above the first line, between the two, and below the second. */
-const BANDS = [52, 84, 30] as const;
+const BANDS = [58, 90, 26] as const;
 const LINE_Y = [BANDS[0] + NODE_HEIGHT / 2, BANDS[0] + BANDS[1] + 1.5 * NODE_HEIGHT] as const;
 
 interface Node {
@@ -84,7 +84,8 @@ export function layOut({ lines, edges }: Flow): {
     (lanes[lane] ??= []).push([middle, reach]);
 
     return () => {
-      const depth = (lane + 1) * Math.min(LANE, (BANDS[band]! - 7) / lanes.length);
+      const depth =
+        (lane + 1) * Math.min(LANE, (BANDS[band]! - (band === 1 ? 13 : 7)) / lanes.length);
       const y = (band === 2 ? LINE_Y[1] : LINE_Y[0]) + (band ? 1 : -1) * (NODE_HEIGHT / 2 + depth);
       const bend = Math.sign(x2 - x1) * Math.min(CORNER, Math.abs(x2 - x1) / 2);
       const from = (node: Node, by: number): number => Math.sign(y - node.y) * by;

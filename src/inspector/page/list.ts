@@ -13,7 +13,7 @@ export function listPart(turns: readonly PageTurn[]): Html {
     const began = record.transitions[last?.turn ? last.step : 0]?.at;
     return html`<li role="option" id="turn-${id}" data-turn="${id}" data-version="${running ? Date.now() : status}">
 <span class="title" title="${titleOf(turn)}">${titleOf(turn)}</span>
-<span class="muted"><b>${id}</b> <time data-at="${began}"></time></span>${badge(status)}
-${last && html`<span class="gist">${facts(last.turn && `continues ${last.turn}`, `after "${preview(last.choice)}"`)}</span>`}</li>`;
+<span class="muted"><b>#${id}</b> <time data-at="${began}"></time></span>${badge(status)}
+${last && html`<span class="gist">${facts(last.turn && `continues #${last.turn}`, `after "${preview(last.choice)}"`)}</span>`}</li>`;
   })}`;
 }

@@ -81,8 +81,12 @@ function repeatsOf(before: TracedRequest, request: TracedRequest): string {
   });
   const { same, of } = repeated(sent(before), sent(request));
   const which = before.turn === request.turn ? '' : ` of turn ${before.turn}`;
-  const use = before.model === request.model ? 'a cache can serve' : 'went to another model';
-  return `Its first ${Math.floor((100 * same) / of)}% repeats the last request${which}, which ${use}.`;
+  const model = before.model === request.model ? '' : ', which went to another model';
+  const percent = Math.floor((100 * same) / of);
+  if (percent) return `Its first ${percent}% repeats the last request${which}${model}.`;
+  const why =
+    JSON.stringify(before.tools) === JSON.stringify(request.tools) ? '' : ' The tools differ.';
+  return `It does not start like the last request${which}${model}.${why}`;
 }
 
 async function rowsOf(section: Section, request: TracedRequest): Promise<Row[]> {

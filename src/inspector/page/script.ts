@@ -47,8 +47,11 @@ function patch(parent, next) {
       continue;
     }
     if (node.attributes) {
-      for (const { name, value } of node.attributes) {
-        if (name !== 'open' && old.getAttribute(name) !== value) old.setAttribute(name, value);
+      for (const { name } of [...old.attributes, ...node.attributes]) {
+        const value = node.getAttribute(name);
+        if (name === 'open' || old.getAttribute(name) === value) continue;
+        if (value === null) old.removeAttribute(name);
+        else old.setAttribute(name, value);
       }
       patch(old, node);
     } else if (!node.data.startsWith(old.data)) old.data = node.data;

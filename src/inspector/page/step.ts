@@ -96,7 +96,7 @@ function bodyOf(turn: PageTurn, step: number, request?: Html): Content {
 /** The model and the tokens of the response that a `stream` step read. */
 function usageView({ record }: PageTurn, step: number): Content {
   const { model, usage } = faultAt(record, step) ?? responseAt(record, step).whole ?? {};
-  return usage && html`<p class="usage">${facts(model, usageText(usage))}</p>`;
+  return usage && html`<p>Usage${!!model && ` of ${model}`}: ${usageText(usage)}</p>`;
 }
 
 /** @param linked It is shown away from its own step. */
@@ -105,7 +105,9 @@ function faultView({ id, record }: PageTurn, fault: RecordedFault, linked?: bool
   const how = Object.entries(REPAIRS).find(([name]) => name === repair)?.[1] ?? repair;
   const next = record.transitions[step + 1];
   const sequel = facts(
-    !!written && `Broke off after ${plural(written, 'character')}`,
+    !!written &&
+      !!responseAt(record, step).text &&
+      `Broke off after ${plural(written, 'character')}`,
     how && `Repair: ${how}${window ? ` of ${number(window)} tokens` : ''}`,
     next && (next.to === 'backoff' ? 'Retried' : `Went on to ${next.to}`),
   );
@@ -116,8 +118,9 @@ ${linked && link(`step ${step + 1}`, id, step)}</h3>${pre(message)}${note(sequel
 function decisionView({ record }: PageTurn, decision: RecordedDecision): Html[] {
   const isLatest = decision === record.decisions!.findLast(({ summary }) => summary);
   return decided(decision).map(([kind, value]) => {
-    if (kind === 'summary')
+    if (kind === 'summary') {
       value = (isLatest && record.summary?.text) || 'Replaced by a later one.';
+    }
     const texts = [value].flat().map((one) => (typeof one === 'string' ? one : toJson(one)));
     return field(kind, pre(texts.join(', ') || '(none)'));
   });
@@ -134,7 +137,7 @@ function endView(turn: PageTurn, step: number, request?: Html): Content {
     !!text && [heading(choices ? 'The turn paused, and asked' : 'Last text'), pre(text)],
     choices && field('Choices', pre(choices.join(', '))),
     notes?.map(warning),
-    usage && html`<p class="usage">In all, inner turns included: ${usageText(usage)}</p>`,
+    usage && html`<p>Usage in all: ${usageText(usage)}</p>`,
     summary && [heading('Summary of earlier turns'), pre(summary.text)],
     found && [heading('Tools found in this chat'), pre(found.join(', '))],
     faults && [heading('Faults'), faults.map((fault) => faultView(turn, fault, true))],

@@ -81,7 +81,7 @@ h1 { font-size: 17px; max-width: calc(100% - 100px); } #summary p { display: fle
 .edge path, .entry { fill: none; stroke: light-dark(#b4bbc6, #59616f); stroke-width: 1.1; marker-end: url(#arrow); }
 .edge.taken path, .entry { stroke: var(--accent); stroke-width: 1.5; }
 .edge.selected path { stroke-width: 3; }
-.edge text { font-size: 10px; paint-order: stroke; stroke: var(--page); stroke-width: 5px; stroke-linejoin: round; }
+.edge text { font-size: 11px; paint-order: stroke; stroke: var(--page); stroke-width: 5px; stroke-linejoin: round; }
 
 [data-kind=tools] { --kind: #8a93a3; } [data-kind=guidance] { --kind: #2aa6b8; }
 [data-kind=history] { --kind: #9a72e0; } [data-kind=prompt] { --kind: #e0719f; }
@@ -102,7 +102,7 @@ iframe { width: 100%; height: 60vh; border: 1px solid var(--line); border-radius
 @media (max-width: 860px) {
   body { grid-template: 'nav' auto 'head' auto 'chart' auto 'steps' 26vh 'detail' minmax(45vh, 1fr) / minmax(0, 1fr); }
   nav, #timeline { border-right: 0; border-bottom: 1px solid var(--line); }
-  nav { min-height: auto; } nav > h2, nav > p { display: none; }
+  #chart { margin-inline: -12px; } nav { min-height: auto; } nav > h2, nav > p { display: none; }
   #turns { display: flex; flex: none; } #turns li { flex: 0 0 200px; min-width: 0; align-content: space-between; }
 }
 `;

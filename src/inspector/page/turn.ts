@@ -68,7 +68,9 @@ function summaryAt(turn: PageTurn, step: number): [gist: string, marks: Content]
         ? 'fallback'
         : 'model'),
   ];
-  let gist = decisions.flatMap((one) => one.model ?? decided(one).map(([kind]) => kind)).join(', ');
+  let gist = decisions
+    .flatMap((one) => one.model ?? one.pause ?? decided(one).map(([kind]) => kind))
+    .join(', ');
 
   if (to === 'request') {
     gist = (fault ?? faultAt(record, step + 1) ?? responseAt(record, step + 1).whole)?.model ?? '';
