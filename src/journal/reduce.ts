@@ -16,7 +16,8 @@ const MAX_FAULT_CHARS = 2000;
 export function reduce(state: TurnState, event: TurnEvent): TurnState {
   switch (event.type) {
     case 'entered':
-      return { ...state, transitions: state.transitions.concat(event.transition) };
+      // V8 concatenates two arrays many times faster than an array and an item.
+      return { ...state, transitions: state.transitions.concat([event.transition]) };
     case 'noted':
       return withNote(state, event.note);
     case 'rendering':

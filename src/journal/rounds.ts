@@ -57,5 +57,5 @@ export function close(state: TurnState, unfinished: Unfinished, at: number): Tur
     );
     return { ...call, result };
   });
-  return { ...next, held, open: undefined, rounds: state.rounds.concat({ ...round, calls }) };
+  return { ...next, held, open: undefined, rounds: state.rounds.concat([{ ...round, calls }]) };
 }

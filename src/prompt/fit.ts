@@ -43,7 +43,7 @@ export const pinnedSections = ({ guidance, instructions, summary }: Pinned): Sec
   present(guidance, ...instructions, summary);
 
 export const turnSections = ({ attachments, dropped, rounds }: ThisTurn): Section[] =>
-  attachments.concat(dropped?.note ?? [], rounds);
+  attachments.concat(present(dropped?.note), rounds);
 
 /**
  * Chooses what fits the window. For as long as it can, that is the last request with the new rounds

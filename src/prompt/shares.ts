@@ -4,8 +4,6 @@
 export const HISTORY_RESERVE = 1 / 4;
 /** History that was left out comes back once this much is free. */
 export const COMEBACK = 2 / 5;
-/** What the lines that stand for old rounds may take, while newer rounds are not whole. */
-export const LINES = 1 / 3;
 /** A folder's tree has no natural end. */
 export const TREE = 1 / 8;
 
@@ -35,6 +33,12 @@ export function clearing(window: number, tokensPerRequest: number): number {
   const wanted = REQUESTS_PER_CLEARING * tokensPerRequest;
   return Math.min(Math.max(wanted, window * CLEARING.least), window * CLEARING.most);
 }
+
+/**
+ * The tokens that the lines which stand for old rounds may take, while newer rounds are not whole.
+ * Beyond some two hundred rounds, a line is worth less than what it keeps out.
+ */
+export const linesBudget = (window: number): number => Math.min(window / 3, 16_000);
 
 /** The tokens that a summary of the history may take. A clearing always has room for them. */
 export const summaryBudget = (window: number): number => Math.floor(Math.min(window / 8, 8000));

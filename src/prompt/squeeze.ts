@@ -4,7 +4,7 @@ import { exactTokens, exactUpTo, tokensOf } from './Cost';
 import type { RoundSections } from './RoundSections';
 import type { Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
-import { clearing, CUT_DOWN, EVEN_SPLIT, HUGE, LINES, TOEHOLD } from './shares';
+import { clearing, CUT_DOWN, EVEN_SPLIT, HUGE, linesBudget, TOEHOLD } from './shares';
 
 /** What a request holds of this turn's attachments and rounds. */
 export interface ThisTurn {
@@ -28,7 +28,7 @@ export async function squeeze(
   const older = rounds.slice(0, -1);
   for (const round of older) if (!round.brief) await round.shrink();
   const whole = tokensOf(older.map((round) => round.whole));
-  const lines = Math.min(tokensOf(older.map(({ brief }) => brief!)), window * LINES);
+  const lines = Math.min(tokensOf(older.map(({ brief }) => brief!)), linesBudget(window));
   const wanted =
     whole +
     (await exactUpTo(
@@ -74,7 +74,7 @@ async function fitOlder(
       whole -= rounds[gone]!.whole.tokens;
     }
   };
-  dropWhile(() => lines > room || (lines > window * LINES && whole > room));
+  dropWhile(() => lines > room || (lines > linesBudget(window) && whole > room));
 
   let note: Section | undefined;
   for (let told = 0; told < gone;) {

@@ -45,9 +45,9 @@ async function measure({ prepare, warmUps = 15, runs = 15 }) {
     stats.calls = 0;
     await new Promise(setImmediate);
     const stop = watchThread();
-    const start = performance.now();
+    const start = clocks();
     await run();
-    const ms = performance.now() - start;
+    const [ms, cpu] = clocks().map((now, i) => now - start[i]);
     const hold = stop();
 
     // The floor tokenizes what was sent once. It comes second, so the tokenizer's cache is warm.
@@ -56,6 +56,7 @@ async function measure({ prepare, warmUps = 15, runs = 15 }) {
     for (const text of texts) countTokens(text);
     samples.push({
       ms,
+      cpu,
       hold,
       floor: performance.now() - floorStart,
       calls: stats.calls,

@@ -24,6 +24,7 @@ row(
   'Work',
   'Time, ms',
   'Less by',
+  'CPU time, ms',
   'Floor, ms',
   'First run, ms',
   'Longest hold, ms',
@@ -32,7 +33,7 @@ row(
   'Peak memory, MB',
   'Text sent',
 );
-row(...Array(10).fill('---'));
+row(...Array(11).fill('---'));
 for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.includes(filter))) {
   const theirs = oursOnly ? undefined : measure(name, 'original');
   const ours = measure(name, 'ours');
@@ -47,6 +48,7 @@ for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.
     name,
     pair('ms'),
     times('ms'),
+    pair('cpu'),
     format(ours.floor),
     pair('firstMs'),
     pair('hold'),
