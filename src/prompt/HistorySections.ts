@@ -1,6 +1,6 @@
 import { earlierTurnBefore } from '../record/earlierTurns';
 import { isRequestTurn } from '../record/history';
-import { BYTES_PER_TOKEN, Cost, exactTokens, tokensOf } from './Cost';
+import { BYTES_PER_TOKEN, exactTokens, tokensOf } from './Cost';
 import { bytesOf, EarlierTurn, type Entries, type Form } from './EarlierTurn';
 import { needsMore, roundness, turnsToSend } from './historyStart';
 import type { HistoryFrom, HistoryRoom, Reach } from './historyStart';
