@@ -44,7 +44,7 @@ describe('a request in the trace page', () => {
     await choose('request', 1);
     const [history, cut] = await textsOf('#detail .warning');
     const gone = 9 - (chat.requests[1].text.match(/Question \d/g)?.length ?? 0);
-    const [, tokens] = /left out \(about ([\d,]+) tokens\), as the window was full/.exec(history);
+    const [, tokens] = /left out \(about ([\d,]+) tokens\), as the window filled up/.exec(history);
     expect(history).to.include(`${gone} of 9 earlier turns left out`);
     expect(figure(tokens)).to.be.closeTo(gone * 610, gone * 60);
     expect(cut).to.include(`of ${whole.length.toLocaleString('en-US')} characters sent, in `);
