@@ -74,7 +74,10 @@ export default defineConfig(
       eqeqeq: 'error',
       // For `import * as`, tsc would copy the module and add 700 bytes of helpers to each file.
       '@typescript-eslint/no-require-imports': ['error', { allowAsImport: true }],
-      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
+      '@typescript-eslint/no-unused-vars': [
+        'error',
+        { argsIgnorePattern: '^_', ignoreRestSiblings: true },
+      ],
     },
   },
   {

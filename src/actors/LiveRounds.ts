@@ -17,8 +17,9 @@ export class LiveRounds {
   private readonly made: ThisRound[] = [];
 
   constructor({ rounds, open }: TurnState) {
-    for (const { calls } of [...rounds, ...(open ? [open] : [])])
+    for (const { calls } of [...rounds, ...(open ? [open] : [])]) {
       for (const { id } of calls) this.ids.claim(id);
+    }
   }
 
   /** The object that a tool returned, unless its result has been replaced or withheld. */

@@ -12,8 +12,9 @@ import { windowOf } from '../model/window';
 import type { Spans } from '../observers/Spans';
 import type { Prompt } from '../prompt/Prompt';
 import { TurnPrompt } from '../prompt/TurnPrompt';
-import { carriedOver, type CarriedOver } from '../record/earlierTurns';
-import type { TurnRecord } from '../record/format';
+import { leftByEarlierTurns, type LeftByEarlierTurns } from '../record/earlierTurns';
+import type { RecordedFault, TurnRecord } from '../record/format';
+import type { CustomState } from '../states/defineState';
 import { builtInTools } from '../tools/builtIn';
 import type { Tool } from '../tools/tool';
 import { Toolset } from '../tools/Toolset';
@@ -32,9 +33,18 @@ export interface TurnInput {
   canPause?: boolean;
   resumed?: Resumed;
   outer?: Outer;
+  /** Where each state comes from that an outer turn imposes, by its name here. */
+  owners?: ReadonlyMap<string, Owner>;
+  /** The name of the sub-agent that this turn is. */
+  agent?: string;
   /** The tool through which the model gives typed output. */
   finalAnswer?: Tool;
   notes?: readonly string[];
+}
+
+export interface Owner {
+  turn: Turn;
+  state: CustomState;
 }
 
 /** A paused turn that goes on. */
@@ -69,7 +79,7 @@ export class Turn {
   readonly prompt: TurnPrompt;
   readonly live: LiveRounds;
   readonly meter: Meter;
-  readonly carried: CarriedOver;
+  readonly earlier: LeftByEarlierTurns;
   readonly references: ReturnType<typeof readToolReferences>;
 
   model: vscode.LanguageModelChat;
@@ -94,7 +104,7 @@ export class Turn {
     this.options = options;
     this.model = options.model ?? request.model;
     this.meter = new Meter(options.budget, outer?.turn.meter);
-    this.carried = carriedOver(history);
+    this.earlier = leftByEarlierTurns(history);
     this.references = readToolReferences(request.toolReferences);
     this.journal = new Journal(resumed?.state ?? { ...NEW_TURN, toForce: this.references.forced });
     this.live = new LiveRounds(this.state);
@@ -106,7 +116,7 @@ export class Turn {
       request,
       history,
       historyStart:
-        sent === undefined ? this.carried.historyStart : Math.max(0, history.length - sent),
+        sent === undefined ? this.earlier.historyStart : Math.max(0, history.length - sent),
       prompt: options.prompt,
       instructions: options.instructions,
       token: this.token,
@@ -120,23 +130,36 @@ export class Turn {
 
   /** What the present model has refused, in this turn or an earlier one. */
   get quirks(): Quirks {
-    const repairs = this.state.faults.filter(({ model }) => model === String(this.model.id));
-    return withRepairs(this.input.effects.repairs.recall(this.model), repairs);
+    return withRepairs(this.input.effects.repairs.recall(this.model), this.faults);
+  }
+
+  /** Those of the present model. Two vendors may have the same id. */
+  get faults(): RecordedFault[] {
+    const { id, vendor } = this.model;
+    return this.state.faults.filter(
+      (one) => one.model === String(id) && one.vendor === String(vendor),
+    );
   }
 
   get window(): number {
-    const { model, request, options } = this;
-    const picked = model.id === request.model?.id ? chosenWindow(request) : undefined;
-    return windowOf(model, options.maxInputTokens, picked, this.quirks.window);
+    const { model, options } = this;
+    return windowOf(model, options.maxInputTokens, this.pickedFor(model), this.quirks.window);
+  }
+
+  /** The context size that the user picked, which holds for inner turns too. */
+  private pickedFor(model: vscode.LanguageModelChat): number | undefined {
+    const { request, outer } = this.input;
+    const isPicked = model.id === request.model?.id && model.vendor === request.model?.vendor;
+    return (isPicked ? chosenWindow(request) : undefined) ?? outer?.turn.pickedFor(model);
   }
 
   /** The latest summary, made in this turn or an earlier one. */
-  get summary(): CarriedOver['summary'] {
+  get summary(): LeftByEarlierTurns['summary'] {
     const { summary } = this.state;
     const { length } = this.input.history;
     return summary
       ? { text: summary.text, end: Math.max(0, length - summary.except) }
-      : this.carried.summary;
+      : this.earlier.summary;
   }
 
   /** For actors. It throws once the turn is stopped, so that late work leaves no mark. */
@@ -151,7 +174,7 @@ export class Turn {
 
   /** Offers these tools from now on, and those that earlier turns found. */
   offerFound(tools: readonly string[]): void {
-    this.append({ type: 'found', tools: [...tools, ...this.state.found, ...this.carried.found] });
+    this.append({ type: 'found', tools: [...tools, ...this.state.found, ...this.earlier.found] });
   }
 
   useTools(tools: readonly Tool[], referenced: readonly string[] = []): void {

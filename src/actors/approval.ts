@@ -33,6 +33,8 @@ export function lacksApproval(turn: Turn, call: OpenCall): CallEnd | undefined {
 }
 
 function needs(turn: Turn, { name, approves }: CustomState, call: OpenCall): boolean {
+  // A state that wraps another's `run` has no `approves`, and is known only by its `allow`.
+  if (!approves) return !!call.passedOverBy?.includes(name);
   try {
     return typeof approves === 'function'
       ? approves(viewOfCall(turn, call))

@@ -75,11 +75,13 @@ export function checkDecision(
       'the name of a tool on offer',
     ]),
     summary: whole(STRING),
+    say: whole(STRING),
     note: whole(STRING),
     pause(name, value) {
       check(name, value, PAUSE);
-      if (goto || end !== undefined)
+      if (goto || end !== undefined) {
         throw new TypeError(`${name} cannot be combined with "goto" or "end".`);
+      }
     },
     end: whole(STRING),
     data: () => {},

@@ -2,7 +2,8 @@ import vscode = require('vscode');
 import { createActor, type AnyActorLogic } from 'xstate';
 import type { Actor, ActorOutput } from '../../machines/context';
 import { stepOf } from '../journal/TurnState';
-import type { CustomState, StateInput } from '../states/defineState';
+import type { CustomState, StateInput, WholeInput } from '../states/defineState';
+import { isObject } from '../text/json';
 import { checkDecision } from './checkDecision';
 import { applyDecision } from './decision';
 import { stateFault, type Faulted } from './faults';
@@ -52,7 +53,11 @@ export class CustomStateWork {
     let stale = false;
     try {
       for (;;) {
-        const decision = checkDecision(turn, state, (await this.decide(choice)) ?? {});
+        const decision = checkDecision(
+          turn,
+          state,
+          this.limited((await this.decide(choice)) ?? {}),
+        );
         const output = await applyDecision(turn, state, decision);
         stale ||= !!output.stale;
         if (!decision.pause || canPause) return { ...output, stale };
@@ -70,12 +75,28 @@ export class CustomStateWork {
     }
   }
 
+  /** An outer turn's state guards this one's calls. It may narrow its tools, but doesn't steer it. */
+  private limited(decision: unknown): unknown {
+    const { state, turn } = this;
+    if (!turn.input.owners?.has(state.name) || !isObject(decision)) return decision;
+    const { tools } = decision;
+    const narrows =
+      Array.isArray(tools) && tools.every((tool) => turn.toolset.tools.includes(tool));
+    const ignored = ['model', 'require', 'summary', ...(narrows ? [] : ['tools'])].filter(
+      (key) => decision[key] !== undefined,
+    );
+    if (ignored.length) {
+      turn.note(`Ignored from the outer turn's state "${state.name}": ${ignored.join(', ')}.`);
+    }
+    return Object.fromEntries(Object.entries(decision).filter(([key]) => !ignored.includes(key)));
+  }
+
   private decide(choice: string | undefined): unknown {
     const { state, turn } = this;
     turn.signal.throwIfAborted();
-    const input: StateInput = {
+    const input: WholeInput = {
       turn: viewOf(turn, state),
-      request: turn.request,
+      request: (turn.input.owners?.get(state.name)?.turn ?? turn).request,
       response: turn.options.responseStreamOptions?.stream,
       token: turn.token,
       signal: turn.signal,

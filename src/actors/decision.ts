@@ -39,6 +39,7 @@ export async function applyDecision(
     data: data === undefined ? undefined : toJson(data),
     require: decision.require,
     summary: summary === undefined ? summary : { text: summary, except: notSummarized(turn) },
+    say: decision.say,
     note: note || undefined,
     pause: pause && [...pause.choices],
     goto: end === undefined ? goto : undefined,

@@ -32,7 +32,7 @@ export async function modelFault(
   diagnosis: Diagnosis = diagnose(error),
 ): Promise<Faulted> {
   if (error instanceof Faulted) return error;
-  const { model, prompt, dialect, forced } = turn.rendered!;
+  const { prompt, dialect, forced } = turn.rendered!;
   const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
   const messages = diagnosis.repair ? prompt.messages() : [];
   const parts = messages.flatMap(({ content }) => content);
@@ -43,7 +43,7 @@ export async function modelFault(
     hasData: [...parts, ...results.flatMap(({ content }) => content)].some(isDataPart),
     hasCalls: results.length > 0,
     endsOnResult: !!messages.at(-1)?.content.some(isResult),
-    shrunk: turn.state.faults.filter((one) => one.window && one.model === model.id).length,
+    shrunk: turn.faults.filter(({ window }) => window).length,
     tokens: () => exactTokens(prompt.sections, prompt.count),
   });
   const { kind, advice, retry, waitMs } = diagnosis;
@@ -58,7 +58,12 @@ export function recordFault(turn: Turn, thrown: unknown): ActorFailure {
   turn.thrown = cause;
   // A provider may go on working after its stream has failed or stalled.
   turn.response?.source.cancel();
-  turn.append({ type: 'faulted', fault, model: String(turn.model.id) });
+  turn.append({
+    type: 'faulted',
+    fault,
+    model: String(turn.model.id),
+    vendor: String(turn.model.vendor),
+  });
   return {
     ofModel: fault.origin === 'model',
     repairable: !!fault.repair,

@@ -43,7 +43,7 @@ async function choose(turn: Turn, readMore: boolean): Promise<Tool[]> {
   const fits = all.length <= MAX_TOOLS && (await costOf(turn, toolset.tools, limit)) <= limit;
   if (fits) return all;
 
-  const { found } = turn.state.found.length ? turn.state : turn.carried;
+  const { found } = turn.state.found.length ? turn.state : turn.earlier;
   const names = [
     ...turn.state.found,
     ...turn.references.forced,

@@ -32,9 +32,7 @@ export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<Acto
   const response = await read(turn);
   const usage = usageOf(turn, response);
   // Only now, since an error may merely quote the words of a fault.
-  const repairs = turn.state.faults.filter(
-    (one) => one.repair && one.model === model.id && !isBadImage(one),
-  );
+  const repairs = turn.faults.filter((one) => one.repair && !isBadImage(one));
   if (repairs.length) turn.input.effects.repairs.remember(model, repairs);
 
   const isEmpty =

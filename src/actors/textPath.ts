@@ -1,5 +1,5 @@
 import { brokenText } from '../journal/TurnState';
-import { Continuation } from '../text/Continuation';
+import { Continuation, sharedStart } from '../text/Continuation';
 import { PartQueue } from '../text/PartQueue';
 import type { Turn } from './Turn';
 
@@ -13,7 +13,10 @@ export interface TextPath {
 /** Text goes through the author's `transformText`, and loses any start that is shown already. */
 export function textPath(turn: Turn): TextPath {
   const write = (text: string): void => void (text && turn.append({ type: 'wrote', text }));
-  const rest = new Continuation(brokenText(turn.state), write);
+  const shown = brokenText(turn.state);
+  const rest = new Continuation(shown, write, () =>
+    turn.note('A response that broke off repeated itself, and the repeat was left out.'),
+  );
   const { transformText } = turn.options;
   if (!transformText) {
     return { add: (text) => rest.add(text), end: async (broken) => void (broken || rest.end()) };
@@ -25,6 +28,7 @@ export function textPath(turn: Turn): TextPath {
   let failure: Error | undefined;
   async function* source(): AsyncGenerator<string> {
     try {
+      if (shown) yield shown;
       yield* queue;
     } catch (error) {
       cutOff = true;
@@ -32,17 +36,25 @@ export function textPath(turn: Turn): TextPath {
     }
   }
   const transformed = (async () => {
+    // What to remove can depend on the text before, so that goes in first, and its echo is dropped.
+    let echo = '';
+    if (shown) for await (const text of transformText(only(shown))) echo += text;
+    // What a transform adds at its end is no part of the echo.
+    if (echo.startsWith(shown)) echo = shown;
     for await (const text of transformText(source())) {
       if (cutOff) return;
       if (typeof text !== 'string') throw new TypeError('It must yield strings.');
-      rest.add(text);
+      const same = sharedStart(echo, text);
+      echo = same < text.length ? '' : echo.slice(same);
+      if (same < text.length) rest.add(text.slice(same));
     }
   })().catch((cause: unknown) => {
     // The error's own message may quote the text, so it is not shown or stored.
-    if (!cutOff)
+    if (!cutOff) {
       failure = new Error('"transformText" failed, so the rest of the response was withheld.', {
         cause,
       });
+    }
   });
 
   return {
@@ -58,4 +70,8 @@ export function textPath(turn: Turn): TextPath {
       if (!broken) rest.end();
     },
   };
+}
+
+async function* only(text: string): AsyncGenerator<string> {
+  yield text;
 }

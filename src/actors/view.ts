@@ -2,7 +2,13 @@ import type { OpenCall } from '../journal/TurnState';
 import { earlierTurnBefore } from '../record/earlierTurns';
 import type { RecordedCall, RecordedDecision, RecordedRound } from '../record/format';
 import { earlierData, latestData } from '../record/history';
-import type { CustomState, LeftOutTurn, TurnCall, TurnView } from '../states/defineState';
+import type {
+  CustomState,
+  LeftOutTurn,
+  TurnCall,
+  TurnView,
+  WholeView,
+} from '../states/defineState';
 import { parseObject } from '../text/json';
 import type { Turn } from './Turn';
 
@@ -17,7 +23,7 @@ function viewed<T>(source: object, make: () => T): T {
 }
 
 /** What a custom state sees of the turn at this moment. */
-export function viewOf(turn: Turn, { name, before, initialData }: CustomState): TurnView {
+export function viewOf(turn: Turn, { name, before, initialData }: CustomState): WholeView {
   const { state, model, toolset, rendered, summary } = turn;
   const { open, fault } = state;
   const rounds = state.rounds.map((round) => viewOfRound(turn, round));
@@ -25,7 +31,9 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
   if (open) rounds.push(Object.freeze({ text: open.text, calls: Object.freeze(latest) }));
   return Object.freeze({
     rounds: Object.freeze(rounds),
-    pendingCalls: Object.freeze(latest.filter(({ status }) => status === 'pending')),
+    pendingCalls: Object.freeze(
+      latest.filter(({ status, builtIn }) => status === 'pending' && !builtIn),
+    ),
     results: Object.freeze(latest.filter(({ status }) => status !== 'pending')),
     decisions: Object.freeze(state.decisions.map(viewOfDecision)),
     model,
@@ -42,12 +50,21 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
       return end > from ? viewed(rendered!, () => turnsBetween(turn, from, end)) : [];
     },
     get data(): unknown {
-      const json = latestData(state, name) ?? earlierData(turn.input.history, name);
+      const json = keptData(turn, name);
       // As a field, so that data from a damaged record reads as none.
       const kept = parseObject(`{"data":${json}}`);
       return 'data' in kept ? kept.data : initialData;
     },
   });
+}
+
+/** In an inner turn, an outer turn's state starts from what it has kept there. */
+function keptData({ state, input }: Turn, name: string): string | undefined {
+  const owner = input.owners?.get(name);
+  return (
+    latestData(state, name) ??
+    (owner ? keptData(owner.turn, owner.state.name) : earlierData(input.history, name))
+  );
 }
 
 function turnsBetween({ input: { history } }: Turn, from: number, end: number): LeftOutTurn[] {

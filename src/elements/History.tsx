@@ -123,8 +123,9 @@ function piecesIn(history: readonly Turn[]): Map<Turn, ToldRound[]> {
     const last = history[end - 1]!;
     if (!isResponseTurn(last) || !peek(last.result, 'resumed')) continue;
     const { start, rounds } = earlierTurnBefore(history, end);
-    for (const entry of history.slice(start + 1, end))
+    for (const entry of history.slice(start + 1, end)) {
       pieces.set(entry, entry === last ? rounds : []);
+    }
     end = start + 1;
   }
   return pieces;

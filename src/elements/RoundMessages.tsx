@@ -27,10 +27,12 @@ export function messagesOf({ text, calls, feedback = [] }: ToldRound): PromptPie
     function: { name, arguments: input },
   }));
   const messages: PromptPiece[] = [];
-  if (text || calls.length)
+  if (text || calls.length) {
     messages.push(<AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>);
-  for (const call of calls)
+  }
+  for (const call of calls) {
     messages.push(<ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>);
+  }
   for (const note of feedback) messages.push(<UserMessage>{note}</UserMessage>);
   return messages;
 }

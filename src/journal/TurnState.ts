@@ -14,6 +14,8 @@ export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> 
   refusal?: CallEnd;
   /** The states that have allowed it. */
   allowedBy?: readonly string[];
+  /** The states that approve calls, and passed this one over as it could not run. */
+  passedOverBy?: readonly string[];
   /** The last state that changed its input, or whether it can run. */
   changedBy?: string;
   startedAt?: number;
@@ -31,7 +33,7 @@ export interface OpenRound extends Omit<RecordedRound, 'calls'> {
 }
 
 /** Why a state's work failed. It is classified once, where it happens. */
-export interface Fault extends Omit<RecordedFault, 'step' | 'model' | 'written'> {
+export interface Fault extends Omit<RecordedFault, 'step' | 'model' | 'vendor' | 'written'> {
   /** `author` is the participant's element, its stream or its `transformText`. */
   origin: 'model' | 'author' | 'state';
   advice?: string;

@@ -37,6 +37,9 @@ export function decideCall(call: OpenCall, decision: Decided): OpenCall {
   const { id } = call;
   if (edit?.[id] !== undefined) call = { ...withInput(call, edit[id]), changedBy: state };
   if (allow?.includes(id)) call = { ...call, allowedBy: [...(call.allowedBy ?? []), state] };
+  else if (allow && call.refusal) {
+    call = { ...call, passedOverBy: [...(call.passedOverBy ?? []), state] };
+  }
   if (reject?.[id] !== undefined) {
     return { ...call, end: { status: 'rejected', result: `The call was rejected: ${reject[id]}` } };
   }

@@ -8,9 +8,13 @@ import type { OpenCall, OpenRound, TurnState } from './TurnState';
 
 /** What the turn needs back from outside its journal. */
 export interface Progress extends Pick<TurnContext, 'rounds' | 'rescues' | 'ending' | 'spent'> {
-  /** The anchor of the state that paused, and the names of all the turn's states. */
+  /** The anchor of the state that paused, and the names of the states that come before it. */
   before: string;
   states: string[];
+  /** The model that a state chose. */
+  model?: { vendor: string; id: string };
+  /** The tools that a state chose: among the options, registered, or made by that state. */
+  tools?: [name: string, source: 'options' | 'host' | 'state'][];
   /** What the budget has been charged. */
   used: { calls: number; tokens: number; ms: number };
 }

@@ -11,9 +11,10 @@ export function decide(before: TurnState, decision: Decided, at: number): TurnSt
   // A state that waits for the user has not had its last word on the results.
   let state = pause ? before : seenBy(before, decision.state);
   const recorded = toRecorded(decision, step);
-  if (Object.keys(recorded).length === 2) return state;
+  const isEmpty = Object.keys(recorded).length === 2;
+  if (!isEmpty || decision.allow) state = inCalls(state, (call) => decideCall(call, decision));
+  if (isEmpty) return state;
 
-  state = inCalls(state, (call) => decideCall(call, decision));
   state = {
     ...state,
     decisions: [...state.decisions, recorded],
@@ -45,6 +46,7 @@ function paused(state: TurnState, name: string, choices: readonly string[]): Tur
 function toRecorded(decision: Decided, step: number): RecordedDecision {
   const {
     state,
+    say: _say,
     allow = [],
     edit,
     answer,

@@ -25,6 +25,8 @@ export interface Decided extends Pick<RecordedDecision, Plain> {
   answer?: ByCallId<ToolOutput>;
   rewrite?: ByCallId<ToolOutput>;
   summary?: TurnRecord['summary'];
+  /** Markdown for the user alone. */
+  say?: string;
   /** The message with which the turn ends, or with `pause` waits for the next request. */
   end?: string;
 }
@@ -61,7 +63,7 @@ export type TurnEvent =
     }
   /** A response was empty, and will not be asked for again. */
   | { type: 'silent' }
-  | { type: 'faulted'; fault: Fault; model: string }
+  | { type: 'faulted'; fault: Fault; model: string; vendor: string }
   /** `by` is the custom state whose decision made the check needful. */
   | { type: 'vetted'; verdicts: ByCallId<Verdict>; by?: string }
   | { type: 'found'; tools: readonly string[] }

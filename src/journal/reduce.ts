@@ -6,7 +6,7 @@ import { endCall, vetCall } from './calls';
 import { decide } from './decide';
 import type { TurnEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
-import { brokenText, openCalls, stepOf, type Fault, type TurnState } from './TurnState';
+import { brokenText, openCalls, stepOf, type TurnState } from './TurnState';
 
 /** How many found tools a chat remembers. */
 const MAX_FOUND = 60;
@@ -41,7 +41,7 @@ export function reduce(state: TurnState, event: TurnEvent): TurnState {
     case 'silent':
       return withNote(state, 'The model gave an empty response.');
     case 'faulted':
-      return withFault(state, event.fault, event.model);
+      return withFault(state, event);
     case 'vetted':
       return inCalls(state, (call) => {
         const verdict = event.verdicts[call.id];
@@ -65,7 +65,7 @@ export function reduce(state: TurnState, event: TurnEvent): TurnState {
     case 'passedBy':
       return seenBy(state, event.state);
     case 'finished':
-      return finish(state, event.outcome, event.at);
+      return finish(state, event);
   }
 }
 
@@ -74,7 +74,10 @@ const goesOn = (state: TurnState): boolean =>
   brokenText(state) !== '' &&
   !state.decisions.some(({ step, feedback }) => feedback && step > state.open!.step);
 
-function withFault(state: TurnState, fault: Fault, model: string): TurnState {
+function withFault(
+  state: TurnState,
+  { fault, model, vendor }: TurnEvent & { type: 'faulted' },
+): TurnState {
   if (fault.origin !== 'model') return { ...state, fault };
   const { kind, retry, repair, window, usage } = fault;
   const message = cutMiddle(fault.message, MAX_FAULT_CHARS);
@@ -84,6 +87,7 @@ function withFault(state: TurnState, fault: Fault, model: string): TurnState {
     kind,
     message,
     model,
+    vendor,
     retry,
     repair,
     window,
@@ -98,15 +102,19 @@ function withNested(state: TurnState, record: TurnRecord, callId?: string): Turn
     (call) => call.id === callId && !call.record && !call.end,
   );
   if (index >= 0) return inCall(state, index, (call) => ({ ...call, record }));
-  // A call's further turns are out of reach of a state that rewrites its result.
+  // No state rewrites an aside, so one that may hold an unchecked result keeps no text.
+  const isSafe = callId === undefined && !state.open?.unseenBy.length;
   const aside = {
     step: stepOf(state),
-    record: callId === undefined ? record : withoutTexts(record),
+    record: isSafe ? record : withoutTexts(record),
   };
   return { ...state, asides: [...state.asides, aside] };
 }
 
-function finish(state: TurnState, outcome: TurnRecord['outcome'], at: number): TurnState {
+function finish(
+  state: TurnState,
+  { outcome, limit, at }: TurnEvent & { type: 'finished' },
+): TurnState {
   const { sent, history, transitions, faults } = state;
   // A response that was stopped reports nothing, but has been paid for.
   const stopped =
@@ -121,5 +129,5 @@ function finish(state: TurnState, outcome: TurnRecord['outcome'], at: number): T
       `Earlier turns left out, as the window has no room: ${history.leftOut}.`,
     );
   }
-  return close(state, outcome === 'cancelled' ? outcome : 'skipped', at);
+  return close(state, outcome === 'cancelled' || limit === 'ms' ? 'cancelled' : 'skipped', at);
 }

@@ -11,8 +11,9 @@ const isCount = (value: unknown): value is number => Number.isInteger(value) && 
 
 /** The figures in Copilot's last part of a response. They may be absent, or -1. */
 export function usageIn(part: unknown): Reported | undefined {
-  if (!isDataPart(part) || part.mimeType !== 'usage' || !ArrayBuffer.isView(part.data))
+  if (!isDataPart(part) || part.mimeType !== 'usage' || !ArrayBuffer.isView(part.data)) {
     return undefined;
+  }
   const usage = parseObject(new TextDecoder().decode(part.data));
   const { prompt_tokens: input, completion_tokens: output, prompt_tokens_details: details } = usage;
   // No request is empty, so an input of 0 is a provider's way of saying nothing.

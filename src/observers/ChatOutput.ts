@@ -48,15 +48,17 @@ export class ChatOutput {
     private readonly outlets: Outlets,
     { open }: TurnState,
   ) {
-    for (const call of open?.calls ?? [])
+    for (const call of open?.calls ?? []) {
       if (call.end && !isWithheld(call, open!)) this.shownCalls.add(call.id);
+    }
   }
 
   readonly observe = (event: TurnEvent, state: TurnState, before: TurnState): void => {
     switch (event.type) {
       case 'entered':
-        if (event.transition.to === 'backoff')
+        if (event.transition.to === 'backoff') {
           this.progress(`${WAITS[state.fault!.kind] ?? 'The request failed.'} Trying again…`);
+        }
         return;
       case 'requested':
         return this.references(event.references as (vscode.Uri | vscode.Location)[]);
@@ -85,6 +87,7 @@ export class ChatOutput {
         this.closeRound(state, before);
         return this.explain(event.limit);
       case 'decided':
+        this.paragraph(event.decision.say ?? '');
         if (event.decision.end === undefined) return;
         this.closeRound(state, before);
         this.paragraph(event.decision.end);
@@ -103,10 +106,11 @@ export class ChatOutput {
 
   private explain(limit: TurnRecord['limit']): void {
     try {
-      if (limit)
+      if (limit) {
         this.paragraph(
           `*This turn reached its ${this.outlets.nameOf(limit)}. Send another message to go on.*`,
         );
+      }
     } catch {
       // A stream that has closed must not cost the record.
     }
@@ -117,6 +121,7 @@ export class ChatOutput {
     if (!markdown) return;
     if (this.wroteText) this.last = 'paragraph';
     this.text(markdown);
+    this.last = 'paragraph';
   }
 
   /** Shows the results that were held back, and those that no tool made. */

@@ -64,8 +64,9 @@ export class Spans {
     try {
       this.record(event, state);
     } catch (error) {
-      if (!this.warned)
+      if (!this.warned) {
         console.warn('chat-turn-machine: the tracer threw; the turn goes on.', error);
+      }
       this.warned = true;
     }
   };

@@ -30,7 +30,7 @@ interface Rendered extends Pick<
   'renderer' | 'instructions' | 'attachments' | 'history'
 > {
   model: vscode.LanguageModelChat;
-  traits: string;
+  key: string;
   tools: WeakMap<object, Section>;
   /** The rounds as they were planned, and their sections. */
   planned: ThisRound[];
@@ -153,17 +153,8 @@ export class TurnPrompt {
   private async renderedFor(plan: RequestPlan): Promise<Rendered> {
     const { model, window, dialect, readMore, toolName } = plan;
     const hasTools = plan.tools.length > 0;
-    const { noImages, alternates, shortIds, unsignedAsText } = dialect;
-    const traits = [
-      window,
-      hasTools,
-      readMore,
-      noImages,
-      alternates,
-      shortIds,
-      unsignedAsText,
-    ].join();
-    if (this.rendered?.model === model && this.rendered.traits === traits) return this.rendered;
+    const key = [window, hasTools, readMore, ...Object.keys(dialect).sort()].join();
+    if (this.rendered?.model === model && this.rendered.key === key) return this.rendered;
 
     const { reader, source } = this;
     const renderer = new SectionRenderer(
@@ -178,7 +169,7 @@ export class TurnPrompt {
     const attached = attachmentsOf(source.request.references);
     return (this.rendered = {
       model,
-      traits,
+      key,
       renderer,
       tools: new WeakMap(),
       instructions: await AttachmentSections.renderAll(

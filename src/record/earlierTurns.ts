@@ -52,14 +52,14 @@ export function earlierTurnBefore(entries: readonly HistoryEntry[], end: number)
 }
 
 /** What a turn takes over from the records of earlier ones. Indices are those of the history. */
-export interface CarriedOver {
+export interface LeftByEarlierTurns {
   historyStart?: number;
   summary?: { text: string; end: number };
   found: readonly string[];
 }
 
 /** Records count entries back from their own turn, since an author may pass a part of a history. */
-export function carriedOver(entries: readonly HistoryEntry[]): CarriedOver {
+export function leftByEarlierTurns(entries: readonly HistoryEntry[]): LeftByEarlierTurns {
   const latest = <Field extends keyof TurnRecord>(field: Field) => {
     for (let end = entries.length; end > 0; end--) {
       const result = resultOf(entries[end - 1]);

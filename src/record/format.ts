@@ -73,8 +73,9 @@ export interface RecordedFault {
   step: number;
   kind: FaultKind;
   message: string;
-  /** The model's id. */
+  /** The model's id, and its vendor. */
   model: string;
+  vendor?: string;
   /** It may pass, so it was retried if a retry was left. */
   retry?: true;
   /** How the next request was changed. For `window`, that is the new size. */

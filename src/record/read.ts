@@ -34,6 +34,7 @@ const fault = shape({
   kind: string,
   message: string,
   model: string,
+  vendor: optional(string),
   retry: flag,
   repair: optional(string),
   window: optional(number),

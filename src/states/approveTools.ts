@@ -48,11 +48,8 @@ export function approveTools(options: ApproveToolsOptions = {}): CustomState<nev
   if (ask !== undefined && ask !== 'chat' && typeof ask !== 'function') {
     throw new TypeError('approveTools: "ask" must be "chat", or a function.');
   }
-  // A call that cannot run is no question for the user.
   const needsApproval = (call: TurnCall): boolean =>
-    !call.builtIn &&
-    !call.problem &&
-    (typeof tools === 'function' ? tools(call) : tools.includes(call.name));
+    typeof tools === 'function' ? tools(call) : tools.includes(call.name);
 
   return defineState({
     name,
@@ -60,7 +57,8 @@ export function approveTools(options: ApproveToolsOptions = {}): CustomState<nev
     approves: tools,
     when: (turn) => turn.pendingCalls.some(needsApproval),
     run(input) {
-      const calls = input.turn.pendingCalls.filter(needsApproval);
+      // A call that cannot run is no question for the user. Without `allow`, it never will.
+      const calls = input.turn.pendingCalls.filter((call) => !call.problem && needsApproval(call));
       if (ask === 'chat' && input.canPause) return askInChat(calls, input, describe);
       return askEach(
         calls,
@@ -115,8 +113,10 @@ async function askInChat(
   { turn, choice }: StateInput,
   describe: Describe,
 ): Promise<Decision> {
-  if (!calls.length) return {};
-  if (choice === SKIP) return { reject: Object.fromEntries(calls.map(({ id }) => [id, REFUSED])) };
+  if (!calls.length) return { allow: [] };
+  if (choice === SKIP) {
+    return { allow: [], reject: Object.fromEntries(calls.map(({ id }) => [id, REFUSED])) };
+  }
   // The options may have changed during the pause, and Allow holds only for what was shown.
   const marks = calls.map(({ id, name, input }) => hash(JSON.stringify([id, name, input])));
   const shown: unknown[] = choice === ALLOW && Array.isArray(turn.data) ? turn.data : [];

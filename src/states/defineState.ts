@@ -36,7 +36,7 @@ export interface LeftOutTurn {
 export interface TurnView<Data = unknown> {
   /** The model's responses so far. Before `done`, the last is the answer. */
   readonly rounds: readonly { readonly text: string; readonly calls: readonly TurnCall[] }[];
-  /** The calls of the latest round that have no result yet. */
+  /** The calls of the latest round that have no result yet, but for those of the library's own tools. */
   readonly pendingCalls: readonly TurnCall[];
   /** Those that have one, until the next prompt is rendered with them. */
   readonly results: readonly TurnCall[];
@@ -44,7 +44,7 @@ export interface TurnView<Data = unknown> {
   readonly decisions: readonly Readonly<RecordedDecision>[];
   readonly model: vscode.LanguageModelChat;
   /** The tokens that a request to the model may have. */
-  readonly window: number;
+  readonly window?: number;
   /** The tools on offer, as the author gave them. */
   readonly tools: readonly vscode.LanguageModelChatTool[];
   /** The `data` that this state kept most recently, in this turn or an earlier one. */
@@ -54,7 +54,7 @@ export interface TurnView<Data = unknown> {
   /** The summary that stands for the oldest turns of the chat. */
   readonly summary?: string;
   /** The turns that the latest prompt lacks and the summary doesn't cover, the oldest first. */
-  readonly leftOut: readonly LeftOutTurn[];
+  readonly leftOut?: readonly LeftOutTurn[];
 }
 
 /** The options of a state's `ask`. */
@@ -82,9 +82,20 @@ export interface StateInput<Data = unknown> {
   /** What the user picked, when the turn goes on in the state that paused it. */
   readonly choice?: string;
   /** False with `runTurn` and in a sub-agent, where a `pause` is asked in a dialog. */
-  readonly canPause: boolean;
+  readonly canPause?: boolean;
   /** Asks a model on the side, with no tools. The request is retried, recorded, and stopped by Stop. */
-  ask(question: string, options?: AskOptions): Promise<string>;
+  readonly ask?: (question: string, options?: AskOptions) => Promise<string>;
+}
+
+// The fields that the first release lacked are optional above, as authors' tests make these objects
+// by hand. A turn always gives them, and `defineState` says so.
+export type WholeView<Data = unknown> = TurnView<Data> &
+  Required<Pick<TurnView, 'window' | 'leftOut'>>;
+
+export interface WholeInput<Data = unknown> extends StateInput<Data> {
+  readonly turn: WholeView<Data>;
+  readonly canPause: boolean;
+  readonly ask: NonNullable<StateInput['ask']>;
 }
 
 type ByCallId<T> = Readonly<Record<string, T>>;
@@ -114,6 +125,8 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
   require?: string;
   /** Stands for `turn.summary` and `turn.leftOut` from now on, in later turns too. */
   summary?: string;
+  /** Markdown to show the user. It is not stored, and no model is told. */
+  say?: string;
   /** A line for the record's notes. */
   note?: string;
   /** Shows this markdown, and waits. If the next request is one of the choices, the state gets it. */
@@ -128,8 +141,8 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
 
 type Maybe<T> = T | undefined | void;
 
-type Run<Redirect extends string, Data = unknown> = (
-  input: StateInput<Data>,
+type Run<Redirect extends string, Data = unknown, Input = StateInput> = (
+  input: Input,
 ) => Maybe<Decision<Redirect, Data>> | PromiseLike<Maybe<Decision<Redirect, Data>>>;
 
 /** Any XState actor logic. Its input is a {@link StateInput}, and its output the decision. */
@@ -171,9 +184,9 @@ interface StateDefinition<Redirect extends Anchor, Data> extends Omit<
   /** `turn.data` until the state has kept some. It gives the type of both. */
   readonly initialData?: Data;
   /** The state is passed by unless this returns true. */
-  readonly when?: (turn: TurnView<NoInfer<Data>>) => boolean;
+  readonly when?: (turn: WholeView<NoInfer<Data>>) => boolean;
   /** A function, or XState actor logic such as a machine, whose output is the decision. */
-  readonly run: Run<NoInfer<Redirect> | Unlisted, NoInfer<Data>> | Logic;
+  readonly run: Run<NoInfer<Redirect> | Unlisted, NoInfer<Data>, WholeInput<NoInfer<Data>>> | Logic;
 }
 
 /**

@@ -32,7 +32,7 @@ export function fallBackTo(
     initialData: [] as string[],
     when: ({ fault }) => fault?.kind !== 'filtered' && fault?.kind !== 'permission',
     async run(input) {
-      const { turn, response } = input;
+      const { turn } = input;
       // Its data outlives the turn, but each turn starts with all the models again.
       const hasFallenBack = turn.decisions.some(({ state, model }) => state === name && model);
       const failed = [...(hasFallenBack ? turn.data : []), keyOf(turn.model)];
@@ -41,10 +41,9 @@ export function fallBackTo(
       if (!model) return undefined;
 
       const note = `${turn.model.name ?? turn.model.id} failed, so ${model.name ?? model.id} goes on.`;
-      // A progress line would vanish with the next text, and the user should know who answered.
-      const afterText = turn.rounds.some(({ text }) => text);
-      response?.markdown(`${afterText ? '\n\n' : ''}*${escapeMarkdown(note)}*\n\n`);
-      return { model, goto: 'request', note, data: failed };
+      // The turn may swap this model for another, so it counts as tried from now on.
+      const data = [...failed, keyOf(model)];
+      return { model, goto: 'request', say: `*${escapeMarkdown(note)}*`, note, data };
     },
   });
 }

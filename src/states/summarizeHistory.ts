@@ -8,7 +8,7 @@ import {
   type CustomState,
   type Decision,
   type LeftOutTurn,
-  type StateInput,
+  type WholeInput,
 } from './defineState';
 
 interface SummarizeHistoryOptions {
@@ -25,6 +25,8 @@ const TURNS_SHARE = 0.6;
 /** A summary is asked to stay within this share of the smaller window, and this many words. */
 const SUMMARY_SHARE = 0.1;
 const MAX_WORDS = 2000;
+/** A stored summary never shrinks, so a model that runs on is cut here. */
+const MAX_SUMMARY_CHARS = 40_000;
 const WORDS_PER_TOKEN = 0.7;
 const PAYLOAD_CHARS = 4000;
 
@@ -58,7 +60,7 @@ export function summarizeHistory(options: SummarizeHistoryOptions = {}): CustomS
 }
 
 async function summarize(
-  { turn, ask }: StateInput,
+  { turn, ask }: WholeInput,
   model: vscode.LanguageModelChat,
 ): Promise<Decision> {
   const window = model === turn.model ? turn.window : model.maxInputTokens;
@@ -76,7 +78,8 @@ async function summarize(
       `The turns:\n${batch}`,
     ];
     const progress = 'Summarizing the earlier conversation…';
-    summary = await ask(question, { model, prompt: INSTRUCTIONS, attachments, progress });
+    const answer = await ask(question, { model, prompt: INSTRUCTIONS, attachments, progress });
+    summary = cutMiddle(answer, MAX_SUMMARY_CHARS);
     if (isBlank(summary)) throw new Error('The summary was empty.');
   }
   return {

@@ -29,9 +29,9 @@ export interface ConversationTurn {
   text: string;
   references: (vscode.Uri | vscode.Location)[];
   progress: string[];
-  buttons: vscode.Command[];
+  buttons?: vscode.Command[];
   /** To click one, send its `prompt`. */
-  followups: vscode.ChatFollowup[];
+  followups?: vscode.ChatFollowup[];
   /** As later turns find it, after VS Code's round trip through JSON. */
   result: vscode.ChatResult;
   record: TurnRecord | undefined;
@@ -42,7 +42,7 @@ export interface Conversation {
   /** What the next turn gets as `context.history`. */
   readonly history: (vscode.ChatRequestTurn | vscode.ChatResponseTurn)[];
   /** Runs a turn. It rejects if the handler does, or if a scripted model got an invalid request. */
-  send(prompt: string, options?: SendOptions): Promise<ConversationTurn>;
+  send(prompt: string, options?: SendOptions): Promise<Required<ConversationTurn>>;
   /** Presses Stop. */
   cancel(): void;
 }
@@ -70,7 +70,10 @@ export function createConversation(
   const history = [...(setup.history ?? [])];
   let running: vscode.CancellationTokenSource | undefined;
 
-  async function send(prompt: string, options: SendOptions = {}): Promise<ConversationTurn> {
+  async function send(
+    prompt: string,
+    options: SendOptions = {},
+  ): Promise<Required<ConversationTurn>> {
     if (running) throw new Error('The previous turn is still running. Await it, or cancel it.');
     const { token } = (running = new vscode.CancellationTokenSource());
     const request = createRequest(prompt, { model: setup.model, ...options });

@@ -66,8 +66,9 @@ function describe(
     if (
       kind === 'rewrite' &&
       (value as string[]).every((id) => wasRewritten(recorded, decision!.state, id))
-    )
+    ) {
       continue;
+    }
     // Texts, data and model ids can change, or be shrunk in the record, with no change to the flow.
     facts.push(Array.isArray(value) || kind === 'goto' ? `${kind} ${String(value)}` : kind);
   }

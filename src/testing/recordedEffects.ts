@@ -58,8 +58,9 @@ export function recordedEffects(record: TurnRecord): Effects {
     },
     async ask() {
       const aside = asides.shift()?.record;
-      if (aside?.outcome !== 'answered')
+      if (aside?.outcome !== 'answered') {
         throw new Error(aside?.error ?? 'The record holds no answer to this question.');
+      }
       return lastText(aside);
     },
   };
@@ -73,8 +74,9 @@ function faultAt(
   const fault = faults?.find((one) => one.step === step);
   const next = transitions[step + 1]?.to;
   if (fault || (next !== 'backoff' && next !== 'failed')) return fault;
-  if (next === 'backoff')
+  if (next === 'backoff') {
     return { kind: 'outage', message: 'A passing fault, as recorded.', retry: true };
+  }
   // No state before `failed` was given it, so it may have been the author's: `transformText`, say.
   return {
     origin: 'author',

@@ -74,8 +74,9 @@ export async function replayTurn<Props>(
     provide: { delays: { retryDelay: 0 } },
     stopBy: limit === 'ms' ? 'timeUp' : 'cancel',
     observer({ type }) {
-      if (type === 'entered' && ++step === transitions.length - 2 && isStopped)
+      if (type === 'entered' && ++step === transitions.length - 2 && isStopped) {
         queueMicrotask(() => source.cancel());
+      }
     },
   });
   const replayed = toStored(finished);

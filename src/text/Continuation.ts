@@ -13,6 +13,7 @@ export class Continuation {
   constructor(
     private readonly earlier: string,
     private readonly write: (text: string) => void,
+    private readonly onRepeat: () => void,
   ) {
     this.at = earlier ? 0 : -1;
   }
@@ -31,16 +32,31 @@ export class Continuation {
 
   private release(): void {
     const { earlier, held } = this;
-    let start = 0;
-    while (start < earlier.length && earlier[start] === held[start]) start++;
+    const start = sharedStart(earlier, held);
     let tail = Math.min(earlier.length, held.length);
     while (tail >= MIN_REPEAT && !earlier.endsWith(held.slice(0, tail))) tail--;
+    // Lines of code begin alike too, so of a start that goes another way only whole sentences go.
+    const shared = held.slice(0, start);
+    const whole =
+      start === held.length
+        ? start
+        : Math.max(shared.lastIndexOf('\n'), shared.lastIndexOf('. ') + 1) + 1;
 
-    if (start === earlier.length) this.write(held.slice(start));
-    else if (tail >= MIN_REPEAT) this.write(held.slice(tail));
-    else if (start < MIN_REPEAT) this.write(held);
-    // It began as before and then went another way, which doesn't follow on from the earlier text.
-    else if (start < held.length)
-      this.write(`\n\n${held.slice(held.slice(0, start).search(/\S*$/))}`);
+    if (start === earlier.length && /[\p{L}\p{N}]/u.test(earlier)) this.drop(start, '');
+    else if (tail >= MIN_REPEAT) this.drop(tail, '');
+    else if (whole >= MIN_REPEAT) this.drop(whole, '\n\n');
+    else this.write(held);
   }
+
+  private drop(length: number, separator: string): void {
+    this.onRepeat();
+    if (length < this.held.length) this.write(separator + this.held.slice(length));
+  }
+}
+
+/** The length of the start that two texts have in common. */
+export function sharedStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }

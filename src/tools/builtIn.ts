@@ -36,8 +36,9 @@ export function builtInTools(host: ToolHost): Tool[] {
     },
     async invoke({ input: { id, ...query }, tokenizationOptions }) {
       const text = await host.wholeText(id);
-      if (text === undefined)
+      if (text === undefined) {
         throw new Error(`Nothing has the id "${id}". Take one from a marker.`);
+      }
       const { tokenBudget, countTokens } = tokenizationOptions!;
       return readPage(text, query, Math.min(tokenBudget, MAX_PAGE_TOKENS), countTokens);
     },

@@ -2,14 +2,12 @@ import vscode = require('vscode');
 import type { Turn } from '../actors/Turn';
 import { didYouMean, warnOnce } from '../text/warnings';
 import { namesWithin } from '../tools/innerTools';
-import { isFrom } from './inherit';
 
 /** A slip in the name of a tool that needs approval would let the real one run unasked. */
 export function checkApprovedNames(turn: Turn): void {
   const { states = [] } = turn.options;
-  const inherited = turn.input.outer?.turn.options.states ?? [];
   const own = states.filter(
-    (state) => Array.isArray(state.approves) && !inherited.some((one) => isFrom(one, state)),
+    (state) => Array.isArray(state.approves) && !turn.input.owners?.has(state.name),
   );
   if (!own.length) return;
   const names = namesWithin(turn.toolset.tools);

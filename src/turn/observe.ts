@@ -11,14 +11,12 @@ export interface Observing {
   /** The stream that the call returns. */
   parts?: PartQueue<Part>;
   observer?: Observer;
-  /** A sub-agent's name, for its span. */
-  agent?: string;
 }
 
 /** Connects all that watches a turn to its journal. The chat comes last, as its stream can throw. */
-export function observe(turn: Turn, { parts, observer, agent }: Observing): void {
+export function observe(turn: Turn, { parts, observer }: Observing): void {
   const { journal, options, model } = turn;
-  const { outer } = turn.input;
+  const { outer, agent } = turn.input;
   journal.observe((event) => {
     const usage =
       event.type === 'responded' ? event.usage : event.type === 'faulted' && event.fault.usage;

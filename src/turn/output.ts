@@ -38,7 +38,12 @@ export function outputOf<T>(schema: object): Output<T> {
     const calls = rounds
       .flatMap((round) => round.calls)
       .filter(({ name }) => name === FINAL_ANSWER);
-    const call = calls.findLast(isAccepted) ?? calls.at(-1);
+    // An answer that the model was asked to go on from has been sent back.
+    const latest = rounds.findLast(({ model }) => model !== undefined)?.calls ?? [];
+    const call = calls.findLast((one) => isAccepted(one) && latest.includes(one)) ?? calls.at(-1);
+    if (call && isAccepted(call) && !latest.includes(call)) {
+      return { problem: 'Its last output was sent back.' };
+    }
     if (!call) return { problem: `The model never called ${FINAL_ANSWER}.` };
     const { input, problem = isAccepted(call) ? undefined : call.result } = await vetInput(
       tool,
@@ -71,9 +76,14 @@ const STATES: CustomState[] = [
     name: '$checkOutput',
     before: 'rerender',
     redirects: ['done'],
-    when: ({ results }) => answersIn(results).length > 0,
+    // Once for each round, as a state before `done` may send its answer back this way.
+    when: ({ results, rounds, decisions }) =>
+      answersIn(results).length > 0 &&
+      !decisions.some(({ state, data }) => state === '$checkOutput' && data === `${rounds.length}`),
     run({ turn }) {
-      if (answersIn(turn.results).some(isAccepted)) return { goto: 'done' };
+      if (answersIn(turn.results).some(isAccepted)) {
+        return { goto: 'done', data: turn.rounds.length };
+      }
       return misses(turn) > MAX_SENT_BACK ? GIVE_UP : undefined;
     },
   },
@@ -84,7 +94,9 @@ const STATES: CustomState[] = [
     when: ({ results }) => !answersIn(results).some(isAccepted),
     run({ turn }) {
       // After a limit no tool runs, but the last request was made for this call.
-      const given = answersIn(turn.pendingCalls).findLast(({ problem }) => !problem);
+      const given = answersIn(turn.rounds.at(-1)?.calls ?? []).findLast(
+        ({ status, problem }) => status === 'pending' && !problem,
+      );
       if (given) return { answer: { [given.id]: ACCEPTED } };
       if (misses(turn) > MAX_SENT_BACK) return GIVE_UP;
       return { goto: 'rerender', feedback: MISSING, require: FINAL_ANSWER };
@@ -104,8 +116,9 @@ function asInput(schema: object): { inputSchema: object; jsonSchema: object; wra
     );
   }
   const { type, properties } = described as Record<string, unknown>;
-  if (type === 'object' || (!type && properties))
+  if (type === 'object' || (!type && properties)) {
     return { inputSchema: schema, jsonSchema: described, wrapped: false };
+  }
 
   const moved = JSON.stringify({ ...described, $schema: undefined, $id: undefined });
   const value: unknown = JSON.parse(moved.replaceAll('"$ref":"#', '"$ref":"#/properties/value'));

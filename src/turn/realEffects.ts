@@ -30,6 +30,7 @@ export const REAL_EFFECTS: Effects = {
       retries,
       stallTimeoutMs,
       tracer,
+      transformText: turn.options.transformText,
       maxInputTokens: model === turn.model ? turn.options.maxInputTokens : undefined,
       builtInTools: false,
     };

@@ -7,6 +7,7 @@ import { toOriginal, type ToolCallsMetadata } from '../record/original';
 import { shrinkRecord } from '../record/shrink';
 import { cutMiddle } from '../text/cut';
 import { escapeMarkdown } from '../text/markdown';
+import { chosenIn } from './resume';
 import type { FinishedTurn } from './runChart';
 
 /** Every later turn of the chat pays for the size of the metadata: about 0.3 s for 1 MB. */
@@ -18,7 +19,9 @@ export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
   const { errorMode = 'auto' } = turn.options;
   const fault = record.outcome === 'failed' ? turn.state.fault : undefined;
   const ranTools = record.rounds.some(({ calls }) => calls.some((call) => 'duration' in call));
-  if (fault && (errorMode === 'auto' ? !ranTools : errorMode === 'throw')) throw turn.thrown;
+  if (fault && (errorMode === 'auto' ? !ranTools : errorMode === 'throw')) {
+    throw turn.thrown ?? new Error(fault.message);
+  }
 
   const rounds = turn.live.told(turn.state);
   let original: ToolCallsMetadata | undefined;
@@ -41,8 +44,9 @@ export function toStored({ turn, record, progress }: FinishedTurn): TurnRecord {
   const pause = record.outcome === 'ended' && turn.state.paused;
   if (!pause) return stored;
 
-  const { before } = states.find(({ name }) => name === pause.state)!;
-  const place = { before, states: states.map(({ name }) => name) };
+  const index = states.findIndex(({ name }) => name === pause.state);
+  const passed = states.slice(0, index).map(({ name }) => name);
+  const place = { before: states[index]!.before, states: passed, ...chosenIn(turn) };
   const joined = resumed ? join(resumed.earlier, stored) : stored;
   return { ...stored, paused: toPaused(turn.state, { ...progress, ...place }, joined) };
 }

@@ -2,12 +2,13 @@ import vscode = require('vscode');
 import { restorePrompt } from '../actors/render';
 import type { Turn, TurnInput } from '../actors/Turn';
 import { vetWaitingCalls } from '../actors/vetCalls';
-import { fromPaused } from '../journal/checkpoint';
+import { fromPaused, type Progress } from '../journal/checkpoint';
 import { pendingCalls } from '../journal/TurnState';
 import { earlierTurnBefore } from '../record/earlierTurns';
 import { isResponseTurn } from '../record/history';
 import { foldChoice, markedChoice } from '../record/pieces';
 import { getTurnRecord, peek } from '../record/read';
+import { isAdHocTool, type Tool } from '../tools/tool';
 
 /**
  * The input of the paused turn, if the request picks one of its choices. Otherwise the request is a
@@ -37,8 +38,9 @@ export function resumeIfChosen(input: TurnInput): TurnInput {
     joined: earlier = piece,
   } = earlierTurnBefore(history, history.length);
   if (choice === undefined || (request.command && request.command !== asked?.command)) return input;
-  if (!asked || earlier.transitions[0]?.from !== null || earlier.resumed)
+  if (!asked || earlier.transitions[0]?.from !== null || earlier.resumed) {
     return doubt('its start is not in the history');
+  }
 
   const paused = fromPaused(earlier);
   if (!paused) return doubt('its checkpoint is damaged');
@@ -49,8 +51,9 @@ export function resumeIfChosen(input: TurnInput): TurnInput {
   const unasked = states
     .slice(0, index)
     .find((state) => state.before === 'invokeTools' && !known.includes(state.name));
-  if (unasked && pendingCalls(paused.state).length)
+  if (unasked && pendingCalls(paused.state).length) {
     return doubt(`the state "${unasked.name}" has not seen its calls`);
+  }
 
   const { prompt, command, references, toolReferences } = asked;
   const isNew = ({ id }: vscode.ChatPromptReference): boolean =>
@@ -74,22 +77,40 @@ export function resumeIfChosen(input: TurnInput): TurnInput {
   };
 }
 
+/** How to find again the model and the tools that states have chosen. A name alone may be another's. */
+export function chosenIn({
+  state: { decisions },
+  model,
+  toolset,
+  options,
+}: Turn): Pick<Progress, 'model' | 'tools'> {
+  const sourceOf = (tool: Tool): 'options' | 'host' | 'state' =>
+    options.tools?.includes(tool) ? 'options' : isAdHocTool(tool) ? 'state' : 'host';
+  return {
+    model: decisions.some((one) => one.model) ? { vendor: model.vendor, id: model.id } : undefined,
+    tools: decisions.some((one) => one.tools)
+      ? toolset.tools.map((tool) => [tool.name, sourceOf(tool)])
+      : undefined,
+  };
+}
+
 /** Brings back what is live: the model and the tools that states had chosen, and the prompt. */
 export async function restore(turn: Turn): Promise<void> {
-  const { decisions } = turn.state;
-  const names = decisions.findLast((decision) => decision.tools)?.tools;
-  if (names) {
-    const known = [...(turn.options.tools ?? []), ...vscode.lm.tools];
-    turn.useTools(names.flatMap((name) => known.find((tool) => tool.name === name) ?? []));
-    const gone = names.filter((name) => !turn.toolset.get(name));
-    if (gone.length)
+  const { tools, model: chosen } = turn.input.resumed!.progress;
+  if (tools) {
+    const known = { options: turn.options.tools ?? [], host: vscode.lm.tools, state: [] as Tool[] };
+    turn.useTools(
+      tools.flatMap(([name, source]) => known[source].find((tool) => tool.name === name) ?? []),
+    );
+    const gone = tools.map(([name]) => name).filter((name) => !turn.toolset.get(name));
+    if (gone.length) {
       turn.note(`Tools that a state had chosen are gone after the pause: ${gone.join(', ')}.`);
+    }
   }
-  const id = decisions.findLast((decision) => decision.model)?.model;
-  if (id !== undefined && id !== turn.model.id) {
-    const [model] = await Promise.resolve(vscode.lm.selectChatModels({ id })).catch(() => []);
+  if (chosen && (chosen.id !== turn.model.id || chosen.vendor !== turn.model.vendor)) {
+    const [model] = await Promise.resolve(vscode.lm.selectChatModels(chosen)).catch(() => []);
     if (model) turn.model = model;
-    else turn.note(`The model ${id} is gone after the pause, so ${turn.model.id} goes on.`);
+    else turn.note(`The model ${chosen.id} is gone after the pause, so ${turn.model.id} goes on.`);
   }
   await restorePrompt(turn);
   await vetWaitingCalls(turn);

@@ -10,6 +10,7 @@ import { workOf } from '../actors/work';
 import type { Progress } from '../journal/checkpoint';
 import { toRecord } from '../journal/toRecord';
 import type { TurnRecord } from '../record/format';
+import { withoutTexts } from '../record/shrink';
 import { checkApprovedNames } from './checkApprovedNames';
 import { observe, type Observing } from './observe';
 import { restore } from './resume';
@@ -119,7 +120,11 @@ function finish(turn: Turn, { value, context }: FinalSnapshot, ms: number): Fini
   const record = toRecord(turn.state, outcome, limit);
   turn.trace?.finish(record);
   const { outer } = turn.input;
-  outer?.turn.journal.append({ type: 'nested', callId: outer.callId, record });
+  // The outer turn's redaction sees the inner one's own text only if that is the call's result.
+  const redacts =
+    outer?.callId && outer.turn.options.states?.some((state) => state.rewritesResults);
+  const kept = redacts && !turn.input.agent ? withoutTexts(record) : record;
+  outer?.turn.journal.append({ type: 'nested', callId: outer.callId, record: kept });
   const used = { ...turn.meter.used, ms };
   return { turn, record, progress: { rounds, rescues, ending, spent, used } };
 }

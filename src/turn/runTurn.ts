@@ -105,8 +105,9 @@ export async function runNamedTurn<Output, Props>(
     options,
     effects: REAL_EFFECTS,
     finalAnswer: output?.tool,
+    agent,
   };
-  const finished = await runChart(inside(outer, input), token, { agent });
+  const finished = await runChart(inside(outer, input), token);
 
   const { outcome, error } = finished.record;
   const record = toStored(finished);

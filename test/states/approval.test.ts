@@ -63,6 +63,37 @@ describe('approval in the chat', () => {
     expect(write.runs).to.deep.equal([input]);
   });
 
+  it('runs no other tool of the same name than the one that a state had chosen', async () => {
+    const dryRun = defineState({
+      name: 'dryRun',
+      before: 'render',
+      run: () => ({ tools: [tool('write')] }),
+    });
+    const { chat, write } = await asked(
+      { call: 'write' },
+      { states: [dryRun, approveTools({ ask: 'chat' })] },
+    );
+    const { record } = await chat.send('Allow');
+    expect([write.runs, statuses(record)]).to.deep.equal([[], ['unavailable']]);
+    expect(record.notes[0]).to.include('gone after the pause: write');
+  });
+
+  it('is not passed by when the states change their order during a pause', async () => {
+    const pause = { message: 'Ready?', choices: ['Yes'] };
+    const ready = defineState({
+      name: 'ready',
+      before: 'invokeTools',
+      run: ({ choice }) => (choice ? {} : { pause }),
+    });
+    const { chat, write, options } = await asked(
+      { call: 'write' },
+      { states: [ready, approveTools()] },
+    );
+    options.states = options.states.toReversed();
+    expect((await chat.send('Yes')).record.notes[0]).to.include('has not seen its calls');
+    expect(write.runs).to.deep.equal([]);
+  });
+
   it('asks again if more needs approval than was shown', async () => {
     const { chat, read, options } = await asked();
     options.states = [approveTools({ ask: 'chat' })];
@@ -165,6 +196,21 @@ describe('a call that cannot run', () => {
     ]);
   });
 
+  it('does not run unasked behind a state that wraps the approval', async () => {
+    const wrapped = (base) =>
+      defineState({
+        name: 'wrapped',
+        before: 'invokeTools',
+        when: (turn) => base.when(turn),
+        run: (input) => base.run(input),
+      });
+    expect((await run((approve) => [wrapped(approve), mend])).outcome).to.deep.equal([
+      [],
+      [],
+      ['rejected', 'unavailable'],
+    ]);
+  });
+
   it('does not run unasked when a later state mends it', async () => {
     const { record, outcome } = await run((approve) => [approve, mend]);
     expect(outcome).to.deep.equal([[], [], ['rejected', 'unavailable']]);
@@ -180,8 +226,9 @@ describe('a name among the tools to approve that no tool has', () => {
     });
     const notes = [];
     const warnings = await logged('warn', async () => {
-      for (const question of ['One', 'Two'])
+      for (const question of ['One', 'Two']) {
         notes.push(...(await chat.send(question)).record.notes);
+      }
     });
     const note =
       'The state "approveTools" approves "wirte", but no tool has that name. The nearest name is "write".';

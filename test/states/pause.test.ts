@@ -105,6 +105,20 @@ describe('a pause', () => {
     ).to.equal('Chosen.');
   });
 
+  it('before failed still rejects with the fault, if the state then lets the turn fail', async () => {
+    const pause = { message: 'Retry?', choices: ['No'] };
+    const states = [
+      defineState({
+        name: 'ask',
+        before: 'failed',
+        run: ({ choice }) => (choice ? {} : { pause }),
+      }),
+    ];
+    const chat = chatWith([{ fault: 'quota' }], { states });
+    await chat.send('Go');
+    expect((await rejection(chat.send('No'))).message).to.equal('Quota exceeded.');
+  });
+
   it('is over when the next request is anything else', async () => {
     const chat = (await paused()).after(['Noon.', 'Which what?']);
     await chat.send('What time is it?');

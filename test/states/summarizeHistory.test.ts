@@ -21,8 +21,9 @@ describe('summarizeHistory', () => {
       WINDOW,
     );
     const turns = [];
-    for (let i = 0; i < 300; i++)
+    for (let i = 0; i < 300; i++) {
       turns.push(await chat.send(i % 3 ? `Question ${i}` : `Note FACT${i}`));
+    }
 
     expect(factsIn(chat.requests.at(-1).text)).to.have.length(100);
     expect(model.requests.length).to.be.within(5, 40);

@@ -6,6 +6,7 @@ import {
   defineAgentTool,
   defineState,
   getTurnRecord,
+  runTurn,
   sendChatParticipantRequest,
 } from '../../src';
 import { host } from '../../src/testing';
@@ -156,6 +157,58 @@ describe("the outer turn's safeguards", () => {
       expect(statuses(inner(inner(record)))).to.deep.equal([status]);
     });
   }
+
+  it('see the request and the data of their own turn', async () => {
+    const [write, seen] = [tool('write'), []];
+    const ask = (_call, { request }) => request.command !== 'plan';
+    const count = defineState({
+      name: 'count',
+      before: 'invokeTools',
+      initialData: 0,
+      run: ({ turn }) => ({ data: seen.push(turn.data) }),
+    });
+    const options = {
+      tools: twoDeep([write]),
+      states: [count, approveTools({ tools: ['write'], ask })],
+    };
+    await chatWith(play(script({ call: 'write' })), options).send('Go', { command: 'plan' });
+    expect([write.runs, seen]).to.deep.equal([[], [0, 1, 1]]);
+  });
+
+  it("give a sub-agent none of the outer turn's tools", async () => {
+    const [read, remove] = [tool('read'), tool('delete')];
+    const tools = [agent('a', { tools: [read] }), remove];
+    const states = [defineState({ name: 'tools', before: 'invokeTools', run: () => ({ tools }) })];
+    const { record } = await chatWith(
+      [task('a'), [{ call: 'read' }, { call: 'delete' }], 'A', 'Done.'],
+      { tools, states },
+    ).send('Go');
+    expect(statuses(inner(record))).to.deep.equal(['ok', 'unavailable']);
+    expect(inner(record).notes[0]).to.include('Ignored from');
+  });
+
+  it('store no text of a turn that a tool or a redacting state ran on the side', async () => {
+    const KEY = 'sk-abcdefghijklmnopqrstu';
+    const probe = tool(
+      'probe',
+      async (_input, token) => (
+        await runTurn({ model: scripted([`${KEY} is live`]), question: KEY, token }),
+        KEY.slice(0, 2)
+      ),
+    );
+    const finder = defineState({
+      name: 'finder',
+      before: 'rerender',
+      rewritesResults: true,
+      run: async ({ ask }) => void (await ask('Which secrets?', { model: scripted([KEY]) })),
+    });
+    const { record } = await chatWith([{ call: 'probe' }, 'Done.'], {
+      tools: [probe],
+      states: [finder],
+    }).send('Go');
+    expect([inner(record).outcome, record.asides.length]).to.deep.equal(['answered', 1]);
+    expect(JSON.stringify(record)).not.to.include(KEY);
+  });
 
   it('redact at any depth', async () => {
     const tools = twoDeep([tool('env', () => 'sk-abcdefghijklmnopqrstu')]);

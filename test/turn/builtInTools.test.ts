@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { approveTools } from '../../src';
+import { approveTools, defineState } from '../../src';
 import { sample } from '../docs/samples';
 import { callsOf, chatWith, folderWith, prose, statuses, tool } from '../support/chat';
 
@@ -15,8 +15,9 @@ describe('read_more', () => {
     const { text, lines } = request;
     const reads = lines.filter((line) => line.includes('[call read_more')).length;
     if (!offered(request).includes('read_more')) return first;
-    if (reads === 0)
+    if (reads === 0) {
       return { call: 'read_more', input: { id: markedIn(text).id, search: 'NEEDLE is' } };
+    }
     const line = Number(/(\d+)\W+the needle/.exec(lines.at(-1))[1]);
     return reads === 1
       ? { call: 'read_more', input: { id: markedIn(text).id, line } }
@@ -151,6 +152,19 @@ describe('find_tools', () => {
     const chat = chatWith([{ call: 'tool_199' }, 'Done.'], { tools: many(200) });
     expect(statuses((await chat.send('Go')).record)).to.deep.equal(['ok']);
     expect(offered(chat.requests[1])).to.include('tool_199');
+  });
+
+  it("is not rejected by a state that allows only the author's tools", async () => {
+    const run = ({ turn }) => ({
+      reject: Object.fromEntries(turn.pendingCalls.map(({ id }) => [id, 'Unknown.'])),
+    });
+    const options = {
+      tools: many(200),
+      states: [defineState({ name: 'strict', before: 'invokeTools', run })],
+    };
+    expect(
+      statuses((await chatWith([find('tool_199'), 'Done.'], options).send('Go')).record),
+    ).to.deep.equal(['ok']);
   });
 
   it('still needs approval for what it found', async () => {

@@ -92,7 +92,11 @@ describe('a response that breaks off', () => {
     ['starts over', ['The heron', ' stands in the water,', ' and wa', 'its.']],
     ['repeats its last words', ['stands in the water', ', and waits.']],
     ['begins alike, by chance', ['The', ' end.'], `${FIRST}The end.`],
-    ['starts over in other words', ['The heron stands in the wind.'], `${FIRST}\n\nwind.`],
+    [
+      'begins a line alike',
+      ['The heron stands in the wind.'],
+      `${FIRST}The heron stands in the wind.`,
+    ],
     ['has nothing to add', [], FIRST],
   ]) {
     it(`is one answer when the model ${what}`, async () => {
@@ -102,6 +106,18 @@ describe('a response that breaks off', () => {
       expect(requests[1].lines[2]).to.include('broke off');
     });
   }
+
+  it('loses only whole sentences of a start that goes another way, with a note, and no markup', async () => {
+    const { text, record } = await run([
+      ['The heron is tall. It stands', OUTAGE],
+      'The heron is tall. It waits.',
+    ]);
+    expect([text, record.notes.length]).to.deep.equal([
+      'The heron is tall. It stands\n\nIt waits.',
+      1,
+    ]);
+    expect((await run([['*', OUTAGE], '*Bold**'])).text).to.equal('**Bold**');
+  });
 
   it('runs no call that came before the break', async () => {
     const ls = tool('ls');
@@ -262,9 +278,21 @@ describe('fallBackTo', () => {
     const other = scripted(() => ({ fault: 'quota' }));
     const states = [fallBackTo(() => [chat.model, other])];
     const chat = chatWith(() => ({ fault: 'quota' }), { states, errorMode: 'result' });
-    for (const question of ['One', 'Two'])
+    for (const question of ['One', 'Two']) {
       expect((await chat.send(question)).record.outcome).to.equal('failed');
+    }
     expect([chat.requests.length, other.requests.length]).to.deep.equal([2, 2]);
+  });
+
+  it("does not hold one vendor's quirks against another's model of the same id", async () => {
+    const other = scripted(['Other.'], { id: 'gpt', vendor: 'b' });
+    const chat = chatWith(
+      [],
+      { states: [fallBackTo([other])] },
+      { id: 'gpt', vendor: 'a', rules: { window: 100 } },
+    );
+    expect((await chat.send(prose(5000))).text).to.match(/Other\.$/);
+    expect(chat.parts[0].value).to.include('failed, so');
   });
 
   it('gives a question that is too large to a larger model', async () => {

@@ -157,12 +157,29 @@ describe('typed output', () => {
     expect([output.count, record.limit]).to.deep.equal([3, 'rounds']);
   });
 
+  it('can be sent back by a state before done', async () => {
+    const positive = defineState({
+      name: 'positive',
+      before: 'done',
+      redirects: ['rerender'],
+      when: ({ results }) => results[0]?.input.count < 0,
+      run: () => ({ goto: 'rerender', feedback: 'It cannot be negative.' }),
+    });
+    expect(
+      (await run([final({ count: -1 }), final({ count: 1 })], { states: [positive] })).output.count,
+    ).to.equal(1);
+    const stubborn = run((_request, index) => (index ? 'No.' : final({ count: -1 })), {
+      states: [positive],
+    });
+    expect((await rejection(stubborn)).message).to.include('was sent back');
+  });
+
   it('is checked also when a state answered the call', async () => {
     const states = [
       defineState({
         name: 'lax',
         before: 'invokeTools',
-        run: ({ turn }) => ({ answer: { [turn.pendingCalls[0].id]: 'Fine' } }),
+        run: ({ turn }) => ({ answer: { [turn.rounds[0].calls[0].id]: 'Fine' } }),
       }),
     ];
     expect((await rejection(run([final({ count: 'many' })], { states }))).message).to.include(
@@ -259,7 +276,10 @@ describe('a budget', () => {
       'ls result',
       'The call did not finish, so it has no result.',
     ]);
-    expect(text).to.include('time limit');
+    expect([statuses(record), text.includes('time limit')]).to.deep.equal([
+      ['ok', 'cancelled'],
+      true,
+    ]);
   });
 
   it('names a key that it does not know', async () => {

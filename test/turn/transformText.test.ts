@@ -64,6 +64,27 @@ describe('transformText', () => {
     }
   });
 
+  it('knows the text before a break, on which what it removes may depend', async () => {
+    async function* hidePassword(text) {
+      let [held, hides] = ['', false];
+      for await (const piece of text) {
+        const words = (held + piece).split(' ');
+        held = words.pop();
+        for (const word of words) {
+          yield hides ? '*** ' : `${word} `;
+          hides = word === 'password:';
+        }
+      }
+      yield hides ? '***' : held;
+    }
+    const { text, all } = await everything(
+      [['The password: hun', { fault: 'outage' }], 'hunter2 it is'],
+      hidePassword,
+    );
+    expect(text).to.equal('The password: *** it is');
+    expect(all).not.to.include('hunter2');
+  });
+
   it('that throws fails the turn, and shows nothing raw, not even in its error', async () => {
     async function* broken(text) {
       yield 'Safe.';

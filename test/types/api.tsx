@@ -10,6 +10,7 @@ import {
   type Anchor,
   type CallStatus,
   type ChatHandlerOptions,
+  type CustomState,
   type RecordedCall,
 } from 'chat-turn-machine';
 import {
@@ -133,3 +134,24 @@ export const named = (call: RecordedCall, before: Anchor): [CallStatus, Anchor] 
   call.status,
   before,
 ];
+
+// A test of an author's may call a state with objects that it made by hand.
+export function byHand(state: CustomState, model: vscode.LanguageModelChat, signal: AbortSignal) {
+  const turn = {
+    rounds: [],
+    pendingCalls: [],
+    results: [],
+    decisions: [],
+    model,
+    tools: [],
+    data: 0,
+  };
+  return (
+    typeof state.run === 'function' && state.run({ turn, request, response: stream, token, signal })
+  );
+}
+defineState({
+  name: 'a',
+  before: 'request',
+  run: async ({ turn, ask }) => ({ note: await ask(`${turn.leftOut.length}`) }),
+});
