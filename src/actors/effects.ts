@@ -10,7 +10,7 @@ export interface Effects {
     model: vscode.LanguageModelChat,
     ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
   ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
-  runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
+  runTool(run: ToolRun, callId: string, turn: Turn): Promise<ToolEnd>;
   /** Runs a custom state's question as a turn inside this one, and gives the answer. */
   ask(turn: Turn, question: string, options: AskOptions): Promise<string>;
   repairs: RepairMemory;

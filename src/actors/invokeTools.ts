@@ -73,7 +73,7 @@ async function runCall(
     timeoutMs: turn.options.toolTimeoutMs,
     token: turn.token,
   };
-  const { returned, status, result, images } = await turn.input.effects.runTool(run, id);
+  const { returned, status, result, images } = await turn.input.effects.runTool(run, id, turn);
   if (returned) turn.live.returned.set(id, { text: result, value: returned });
   return { status, result, ...(images && { images }) };
 }

@@ -52,7 +52,9 @@ export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
 export async function restorePrompt(turn: Turn): Promise<void> {
   const { state } = turn;
   if (!state.transitions.some(({ from }) => from === 'render' || from === 'rerender')) return;
-  const rounds = turn.live.told(state);
+  // Feedback on a round that is still open has been in no prompt yet.
+  const decisions = state.decisions.filter(({ step }) => step < (state.open?.step ?? Infinity));
+  const rounds = turn.live.told({ ...state, decisions });
   const plan = { last: false, readMore: state.hasCut && mayReadMore(turn) };
   try {
     // Where a provider repeats its ids, the history's calls had theirs before this turn's.

@@ -2,9 +2,11 @@ import vscode = require('vscode');
 import type { Effects } from '../actors/effects';
 import { Faulted } from '../actors/faults';
 import { EMPTY_RESPONSE } from '../actors/stream';
+import type { Turn } from '../actors/Turn';
 import type { Fault } from '../journal/TurnState';
 import { RepairMemory } from '../model/repairs';
 import type { RecordedFault, TurnRecord, Usage } from '../record/format';
+import { FINAL_ANSWER } from '../tools/Toolset';
 import { lastText } from '../turn/result';
 import { LanguageModelDataPart } from './vscode/languageModel';
 
@@ -51,13 +53,17 @@ export function recordedEffects(record: TurnRecord): Effects {
       if (fault) throw thrown(fault);
       return { stream: response(step + 1) };
     },
-    async runTool(_run, id) {
+    async runTool(_run, id, turn) {
       const call = calls.get(id);
+      // The calls beside it have started before a sub-agent spends anything.
+      await Promise.resolve();
+      if (call?.record) spend(turn, call.record, id);
       if (call?.duration !== undefined) return call;
       return { status: 'error', result: 'The record holds no result: this call did not run.' };
     },
-    async ask() {
+    async ask(turn) {
       const aside = asides.shift()?.record;
+      if (aside) spend(turn, aside);
       if (aside?.outcome !== 'answered') {
         throw new Error(aside?.error ?? 'The record holds no answer to this question.');
       }
@@ -65,6 +71,19 @@ export function recordedEffects(record: TurnRecord): Effects {
     },
   };
 }
+
+/** An inner turn is not replayed, but it takes from the budget what it took then. */
+function spend(turn: Turn, record: TurnRecord, callId?: string): void {
+  turn.meter.charge('tokens', (record.usage?.input ?? 0) + (record.usage?.output ?? 0));
+  turn.meter.charge('calls', callsRunIn(record));
+  turn.append({ type: 'nested', callId, record });
+}
+
+const callsRunIn = ({ rounds }: TurnRecord): number =>
+  rounds
+    .flatMap(({ calls }) => calls)
+    .filter(({ name, duration }) => duration !== undefined && name !== FINAL_ANSWER)
+    .reduce((sum, { record }) => sum + 1 + (record ? callsRunIn(record) : 0), 0);
 
 /** A record with no `faults` tells of them only by where it went next. */
 function faultAt(

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import { requireRecord } from '../record/read';
 import { checkArguments } from '../turn/checkOptions';
-import type { CustomState } from '../states/defineState';
+import type { CustomState, TurnCall } from '../states/defineState';
 import { toStored } from '../turn/result';
 import { resumeIfChosen } from '../turn/resume';
 import type { OptionsFor } from '../turn/options';
@@ -87,8 +87,10 @@ export async function replayTurn<Props>(
 function rewritingAsRecorded(state: CustomState, record: TurnRecord): CustomState {
   const { name, when, rewritesResults } = state;
   if (!when || !rewritesResults) return state;
-  return {
-    ...state,
-    when: (turn) => when(turn) || turn.results.some(({ id }) => wasRewritten(record, name, id)),
-  };
+  // A turn that ended in the state has withheld the results that led there.
+  const endedIn = record.transitions.at(-1)?.from === name;
+  const lastCalls = record.rounds.findLast(({ calls }) => calls.length)?.calls ?? [];
+  const ledThere = ({ id }: TurnCall): boolean =>
+    wasRewritten(record, name, id) || (endedIn && lastCalls.some((call) => call.id === id));
+  return { ...state, when: (turn) => when(turn) || turn.results.some(ledThere) };
 }

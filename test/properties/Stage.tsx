@@ -214,6 +214,7 @@ export class Stage {
   }
 
   sleep(ms, token) {
+    if (token.isCancellationRequested) return never();
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, ms);
       token.onCancellationRequested(() => clearTimeout(timer));

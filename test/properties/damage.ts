@@ -83,6 +83,8 @@ export async function checkDamage(plan) {
     for (const { when = 1, entry = 0, serial } of plan.damage ?? []) {
       const result = chat.history.at(-1 - 2 * entry)?.result;
       if (sends !== when || !result?.metadata?.turnRecord) continue;
+      // The log keeps the record as it was.
+      result.metadata = structuredClone(result.metadata);
       harm(result.metadata, new Dice(serial));
       damaged.add(result);
     }

@@ -1,5 +1,11 @@
 import { expect } from 'chai';
-import { approveTools, defineState, fallBackTo, summarizeHistory } from '../../src';
+import {
+  approveTools,
+  defineAgentTool,
+  defineState,
+  fallBackTo,
+  summarizeHistory,
+} from '../../src';
 import { replayTurn } from '../../src/testing';
 import { callsOf, chatWith, never, prose, scripted, tool } from '../support/chat';
 
@@ -51,6 +57,20 @@ describe('what generated conversations found', () => {
       expect(after.messages.slice(0, before.messages.length)).to.deep.equal(before.messages);
     });
 
+    it('tells an answer before the feedback on it', async () => {
+      const again = defineState({
+        name: 'again',
+        before: 'done',
+        redirects: ['rerender'],
+        when: ({ rounds }) => rounds.length === 1,
+        run: () => ({ goto: 'rerender', feedback: 'Again.' }),
+      });
+      const chat = chatWith(['One.', 'Two.'], { states: [again, pauseBefore('rerender')] });
+      await chat.send('Hi');
+      await chat.send('Go');
+      expect(chat.requests[1].lines).to.deep.equal(['user: Hi', 'assistant: One.', 'user: Again.']);
+    });
+
     it("freezes nothing in the chat's history", async () => {
       const chat = chatWith(['Done.'], { states: [pauseBefore('request')] });
       const { record } = await chat.send('Hi');
@@ -60,6 +80,39 @@ describe('what generated conversations found', () => {
   });
 
   describe('a replay', () => {
+    it('charges the budget with what a sub-agent spent', async () => {
+      const agent = defineAgentTool({
+        name: 'agent',
+        description: 'Helps.',
+        tools: [tool('read')],
+      });
+      const options = { tools: [agent], budget: { calls: 2 } };
+      const script = [
+        { call: 'agent', input: { task: 'Read.' } },
+        { call: 'read' },
+        'Read.',
+        'Done.',
+      ];
+      const { record } = await chatWith(script, options).send('Hi');
+      expect(record.limit).to.equal('calls');
+      expect((await replayTurn(record, options)).difference).to.equal(undefined);
+    });
+
+    it('enters a redacting state in which the turn was stopped', async () => {
+      const redact = defineState({
+        name: 'redact',
+        before: 'rerender',
+        rewritesResults: true,
+        when: ({ results }) => results.some(({ result }) => result.includes('secret')),
+        run: () => (chat.cancel(), never()),
+      });
+      const options = { tools: [tool('read', () => 'A secret.')], states: [redact] };
+      const chat = chatWith([{ call: 'read' }], options);
+      const { record } = await chat.send('Hi');
+      expect(record.transitions.at(-1)).to.include({ from: 'redact', to: 'cancelled' });
+      expect((await replayTurn(record, options)).difference).to.equal(undefined);
+    });
+
     it('does not blame the model for a failure of transformText', async () => {
       const transformText = () => {
         throw new Error('Broken.');

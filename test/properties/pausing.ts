@@ -5,11 +5,16 @@ import { ANCHORS, planOf } from './plans';
 import { checkTurn } from './rules';
 import { Stage } from './Stage';
 
+const ROOMY = { window: 100_000_000 };
+
 /** A conversation with states that only pause, and without what a pause is known to change. */
 export function pausingPlanOf(seed) {
   const dice = new Dice(~seed);
   // Reasoning is never stored, closed rounds may shrink, and a pause shifts the moments for Stop.
   const gone = ['thinking', 'unsignedAsText', 'maxRecordBytes', 'stopAt', 'headless'];
+  // A full window is fitted anew after a pause, and other text may then give way.
+  const isTight = dice.oneIn(4);
+  if (!isTight) gone.push('window', 'maxInputTokens', 'grows', 'quote');
   const plan = JSON.parse(
     JSON.stringify(planOf(seed), (key, value) => (gone.includes(key) ? undefined : value)),
   );
@@ -20,17 +25,18 @@ export function pausingPlanOf(seed) {
     plan.states.splice(index, 0, { ready: 'pause', before, every: dice.pick(1, 1, 2) });
   }
   // An estimate is the better the more of a prompt has been counted, and a budget would notice.
-  for (const model of plan.models) model.reportsUsage = true;
+  for (const model of plan.models) Object.assign(model, { reportsUsage: true }, isTight || ROOMY);
   plan.turns.push({ question: 'What happened?' });
-  return plan;
+  return { ...plan, isTight };
 }
 
 export async function checkPausing(plan) {
   // A handler that rejects loses its record, but not those of the pieces before a pause.
   const options = { ...plan.options, errorMode: 'result' };
   const play = (pauses, check) => new Stage({ ...plan, options, pauses }).play(check);
-  const straight = await play(false, undefined);
   const paused = await play(true, checkTurn);
+  if (plan.isTight) return paused;
+  const straight = await play(false, undefined);
   for (const [index, expected] of straight.logs.entries()) {
     const actual = paused.logs[index];
     mustEqual(requestsOf(actual), requestsOf(expected), 'A pause changes no request');
