@@ -2,7 +2,7 @@
 import '../../dist/src/testing/register';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { repeated } from '../../dist/src/prompt/repeats';
+import { repeated } from '../../src/prompt/repeats';
 import { tokensOf } from '../../dist/src/testing/checkRequest';
 import { clocks } from './attachmentHold';
 import { LONG_CHATS, ordinaryTurn, SMALL_WINDOW, textsOf, WORK } from './work';
