@@ -47,10 +47,7 @@ export function createChart(
     on: { cancel: '.cancelled', timeUp: { target: '.done', actions: 'endAtLimit' } },
     states: {
       render: { entry: 'startRender', ...invoking('render', { onDone: to('request'), onError }) },
-      request: {
-        entry: 'startRequest',
-        ...invoking('request', { onDone: to('stream'), onError: onFault }),
-      },
+      request: invoking('request', { onDone: to('stream'), onError: onFault }),
       stream: invoking('stream', {
         onDone: [
           ...to('done', { guard: 'atRoundLimit', actions: ['resetAttempts', 'endAtLimit'] }),
@@ -66,7 +63,10 @@ export function createChart(
       rerender: {
         entry: 'startRender',
         ...invoking('rerender', {
-          onDone: [straightTo('request', { guard: 'isShaped' }), ...to('request')],
+          onDone: [
+            straightTo('request', { guard: 'isShaped', actions: ['useShape'] }),
+            ...to('request'),
+          ],
           onError,
         }),
       },

@@ -59,7 +59,7 @@ const updates = {
   endByState: () => ({ ending: 'ended' }),
   noteStale: (args: Args) => ({ stale: isStale(args) }),
   keepShape: () => ({ shaped: true }),
-  startRequest: () => ({ shaped: false }),
+  useShape: () => ({ shaped: false }),
   startRender: () => ({ stale: false }),
 } satisfies Record<string, (args: Args) => Partial<TurnContext>>;
 

@@ -1,6 +1,6 @@
 import { runTurn } from 'chat-turn-machine';
 import * as vscode from 'vscode';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const Description = z.object({
   summary: z.string().describe('One sentence.'),

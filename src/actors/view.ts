@@ -1,4 +1,4 @@
-import type { OpenCall } from '../journal/TurnState';
+import { openCalls, type OpenCall } from '../journal/TurnState';
 import { earlierTurnBefore } from '../record/earlierTurns';
 import type { RecordedCall, RecordedDecision, RecordedRound } from '../record/format';
 import { earlierData, latestData } from '../record/history';
@@ -27,7 +27,7 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
   const { state, model, toolset, rendered, summary } = turn;
   const { open, fault } = state;
   const rounds = state.rounds.map((round) => viewOfRound(turn, round));
-  const latest = open?.calls.map((call) => viewOfCall(turn, call)) ?? [];
+  const latest = openCalls(state).map((call) => viewOfCall(turn, call));
   if (open) rounds.push(Object.freeze({ text: open.text, calls: Object.freeze(latest) }));
   return Object.freeze({
     rounds: Object.freeze(rounds),

@@ -3,7 +3,7 @@ import { defined, type CallEnd, type RecordedCall, type RecordedRound } from '..
 import { withoutTexts } from '../record/shrink';
 import { UNFINISHED } from '../record/toolOutput';
 import type { Decided, Verdict } from './events';
-import type { OpenCall, OpenRound } from './TurnState';
+import { callsOf, type OpenCall, type OpenRound } from './TurnState';
 
 const WITHHELD = 'The result was withheld, as the turn moved on before it could be checked.';
 const NOT_RUN = 'The call was not run.';
@@ -72,6 +72,6 @@ export function closeRound(round: OpenRound, unfinished: Unfinished, at: number)
     const allowed = call.allowedBy && (true as const);
     return defined({ id, name, input, originalInput, ...call.end!, duration, allowed, record });
   };
-  const { step, text, calls, model, usage } = round;
-  return defined({ step, text, calls: calls.map(close), model, usage });
+  const { step, text, model, usage } = round;
+  return defined({ step, text, calls: callsOf(round).map(close), model, usage });
 }

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { isWithheld } from '../journal/calls';
 import type { TurnEvent } from '../journal/events';
-import type { Fault, TurnState } from '../journal/TurnState';
+import { callAt, type Fault, type TurnState } from '../journal/TurnState';
 import type { CallEnd, TurnRecord } from '../record/format';
 import { markedChoice } from '../record/pieces';
 import { toJson } from '../text/json';
@@ -65,7 +65,7 @@ export class ChatOutput {
       case 'wrote':
         return this.text(event.text);
       case 'callStarted': {
-        const { name } = state.open!.calls[event.call]!;
+        const { name } = callAt(state.open!, event.call);
         const shown =
           event.shownBy === 'us'
             ? this.progress(`Running ${name}…`)
@@ -74,7 +74,7 @@ export class ChatOutput {
         return;
       }
       case 'callEnded': {
-        const call = state.open!.calls[event.call]!;
+        const call = callAt(state.open!, event.call);
         const ran = call.startedAt !== undefined;
         if (ran && !isWithheld(call, state.open!)) this.result(call.id, call.end!);
         return;
@@ -129,7 +129,7 @@ export class ChatOutput {
     if (!before.open || open) return;
     rounds[before.rounds.length]!.calls.forEach((call, index) => {
       const unfinished = call.status === 'skipped' || call.status === 'cancelled';
-      if (!unfinished || before.open!.calls[index]!.end) this.result(call.id, call);
+      if (!unfinished || callAt(before.open!, index).end) this.result(call.id, call);
     });
     if (this.last === 'text') this.last = 'paragraph';
   }

@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../journal/events';
-import type { TurnState } from '../journal/TurnState';
+import { callAt, type TurnState } from '../journal/TurnState';
 import type { Usage } from '../record/format';
 import { totalUsage } from '../record/usage';
 
@@ -90,7 +90,7 @@ export class Spans {
       case 'faulted':
         return this.endChat(event.fault.kind, event.fault.usage);
       case 'callStarted': {
-        const { id, name } = state.open!.calls[event.call]!;
+        const { id, name } = callAt(state.open!, event.call);
         const attributes = {
           'gen_ai.tool.name': name,
           'gen_ai.tool.call.id': id,
@@ -100,7 +100,7 @@ export class Spans {
         return;
       }
       case 'callEnded': {
-        const { id } = state.open!.calls[event.call]!;
+        const { id } = callAt(state.open!, event.call);
         end(this.calls.get(id), event.end.status === 'ok' ? undefined : event.end.status);
         return void this.calls.delete(id);
       }

@@ -30,13 +30,6 @@ export interface Missing {
 
 const NO_ROOM = 'the window has no room';
 
-const NOUNS = {
-  turn: 'of the oldest turns',
-  attachment: 'of the attachments',
-  round: 'of the oldest rounds of this turn',
-  guidance: 'message of guidance',
-};
-
 /** The prompt of one request, fitted to the window. */
 export class Prompt {
   /** In the order that they are sent. */
@@ -99,13 +92,6 @@ export class Prompt {
       { what: 'guidance', amount: Number(!!all.guidance && !chosen.guidance), why: NO_ROOM },
     ];
     return missing.filter(({ amount }) => amount);
-  }
-
-  /** `missing`, in words. */
-  get omissions(): string[] {
-    return this.missing.map(
-      ({ what, amount, why }) => `${amount} ${NOUNS[what]}: left out, as ${why}`,
-    );
   }
 
   /** Some result or attachment is less than whole, and `TurnPrompt.wholeText` has the rest. */

@@ -38,7 +38,7 @@ export function fallBackTo(
       const failed = [...(hasFallenBack ? turn.data : []), keyOf(turn.model)];
       const found = typeof models === 'function' ? await models(input) : models;
       const model = [found].flat().find((one) => one && !failed.includes(keyOf(one)));
-      if (!model) return undefined;
+      if (!model) return { note: `"${name}" found no model that had not been tried.` };
 
       const note = `${turn.model.name ?? turn.model.id} failed, so ${model.name ?? model.id} goes on.`;
       // The turn may swap this model for another, so it counts as tried from now on.

@@ -53,7 +53,9 @@ export const host = {
   handlerOf(participant: string): vscode.ChatRequestHandler {
     const handler = state.participants.get(participant);
     if (!handler) {
-      throw new Error(`No chat participant has been created with the id "${participant}".`);
+      throw new Error(
+        `No chat participant has been created with the id "${participant}". There are: ${[...state.participants.keys()].join(', ') || 'none'}.`,
+      );
     }
     return handler;
   },

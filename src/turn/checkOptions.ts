@@ -98,8 +98,8 @@ export function checkOptions<Props>(options: OptionsFor<Props>): ChatHandlerOpti
 function warnOfUnknown(options: object): void {
   for (const name of Object.keys(options)) {
     if (Object.hasOwn(OPTIONS, name)) continue;
-    warnOnce(
-      `The option "${name}" is unknown, and ignored.${didYouMean(name, Object.keys(OPTIONS))}`,
-    );
+    const hint =
+      name === 'output' ? ' It belongs to runTurn.' : didYouMean(name, Object.keys(OPTIONS));
+    warnOnce(`The option "${name}" is unknown, and ignored.${hint}`);
   }
 }

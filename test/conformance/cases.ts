@@ -230,5 +230,15 @@ export const CASES = {
     expect((await fs.stat(at('link'))).type).to.equal(66);
     expect((await failure(fs.stat(at('gone')))).code).to.equal('FileNotFound');
     expect((await failure(fs.readFile(at('dir')))).code).to.equal('FileIsADirectory');
+
+    await fs.createDirectory(at('new/inner'));
+    await fs.copy(at('dir/a.txt'), at('new/b.txt'));
+    expect((await failure(fs.rename(at('dir/a.txt'), at('new/b.txt')))).code).to.equal(
+      'FileExists',
+    );
+    await fs.rename(at('new/b.txt'), at('new/c.txt'));
+    await fs.delete(at('new/inner'), { recursive: true });
+    expect(await fs.readDirectory(at('new'))).to.deep.equal([['c.txt', 1]]);
+    expect((await failure(fs.delete(at('gone')))).code).to.equal('FileNotFound');
   },
 };

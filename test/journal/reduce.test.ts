@@ -63,6 +63,13 @@ describe('reduce', () => {
     ]);
   });
 
+  it('keeps each of very many calls apart, whatever the order of their ends', () => {
+    const indexes = [...Array(150).keys()];
+    const ends = indexes.toReversed().map((i) => end(i, 'ok', `R${i}`));
+    const state = after(respond(...indexes.map(String)), indexes.map(start), ends, close());
+    expect(callsIn(state)).to.deep.equal(indexes.map((i) => ['ok', `R${i}`, 7]));
+  });
+
   it("keeps the model's input through any number of edits", () => {
     const edits = ['{"n":1}', '{"n":2}'].map((a) => decide({ edit: { a } }));
     expect(after(respond('a'), edits, close()).rounds[0].calls[0]).to.include({

@@ -279,7 +279,7 @@ describe('fallBackTo', () => {
     const states = [fallBackTo(() => [chat.model, other])];
     const chat = chatWith(() => ({ fault: 'quota' }), { states, errorMode: 'result' });
     for (const question of ['One', 'Two']) {
-      expect((await chat.send(question)).record.outcome).to.equal('failed');
+      expect((await chat.send(question)).record.notes.at(-1)).to.include('found no model');
     }
     expect([chat.requests.length, other.requests.length]).to.deep.equal([2, 2]);
   });

@@ -54,7 +54,27 @@ const DISK: FileSystem = {
     await disk.mkdir(dirname(fsPath), { recursive: true }).catch(translate);
     await disk.writeFile(fsPath, content).catch(translate);
   },
+  createDirectory: async ({ fsPath }) =>
+    void (await disk.mkdir(fsPath, { recursive: true }).catch(translate)),
+  delete: ({ fsPath }, { recursive }) => disk.rm(fsPath, { recursive }).catch(translate),
+  async rename(from, to, { overwrite }) {
+    await makeWay(to.fsPath, overwrite);
+    await disk.rename(from.fsPath, to.fsPath).catch(translate);
+  },
+  async copy(from, to, { overwrite }) {
+    await makeWay(to.fsPath, overwrite);
+    await disk.cp(from.fsPath, to.fsPath, { recursive: true }).catch(translate);
+  },
 };
+
+async function makeWay(path: string, overwrite: boolean): Promise<void> {
+  const exists = await disk.lstat(path).then(
+    () => true,
+    () => false,
+  );
+  if (exists && !overwrite) throw new FileSystemError(`${path} exists`, 'FileExists');
+  await disk.mkdir(dirname(path), { recursive: true }).catch(translate);
+}
 
 function systemOf({ scheme }: vscode.Uri): FileSystem {
   const system = state.fileSystems.get(scheme) ?? (scheme === 'file' ? DISK : undefined);
@@ -67,9 +87,19 @@ export const fs = {
   stat: async (uri: vscode.Uri) => systemOf(uri).stat(uri),
   readFile: async (uri: vscode.Uri) => systemOf(uri).readFile(uri),
   readDirectory: async (uri: vscode.Uri) => systemOf(uri).readDirectory(uri),
-  async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
-    const system = systemOf(uri);
-    if (!system.writeFile) throw FileSystemError.NoPermissions(uri);
-    await system.writeFile(uri, content, { create: true, overwrite: true });
-  },
+  writeFile: async (uri: vscode.Uri, content: Uint8Array) =>
+    writable(uri, 'writeFile').writeFile(uri, content, { create: true, overwrite: true }),
+  createDirectory: async (uri: vscode.Uri) => writable(uri, 'createDirectory').createDirectory(uri),
+  delete: async (uri: vscode.Uri, { recursive = false } = {}) =>
+    writable(uri, 'delete').delete(uri, { recursive }),
+  rename: async (from: vscode.Uri, to: vscode.Uri, { overwrite = false } = {}) =>
+    writable(from, 'rename').rename(from, to, { overwrite }),
+  copy: async (from: vscode.Uri, to: vscode.Uri, { overwrite = false } = {}) =>
+    writable(from, 'copy').copy(from, to, { overwrite }),
 };
+
+function writable(uri: vscode.Uri, method: keyof FileSystem): Required<FileSystem> {
+  const system = systemOf(uri);
+  if (!system[method]) throw FileSystemError.NoPermissions(uri);
+  return system as Required<FileSystem>;
+}

@@ -7,7 +7,9 @@ export interface Dialog {
 }
 
 export type FileSystem = Pick<vscode.FileSystemProvider, 'stat' | 'readDirectory' | 'readFile'> &
-  Partial<Pick<vscode.FileSystemProvider, 'writeFile'>>;
+  Partial<
+    Pick<vscode.FileSystemProvider, 'writeFile' | 'createDirectory' | 'delete' | 'rename' | 'copy'>
+  >;
 
 const initial = () => ({
   toolInformation: new Map<string, vscode.LanguageModelToolInformation>(),
