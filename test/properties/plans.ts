@@ -228,3 +228,10 @@ class Planner extends Dice {
 }
 
 export const planOf = (seed) => new Planner(seed).conversation();
+
+/** For more seeds in the same time: seven in eight end after one turn of at most two planned replies. */
+export function shortPlanOf(seed) {
+  const plan = planOf(seed);
+  const [first] = plan.turns;
+  return seed % 8 ? { ...plan, turns: [{ ...first, replies: first.replies.slice(0, 2) }] } : plan;
+}

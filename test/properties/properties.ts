@@ -1,14 +1,17 @@
 import { checkDamage, damagedPlanOf } from './damage';
 import { checkJournal } from './journal';
 import { checkPausing, pausingPlanOf } from './pausing';
-import { planOf } from './plans';
+import { planOf, shortPlanOf } from './plans';
 import { checkReplaying } from './replaying';
 import { checkTurn } from './rules';
 import { Stage } from './Stage';
 
+const keepsRules = (plan) => new Stage(plan).play(checkTurn);
+
 /** Each makes a plan from a seed, and checks one. A check resolves with the stage that played it. */
 export const PROPERTIES = {
-  conversations: { planOf, check: (plan) => new Stage(plan).play(checkTurn) },
+  conversations: { planOf, check: keepsRules },
+  short: { planOf: shortPlanOf, check: keepsRules },
   journal: { planOf, check: checkJournal },
   pausing: { planOf: pausingPlanOf, check: checkPausing },
   replaying: { planOf, check: checkReplaying },
