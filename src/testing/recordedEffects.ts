@@ -6,7 +6,7 @@ import type { Turn } from '../actors/Turn';
 import type { Fault } from '../journal/TurnState';
 import { RepairMemory } from '../model/repairs';
 import type { RecordedFault, TurnRecord, Usage } from '../record/format';
-import { FINAL_ANSWER } from '../tools/Toolset';
+import { REAL_EFFECTS } from '../turn/realEffects';
 import { lastText } from '../turn/result';
 import { LanguageModelDataPart } from './vscode/languageModel';
 
@@ -53,11 +53,13 @@ export function recordedEffects(record: TurnRecord): Effects {
       if (fault) throw thrown(fault);
       return { stream: response(step + 1) };
     },
-    async runTool(_run, id, turn) {
+    async runTool(run, id, turn) {
       const call = calls.get(id);
       // The calls beside it have started before a sub-agent spends anything.
       await Promise.resolve();
       if (call?.record) spend(turn, call.record, id);
+      // Built-in tools touch nothing outside the turn, and later requests offer what one finds.
+      if (turn.toolset.has(run.tool.name)) await REAL_EFFECTS.runTool(run, id, turn);
       if (call?.duration !== undefined) return call;
       return { status: 'error', result: 'The record holds no result: this call did not run.' };
     },
@@ -74,16 +76,9 @@ export function recordedEffects(record: TurnRecord): Effects {
 
 /** An inner turn is not replayed, but it takes from the budget what it took then. */
 function spend(turn: Turn, record: TurnRecord, callId?: string): void {
-  turn.meter.charge('tokens', (record.usage?.input ?? 0) + (record.usage?.output ?? 0));
-  turn.meter.charge('calls', callsRunIn(record));
+  turn.meter.chargeFor(record);
   turn.append({ type: 'nested', callId, record });
 }
-
-const callsRunIn = ({ rounds }: TurnRecord): number =>
-  rounds
-    .flatMap(({ calls }) => calls)
-    .filter(({ name, duration }) => duration !== undefined && name !== FINAL_ANSWER)
-    .reduce((sum, { record }) => sum + 1 + (record ? callsRunIn(record) : 0), 0);
 
 /** A record with no `faults` tells of them only by where it went next. */
 function faultAt(

@@ -80,6 +80,14 @@ describe('what generated conversations found', () => {
   });
 
   describe('a replay', () => {
+    it('finds the tools that the turn found', async () => {
+      const options = { tools: Array.from({ length: 140 }, (_, i) => tool(`spare_${i}`)) };
+      const script = [{ call: 'find_tools', input: { query: 'spare_130' } }, 'Done.'];
+      const { record } = await chatWith(script, options).send('Hi');
+      expect(record.found).to.include('spare_130');
+      expect((await replayTurn(record, options)).record.found).to.deep.equal(record.found);
+    });
+
     it('charges the budget with what a sub-agent spent', async () => {
       const agent = defineAgentTool({
         name: 'agent',
