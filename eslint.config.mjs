@@ -28,7 +28,7 @@ const MAY_IMPORT = {
     'observers',
     'machines',
   ],
-  testing: ['text', 'model', 'record', 'journal', 'turn', 'actors', 'machines'],
+  testing: ['text', 'model', 'record', 'journal', 'tools', 'turn', 'actors', 'machines'],
   compat: ['text', 'model', 'record', 'elements', 'prompt', 'tools'],
 };
 
