@@ -1,7 +1,7 @@
 import type { AnyStateMachine } from 'xstate';
-import { DEFAULT_LIMITS, type TurnContext, type TurnWork } from './context';
+import { DEFAULT_LIMITS, type TurnContext } from './context';
 import { spliceStates, type CustomNode } from './customStates';
-import { idleWork, invoking, turnSetup } from './setup';
+import { invoking, recorded, turnSetup } from './setup';
 
 const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
 
@@ -14,11 +14,7 @@ const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
  *
  * @param resumeIn The custom state in which a paused turn goes on.
  */
-export function createChart(
-  custom: readonly CustomNode[],
-  work: TurnWork = idleWork([...ACTORS, ...custom.map(({ name }) => name)]),
-  resumeIn?: string,
-): AnyStateMachine {
+export function createChart(custom: readonly CustomNode[], resumeIn?: string): AnyStateMachine {
   const { to, straightTo, initial, states } = spliceStates(custom);
   const rescuers = to('failed', { guard: 'isModelFault' }).filter((e) => e.target !== 'failed');
   const onError = [...rescuers, straightTo('failed')];
@@ -29,10 +25,11 @@ export function createChart(
     ...onError,
   ];
 
-  return turnSetup(work).createMachine({
+  return turnSetup([...ACTORS, ...custom.map(({ name }) => name)]).createMachine({
     id: 'turn',
     context: ({ input }: { input?: Partial<TurnContext> }) => ({
       ...DEFAULT_LIMITS,
+      turn: {},
       rounds: 0,
       rescues: 0,
       attempts: 0,
@@ -44,7 +41,10 @@ export function createChart(
       ...input,
     }),
     initial: resumeIn ?? initial,
-    on: { cancel: '.cancelled', timeUp: { target: '.done', actions: 'endAtLimit' } },
+    on: {
+      cancel: recorded([{ target: '.cancelled' }]),
+      timeUp: recorded([{ target: '.done', actions: ['endAtLimit'] }]),
+    },
     states: {
       render: { entry: 'startRender', ...invoking('render', { onDone: to('request'), onError }) },
       request: invoking('request', { onDone: to('stream'), onError: onFault }),
@@ -73,10 +73,10 @@ export function createChart(
       backoff: {
         entry: ['countAttempt', 'noteStale'],
         after: {
-          retryDelay: [
+          retryDelay: recorded([
             straightTo('rerender', { guard: 'isStale', actions: ['keepShape'] }),
             straightTo('request'),
-          ],
+          ]),
         },
       },
       ...states,
@@ -85,4 +85,22 @@ export function createChart(
       cancelled: { type: 'final' },
     },
   });
+}
+
+const MAX_SHARED = 50;
+const shared = new Map<string, AnyStateMachine>();
+
+/** One chart serves all turns whose states have the same shape: building it costs as much as a turn. */
+export function sharedChart(custom: readonly CustomNode[], resumeIn?: string): AnyStateMachine {
+  const shapes = custom.map(({ name, before, redirects, when }) => ({
+    name,
+    before,
+    redirects,
+    when: !!when,
+  }));
+  const key = JSON.stringify([shapes, resumeIn]);
+  const chart = shared.get(key) ?? createChart(shapes, resumeIn);
+  if (shared.size === MAX_SHARED && !shared.has(key)) shared.clear();
+  shared.set(key, chart);
+  return chart;
 }

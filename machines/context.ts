@@ -1,3 +1,5 @@
+import type { Taken } from './transitions';
+
 /** The built-in states that a custom state can stand before, or redirect to. */
 export const ANCHORS = ['render', 'request', 'invokeTools', 'rerender', 'done'] as const;
 
@@ -36,6 +38,8 @@ export const DEFAULT_LIMITS: Limits = { maxRounds: 25, retries: 2 };
  * errors into their messages, so none of these holds text from a user, a model or a tool.
  */
 export interface TurnContext extends Limits {
+  /** The key to the turn's work. */
+  turn: object;
   /** Rounds of tool calls, and redirects, so far. */
   rounds: number;
   /** Redirects away from `failed` so far. They are no rounds. */
@@ -86,12 +90,12 @@ export interface ActorFailure {
   ofModel?: boolean;
 }
 
-export type Actor = (input: ActorInput) => Promise<ActorOutput | void>;
-
 /** The work behind the chart. XState lets an error from a guard or an action bypass `onError`. */
 export interface TurnWork {
-  /** By the name of the state. */
-  actors: Readonly<Record<string, Actor>>;
+  /** Does the work of the state with this name. */
+  run(state: string, input: ActorInput): Promise<ActorOutput | void>;
+  /** Told of each transition. It never throws. */
+  enter(taken: Taken): void;
   /** Whether a custom state's `when` holds. It changes nothing, and never throws. */
   applies(state: string): boolean;
   /** Told of a custom state that a transition passed by. It never throws. */

@@ -1,5 +1,5 @@
 import { ANCHORS, BUILT_IN_STATES, type Anchor, type Place } from './context';
-import { both, invoking, type Edge } from './setup';
+import { both, invoking, recorded, type Edge } from './setup';
 
 /** What the chart needs to know of a custom state. */
 export interface CustomNode {
@@ -11,7 +11,8 @@ export interface CustomNode {
 }
 
 type Route = Pick<Edge, 'guard' | 'actions'>;
-type StateConfig = (ReturnType<typeof invoking> & { exit: 'noteStale' }) | { always: Edge[] };
+type StateConfig =
+  (ReturnType<typeof invoking> & { exit: 'noteStale' }) | { always: ReturnType<typeof recorded> };
 
 interface Splice {
   /** The transitions that lead to a state, by way of the first custom state before it to apply. */
@@ -80,7 +81,12 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
   // An initial transition cannot have a guard, so a choice of first state needs a state of its own.
   const first = to('render');
   if (first.length === 1) return { to, straightTo, initial: first[0]!.target, states };
-  return { to, straightTo, initial: 'start', states: { start: { always: first }, ...states } };
+  return {
+    to,
+    straightTo,
+    initial: 'start',
+    states: { start: { always: recorded(first) }, ...states },
+  };
 }
 
 /** Refuses states that would break the chart, or that could make it hang. */

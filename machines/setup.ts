@@ -1,13 +1,13 @@
-import { and, assign, fromPromise, setup } from 'xstate';
+import { and, assign, setup } from 'xstate';
 import {
   MAX_RESCUES,
   type ActorFailure,
-  type ActorInput,
   type ActorOutput,
   type Anchor,
   type TurnContext,
-  type TurnWork,
 } from './context';
+import type { Taken } from './transitions';
+import { actorOf, workOf } from './work';
 
 type TurnEvent = { type: string; output?: ActorOutput; error?: ActorFailure };
 type Args = { context: TurnContext; event: TurnEvent };
@@ -72,15 +72,8 @@ function mapValues<K extends string, A, B>(from: Record<K, A>, map: (value: A) =
   return Object.fromEntries(entries) as Record<K, B>;
 }
 
-/** Work in which every state waits for ever. Such a chart is for drawing and walking. */
-export const idleWork = (states: readonly string[]): TurnWork => ({
-  actors: Object.fromEntries(states.map((state) => [state, () => new Promise<void>(() => {})])),
-  applies: () => true,
-  passBy() {},
-});
-
 /** The guards, actions, actors and delays that the chart names. */
-export function turnSetup(work: TurnWork) {
+export function turnSetup(states: readonly string[]) {
   return setup({
     types: {} as {
       context: TurnContext;
@@ -89,7 +82,7 @@ export function turnSetup(work: TurnWork) {
     },
     guards: {
       ...guards,
-      applies: (_, { state }: { state: string }) => work.applies(state),
+      applies: ({ context }, { state }: { state: string }) => workOf(context).applies(state),
       rescues: ({ event }, { to }: { to: Anchor }) => event.output?.goto === to,
       // Going to `done` starts no new round, so the limit doesn't stop it.
       redirects: (args, { to }: { to: Anchor }) =>
@@ -97,11 +90,11 @@ export function turnSetup(work: TurnWork) {
     },
     actions: {
       ...actions,
-      passBy: (_, { state }: { state: string }) => work.passBy(state),
+      passBy: ({ context }, { state }: { state: string }) => workOf(context).passBy(state),
+      record: ({ context, event }, edge: Omit<Taken, 'event'>) =>
+        workOf(context).enter({ ...edge, event: event.type }),
     },
-    actors: mapValues(work.actors, (actor) =>
-      fromPromise(({ input }: { input: ActorInput }) => actor(input)),
-    ),
+    actors: Object.fromEntries(states.map((state) => [state, actorOf(state)])),
     delays: { retryDelay: ({ context }) => context.waitMs },
   });
 }
@@ -125,14 +118,24 @@ export function both(first: Guard | undefined, second: Guard): Guard {
   return first ? (and([first, second] as never[]) as unknown as Guard) : second;
 }
 
+/** Edges that tell the turn when they are taken, before the actor of the new state starts. */
+export const recorded = (edges: Edge[]) =>
+  edges.map((edge) => {
+    const params = { to: edge.target.replace('.', ''), guard: edge.description };
+    return { ...edge, actions: [...(edge.actions ?? []), { type: 'record' as const, params }] };
+  });
+
 /** A state that invokes the actor of its name, and by default fails the turn if that does. */
 export function invoking(
   state: string,
   { onDone, onError = [{ target: 'failed' }] }: { onDone: Edge[]; onError?: Edge[] },
 ) {
-  const input = (args: Pick<Args, 'context'>): ActorInput => ({
+  const input = (args: Pick<Args, 'context'>) => ({
+    turn: args.context.turn,
     last: atRoundLimit(args),
     canRetry: hasRetry(args),
   });
-  return { invoke: { id: state, src: state, input, onDone, onError } };
+  return {
+    invoke: { id: state, src: state, input, onDone: recorded(onDone), onError: recorded(onError) },
+  };
 }

@@ -1,4 +1,4 @@
-import type { AnyStateMachine, InspectionEvent } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 
 /** One transition that a turn took. */
 export interface Transition {
@@ -22,35 +22,34 @@ interface ChartEdge {
   guard?: string;
 }
 
+const INIT = 'xstate.init';
+
 const eventName = (eventType: string): string => eventType || 'always';
 
-/**
- * Reports the initial entry, which XState has no microstep for, and returns an inspection callback
- * that reports every later transition before the actor of the new state starts.
- */
+/** An edge that the chart has taken, and the type of the event that it was handling. */
+export interface Taken {
+  to: string;
+  event: string;
+  guard?: string;
+}
+
+/** Reports the initial entry, which is no edge, and returns the function that reports the others. */
 export function recordTransitions(
   machine: AnyStateMachine,
   report: (transition: Transition) => void,
-): (event: InspectionEvent) => void {
-  let last: Transition = {
-    from: null,
-    to: machine.config.initial as string,
-    event: 'xstate.init',
-    at: Date.now(),
-  };
+): (taken: Taken) => void {
+  const to = machine.config.initial as string;
+  let last: Transition = { from: null, to, event: INIT, at: Date.now() };
   report(last);
 
-  return (event) => {
-    if (event.type !== '@xstate.microstep') return;
-    const taken = event._transitions[0];
-    const to = taken?.target?.[0]?.key;
-    if (!taken || !to) return;
+  return ({ to, event, guard }) => {
+    const at = Math.max(last.at, Date.now());
     last = {
       from: last.to,
       to,
-      event: eventName(taken.eventType),
-      ...(taken.description && { guard: taken.description }),
-      at: Math.max(last.at, Date.now()),
+      event: event === INIT ? 'always' : event,
+      ...(guard && { guard }),
+      at,
     };
     report(last);
   };

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { createActor, type AnyActorLogic } from 'xstate';
-import type { Actor, ActorOutput } from '../../machines/context';
+import type { ActorOutput } from '../../machines/context';
 import { stepOf } from '../journal/TurnState';
 import type { CustomState, StateInput, WholeInput } from '../states/defineState';
 import { isObject } from '../text/json';
@@ -28,7 +28,7 @@ export class CustomStateWork {
   }
 
   /** The actor for this entry into the state. */
-  enter(): Actor {
+  enter(): () => Promise<ActorOutput> {
     const verdict = this.verdict?.value;
     return () => (typeof verdict === 'object' ? Promise.reject(verdict) : this.run());
   }

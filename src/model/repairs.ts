@@ -87,7 +87,7 @@ export class RepairMemory {
   private readonly known = new Map<string, Quirks>();
 
   recall(model: vscode.LanguageModelChat): Quirks {
-    return this.known.get(keyOf(model)) ?? { dialect: {} };
+    return (this.known.size ? this.known.get(keyOf(model)) : undefined) ?? { dialect: {} };
   }
 
   remember(model: vscode.LanguageModelChat, repairs: readonly Repaired[]): void {

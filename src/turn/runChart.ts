@@ -1,9 +1,10 @@
 import vscode = require('vscode');
 import { createActor, type AnyStateMachine } from 'xstate';
-import { createChart } from '../../machines/chart';
+import { sharedChart } from '../../machines/chart';
 import { DEFAULT_LIMITS, type TurnContext } from '../../machines/context';
 import { isolate } from '../../machines/inspection';
 import { recordTransitions } from '../../machines/transitions';
+import { keyFor } from '../../machines/work';
 import { Turn, type TurnInput } from '../actors/Turn';
 import { MAX_TIMER_MS } from '../actors/watchStream';
 import { workOf } from '../actors/work';
@@ -52,7 +53,7 @@ export function runChart(
 
   // The trace's link comes first in the response, so the states wait for it.
   const work = workOf(turn, () => ready);
-  const chart = createChart(options.states ?? [], work, resumed?.earlier.paused!.state);
+  const chart = sharedChart(options.states ?? [], resumed?.earlier.paused!.state);
   const machine = wiring.provide ? chart.provide(wiring.provide) : chart;
   const traced = options.extensionMode === vscode.ExtensionMode.Development;
   const ready: Promise<unknown> | undefined =
@@ -61,17 +62,22 @@ export function runChart(
       : undefined;
   ready?.catch(() => {});
 
-  const record = recordTransitions(machine, (transition) =>
+  const enter = recordTransitions(machine, (transition) =>
     turn.journal.append({ type: 'entered', transition }),
   );
-  const inspector = options.inspect && isolate(options.inspect);
   const { ending = 'answered', spent = !!turn.meter.spent } = resumed?.progress ?? {};
   const actor = createActor(machine, {
-    input: { maxRounds, retries, rounds, rescues, ending, spent, stale: !!resumed },
-    inspect(event) {
-      record(event);
-      inspector?.(event);
+    input: {
+      turn: keyFor({ ...work, enter }),
+      maxRounds,
+      retries,
+      rounds,
+      rescues,
+      ending,
+      spent,
+      stale: !!resumed,
     },
+    inspect: options.inspect && isolate(options.inspect),
   });
 
   // Stopping the actor would leave no transition, so stopping the turn is an event.
