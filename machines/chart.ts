@@ -51,7 +51,7 @@ export function createChart(custom: readonly CustomNode[], resumeIn?: string): A
       stream: invoking('stream', {
         onDone: [
           ...to('done', { guard: 'atRoundLimit', actions: ['resetAttempts', 'endAtLimit'] }),
-          ...to('invokeTools', { guard: 'hasCalls', actions: ['resetAttempts'] }),
+          ...to('invokeTools', { guard: 'hasCalls' }),
           ...to('done', { actions: ['resetAttempts'] }),
         ],
         onError: onFault,

@@ -43,7 +43,7 @@ const guards = {
 
 /** What each action changes in the context. */
 const updates = {
-  countRound: ({ context }: Args) => ({ rounds: context.rounds + 1 }),
+  countRound: ({ context }: Args) => ({ rounds: context.rounds + 1, attempts: 0 }),
   countAttempt: (args: Args) => ({
     attempts: args.context.attempts + 1,
     waitMs: waitBeforeRetry(args),
@@ -91,8 +91,8 @@ export function turnSetup(states: readonly string[]) {
     actions: {
       ...actions,
       passBy: ({ context }, { state }: { state: string }) => workOf(context).passBy(state),
-      record: ({ context, event }, edge: Omit<Taken, 'event'>) =>
-        workOf(context).enter({ ...edge, event: event.type }),
+      record: ({ context, event }, { to, guard }: Omit<Taken, 'event'>) =>
+        workOf(context).enter({ to, guard, event: event.type }),
     },
     actors: Object.fromEntries(states.map((state) => [state, actorOf(state)])),
     delays: { retryDelay: ({ context }) => context.waitMs },

@@ -48,9 +48,9 @@ export function recordTransitions(
       from: last.to,
       to,
       event: event === INIT ? 'always' : event,
-      ...(guard && { guard }),
       at,
     };
+    if (guard) last.guard = guard;
     report(last);
   };
 }

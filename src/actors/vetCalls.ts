@@ -34,7 +34,9 @@ async function vetEach(
     await turn.prompt.pacer.pause();
     verdicts[call.id] = await judge(call);
   }
-  if (calls.length) turn.append({ type: 'vetted', verdicts, by });
+  const isNews = ({ id, input, refusal }: OpenCall): boolean =>
+    verdicts[id]!.input !== input || verdicts[id]!.refusal !== refusal;
+  if (calls.some(isNews)) turn.append({ type: 'vetted', verdicts, by });
 }
 
 async function vet({ toolset, rendered }: Turn, call: OpenCall): Promise<Verdict> {

@@ -2,6 +2,14 @@ import { cutMiddle } from './cut';
 
 /** JSON for any value: a BigInt becomes its digits, and a cycle the text `[circular]`. */
 export function toJson(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? 'null';
+  } catch {
+    return toJsonSlowly(value);
+  }
+}
+
+function toJsonSlowly(value: unknown): string {
   const ancestors: unknown[] = [];
   function replace(this: unknown, _key: string, item: unknown): unknown {
     if (typeof item === 'bigint') return item.toString();
