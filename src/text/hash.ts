@@ -1,4 +1,7 @@
-/** 53 bits from two multiplicative hashes. Among 20,000 texts, a collision is one in 45 million. */
+/**
+ * 53 bits from two multiplicative hashes. Among 20,000 texts, a collision is one in 45 million.
+ * Stored checkpoints hold its values, so it must not change.
+ */
 export function hash(text: string): number {
   let low = 0x811c9dc5;
   let high = text.length;
