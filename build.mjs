@@ -1,6 +1,6 @@
 // Compiles the package into dist, joins the main entry's files, and frees the published types of
 // prompt-tsx's globals.
-import { buildSync } from 'esbuild';
+import { build, buildSync, transformSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -22,7 +22,7 @@ try {
   process.exit(1);
 }
 
-joinMainEntry();
+await joinMainEntry();
 
 const files = readdirSync('dist', { recursive: true })
   .filter((path) => path.endsWith('.d.ts'))
@@ -44,7 +44,7 @@ for (const file of own) if (resolve(file.fileName) !== REEXPORT) rewrite(file);
  * fifth to our code in an author's bundle. So the main entry's files become one, `core.js`. Those
  * that other entries import stay as forwarders, so that there is one copy of each.
  */
-function joinMainEntry() {
+async function joinMainEntry() {
   const options = {
     bundle: true,
     format: 'cjs',
@@ -65,7 +65,12 @@ function joinMainEntry() {
     .filter((path) => main[path]);
   const shared = [...new Set(['src/index.ts', ...imported])];
   const contents = shared.map((path, n) => `export * as m${n} from './${path}';`).join('\n');
-  buildSync({ ...options, stdin: { contents, resolveDir: resolve() }, outfile: CORE });
+  await build({
+    ...options,
+    stdin: { contents, resolveDir: resolve() },
+    outfile: CORE,
+    plugins: [{ name: 'page', setup: minifyPage }],
+  });
 
   const builtOf = (path) => resolve('dist', path.replace(/\.tsx?$/, '.js'));
   for (const path of Object.keys(main)) rmSync(builtOf(path));
@@ -88,6 +93,18 @@ function joinMainEntry() {
     ];
     writeFileSync(file, `${lines.join('\n')}\n`);
   }
+}
+
+/** The trace page's script and style sheet are strings, which an author's bundler leaves alone. */
+function minifyPage(plugin) {
+  plugin.onLoad({ filter: /inspector.page.(script|style)\.ts$/ }, async ({ path }) => {
+    const { code } = transformSync(readFileSync(path, 'utf8'), { loader: 'ts' });
+    const module = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+    const [[name, text]] = Object.entries(module);
+    const kind = name === 'STYLE' ? { loader: 'css' } : { format: 'iife' };
+    const minified = transformSync(text, { ...kind, minify: true }).code;
+    return { contents: `export const ${name} = ${JSON.stringify(minified)};` };
+  });
 }
 
 function specifierOf(from, to) {

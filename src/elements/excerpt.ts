@@ -230,13 +230,15 @@ export async function growExcerpts(
     turns: Array<number>(paid).fill(-1),
   }));
   const pace = pacer();
+  // Only blank lines cost less than a token each, and a tokenizer is very slow on a run of them.
+  const mostSteps = Math.max(budget, 10_000);
   let planned = 0;
   const amount = await growToFit(
     {
       firstBlock: 64,
       async available(wanted) {
         await pace();
-        while (planned < wanted && queues.length) {
+        while (planned < Math.min(wanted, mostSteps) && queues.length) {
           if (planned % 8192 === 8191) await pace();
           let shortest = queues[0]!;
           for (const queue of queues) if (queue.length < shortest.length) shortest = queue;
