@@ -21,8 +21,9 @@ export async function invokeTools(turn: Turn): Promise<ActorOutput> {
   if (!waiting.length) return { spent: !!meter.spent };
   const refusals = calls.map((call) => call.end ?? call.refusal ?? lacksApproval(turn, call));
   const rewriters = (options.states ?? []).filter((state) => state.rewritesResults);
-  if (rewriters.length)
+  if (rewriters.length) {
     turn.append({ type: 'invoking', unseenBy: rewriters.map(({ name }) => name) });
+  }
 
   const count = turn.prompt.countFor(turn.model);
   const tokenizationOptions: vscode.LanguageModelToolTokenizationOptions = {

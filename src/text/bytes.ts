@@ -13,8 +13,11 @@ export function utf8Length(text: string): number {
   return bytes;
 }
 
-// Web extensions have no Buffer, so base64 goes through `btoa` and `atob`.
+/** A Buffer is ten times as fast as the loops below, but web extensions have none. */
+const hasBuffer = (): boolean => typeof Buffer === 'function';
+
 export function toBase64(bytes: Uint8Array): string {
+  if (hasBuffer()) return Buffer.from(bytes).toString('base64');
   let binary = '';
   for (let i = 0; i < bytes.length; i += 0x2000) {
     // A spread would take ten times as long.
@@ -31,6 +34,7 @@ export function toBase64(bytes: Uint8Array): string {
 export function fromBase64(text: string): Uint8Array | undefined {
   try {
     const binary = atob(text);
+    if (hasBuffer()) return new Uint8Array(Buffer.from(binary, 'latin1'));
     const bytes = new Uint8Array(binary.length);
     for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
     return bytes;

@@ -35,6 +35,15 @@ export async function parseLargeJson(json: string, small = SMALL): Promise<unkno
     return from;
   }
 
+  /** The next items of a list, as many as are small together, and the position of what follows. */
+  function readSmallItems(from: number): [unknown[], number] | undefined {
+    let end = endOfItem(from, from + small);
+    if (end === undefined) return undefined;
+    for (let next; json[end] === ',' && (next = endOfItem(end + 1, from + small));) end = next;
+    const items = JSON.parse(`[${json.slice(from, end)}]`) as unknown[];
+    return items.length ? [items, end] : fail(from);
+  }
+
   /** A value, and the position of what follows it. Only a large list or object is taken apart. */
   async function read(from: number): Promise<[unknown, number]> {
     let at = skipSpace(from);
@@ -51,8 +60,14 @@ export async function parseLargeJson(json: string, small = SMALL): Promise<unkno
         at = skipSpace(keyEnd);
         if (json[at++] !== ':') fail(at);
       }
-      [value, at] = await read(at);
-      items.push(close === '}' ? [key, value] : value);
+      const several = close === ']' && readSmallItems(at);
+      if (several) {
+        for (value of several[0]) items.push(value);
+        at = several[1];
+      } else {
+        [value, at] = await read(at);
+        items.push(close === '}' ? [key, value] : value);
+      }
       await pace();
       if (json[at] === close) break;
       if (json[at] !== ',') fail(at);

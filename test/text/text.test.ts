@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { utf8Length } from '../../src/text/bytes';
+import { fromBase64, toBase64, utf8Length } from '../../src/text/bytes';
 import { cutMiddle } from '../../src/text/cut';
 import { shareFairly } from '../../src/text/fit';
 import { toJson, wellFormedJson } from '../../src/text/json';
@@ -48,4 +48,22 @@ describe('text', () => {
   it('shares a budget so that small needs are met in full', () => {
     expect(shareFairly([500, 10, 900], 210)).to.deep.equal([100, 10, 100]);
   });
+});
+
+describe('base64', () => {
+  for (const host of ['with', 'without']) {
+    it(`gives the same bytes back ${host} a Buffer, and none for other text`, () => {
+      const bytes = Uint8Array.from({ length: 20_000 }, (_, n) => n * 7).subarray(3);
+      const expected = Buffer.from(bytes).toString('base64');
+      const kept = Object.getOwnPropertyDescriptor(globalThis, 'Buffer');
+      if (host === 'without') Reflect.deleteProperty(globalThis, 'Buffer');
+      let found;
+      try {
+        found = [toBase64(bytes), fromBase64(expected), fromBase64('not base64!')];
+      } finally {
+        Object.defineProperty(globalThis, 'Buffer', kept);
+      }
+      expect(found).to.deep.equal([expected, bytes, undefined]);
+    });
+  }
 });
