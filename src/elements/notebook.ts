@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { isObject, parseObject } from '../text/json';
 import { parseLargeJson } from '../text/parseLargeJson';
-import { pacer } from '../text/pause';
+import { pacer, pause } from '../text/pause';
 
 interface Cell {
   language: string;
@@ -46,6 +46,8 @@ function textOfItem({ mime, data }: vscode.NotebookCellOutputItem): string {
 
 /** A Jupyter notebook as it is saved, or `undefined` if the text is not one. */
 export async function textOfIpynb(json: string): Promise<string | undefined> {
+  // Decoding a large file has just held the thread.
+  if (json.length > TIDY_AT_ONCE) await pause();
   const notebook = await parseLargeJson(json).catch(() => undefined);
   const { cells, metadata } = isObject(notebook) ? notebook : {};
   if (!Array.isArray(cells) || !cells.every(isObject)) return undefined;
@@ -81,6 +83,7 @@ const textOfError = (name: unknown, message: unknown, stack: unknown): string =>
 async function textOfCells<T>(cells: readonly T[], read: (cell: T) => Cell): Promise<string> {
   const pace = pacer();
   const parts: string[] = [];
+  const blocks: string[] = [];
   async function add(heading: string, text: string): Promise<void> {
     parts.push(heading);
     text = text.trimEnd();
@@ -92,6 +95,8 @@ async function textOfCells<T>(cells: readonly T[], read: (cell: T) => Cell): Pro
     }
   }
   for (const [index, cell] of cells.entries()) {
+    // Joining all the parts at the end would hold the thread.
+    if (parts.length > 1000) blocks.push(parts.splice(0).join('\n'));
     const { language, source, outputs } = read(cell);
     await add(`[Cell ${index + 1}: ${language}]`, source);
     for (const forms of outputs) {
@@ -104,7 +109,7 @@ async function textOfCells<T>(cells: readonly T[], read: (cell: T) => Cell): Pro
     parts.push('');
     await pace();
   }
-  return parts.join('\n');
+  return [...blocks, ...parts].join('\n');
 }
 
 /** Without embedded files and a terminal's colours. */
@@ -112,4 +117,6 @@ const tidy = (text: string): string =>
   text
     .replace(/;base64,[\w+/=]+/g, ';base64,[left out]')
     // eslint-disable-next-line no-control-regex -- colours start with an escape
-    .replace(/\x1b\[[\d;]*m/g, '');
+    .split(/\x1b\[[\d;]*m/)
+    // `replace` would keep a piece for each colour, which the collector is slow to move.
+    .join('');
