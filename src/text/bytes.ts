@@ -13,7 +13,7 @@ export function utf8Length(text: string): number {
   return bytes;
 }
 
-/** A Buffer is ten times as fast as the loops below, but web extensions have none. */
+/** A Buffer is much faster than the loops below, but web extensions have none. */
 const hasBuffer = (): boolean => typeof Buffer === 'function';
 
 export function toBase64(bytes: Uint8Array): string {
