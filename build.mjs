@@ -1,8 +1,15 @@
-// Compiles the package into dist, joins the main entry's files, and frees the published types of
-// prompt-tsx's globals.
-import { build, buildSync, transformSync } from 'esbuild';
+// Bundles the web pages, compiles the package into dist, and frees the published types of
+// prompt-tsx's globals. With the argument `pages`, it does only the first.
+import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, relative, resolve } from 'node:path';
 import ts from 'typescript';
@@ -12,7 +19,9 @@ const PROMPT_TSX = '@vscode/prompt-tsx';
 const STAND_IN = resolve('dist/src/compat/elementTypes.d.ts');
 /** The one entry that is there to give prompt-tsx itself. */
 const REEXPORT = resolve('dist/src/compat/promptTsx.d.ts');
-const CORE = resolve('dist/src/core.js');
+
+buildPages();
+if (process.argv[2] === 'pages') process.exit(0);
 
 rmSync('dist', { recursive: true, force: true });
 try {
@@ -21,8 +30,6 @@ try {
 } catch {
   process.exit(1);
 }
-
-await joinMainEntry();
 
 const files = readdirSync('dist', { recursive: true })
   .filter((path) => path.endsWith('.d.ts'))
@@ -40,71 +47,26 @@ const standIn = readFileSync(STAND_IN, 'utf8');
 for (const file of own) if (resolve(file.fileName) !== REEXPORT) rewrite(file);
 
 /**
- * A bundler cannot merge CommonJS files or shorten the names that they export, which would add a
- * fifth to our code in an author's bundle. So the main entry's files become one, `core.js`. Those
- * that other entries import stay as forwarders, so that there is one copy of each.
+ * Bundles each `src/NAME/browser` into two strings in `src/NAME/page.generated.ts`. A page then ships
+ * inside the JavaScript, and an author's bundler needs no set-up for it.
  */
-async function joinMainEntry() {
-  const options = {
-    bundle: true,
-    format: 'cjs',
-    platform: 'node',
-    target: 'es2022',
-    packages: 'external',
-  };
-  const graphOf = (entryPoints) =>
-    buildSync({ ...options, entryPoints, outdir: 'dist', write: false, metafile: true }).metafile
-      .inputs;
-  const main = graphOf(['src/index.ts']);
-  const sources = readdirSync('src', { recursive: true }).filter((path) =>
-    /(?<!\.d)\.tsx?$/.test(path),
-  );
-  const imported = Object.entries(graphOf(sources.map((path) => `src/${path}`)))
-    .filter(([path]) => !main[path])
-    .flatMap(([, { imports }]) => imports.map(({ path }) => path))
-    .filter((path) => main[path]);
-  const shared = [...new Set(['src/index.ts', ...imported])];
-  const contents = shared.map((path, n) => `export * as m${n} from './${path}';`).join('\n');
-  await build({
-    ...options,
-    stdin: { contents, resolveDir: resolve() },
-    outfile: CORE,
-    plugins: [{ name: 'page', setup: minifyPage }],
-  });
-
-  const builtOf = (path) => resolve('dist', path.replace(/\.tsx?$/, '.js'));
-  for (const path of Object.keys(main)) rmSync(builtOf(path));
-  const { outputs } = buildSync({
-    ...options,
-    format: 'esm',
-    entryPoints: shared,
-    outdir: 'dist',
-    write: false,
-    metafile: true,
-  }).metafile;
-  for (const { entryPoint, exports } of Object.values(outputs)) {
-    const file = builtOf(entryPoint);
-    // Written out one by one, so that Node finds the names for an `import`.
-    const lines = [
-      "'use strict';",
-      `const core = require('${specifierOf(file, CORE)}').m${shared.indexOf(entryPoint)};`,
-      "Object.defineProperty(exports, '__esModule', { value: true });",
-      ...exports.map((name) => `exports.${name} = core.${name};`),
-    ];
-    writeFileSync(file, `${lines.join('\n')}\n`);
+function buildPages() {
+  for (const name of readdirSync('src')) {
+    if (!existsSync(`src/${name}/browser`)) continue;
+    const [script, style] = buildSync({
+      entryPoints: [`./src/${name}/browser/main`],
+      outfile: 'page.js',
+      bundle: true,
+      minify: true,
+      target: 'es2022',
+      loader: { '.ttf': 'dataurl', '.svg': 'text' },
+      write: false,
+    }).outputFiles.map(({ text }) => JSON.stringify(text));
+    writeFileSync(
+      `src/${name}/page.generated.ts`,
+      `export const SCRIPT: string = ${script};\nexport const STYLE: string = ${style};\n`,
+    );
   }
-}
-
-/** The trace page's script and style sheet are strings, which an author's bundler leaves alone. */
-function minifyPage(plugin) {
-  plugin.onLoad({ filter: /inspector.page.(script|style)\.ts$/ }, async ({ path }) => {
-    const { code } = transformSync(readFileSync(path, 'utf8'), { loader: 'ts' });
-    const module = await import(`data:text/javascript,${encodeURIComponent(code)}`);
-    const [[name, text]] = Object.entries(module);
-    const kind = name === 'STYLE' ? { loader: 'css' } : { format: 'iife' };
-    const minified = transformSync(text, { ...kind, minify: true }).code;
-    return { contents: `export const ${name} = ${JSON.stringify(minified)};` };
-  });
 }
 
 function specifierOf(from, to) {

@@ -2,69 +2,53 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
+import { basename, dirname } from 'node:path';
 import tseslint from 'typescript-eslint';
 
-/** The folders that each folder of `src` may import from. docs/architecture.md draws this. */
-const MAY_IMPORT = {
-  text: [],
-  model: ['text'],
-  record: ['text', 'machines'],
-  journal: ['text', 'record', 'machines'],
-  elements: ['text', 'model', 'record'],
-  tools: ['text', 'model', 'record'],
-  prompt: ['text', 'model', 'record', 'elements'],
-  states: ['text', 'machines'],
-  inspector: ['text', 'model', 'record', 'journal', 'prompt', 'machines'],
-  observers: ['text', 'record', 'journal'],
-  actors: ['text', 'model', 'record', 'journal', 'prompt', 'tools', 'machines'],
-  turn: [
-    'text',
-    'model',
-    'record',
-    'journal',
-    'tools',
-    'states',
-    'actors',
-    'observers',
-    'machines',
-  ],
-  testing: ['text', 'model', 'record', 'journal', 'tools', 'turn', 'actors', 'machines'],
-  compat: ['text', 'model', 'record', 'elements', 'prompt', 'tools'],
+/** The folders of `src`, lowest first. Each may import only from those before it, types too. */
+const LAYERS = [
+  'text',
+  'providers',
+  'record',
+  'compat/copies',
+  'attachments',
+  'elements',
+  'tools',
+  'prompt',
+  'state',
+  'pause',
+  'customStates',
+  'observers',
+  'inspector',
+  'turn/actors',
+  'turn',
+  'hosts',
+  'view',
+  'compat',
+  'testing',
+  'cli',
+];
+
+/** A folder's files, but for those of a layer that lies inside it. */
+const filesIn = (layer) => {
+  const inner = LAYERS.find((other) => dirname(other) === layer);
+  return `./src/${layer}/${inner ? `!(${basename(inner)}){,/**}` : '**'}`;
 };
 
-/** Types only: `turn` loads the inspector lazily, and states name what the record stores. */
-const MAY_IMPORT_TYPES = {
-  turn: ['inspector', 'prompt'],
-  actors: ['inspector', 'observers', 'states', 'turn'],
-  states: ['record', 'model'],
-  journal: ['model'],
-  record: ['model'],
-  testing: ['states'],
-};
-
-const FOLDERS = [...Object.keys(MAY_IMPORT), 'machines'];
-const restrict = (...patterns) => ({
-  '@typescript-eslint/no-restricted-imports': ['error', { patterns }],
-});
-
-const importRules = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
-  files: [`src/${folder}/**`],
-  rules: restrict(
-    ...FOLDERS.filter((other) => other !== folder && !allowed.includes(other)).map((other) => ({
-      regex: `^(\\.\\./)+${other}/`,
-      allowTypeImports: MAY_IMPORT_TYPES[folder]?.includes(other) ?? false,
-      message: `src/${folder} may import only from: ${allowed.join(', ') || 'itself'}.`,
-    })),
-    { regex: '^(\\.\\./)+index$|^chat-turn-machine', message: 'Import the file itself.' },
-    ...(folder === 'journal' ? [{ regex: '^vscode$', message: 'The journal is plain data.' }] : []),
-    ...(folder === 'testing'
-      ? []
-      : [{ regex: '^node:', message: 'This code also runs in web extensions.' }]),
-  ),
+const upwardImports = LAYERS.slice(0, -1).map((layer, index) => ({
+  target: filesIn(layer),
+  from: [...LAYERS.slice(index + 1).map(filesIn), ...(layer === 'view' ? [] : ['./src/index.t*'])],
+  message: `src/${layer} may import only from the folders before it in LAYERS.`,
 }));
 
+const forbid = (files, regex, message, ignores = []) => ({
+  files,
+  ignores,
+  rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
+});
+
 export default defineConfig(
-  { ignores: ['**/dist/', '.cache/', 'test/docs/generated/'] },
+  { ignores: ['**/dist/', '.cache/', 'src/*/page.generated.ts', 'test/e2e/docs/generated/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
@@ -82,7 +66,9 @@ export default defineConfig(
   },
   {
     files: ['machines/**/*.ts', 'src/**/*.{ts,tsx}'],
-    languageOptions: { parserOptions: { project: './tsconfig.build.json' } },
+    languageOptions: {
+      parserOptions: { project: ['./tsconfig.build.json', './src/*/browser/tsconfig.json'] },
+    },
     plugins: { 'import-x': importX },
     settings: {
       'import-x/extensions': ['.ts', '.tsx'],
@@ -90,14 +76,13 @@ export default defineConfig(
     },
     rules: {
       '@typescript-eslint/no-floating-promises': 'error',
+      'import-x/no-restricted-paths': ['error', { zones: upwardImports }],
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
     },
   },
-  {
-    files: ['machines/**'],
-    rules: restrict({ regex: '^(?!xstate$|\\./)', message: 'machines imports xstate only.' }),
-  },
-  importRules,
+  forbid(['src/**'], '^node:', 'This code also runs in web extensions.', ['src/{testing,cli}/**']),
+  forbid(['src/state/**'], '^(node:|vscode$)', "A turn's state is plain data."),
+  forbid(['machines/**'], '^(?!xstate$|\\./)', 'machines imports xstate only.'),
   {
     files: ['test/**'],
     rules: {

@@ -8,19 +8,25 @@ export { defineAgentTool } from './turn/defineAgentTool';
 
 export { getTurnRecord } from './record/read';
 export type { CallStatus, RecordedCall, TurnRecord, Usage } from './record/format';
-export type { FaultKind } from './model/faults';
+export type { FaultKind } from './providers/faults';
 
 export { defineTool } from './tools/defineTool';
 export type { AdHocChatTool } from './tools/tool';
 
-export { createTurnMachine, defineState } from './states/defineState';
-export type { CustomState, Decision, StateInput, TurnCall, TurnView } from './states/defineState';
+export { createTurnMachine, defineState } from './customStates/defineState';
+export type {
+  CustomState,
+  Decision,
+  StateInput,
+  TurnCall,
+  TurnView,
+} from './customStates/defineState';
 export type { Anchor } from '../machines/context';
-export { fallBackTo } from './states/fallBackTo';
-export { summarizeHistory } from './states/summarizeHistory';
-export { approveTools } from './states/approveTools';
-export { reviewAnswer } from './states/reviewAnswer';
-export { stopOnRepeat } from './states/stopOnRepeat';
+export { fallBackTo } from './customStates/fallBackTo';
+export { summarizeHistory } from './customStates/summarizeHistory';
+export { approveTools } from './customStates/approveTools';
+export { reviewAnswer } from './customStates/reviewAnswer';
+export { stopOnRepeat } from './customStates/stopOnRepeat';
 
 export * from './elements/FilesContext';
 export * from './elements/FileTree';

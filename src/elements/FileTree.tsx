@@ -7,7 +7,7 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { onForeignRenderer } from './foreignRenderer';
+import { onForeignRenderer } from '../compat/copies/foreignRenderer';
 import { renderedText } from './renderedText';
 import { fitTree, textOfRuns, toRuns, type Run } from './treeFit';
 import { parseTree, type ParsedTextFileTree } from './treeText';

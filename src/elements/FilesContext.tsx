@@ -7,9 +7,9 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { Excerpt, growExcerpts } from './excerpt';
-import { onForeignRenderer } from './foreignRenderer';
-import { isLocation, isUri, notShown, readDocument } from './readDocument';
+import { Excerpt, growExcerpts } from '../attachments/excerpt';
+import { onForeignRenderer } from '../compat/copies/foreignRenderer';
+import { isLocation, isUri, notShown, readDocument } from '../attachments/readDocument';
 import { Rings } from './Rings';
 
 type Source = vscode.TextDocument | vscode.Uri | vscode.Location | string;

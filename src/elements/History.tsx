@@ -19,7 +19,7 @@ import {
 import { legalName, uniqueCallIds } from '../record/names';
 import { peek } from '../record/read';
 import { parseObject } from '../text/json';
-import { inAnyCopy } from './inAnyCopy';
+import { inAnyCopy } from '../compat/copies/inAnyCopy';
 import { RoundMessages } from './RoundMessages';
 
 type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;

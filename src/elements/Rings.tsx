@@ -7,7 +7,7 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import { utf8Length } from '../text/bytes';
-import { growExcerpts, type Excerpt } from './excerpt';
+import { growExcerpts, type Excerpt } from '../attachments/excerpt';
 
 /** Each takes about a fifth of the room that is left, so these leave some 3% of it. */
 const RINGS = 14;

@@ -10,8 +10,8 @@ import {
 import vscode = require('vscode');
 import { readToolOutput } from '../record/toolOutput';
 import { fitOutput, promptTsxNodes } from './fitOutput';
-import { inAnyCopy } from './inAnyCopy';
-import { MESSAGE_TOKENS } from '../model/costs';
+import { inAnyCopy } from '../compat/copies/inAnyCopy';
+import { MESSAGE_TOKENS } from '../providers/costs';
 import { outputContent } from './RoundMessages';
 
 /** The props of {@link ToolCall}. */

@@ -1,4 +1,4 @@
-import { tokensForPixels } from '../model/costs';
+import { tokensForPixels } from '../providers/costs';
 import { imageType } from '../record/image';
 import { imageSize } from '../record/imageSize';
 import { fromBase64 } from '../text/bytes';

@@ -8,7 +8,7 @@ import {
   type PromptPiece,
   type RenderPromptResult,
 } from '@vscode/prompt-tsx';
-import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
 import { base64Of } from '../record/image';
 import { imageTokens } from './imageTokens';
 import type { CountTokens } from '../text/fit';

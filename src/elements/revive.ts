@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isObject } from '../text/json';
-import { isUri } from './readDocument';
+import { isUri } from '../attachments/readDocument';
 
 /** A `Uri` or `Location` that went through JSON, as a real one. Any other value stays as it is. */
 export function revive(value: unknown): unknown {

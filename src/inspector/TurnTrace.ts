@@ -1,7 +1,7 @@
 import { HTMLTracer, type ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { CustomNode } from '../../machines/customStates';
-import type { Dialect } from '../model/dialect';
+import type { Dialect } from '../providers/dialect';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
 import { resumptionOf, type PageTurn, type Resumption } from './page/PageTurn';

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
-import { isWithheld } from '../journal/calls';
-import type { TurnEvent } from '../journal/events';
-import { callAt, type Fault, type TurnState } from '../journal/TurnState';
+import { isWithheld } from '../state/calls';
+import type { TurnEvent } from '../state/events';
+import { callAt, type Fault, type TurnState } from '../state/TurnState';
 import type { CallEnd, TurnRecord } from '../record/format';
 import { markedChoice } from '../record/pieces';
 import { toJson } from '../text/json';

@@ -1,5 +1,5 @@
-import type { TurnEvent } from '../journal/events';
-import { callAt, type TurnState } from '../journal/TurnState';
+import type { TurnEvent } from '../state/events';
+import { callAt, type TurnState } from '../state/TurnState';
 import type { Usage } from '../record/format';
 import { totalUsage } from '../record/usage';
 

@@ -1,6 +1,6 @@
 import { Document, Image, UserMessage, type PromptPieceChild } from '@vscode/prompt-tsx';
-import { Excerpt, growExcerpts } from '../elements/excerpt';
-import { isLocation, isUri, notShown, oneLine } from '../elements/readDocument';
+import { Excerpt, growExcerpts } from '../attachments/excerpt';
+import { isLocation, isUri, notShown, oneLine } from '../attachments/readDocument';
 import { imageTokens } from '../elements/imageTokens';
 import { Tag } from '../elements/Tag';
 import { fitTree, textOfRuns, toRuns } from '../elements/treeFit';
@@ -10,7 +10,7 @@ import { cutToBudget, omitted, type Hint } from '../text/cut';
 import { shareFairly } from '../text/fit';
 import { exactTokens, exactUpTo, tokensOf } from './Cost';
 import { charactersOf } from './figures';
-import type { Attachment, AttachmentReader, Content } from './readAttachment';
+import type { Attachment, AttachmentReader, Content } from '../attachments/readAttachment';
 import type { Figure, Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { EVEN_SPLIT, TREE } from './shares';

@@ -14,10 +14,10 @@ import {
   type ToolCall,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { IMPORT_ADVICE } from '../elements/copyOfRenderer';
+import { IMPORT_ADVICE } from '../compat/copies/copyOfRenderer';
 import { rawTokenizer, Root } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
-import { AMBIGUOUS, counterpartOf, isForeign, keepWithFor } from './foreignElements';
+import { AMBIGUOUS, counterpartOf, isForeign, keepWithFor } from '../compat/copies/foreignElements';
 
 type Props = Record<string, unknown>;
 type Item = QueueItem<PromptElementCtor<Props, unknown>, Props>;

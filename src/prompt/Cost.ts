@@ -1,8 +1,8 @@
 import vscode = require('vscode');
 import { imageTokens } from '../elements/imageTokens';
-import { isPdf, pdfTokens } from '../elements/pdf';
-import { CALL_WEIGHT, callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
-import { isDataPart } from '../model/hostParts';
+import { isPdf, pdfTokens } from '../attachments/pdf';
+import { CALL_WEIGHT, callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../providers/costs';
+import { isDataPart } from '../providers/hostParts';
 import { utf8Length } from '../text/bytes';
 import { MAX_CHARS_PER_TOKEN, type CountTokens } from '../text/fit';
 import { isObject } from '../text/json';

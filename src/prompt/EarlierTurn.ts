@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { notShown } from '../elements/readDocument';
-import { callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../model/costs';
+import { notShown } from '../attachments/readDocument';
+import { callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../providers/costs';
 import { earlierTurnBefore } from '../record/earlierTurns';
 import type { ToldRound } from '../record/history';
 import { utf8Length } from '../text/bytes';
@@ -9,7 +9,7 @@ import { AttachmentSections, cutAttachments } from './AttachmentSections';
 import { BYTES_PER_TOKEN, Cost, exactTokens, exactUpTo, tokensOf } from './Cost';
 import { cutRounds } from './cutRounds';
 import { figuresOf } from './figures';
-import { attachmentsOf, type AttachmentReader } from './readAttachment';
+import { attachmentsOf, type AttachmentReader } from '../attachments/readAttachment';
 import type { Section, SectionInfo } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { CUT_DOWN, EARLIER_ATTACHMENTS, HUGE } from './shares';

@@ -4,7 +4,7 @@ import { BYTES_PER_TOKEN, exactTokens, tokensOf } from './Cost';
 import { bytesOf, EarlierTurn, type Entries, type Form } from './EarlierTurn';
 import { needsMore, roundness, turnsToSend } from './historyStart';
 import type { HistoryFrom, HistoryRoom, Reach } from './historyStart';
-import type { Attachment, AttachmentReader } from './readAttachment';
+import type { Attachment, AttachmentReader } from '../attachments/readAttachment';
 import type { Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { HUGE, SLIGHT } from './shares';

@@ -1,6 +1,6 @@
 import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
 import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import { alternate } from './alternate';

@@ -1,4 +1,4 @@
-import type { Thinking } from '../model/hostParts';
+import type { Thinking } from '../providers/hostParts';
 import type { ToldRound } from '../record/history';
 import { withoutImages } from '../record/toolOutput';
 import { charBoundary, markerAfter, type Hint } from '../text/cut';

@@ -1,8 +1,8 @@
 import { UserMessage, type PromptPiece, type Raw } from '@vscode/prompt-tsx';
 import { renderRaw } from '../elements/renderRaw';
 import { messagesOf } from '../elements/RoundMessages';
-import type { Dialect } from '../model/dialect';
-import type { Thinking } from '../model/hostParts';
+import type { Dialect } from '../providers/dialect';
+import type { Thinking } from '../providers/hostParts';
 import type { ToldRound } from '../record/history';
 import type { Hint } from '../text/cut';
 import type { CountTokens } from '../text/fit';

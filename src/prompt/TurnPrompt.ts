@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { takesPdfs } from '../model/takesPdfs';
+import { takesPdfs } from '../providers/takesPdfs';
 import { cutToBudget } from '../text/cut';
 import type { CountTokens } from '../text/fit';
 import { Pacer } from '../text/Pacer';
@@ -15,7 +15,7 @@ import { Ids } from './Ids';
 import { renderParticipant } from './participant';
 import type { PromptSource, RequestPlan, ThisRound } from './plan';
 import { Prompt, type Fixed } from './Prompt';
-import { AttachmentReader, attachmentsOf, instructionsOf } from './readAttachment';
+import { AttachmentReader, attachmentsOf, instructionsOf } from '../attachments/readAttachment';
 import { RoundSections } from './RoundSections';
 import { present, Section, toolsSection, type SectionKind } from './Section';
 import { SectionRenderer } from './SectionRenderer';

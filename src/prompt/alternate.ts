@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { MESSAGE_TOKENS } from '../model/costs';
+import { MESSAGE_TOKENS } from '../providers/costs';
 
 type Message = vscode.LanguageModelChatMessage;
 

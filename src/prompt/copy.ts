@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { isDataPart, newerParts, type Thinking } from '../model/hostParts';
+import { isDataPart, newerParts, type Thinking } from '../providers/hostParts';
 import type { Section } from './Section';
 
 /** The messages of some sections, sharing nothing with them that can be edited, but for bytes. */

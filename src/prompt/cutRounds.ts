@@ -1,5 +1,5 @@
 import { tokensOfImages } from '../elements/imageTokens';
-import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../model/costs';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
 import { fitOutput } from '../elements/fitOutput';
 import type { ToldRound } from '../record/history';
 import { cutToBudget } from '../text/cut';

@@ -6,7 +6,7 @@ import { UNFINISHED } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
 import { parseObject, wellFormedJson } from '../text/json';
 import { isBlank } from '../text/markdown';
-import { isDataPart, newerParts, type DataPart, type Thinking } from '../model/hostParts';
+import { isDataPart, newerParts, type DataPart, type Thinking } from '../providers/hostParts';
 
 /** What a request may hold, and under which names. */
 interface Conversion {

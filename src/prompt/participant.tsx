@@ -7,7 +7,7 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { isLocation, isUri } from '../elements/readDocument';
+import { isLocation, isUri } from '../attachments/readDocument';
 import { textOf } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
 import { AuthorRenderer, type AuthorRender } from './AuthorRenderer';

@@ -1,7 +1,7 @@
 import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { Dialect } from '../model/dialect';
-import type { Thinking } from '../model/hostParts';
+import type { Dialect } from '../providers/dialect';
+import type { Thinking } from '../providers/hostParts';
 import type { ToldRound } from '../record/history';
 import type { PromptElementAndProps } from './participant';
 

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isDataPart } from '../model/hostParts';
+import { isDataPart } from '../providers/hostParts';
 
 interface Request {
   messages: readonly vscode.LanguageModelChatMessage[];

@@ -1,5 +1,5 @@
 import type { Transition } from '../../machines/transitions';
-import type { FaultKind, Repair } from '../model/faults';
+import type { FaultKind, Repair } from '../providers/faults';
 
 export const OUTCOMES = ['answered', 'roundLimit', 'ended', 'cancelled', 'failed'] as const;
 

@@ -1,5 +1,5 @@
-import { listOf, mapOf, refResolver, typesOf, type Schema } from '../model/schemaRefs';
-import { mapSubschemas } from '../model/schemaShapes';
+import { listOf, mapOf, refResolver, typesOf, type Schema } from '../providers/schemaRefs';
+import { mapSubschemas } from '../providers/schemaShapes';
 import { isObject } from '../text/json';
 
 const NOT_AT_THE_TOP = ['oneOf', 'anyOf', 'allOf', 'not', 'enum', '$ref'];

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
-import { PROCESS_REPAIRS } from '../model/repairs';
+import { PROCESS_REPAIRS } from '../providers/repairs';
 import { resetState, state, type Dialog } from './vscode/state';
 import { Uri } from './vscode/values';
 import { createDocument } from './vscode/workspace';

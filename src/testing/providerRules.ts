@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { isDataPart } from '../model/hostParts';
+import { isDataPart } from '../providers/hostParts';
 
 /** Rules that only some providers have. A turn learns of each by being refused, and adapts. */
 export interface ProviderRules {

@@ -1,10 +1,10 @@
 import vscode = require('vscode');
-import type { Effects } from '../actors/effects';
-import { Faulted } from '../actors/faults';
-import { EMPTY_RESPONSE } from '../actors/stream';
-import type { Turn } from '../actors/Turn';
-import type { Fault } from '../journal/TurnState';
-import { RepairMemory } from '../model/repairs';
+import type { Effects } from '../turn/effects';
+import { Faulted } from '../turn/actors/faults';
+import { EMPTY_RESPONSE } from '../turn/actors/stream';
+import type { Turn } from '../turn/Turn';
+import type { Fault } from '../state/TurnState';
+import { RepairMemory } from '../providers/repairs';
 import type { RecordedFault, TurnRecord, Usage } from '../record/format';
 import { REAL_EFFECTS } from '../turn/realEffects';
 import { lastText } from '../turn/result';

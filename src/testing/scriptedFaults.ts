@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import type { FaultKind } from '../model/faults';
+import type { FaultKind } from '../providers/faults';
 
 /** A fault in a script. After text in the same reply, it breaks the stream there. */
 export interface ScriptedFault {

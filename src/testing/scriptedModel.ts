@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { newerParts } from '../model/hostParts';
+import { newerParts } from '../providers/hostParts';
 import { isObject } from '../text/json';
 import { checkRequest, tokensOf, type ExtraChecks } from './checkRequest';
 import { refusalOf, type ProviderRules } from './providerRules';

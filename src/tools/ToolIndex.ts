@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch';
 import type * as vscode from 'vscode';
-import { mapOf } from '../model/schemaRefs';
+import { mapOf } from '../providers/schemaRefs';
 import { toJson } from '../text/json';
 import { matchToolName } from './matchToolName';
 import { alikeTo, spelledOut, termOf, wordsOf } from './searchTerms';

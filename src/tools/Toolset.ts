@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { portableDescription, portableSchema } from '../model/schemas';
+import { portableDescription, portableSchema } from '../providers/schemas';
 import { legalName, uniqueToolNames } from '../record/names';
 import { warnOnce } from '../text/warnings';
 import { matchToolName } from './matchToolName';

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { isDataPart } from '../model/hostParts';
+import { isDataPart } from '../providers/hostParts';
 import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
 import { messageOf } from '../text/errors';

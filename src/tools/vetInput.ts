@@ -1,4 +1,4 @@
-import { mapOf } from '../model/schemaRefs';
+import { mapOf } from '../providers/schemaRefs';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { standardSchemaOf } from './defineTool';

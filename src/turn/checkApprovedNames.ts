@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import type { Turn } from '../actors/Turn';
+import type { Turn } from './Turn';
 import { didYouMean, warnOnce } from '../text/warnings';
 import { namesWithin } from '../tools/innerTools';
 

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { checkCustomStates } from '../states/defineState';
+import { checkCustomStates } from '../customStates/defineState';
 import { isObject } from '../text/json';
 import { didYouMean, warnOnce } from '../text/warnings';
 import type { ChatHandlerOptions, OptionsFor } from './options';

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { outerOf } from '../actors/nesting';
+import { outerOf } from './nesting';
 import type { TurnRecord } from '../record/format';
 import { isBlank } from '../text/markdown';
 import { defineTool } from '../tools/defineTool';

@@ -1,6 +1,6 @@
-import type { Outer } from '../actors/nesting';
-import type { Owner, Turn, TurnInput } from '../actors/Turn';
-import type { CustomState } from '../states/defineState';
+import type { Outer } from './nesting';
+import type { Owner, Turn, TurnInput } from './Turn';
+import type { CustomState } from '../customStates/defineState';
 import type { ChatHandlerOptions } from './options';
 
 export const MAX_DEPTH = 5;

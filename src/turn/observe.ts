@@ -1,6 +1,6 @@
 import { DEFAULT_LIMITS } from '../../machines/context';
-import type { Turn } from '../actors/Turn';
-import type { Observer } from '../journal/Journal';
+import type { Turn } from './Turn';
+import type { Observer } from '../state/Journal';
 import { ChatOutput, type Part } from '../observers/ChatOutput';
 import { Spans } from '../observers/Spans';
 import type { TurnRecord } from '../record/format';

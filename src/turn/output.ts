@@ -1,7 +1,7 @@
 // Typed output: a tool through which the model gives it, and two states that insist on it.
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
-import type { CustomState, TurnCall, TurnView } from '../states/defineState';
+import type { CustomState, TurnCall, TurnView } from '../customStates/defineState';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { defineTool } from '../tools/defineTool';

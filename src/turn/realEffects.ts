@@ -1,5 +1,5 @@
-import type { Effects } from '../actors/effects';
-import { PROCESS_REPAIRS } from '../model/repairs';
+import type { Effects } from './effects';
+import { PROCESS_REPAIRS } from '../providers/repairs';
 import { escapeMarkdown } from '../text/markdown';
 import { check, MODEL, STRING } from '../text/rules';
 import { runTool } from '../tools/runTool';

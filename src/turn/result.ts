@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { toPaused } from '../journal/checkpoint';
-import type { Fault } from '../journal/TurnState';
+import { toPaused } from '../pause/checkpoint';
+import type { Fault } from '../state/TurnState';
 import type { TurnRecord } from '../record/format';
 import { join, pieceAfter } from '../record/pieces';
 import { toOriginal, type ToolCallsMetadata } from '../record/original';

@@ -1,9 +1,9 @@
 import vscode = require('vscode');
-import { restorePrompt } from '../actors/render';
-import type { Turn, TurnInput } from '../actors/Turn';
-import { vetWaitingCalls } from '../actors/vetCalls';
-import { fromPaused, type Progress } from '../journal/checkpoint';
-import { pendingCalls } from '../journal/TurnState';
+import { restorePrompt } from './actors/render';
+import type { Turn, TurnInput } from './Turn';
+import { vetWaitingCalls } from './actors/vetCalls';
+import { fromPaused, type Progress } from '../pause/checkpoint';
+import { pendingCalls } from '../state/TurnState';
 import { earlierTurnBefore } from '../record/earlierTurns';
 import { isResponseTurn } from '../record/history';
 import { foldChoice, markedChoice } from '../record/pieces';

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { outerOf } from '../actors/nesting';
+import { outerOf } from './nesting';
 import type { TurnRecord } from '../record/format';
 import { check, MODEL, OBJECT, STRING } from '../text/rules';
 import type { StandardSchema } from '../tools/standardSchema';

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { checkArguments } from './checkOptions';
-import { outerOf } from '../actors/nesting';
+import { outerOf } from './nesting';
 import { inside } from './inherit';
 import { REAL_EFFECTS } from './realEffects';
 import { resumeIfChosen } from './resume';

@@ -1,8 +1,8 @@
 import vscode = require('vscode');
 import type * as Server from '../inspector/server';
 import { isRequestTurn, traceLink } from '../record/history';
-import type { Turn } from '../actors/Turn';
-import { toRecord } from '../journal/toRecord';
+import type { Turn } from './Turn';
+import { toRecord } from '../state/toRecord';
 
 /**
  * Serves the turn's trace, and writes the link to it. It resolves when the link is written, or when

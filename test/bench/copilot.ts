@@ -1,5 +1,5 @@
 // `npm run bench:copilot`: the wait for the first request, with Copilot's own tokenizer.
-import { addModel, inHost } from '../copilot/wire';
+import { addModel, inHost } from '../e2e/copilot/wire';
 import { writer } from './writer';
 
 const [WARM_UPS, RUNS] = [10, 15];

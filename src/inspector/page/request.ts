@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isFinal } from '../../../machines/context';
-import { isDataPart } from '../../model/hostParts';
+import { isDataPart } from '../../providers/hostParts';
 import { Cost, exactTokens, tokensOf } from '../../prompt/Cost';
 import { repeated } from '../../prompt/repeats';
 import { toolsSection, type Figure, type Section, type SectionKind } from '../../prompt/Section';

@@ -1,5 +1,5 @@
 import { isFinal } from '../../../machines/context';
-import type { Repair } from '../../model/faults';
+import type { Repair } from '../../providers/faults';
 import { decided, type RecordedDecision, type RecordedFault } from '../../record/format';
 import { toJson } from '../../text/json';
 import { callsAt, decisionsAt, faultAt, responseAt, timeAt } from './atStep';

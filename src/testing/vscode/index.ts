@@ -4,6 +4,7 @@ export * from './chat';
 export * from './commands';
 export * from './events';
 export { FileSystemError, FileType } from './fileSystem';
+export * from './l10n';
 export * from './languageModel';
 export * from './lm';
 export * from './values';

@@ -1,4 +1,4 @@
-import { itemsOf, mapOf } from '../../model/schemaRefs';
+import { itemsOf, mapOf } from '../../providers/schemaRefs';
 import { isObject, toJson } from '../../text/json';
 import { parseWith, type StandardSchema } from '../standardSchema';
 import type { Checker } from './Checker';

@@ -1,4 +1,4 @@
-import { typesOf, type Schema } from '../../model/schemaRefs';
+import { typesOf, type Schema } from '../../providers/schemaRefs';
 import { isObject } from '../../text/json';
 
 const typeOf = (value: unknown): string =>

@@ -1,4 +1,4 @@
-import { itemsOf, listOf, mapOf, type Schema } from '../../model/schemaRefs';
+import { itemsOf, listOf, mapOf, type Schema } from '../../providers/schemaRefs';
 import { isObject, toJson } from '../../text/json';
 import type { Problem } from '../tool';
 import type { Checker } from './Checker';

@@ -1,0 +1,81 @@
+import type * as vscode from 'vscode';
+import type { ActorOutput } from '../../../machines/context';
+import { openCalls, type OpenCall } from '../../state/TurnState';
+import type { CallEnd } from '../../record/format';
+import { isAdHocTool } from '../../tools/tool';
+import { FINAL_ANSWER } from '../../tools/Toolset';
+import { lacksApproval } from './approval';
+import { nesting } from '../nesting';
+import type { Turn } from '../Turn';
+
+const OVER_BUDGET: CallEnd = {
+  status: 'skipped',
+  result: "The call was not run, as this turn's budget of calls is used up.",
+};
+
+/** The `invokeTools` state: runs the pending calls side by side. No tool runs anywhere else. */
+export async function invokeTools(turn: Turn): Promise<ActorOutput> {
+  const { options, signal, meter } = turn;
+  const calls = openCalls(turn.state);
+  const waiting = [...calls.keys()].filter((index) => !calls[index]!.end);
+  if (!waiting.length) return { spent: !!meter.spent };
+  const refusals = calls.map((call) => call.end ?? call.refusal ?? lacksApproval(turn, call));
+  const rewriters = (options.states ?? []).filter((state) => state.rewritesResults);
+  if (rewriters.length) {
+    turn.append({ type: 'invoking', unseenBy: rewriters.map(({ name }) => name) });
+  }
+
+  const count = turn.prompt.countFor(turn.model);
+  const tokenizationOptions: vscode.LanguageModelToolTokenizationOptions = {
+    tokenBudget: Math.max(1, Math.floor((await roomForResults(turn)) / waiting.length)),
+    countTokens: async (text) => count(text),
+  };
+
+  const queue = waiting.values();
+  const work = async (): Promise<void> => {
+    for (const index of queue) {
+      // Workers that waited together wake together, so each asks again.
+      for (let pause; (pause = turn.prompt.pacer.pause());) await pause;
+      if (signal.aborted) return;
+      const end =
+        refusals[index] ?? (await runCall(turn, calls[index]!, index, tokenizationOptions));
+      if (!signal.aborted) turn.append({ type: 'callEnded', call: index, end, at: Date.now() });
+    }
+  };
+  const workers = Math.min(options.toolConcurrency ?? Infinity, waiting.length);
+  await Promise.all(Array.from({ length: workers }, work));
+  return { spent: !!meter.spent };
+}
+
+/** The tokens that the results of the open round can share. A resumed turn may lack a prompt. */
+async function roomForResults({ rendered, state, window }: Turn): Promise<number> {
+  if (!rendered) return window / 2;
+  const nextTools = rendered.forced ? rendered.offered : undefined;
+  return rendered.prompt.roomForResults(state.open!.text, openCalls(state), nextTools);
+}
+
+async function runCall(
+  turn: Turn,
+  { id, name, input }: OpenCall,
+  index: number,
+  tokenizationOptions: vscode.LanguageModelToolTokenizationOptions,
+): Promise<CallEnd> {
+  const tool = turn.toolset.get(name)!;
+  const isAnswer = name === FINAL_ANSWER && turn.toolset.has(name);
+  if (!isAnswer) {
+    if (turn.meter.isOutOf('calls')) return OVER_BUDGET;
+    turn.meter.charge('calls', 1);
+  }
+  const shownBy = isAnswer ? 'nobody' : isAdHocTool(tool) ? 'us' : 'host';
+  turn.append({ type: 'callStarted', call: index, at: Date.now(), shownBy });
+  const { toolInvocationToken } = turn.request;
+  const run = {
+    tool: nesting(tool, { turn, callId: id }),
+    options: { input: JSON.parse(input) as object, toolInvocationToken, tokenizationOptions },
+    timeoutMs: turn.options.toolTimeoutMs,
+    token: turn.token,
+  };
+  const { returned, status, result, images } = await turn.input.effects.runTool(run, id, turn);
+  if (returned) turn.live.returned.set(id, { text: result, value: returned });
+  return { status, result, ...(images && { images }) };
+}

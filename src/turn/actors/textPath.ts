@@ -1,0 +1,77 @@
+import { brokenText } from '../../state/TurnState';
+import { Continuation, sharedStart } from '../../text/Continuation';
+import { PartQueue } from '../../text/PartQueue';
+import type { Turn } from '../Turn';
+
+/** The way of one response's text into the journal. */
+export interface TextPath {
+  add(text: string): void;
+  /** Resolves when all the text is written. Nothing that is still held follows a broken response. */
+  end(broken: boolean): Promise<void>;
+}
+
+/** Text goes through the author's `transformText`, and loses any start that is shown already. */
+export function textPath(turn: Turn): TextPath {
+  const write = (text: string): void => void (text && turn.append({ type: 'wrote', text }));
+  const shown = brokenText(turn.state);
+  const rest = new Continuation(shown, write, () =>
+    turn.note('A response that broke off repeated itself, and the repeat was left out.'),
+  );
+  const { transformText } = turn.options;
+  if (!transformText) {
+    return { add: (text) => rest.add(text), end: async (broken) => void (broken || rest.end()) };
+  }
+
+  const queue = new PartQueue<string>();
+  // A transform may give up what it holds when its source fails, and that may be half a secret.
+  let cutOff = false;
+  let failure: Error | undefined;
+  async function* source(): AsyncGenerator<string> {
+    try {
+      if (shown) yield shown;
+      yield* queue;
+    } catch (error) {
+      cutOff = true;
+      throw error;
+    }
+  }
+  const transformed = (async () => {
+    // What to remove can depend on the text before, so that goes in first, and its echo is dropped.
+    let echo = '';
+    if (shown) for await (const text of transformText(only(shown))) echo += text;
+    // What a transform adds at its end is no part of the echo.
+    if (echo.startsWith(shown)) echo = shown;
+    for await (const text of transformText(source())) {
+      if (cutOff) return;
+      if (typeof text !== 'string') throw new TypeError('It must yield strings.');
+      const same = sharedStart(echo, text);
+      echo = same < text.length ? '' : echo.slice(same);
+      if (same < text.length) rest.add(text.slice(same));
+    }
+  })().catch((cause: unknown) => {
+    // The error's own message may quote the text, so it is not shown or stored.
+    if (!cutOff) {
+      failure = new Error('"transformText" failed, so the rest of the response was withheld.', {
+        cause,
+      });
+    }
+  });
+
+  return {
+    add(text) {
+      if (failure) throw failure;
+      queue.push(text);
+    },
+    async end(broken) {
+      if (broken) queue.fail(new Error('The response broke off.'));
+      else queue.close();
+      await transformed;
+      if (failure) throw failure;
+      if (!broken) rest.end();
+    },
+  };
+}
+
+async function* only(text: string): AsyncGenerator<string> {
+  yield text;
+}

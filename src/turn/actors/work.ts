@@ -1,0 +1,40 @@
+import type { ActorInput, ActorOutput, TurnWork } from '../../../machines/context';
+import { CustomStateWork } from './custom';
+import { recordFault } from './faults';
+import { invokeTools } from './invokeTools';
+import { render } from './render';
+import { request } from './request';
+import { stream } from './stream';
+import type { Turn } from '../Turn';
+
+type Actor = (turn: Turn, input: ActorInput) => Promise<ActorOutput | void>;
+
+const BUILT_IN: Record<string, Actor> = { render, request, stream, invokeTools, rerender: render };
+
+/**
+ * Connects the chart to the actors of its states.
+ *
+ * @param ready No state starts before what this returns has resolved.
+ */
+export function workOf(
+  turn: Turn,
+  ready: () => Promise<unknown> | undefined,
+): Omit<TurnWork, 'enter'> {
+  const custom = new Map(
+    turn.options.states?.map((state) => [state.name, new CustomStateWork(state, turn)]),
+  );
+  return {
+    async run(state, input) {
+      const actor = custom.get(state)?.enter() ?? BUILT_IN[state]!;
+      try {
+        await ready();
+        turn.signal.throwIfAborted();
+        return await actor(turn, input);
+      } catch (thrown) {
+        throw recordFault(turn, thrown);
+      }
+    },
+    applies: (state) => custom.get(state)!.applies(),
+    passBy: (state) => turn.journal.append({ type: 'passedBy', state }),
+  };
+}

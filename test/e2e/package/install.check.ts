@@ -1,0 +1,149 @@
+import { expect } from 'chai';
+import { execFileSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ROOT } from '../../support/bundle';
+
+const ALIAS = '@vscode/chat-extension-utils';
+const FIXTURES = join(__dirname, 'fixtures');
+const NEWEST_TSC = require.resolve('typescript/lib/tsc.js');
+const STRICT_JSX =
+  '--strict --target es2022 --jsx react --jsxFactory vscpp --jsxFragmentFactory vscppf';
+
+function run(cwd, command, ...args) {
+  // The outer npm's settings would point the inner one back at this checkout.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^npm_(config_(local_)?prefix|package)/.test(name),
+    ),
+  );
+  try {
+    return execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+  } catch (error) {
+    throw new Error(`${command} ${args.join(' ')}\n${error.stdout}${error.stderr}`, {
+      cause: error,
+    });
+  }
+}
+
+describe('the package', () => {
+  let scratch, packed, sources;
+
+  before(() => {
+    scratch = mkdtempSync(join(tmpdir(), 'ctm-package-'));
+    [packed] = JSON.parse(
+      run(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', scratch),
+    );
+
+    // A repository of the working tree as it is, committed or not.
+    const repository = join(scratch, 'repository');
+    for (const file of run(ROOT, 'git', 'ls-files', '--cached', '--others', '--exclude-standard')
+      .trim()
+      .split('\n')) {
+      if (existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
+    }
+    run(repository, 'git', 'init', '-q');
+    run(repository, 'git', 'add', '-A');
+    run(
+      repository,
+      'git',
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.invalid',
+      'commit',
+      '-qm',
+      'Test',
+    );
+    sources = {
+      tarball: `file:${join(scratch, packed.filename)}`,
+      git: `git+file://${repository}`,
+    };
+  });
+  after(() => rmSync(scratch, { recursive: true, force: true }));
+
+  it('holds only what users need', () => {
+    const others = packed.files
+      .map(({ path }) => path)
+      .filter((path) => !/^dist\/(src|machines)\/.*\.(js|d\.ts)$/.test(path));
+    expect(others).to.have.members(['LICENSE', 'README.md', 'package.json']);
+  });
+
+  it('is clean by publint and attw', () => {
+    const tarball = join(scratch, packed.filename);
+    expect(run(ROOT, 'npx', 'publint', 'run', '--strict', tarball)).to.include('All good');
+    expect(run(ROOT, 'npx', 'attw', tarball)).to.include('No problems found');
+  });
+
+  /** A new project that depends on the package under a name. */
+  function projectWith(name, source, more = {}) {
+    const project = mkdtempSync(join(scratch, 'project-'));
+    const dependencies = { [name]: source, typescript: '5.6', '@types/vscode': '1.95', ...more };
+    writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, dependencies }));
+    run(project, 'npm', 'install', '--prefer-offline', '--no-audit');
+    for (const file of readdirSync(FIXTURES)) {
+      const text = readFileSync(join(FIXTURES, file), 'utf8');
+      writeFileSync(join(project, file), text.replaceAll('chat-turn-machine', name));
+    }
+    return {
+      compile: (words, tsc = 'node_modules/typescript/bin/tsc') =>
+        run(project, process.execPath, tsc, ...`${STRICT_JSX} ${words}`.split(' ')),
+      outputOf: (file) => JSON.parse(run(project, process.execPath, file)),
+    };
+  }
+
+  for (const source of ['tarball', 'git']) {
+    for (const name of ['chat-turn-machine', ALIAS]) {
+      it(`installs from ${source} as ${name}, where a participant compiles and runs`, () => {
+        const { compile, outputOf } = projectWith(name, sources[source]);
+        compile('consumer.tsx --module node16 --noEmit');
+        compile('consumer.tsx --module commonjs --moduleResolution node');
+        expect(outputOf('consumer.js')).to.deep.equal([
+          'Meow.',
+          [
+            'user: <persona>\ncat\n</persona>',
+            'user: Hi',
+            'assistant: [call purr {}]',
+            'user: [result] Prr',
+          ],
+          ['ToolResultMetadata', 'stateDiagram-v2'],
+        ]);
+      });
+    }
+  }
+
+  it('gives JSX its globals in a project that never imports prompt-tsx', () => {
+    const { compile } = projectWith('chat-turn-machine', sources.tarball);
+    compile('noImport.tsx --module commonjs --noEmit');
+    compile('noImport.tsx --module node16 --noEmit', NEWEST_TSC);
+  });
+
+  for (const version of ['0.3.0-alpha.18', '0.3.0-alpha.24', '0.4.0-alpha.5']) {
+    it(`compiles with no skipLibCheck beside prompt-tsx ${version}, which renders its elements`, () => {
+      const more = { '@vscode/prompt-tsx': version };
+      const { compile, outputOf } = projectWith(ALIAS, sources.tarball, more);
+      compile('participant.tsx ownCopy.tsx noImport.tsx --module commonjs');
+      // The order in which the compiler meets the two sets of globals must not matter.
+      compile('noImport.tsx ownCopy.tsx --module node16 --noEmit', NEWEST_TSC);
+      const history = ['user: Hi', 'assistant: Meow.'];
+      expect(outputOf('ownCopy.js')).to.deep.equal([
+        [
+          ...history,
+          'user: <menu>\n# Today\n```\nfish\n```\n</menu>',
+          'assistant: Wait. [call purr {}]',
+          'user: [result] Prr',
+        ],
+        [...history, 'user: Again'],
+      ]);
+    });
+  }
+});

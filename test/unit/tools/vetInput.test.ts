@@ -1,0 +1,283 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { z } from 'zod';
+import { defineTool } from '../../../src';
+import { matchToolName } from '../../../src/tools/matchToolName';
+import { vetInput } from '../../../src/tools/vetInput';
+
+const plain = (properties, more = {}) => ({
+  name: 't',
+  description: '',
+  inputSchema: { type: 'object', properties, ...more },
+});
+const typed = (inputSchema, more = {}) =>
+  defineTool({ name: 't', description: '', inputSchema, invoke: ({ input }) => input, ...more });
+
+/** The input that will run, or the lines of the problem. It must be what a second vetting gives. */
+async function vet(tool, input) {
+  const json = JSON.stringify(input);
+  const vetted = await vetInput(tool, json);
+  expect(await vetInput(tool, vetted.input)).to.deep.equal(vetted);
+  if (!vetted.problem) return JSON.parse(vetted.input);
+  expect(vetted.input).to.equal(json);
+  return vetted.problem.split('\n').slice(1).join('\n');
+}
+
+const [string, integer, boolean] = ['string', 'integer', 'boolean'].map((type) => ({ type }));
+const listOf = (items) => ({ type: 'array', items });
+
+describe("a model's slip", () => {
+  for (const [what, schema, given, mended] of [
+    ['a list in a string', listOf(string), '["a"]', ['a']],
+    ['a number in a string', integer, '4', 4],
+    ['a boolean in a string', boolean, 'false', false],
+    ['a slip within a slip', listOf(integer), '["1", 2]', [1, 2]],
+    ['a string for one of several numbers', { enum: [1, 2] }, '2', 2],
+    ['a string for a number or null', { anyOf: [integer, { type: 'null' }] }, '4', 4],
+    ['a string for a type in capitals', { type: 'INTEGER' }, '4', 4],
+    ['null for an optional field', string, null, undefined],
+    ['null deep in a list', listOf({ properties: { a: string } }), [{ a: null }], [{}]],
+    [
+      'in the one alternative that it fits',
+      {
+        oneOf: [
+          { properties: { k: { const: 'a' }, n: integer } },
+          { properties: { k: { const: 'b' } } },
+        ],
+      },
+      { k: 'a', n: '4' },
+      { k: 'a', n: 4 },
+    ],
+  ]) {
+    it(`is mended: ${what}`, async () => {
+      expect((await vet(plain({ v: schema }), { v: given })).v).to.deep.equal(mended);
+    });
+  }
+
+  for (const [what, schema, given] of [
+    ['a fraction for an integer', integer, '4.5'],
+    ['an empty string for a number', integer, ''],
+    ['digits that a number cannot hold', integer, '12345678901234567890'],
+    ['a leading zero', integer, '007'],
+    ['one item for a list', listOf(string), 'a'],
+    ['a number for a string', string, 1.1],
+    ['null in a list', listOf(string), [null]],
+    [
+      'two readings',
+      {
+        anyOf: [
+          { properties: { a: integer, b: string } },
+          { properties: { a: string, b: integer } },
+        ],
+      },
+      { a: '1', b: '2' },
+    ],
+  ]) {
+    it(`is refused, not guessed at: ${what}`, async () => {
+      expect(await vet(plain({ v: schema }), { v: given })).to.match(/^- v/);
+    });
+  }
+
+  it('is not mended where the schema accepts it, and the very same text runs', async () => {
+    const tool = plain({
+      a: { type: ['string', 'integer'] },
+      b: { type: ['string', 'null'] },
+      c: {},
+    });
+    const input = '{ "a": "4", "b": null, "c": "[1]" }';
+    expect(await vetInput(tool, input)).to.deep.equal({ input });
+  });
+
+  it('of null for a required field is refused', async () => {
+    expect(await vet(plain({ a: string }, { required: ['a'] }), { a: null })).to.equal(
+      '- a: Must be of type "string", not "null".',
+    );
+  });
+
+  it('is mended through a $ref at the root, and beside a field named __proto__', async () => {
+    const inputSchema = { $ref: '#/$defs/In', $defs: { In: { properties: { n: integer } } } };
+    const { input } = await vetInput(
+      { ...plain({}), inputSchema },
+      '{"__proto__":{"a":1},"n":"4"}',
+    );
+    expect(input).to.equal('{"__proto__":{"a":1},"n":4}');
+  });
+
+  it('is not among the problems of a call that is refused for another reason', async () => {
+    expect(await vet(plain({ n: integer, s: string }), { n: '4', s: 5 })).to.match(/^- s: [^\n]*$/);
+  });
+
+  it('of encoding the whole input twice is mended, and other input that is no object refused', async () => {
+    expect(await vet(plain({}), '{"a":1}')).to.deep.equal({ a: 1 });
+    for (const input of ['[1]', 'null', '"a"', '{"a":', '']) {
+      expect((await vetInput(plain({}), input)).problem).to.include('- input: ');
+    }
+  });
+
+  it('in a name finds the tool, if only one matches', () => {
+    const names = ['get-by-id', 'list_all', 'listAll', '日本'];
+    const found = ['Get_By_Id', 'functions.getById', 'listAll', 'ListAll', 'get', '_', '中国'].map(
+      (name) => matchToolName(name, names),
+    );
+    expect(found).to.deep.equal(['get-by-id', 'get-by-id', 'listAll', ...Array(4).fill(undefined)]);
+  });
+});
+
+describe('a required field that is missing', () => {
+  it('is excused if it has a default, or is not among the properties', async () => {
+    const tool = plain({ a: { ...integer, default: 0 } }, { required: ['a', 'ghost'] });
+    expect(await vet(tool, {})).to.deep.equal({});
+    expect(await vet(tool, { a: null })).to.deep.equal({});
+  });
+
+  it('is not excused in a branch, if it is declared around it', async () => {
+    const tool = plain(
+      { a: string, b: string },
+      { oneOf: [{ required: ['a'] }, { required: ['b'] }] },
+    );
+    expect(await vet(tool, { a: 'x' })).to.deep.equal({ a: 'x' });
+    expect(await vet(tool, {}))
+      .to.include('"a" is required')
+      .and.include('"b" is required');
+    expect(await vet(tool, { a: 'x', b: 'y' })).to.include('only one');
+  });
+
+  it('does not count as present under "not" or "if"', async () => {
+    const tool = plain(
+      { n: {} },
+      { not: { required: ['x'] }, if: { required: ['y'] }, then: false, else: { required: ['n'] } },
+    );
+    expect(await vet(tool, { n: 1 })).to.deep.equal({ n: 1 });
+    expect(await vet(tool, {})).to.include('"n" is required');
+  });
+});
+
+describe('a Standard Schema', () => {
+  it('alone judges its input, also in a copy of the tool', async () => {
+    const tool = {
+      ...typed(
+        z.object({
+          n: z.coerce.number(),
+          s: z
+            .string()
+            .regex(/abc/i)
+            .refine((s) => s !== 'abc', 'Shout'),
+        }),
+      ),
+    };
+    expect(await vet(tool, { n: '4', s: 'ABC' })).to.deep.equal({ n: '4', s: 'ABC' });
+    expect(await vet(tool, { n: 4, s: 'abc' })).to.equal('- s: Shout');
+  });
+
+  it('gives way in a wrapper that has a schema of its own', async () => {
+    const tool = { ...typed(z.object({ n: z.number() })), ...plain({ s: string }) };
+    expect(await vet(tool, { s: 'a' })).to.deep.equal({ s: 'a' });
+  });
+
+  it('has only what it refuses mended', async () => {
+    const tool = typed(
+      z.object({ n: z.coerce.number(), q: z.array(z.int()), o: z.string().optional() }),
+    );
+    expect(await vet(tool, { n: '4', q: '["1"]', o: null })).to.deep.equal({ n: '4', q: [1] });
+  });
+
+  it('has its defaults written in, at any depth', async () => {
+    const tool = typed(
+      z.object({
+        cascade: z.boolean().default(true),
+        rows: z.array(z.object({ n: z.number().default(1) })),
+      }),
+    );
+    expect(await vet(tool, { rows: [{}, { n: 2 }] })).to.deep.equal({
+      cascade: true,
+      rows: [{ n: 1 }, { n: 2 }],
+    });
+  });
+
+  it('draws a changing default once, so that what is approved is what runs', async () => {
+    let drawn = 0;
+    const tool = typed(z.object({ id: z.number().default(() => ++drawn) }));
+    const input = await vet(tool, {});
+    expect((await tool.invoke({ input })).content[0].value).to.equal(`{"id":${input.id}}`);
+  });
+
+  it('transforms nothing twice', async () => {
+    const doubled = z.number().transform((n) => n * 2);
+    const schema = z
+      .object({
+        given: doubled,
+        before: doubled.prefault(5),
+        after: doubled.default(5),
+        length: z
+          .string()
+          .transform((s) => s.length)
+          .default(0),
+        plain: z.number().default(1),
+      })
+      .transform((all) => ({ ...all, own: true }));
+    const input = await vet(
+      typed(schema, { jsonSchema: z.toJSONSchema(schema, { io: 'input' }) }),
+      { given: 2 },
+    );
+    expect(input).to.deep.equal({ given: 2, before: 5, plain: 1 });
+    expect(schema.parse(input)).to.deep.equal(schema.parse({ given: 2 }));
+  });
+
+  it('has nothing written in that would change what else the tool gets', async () => {
+    const schema = z
+      .object({ n: z.number().optional() })
+      .transform(({ n }) => ({ n: n ?? 1, given: n !== undefined }));
+    expect(await vet(typed(schema), {})).to.deep.equal({});
+  });
+
+  it('that throws refuses the call, and says why', async () => {
+    const tool = typed(
+      z.object({ a: z.string().refine(() => Promise.reject(new Error('Offline'))) }),
+    );
+    const thrower = { '~standard': { validate: () => Promise.reject(new Error('Offline')) } };
+    expect(await vet(typed(thrower, { jsonSchema: tool.inputSchema }), { a: '' })).to.include(
+      'Offline',
+    );
+  });
+});
+
+describe('vetting any input against any schema', () => {
+  it('never rejects, and changes nothing the second time', async () => {
+    const keyword = fc.constantFrom(
+      ...'type properties items required anyOf oneOf allOf not if then $ref enum const pattern default a b minLength additionalProperties patternProperties dependencies uniqueItems'.split(
+        ' ',
+      ),
+    );
+    const leaf = fc.constantFrom(
+      'integer',
+      'array',
+      'object',
+      'string',
+      '#',
+      '#/properties/a',
+      'a',
+      '4',
+      '[1]',
+      '(',
+      1,
+      true,
+      false,
+      null,
+    );
+    const { json } = fc.letrec((tie) => ({
+      json: fc.oneof(
+        { maxDepth: 4 },
+        leaf,
+        fc.array(tie('json'), { maxLength: 3 }),
+        fc.dictionary(keyword, tie('json'), { maxKeys: 4, noNullPrototype: true }),
+      ),
+    }));
+    await fc.assert(
+      fc.asyncProperty(json, json, json, async (a, root, value) => {
+        const vetted = await vet(plain({ a }, Object(root)), { a: value });
+        expect(String(vetted)).not.to.include('Could not be checked');
+      }),
+      { seed: 1, numRuns: 1000 },
+    );
+  });
+});
