@@ -1,6 +1,5 @@
 import vscode = require('vscode');
 import { hash } from '../text/hash';
-import { escapeMarkdown } from '../text/markdown';
 import {
   defineState,
   type CustomState,
@@ -8,7 +7,7 @@ import {
   type StateInput,
   type TurnCall,
 } from './defineState';
-import { codeSpan, inputLines, visible } from './showCall';
+import { codeSpan, showAsMarkdown, showInDialog, visible, visibleLine } from '../tools/showCall';
 
 type Ask = (call: TurnCall, input: StateInput) => boolean | string | PromiseLike<boolean | string>;
 type Describe = (call: TurnCall) => string | undefined | PromiseLike<string | undefined>;
@@ -26,10 +25,6 @@ interface ApproveToolsOptions {
   /** The name of the state. Default: `approveTools`. */
   name?: string;
 }
-
-/** Characters and lines of one input. More would push the buttons of a dialog off the screen. */
-const DIALOG_LIMITS = [1500, 30] as const;
-const CHAT_LIMITS = [4000, 100] as const;
 
 const [ALLOW, SKIP] = ['Allow', 'Skip'];
 const REFUSED = 'The user did not allow it.';
@@ -81,29 +76,9 @@ async function askEach(calls: TurnCall[], input: StateInput, ask: Ask): Promise<
   return { allow, reject };
 }
 
-async function linesOf(
-  call: TurnCall,
-  describe: Describe,
-  [chars, lines]: readonly [number, number],
-) {
-  const description = await describe(call);
-  return {
-    description:
-      description &&
-      visible(description)
-        .slice(1, -1)
-        .replace(/\\(["\\])/g, '$1'),
-    fields: inputLines(call.input, chars, lines),
-  };
-}
-
 /** A modal dialog shows its message and detail as plain text. */
 async function askInDialog(call: TurnCall, describe: Describe): Promise<boolean> {
-  const { description, fields } = await linesOf(call, describe, DIALOG_LIMITS);
-  const dialog = {
-    modal: true,
-    detail: [...(description ? [description] : []), ...fields].join('\n'),
-  };
+  const dialog = { modal: true, detail: showInDialog(call.input, await describe(call)) };
   const message = `Run the tool ${visible(call.name)}?`;
   return (await vscode.window.showWarningMessage(message, dialog, ALLOW)) === ALLOW;
 }
@@ -128,10 +103,7 @@ async function askInChat(
       : `**Allow these ${calls.length} tool calls?**`,
   ];
   for (const call of calls) {
-    const { description, fields } = await linesOf(call, describe, CHAT_LIMITS);
-    const name = codeSpan(visible(call.name).slice(1, -1));
-    blocks.push(description ? `${name}: ${escapeMarkdown(description)}` : name);
-    if (fields.length) blocks.push(fields.map((line) => `- ${codeSpan(line)}`).join('\n'));
+    blocks.push(showAsMarkdown(call.input, await describe(call), codeSpan(visibleLine(call.name))));
   }
   blocks.push(`Reply **${ALLOW}** to go ahead, or **${SKIP}** to go on without.`);
   return { data: marks, pause: { message: blocks.join('\n\n'), choices: [ALLOW, SKIP] } };

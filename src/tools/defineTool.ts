@@ -4,13 +4,26 @@ import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
 import { messageOf } from '../text/errors';
 import { isObject, toJson } from '../text/json';
+import { requireApproval } from './approval';
 import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
 import { InvalidInputError, type AdHocChatTool, type Tool } from './tool';
+import { splitTraits, TRAITS, type ToolTraits } from './traits';
 
 /** A text, a result, or any other value, which the model gets as JSON. */
 type Returned = string | vscode.LanguageModelToolResult | object | number | boolean | null;
 
-interface ToolDefinition<T> {
+/** What a tool's `invoke` is given. */
+export interface ToolInvocation<T> extends vscode.LanguageModelToolInvocationOptions<T> {
+  /** The call's id in the turn's record. Absent when no turn of this library made the call. */
+  callId?: string;
+  /** Shows a line of plain text as the call's progress. It does nothing where none can be shown. */
+  report(text: string): void;
+  /** The chat's stream, if the turn has one. What is written to it is not redacted or recorded. */
+  response?: vscode.ChatResponseStream;
+}
+
+interface ToolDefinition<T> extends ToolTraits<NoInfer<T>> {
+  /** The name by which a model calls the tool. */
   name: string;
   /** Tells the model what the tool does, and when to use it. */
   description: string;
@@ -20,7 +33,7 @@ interface ToolDefinition<T> {
   jsonSchema?: object;
   /** Runs the tool. The token fires when the turn is cancelled, or the call times out. */
   invoke(
-    options: vscode.LanguageModelToolInvocationOptions<T>,
+    options: ToolInvocation<T>,
     token: vscode.CancellationToken,
   ): Returned | PromiseLike<Returned>;
 }
@@ -48,21 +61,30 @@ export function defineTool<T = Record<string, unknown>>(
   }
   const standard = inputSchema?.['~standard'] && (inputSchema as StandardSchema<T>);
   const described = definition.jsonSchema ?? (standard ? describe(name, standard) : inputSchema);
+  const [traits] = splitTraits<T, typeof definition>(definition);
+  const parse = async (input: object): Promise<T> => {
+    const parsed = standard ? await parseWith(standard, input) : { value: input as T };
+    if (parsed.problems) throw new InvalidInputError(parsed.problems);
+    return parsed.value;
+  };
 
   const tool: AdHocChatTool<object> & Judged = {
     name,
     description,
     inputSchema: described,
     ...(standard && { [JUDGE]: { standard, described } }),
+    ...{ [TRAITS]: { ...traits, parse } },
     async invoke(
       options: vscode.LanguageModelToolInvocationOptions<object>,
       token = new vscode.CancellationTokenSource().token,
     ) {
-      const parsed = standard
-        ? await parseWith(standard, options.input)
-        : { value: options.input as T };
-      if (parsed.problems) throw new InvalidInputError(parsed.problems);
-      return toResult(await definition.invoke({ ...options, input: parsed.value }, token));
+      const input = await parse(options.input);
+      await requireApproval(tool, options);
+      // A dialog stays open after Stop or a timeout, and a late Allow must run nothing.
+      if (traits.needsApproval && token.isCancellationRequested) {
+        throw new vscode.CancellationError();
+      }
+      return toResult(await definition.invoke({ report() {}, ...options, input }, token));
     },
   };
   return tool;

@@ -1,0 +1,101 @@
+import { toJson } from '../text/json';
+import { isAdHocTool, type AdHocChatTool, type Tool } from './tool';
+
+/** What an approval shows of a call: a line of plain text, or code such as SQL or a diff. */
+export type CallDescription = string | { language: string; code: string };
+
+/** What a tool says about its calls once, for every place where it can run. */
+export interface ToolTraits<T = Record<string, unknown>> {
+  /** The tool's name as a person reads it, in progress lines and approvals. Default: `name`. */
+  title?: string;
+  /** The line of plain text that is shown while a call runs. Default: "Running", and the title. */
+  progress?: (input: T) => string;
+  /**
+   * Whether a person must allow a call before it runs. They are asked by the turn's `approveTools`
+   * state if there is one, by VS Code if the tool is called as a registered one, and otherwise in a
+   * dialog, even when other code calls `invoke` itself. A test that throws counts as true.
+   * Default: false.
+   */
+  needsApproval?: boolean | ((input: T) => boolean);
+  /**
+   * What an approval shows of a call: a line of plain text, or code. The fields of the input that the
+   * code doesn't show are listed below it. If the description has changed by the time of an Allow in
+   * the chat, the person is asked again.
+   */
+  describe?: (input: T) => CallDescription | undefined | PromiseLike<CallDescription | undefined>;
+  /**
+   * A call waits for the earlier calls of the same response, and the later ones wait for it.
+   * Default: true if the call needs approval.
+   */
+  sequential?: boolean;
+}
+
+/** A tool's traits, as they apply to one call. */
+export interface CallTraits {
+  title?: string;
+  progress?: string;
+  needsApproval: boolean;
+  sequential?: boolean;
+  /** It may read the workspace, so it is called only when somebody is asked. */
+  describe(): Promise<CallDescription | undefined>;
+}
+
+/** An enumerable symbol, so that `{ ...tool }` keeps it and JSON doesn't. */
+export const TRAITS = Symbol.for('chat-turn-machine.traits');
+
+export interface StoredTraits extends ToolTraits<unknown> {
+  /** Gives the value that the tool's functions take, or rejects if its schema refuses the input. */
+  parse(input: object): Promise<unknown>;
+}
+
+/** The tools that this extension has registered with VS Code, by name. */
+export const registeredTools = new Map<string, AdHocChatTool<object>>();
+
+/** The tool itself, or what this extension registered for an entry of `vscode.lm.tools`. */
+export const findImplementation = (tool: Tool): AdHocChatTool<object> | undefined =>
+  isAdHocTool(tool) ? tool : registeredTools.get(tool.name);
+
+export const getTraits = (tool: Tool): StoredTraits | undefined =>
+  (findImplementation(tool) as { [TRAITS]?: StoredTraits } | undefined)?.[TRAITS];
+
+/** Never rejects. When the tool's own code throws, the call needs approval if any call might. */
+export async function getCallTraits(tool: Tool, input: object): Promise<CallTraits> {
+  const traits = getTraits(tool);
+  const { title, sequential, needsApproval = false, progress, describe } = traits ?? {};
+  const apply = async <R>(use: (value: unknown) => R) => use(await traits!.parse(input));
+  return {
+    title,
+    sequential,
+    needsApproval:
+      typeof needsApproval === 'function'
+        ? await apply(needsApproval).then(Boolean, () => true)
+        : needsApproval,
+    progress: progress && (await apply(progress).then(String, () => undefined)),
+    describe: async () => describe && apply(describe),
+  };
+}
+
+const TYPES = {
+  title: ['string'],
+  progress: ['function'],
+  needsApproval: ['boolean', 'function'],
+  describe: ['function'],
+  sequential: ['boolean'],
+} satisfies Record<keyof ToolTraits, string[]>;
+
+/** Parts a definition into its traits and the rest. It throws if a trait has the wrong type. */
+export function splitTraits<T, Definition extends { name: string }>(
+  definition: Definition & ToolTraits<T>,
+): [traits: ToolTraits<T>, rest: Omit<Definition, keyof ToolTraits>] {
+  for (const [key, types] of Object.entries(TYPES)) {
+    const value = definition[key as keyof ToolTraits];
+    if (value !== undefined && !types.includes(typeof value)) {
+      const expected = types.map((type) => `a ${type}`).join(' or ');
+      throw new TypeError(
+        `"${key}" of the tool "${definition.name}" must be ${expected}, but is ${toJson(value)}.`,
+      );
+    }
+  }
+  const { title, progress, needsApproval, describe, sequential, ...rest } = definition;
+  return [{ title, progress, needsApproval, describe, sequential }, rest];
+}
