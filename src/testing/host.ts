@@ -1,15 +1,24 @@
 import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
 import { PROCESS_REPAIRS } from '../providers/repairs';
+import { configure } from './vscode/configuration';
+import { createMemento } from './vscode/memento';
 import { resetState, state, type Dialog } from './vscode/state';
-import { Uri } from './vscode/values';
-import { createDocument } from './vscode/workspace';
+import { addDocument, TextDocument } from './vscode/TextDocument';
+import { ExtensionMode, Uri } from './vscode/values';
 
 type ContributedTool = {
   name: string;
   modelDescription: string;
   inputSchema?: object;
   tags?: string[];
+};
+
+type Settings = { properties?: Record<string, { default?: unknown }> };
+type Manifest = {
+  publisher?: string;
+  name?: string;
+  contributes?: { configuration?: Settings | Settings[] };
 };
 
 /**
@@ -21,10 +30,18 @@ type ContributedTool = {
  * afterEach(() => host.reset());
  */
 export const host = {
-  /** Contributes the tools of an extension's `package.json`, so that `lm.registerTool` works. */
+  /**
+   * Takes from an extension's `package.json` its tools, so that `lm.registerTool` works, the
+   * defaults of its settings, and its id, which starts the names of its telemetry events.
+   */
   contribute(manifest: {
     contributes?: { languageModelTools?: readonly ContributedTool[] };
   }): void {
+    const { publisher, name, contributes } = manifest as Manifest;
+    if (publisher && name) state.extensionId = `${publisher}.${name}`;
+    for (const { properties = {} } of [contributes?.configuration ?? []].flat()) {
+      for (const key in properties) state.defaultSettings[key] = properties[key]!.default;
+    }
     for (const tool of manifest.contributes?.languageModelTools ?? []) {
       const { name, modelDescription: description, inputSchema, tags = [] } = tool;
       state.toolInformation.set(name, { name, description, inputSchema, tags });
@@ -47,6 +64,7 @@ export const host = {
   /** Lets `lm.selectChatModels` find a model. */
   addModel(model: vscode.LanguageModelChat): void {
     state.models.push(model);
+    state.modelsChanged.fire();
   },
 
   /** The handler that was given to `chat.createChatParticipant`. */
@@ -68,11 +86,13 @@ export const host = {
     return uri;
   },
 
-  /** Opens an editor with unsaved text, for a file or for an `untitled:` URI. */
+  /**
+   * Opens a tab with unsaved text, for a file or for an `untitled:` URI. To make it the active
+   * editor, pass the document to `vscode.window.showTextDocument`.
+   */
   openEditor(uri: vscode.Uri, text: string): vscode.TextDocument {
-    const document = createDocument(uri, text, true);
-    state.editors.set(uri.toString(), document);
-    return document;
+    state.tabs.add(uri.toString());
+    return addDocument(new TextDocument(uri, text, true)) as unknown as vscode.TextDocument;
   },
 
   /** Signs the user in, so that `authentication.getSession` finds a session for any scopes. */
@@ -89,11 +109,66 @@ export const host = {
 
   /** Sets what `workspace.getConfiguration` returns, by full names such as `files.encoding`. */
   configure(settings: Record<string, unknown>): void {
-    Object.assign(state.settings, settings);
+    configure(settings);
   },
 
   /**
-   * Answers messages and tool confirmations (`Allow` or `Skip`) with one of their items. By
+   * Sets the translations that `l10n.t` uses, as in a `bundle.l10n.de.json`, and `env.language`.
+   * A string that the bundle lacks stays English.
+   *
+   * @example
+   * host.setLanguage('de', { Allow: 'Zulassen' });
+   */
+  setLanguage(language: string, bundle: Record<string, string>): void {
+    Object.assign(state, { language, bundle });
+  },
+
+  /**
+   * Makes a `Memento`, such as `workspaceState`. Values go through JSON. It outlives `reset`, so
+   * giving the same one to a second conversation plays a reload.
+   */
+  createMemento(values?: Record<string, unknown>): vscode.Memento {
+    return createMemento(values);
+  },
+
+  /**
+   * Makes the argument of `activate`, with `subscriptions`, the two mementos, `extensionMode`, and
+   * the extension's folder, which is the working directory by default. It has nothing else.
+   */
+  createContext(extensionPath = '.'): vscode.ExtensionContext {
+    const context: Partial<vscode.ExtensionContext> = {
+      subscriptions: [],
+      workspaceState: createMemento(),
+      globalState: { ...createMemento(), setKeysForSync() {} },
+      extensionMode: ExtensionMode.Test,
+      extensionPath: resolve(extensionPath),
+      extensionUri: Uri.file(resolve(extensionPath)),
+      asAbsolutePath: (path) => resolve(extensionPath, path),
+    };
+    return context as vscode.ExtensionContext;
+  },
+
+  /**
+   * What has been written to the output channel of this name. A log channel's lines read
+   * `[info] text`, with no time, and no level is left out. Throws if there is no such channel.
+   */
+  readOutput(name: string): string {
+    const text = state.output.get(name);
+    if (text !== undefined) return text;
+    const names = [...state.output.keys()].join(', ') || 'none';
+    throw new Error(
+      `No output channel has been created with the name "${name}". There are: ${names}.`,
+    );
+  },
+
+  /** The titles and messages that `window.withProgress` has shown, in order. */
+  readProgress(): string[] {
+    return [...state.progress];
+  },
+
+  /**
+   * Answers messages, quick picks and tool confirmations (`Allow` or `Skip`) with one of their
+   * items, and input boxes with any text. For `canPickMany`, give one label on each line. By
    * default, and for `undefined`, they are dismissed.
    */
   answerDialogs(

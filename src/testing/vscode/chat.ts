@@ -23,7 +23,10 @@ export class ChatResponseProgressPart {
 }
 
 export class ChatResponseReferencePart {
-  constructor(public value: vscode.Uri | vscode.Location) {}
+  constructor(
+    public value: vscode.Uri | vscode.Location,
+    public iconPath?: unknown,
+  ) {}
 }
 
 export class ChatResponseCommandButtonPart {

@@ -1,3 +1,4 @@
+import type * as vscode from 'vscode';
 import { Disposable } from './events';
 import { state } from './state';
 
@@ -10,6 +11,18 @@ export const commands = {
     if (state.commands.has(id)) throw new Error(`command '${id}' already exists`);
     state.commands.set(id, (...args) => Reflect.apply(handler, thisArg, args));
     return new Disposable(() => state.commands.delete(id));
+  },
+
+  /** Like VS Code, it does nothing without an active editor, and returns nothing. */
+  registerTextEditorCommand(
+    id: string,
+    handler: (editor: vscode.TextEditor, edit: vscode.TextEditorEdit, ...args: unknown[]) => void,
+    thisArg?: unknown,
+  ): Disposable {
+    return commands.registerCommand(id, async (...args: unknown[]) => {
+      const editor = state.activeEditor;
+      await editor?.edit((edit) => handler.call(thisArg, editor, edit, ...args));
+    });
   },
 
   async executeCommand(id: string, ...args: unknown[]): Promise<unknown> {

@@ -1,6 +1,10 @@
 export class Disposable {
   constructor(private onDispose?: () => unknown) {}
 
+  static from(...all: { dispose(): unknown }[]): Disposable {
+    return new Disposable(() => all.forEach((one) => one.dispose()));
+  }
+
   dispose(): void {
     this.onDispose?.();
     this.onDispose = undefined;
@@ -10,10 +14,16 @@ export class Disposable {
 export class EventEmitter<T> {
   private readonly listeners = new Set<(event: T) => unknown>();
 
-  readonly event = (listener: (event: T) => unknown, thisArg?: unknown): Disposable => {
+  readonly event = (
+    listener: (event: T) => unknown,
+    thisArg?: unknown,
+    all?: { dispose(): unknown }[],
+  ): Disposable => {
     const bound = listener.bind(thisArg);
     this.listeners.add(bound);
-    return new Disposable(() => this.listeners.delete(bound));
+    const subscription = new Disposable(() => this.listeners.delete(bound));
+    all?.push(subscription);
+    return subscription;
   };
 
   fire(event: T): void {

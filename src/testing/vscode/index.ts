@@ -2,11 +2,17 @@
 export * from './authentication';
 export * from './chat';
 export * from './commands';
+export { ConfigurationTarget } from './configuration';
+export { TabInputText, ViewColumn } from './editors';
+export { TextEdit, WorkspaceEdit } from './edits';
+export * from './env';
 export * from './events';
 export { FileSystemError, FileType } from './fileSystem';
 export * from './l10n';
 export * from './languageModel';
 export * from './lm';
+export { LogLevel } from './output';
+export { EndOfLine } from './TextDocument';
 export * from './values';
 export * from './window';
 export { workspace } from './workspace';

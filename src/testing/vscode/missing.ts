@@ -13,7 +13,7 @@ function fail(path: string): never {
 function placeholder(path: string): unknown {
   // A mocking library looks for marks of its own on a function that it replaces.
   const isFunction =
-    /\.(fs|prototype)\.|\.[a-z]+[A-Z]/.test(path) && !/\.(visible|tab|active)/.test(path);
+    /\.(fs|prototype)\.|\.[a-z]+[A-Z]/.test(path) && !/\.(visible|active)/.test(path);
   return new Proxy(function () {}, {
     apply: () => fail(path),
     construct: () => fail(path),

@@ -1,8 +1,13 @@
 import type * as vscode from 'vscode';
+import { EventEmitter } from './events';
 
+/** A message, a tool's confirmation, a quick pick or an input box. */
 export interface Dialog {
+  /** The message, title or prompt. */
   message: string;
+  /** A message's detail, a confirmation's text, or the value that an input box starts with. */
   detail?: string;
+  /** The buttons or the labels to pick from. Empty for an input box. */
   items: string[];
 }
 
@@ -18,10 +23,27 @@ const initial = () => ({
   participants: new Map<string, vscode.ChatRequestHandler>(),
   commands: new Map<string, (...args: unknown[]) => unknown>(),
   sessions: new Map<string, vscode.AuthenticationSession>(),
-  editors: new Map<string, vscode.TextDocument>(),
+  documents: new Map<
+    string,
+    Pick<vscode.TextDocument, 'uri' | 'isDirty'> & { getText(): string }
+  >(),
+  untitledCount: 0,
+  /** The keys of the documents that have a tab. */
+  tabs: new Set<string>(),
+  activeEditor: undefined as vscode.TextEditor | undefined,
+  contentProviders: new Map<string, (uri: vscode.Uri) => vscode.ProviderResult<string>>(),
   fileSystems: new Map<string, FileSystem>(),
   folders: undefined as vscode.WorkspaceFolder[] | undefined,
   settings: {} as Record<string, unknown>,
+  defaultSettings: {} as Record<string, unknown>,
+  configurationChanged: new EventEmitter<vscode.ConfigurationChangeEvent>(),
+  modelsChanged: new EventEmitter<void>(),
+  extensionId: 'test.extension',
+  language: 'en',
+  bundle: undefined as Record<string, string> | undefined,
+  output: new Map<string, string>(),
+  progress: [] as string[],
+  clipboard: '',
   answerDialog: (() => undefined) as (
     dialog: Dialog,
   ) => string | undefined | Promise<string | undefined>,

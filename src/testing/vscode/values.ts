@@ -18,8 +18,12 @@ export class Position {
     if (line < 0 || character < 0) throw new Error('Illegal argument: must be non-negative');
   }
 
+  compareTo(other: Position): number {
+    return Math.sign(this.line - other.line || this.character - other.character);
+  }
+
   isBefore(other: Position): boolean {
-    return (this.line - other.line || this.character - other.character) < 0;
+    return this.compareTo(other) < 0;
   }
 
   isEqual(other: Position): boolean {
@@ -27,18 +31,32 @@ export class Position {
   }
 }
 
+type Ends = [Position, Position] | [number, number, number, number];
+
+const toPositions = (ends: Ends): [Position, Position] =>
+  ends.length === 2 ? ends : [new Position(ends[0], ends[1]), new Position(ends[2], ends[3])];
+
 export class Range {
   readonly start: Position;
   readonly end: Position;
 
-  constructor(...args: [Position, Position] | [number, number, number, number]) {
-    const [a, b] =
-      args.length === 2 ? args : [new Position(args[0], args[1]), new Position(args[2], args[3])];
+  constructor(...args: Ends) {
+    const [a, b] = toPositions(args);
     [this.start, this.end] = b.isBefore(a) ? [b, a] : [a, b];
   }
 
   get isEmpty(): boolean {
     return this.start.isEqual(this.end);
+  }
+}
+
+export class Selection extends Range {
+  readonly anchor: Position;
+  readonly active: Position;
+
+  constructor(...args: Ends) {
+    super(...args);
+    [this.anchor, this.active] = toPositions(args);
   }
 }
 
@@ -58,6 +76,21 @@ export class MarkdownString {
     public value = '',
     public supportThemeIcons = false,
   ) {}
+
+  appendText(value: string): this {
+    return this.appendMarkdown(
+      value
+        .replace(/[\\`*_{}[\]()#+\-!~>]/g, '\\$&')
+        .replace(/[ \t]/g, '&nbsp;')
+        .replaceAll('\n', '\n\n'),
+    );
+  }
+
+  appendCodeblock(code: string, language = ''): this {
+    const runs = code.match(/^`+/gm) ?? [];
+    const fence = '`'.repeat(Math.max(2, ...runs.map((run) => run.length)) + 1);
+    return this.appendMarkdown(`\n${fence}${language}\n${code}\n${fence}\n`);
+  }
 
   appendMarkdown(value: string): this {
     this.value += value;

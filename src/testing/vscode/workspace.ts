@@ -1,51 +1,44 @@
 import type * as vscode from 'vscode';
-import { Disposable } from './events';
+import { getConfiguration } from './configuration';
+import { applyEdit } from './edits';
+import { CancellationTokenSource, Disposable } from './events';
 import { fs } from './fileSystem';
 import { state, type FileSystem } from './state';
+import { openTextDocument } from './TextDocument';
+import { Uri } from './values';
 
-export function createDocument(
-  uri: vscode.Uri,
-  text: string,
-  isDirty: boolean,
-): vscode.TextDocument {
-  const lines = text.split(/(?<=\n)/);
-  if (text.endsWith('\n')) lines.push('');
-  const lineText = (line: number): string => (lines[line] ?? '').replace(/\r?\n$/, '');
-  const offsetAt = ({ line, character }: vscode.Position): number =>
-    lines.slice(0, line).join('').length + Math.min(character, lineText(line).length);
-  const document: Partial<vscode.TextDocument> = {
-    uri,
-    fileName: uri.fsPath,
-    isDirty,
-    isUntitled: uri.scheme === 'untitled',
-    lineCount: lines.length,
-    offsetAt,
-    getText: (range) => (range ? text.slice(offsetAt(range.start), offsetAt(range.end)) : text),
-    lineAt(at: number | vscode.Position) {
-      const lineNumber = typeof at === 'number' ? at : at.line;
-      if (lineNumber >= lines.length) throw new Error('Illegal value for `line`');
-      return { lineNumber, text: lineText(lineNumber) } as vscode.TextLine;
-    },
-  };
-  return document as vscode.TextDocument;
+function getWorkspaceFolder({ scheme, path }: vscode.Uri): vscode.WorkspaceFolder | undefined {
+  return state.folders
+    ?.filter(({ uri }) => uri.scheme === scheme && `${path}/`.startsWith(`${uri.path}/`))
+    .sort((a, b) => b.uri.path.length - a.uri.path.length)[0];
 }
 
 export const workspace = {
   fs,
+  isTrusted: true,
+  notebookDocuments: [] as vscode.NotebookDocument[],
+  openTextDocument,
+  applyEdit,
+  getConfiguration,
+  getWorkspaceFolder,
 
   get workspaceFolders(): vscode.WorkspaceFolder[] | undefined {
     return state.folders;
   },
 
-  get textDocuments(): vscode.TextDocument[] {
-    return [...state.editors.values()];
+  get textDocuments(): unknown[] {
+    return [...state.documents.values()];
   },
 
-  notebookDocuments: [] as vscode.NotebookDocument[],
+  onDidChangeConfiguration: (...args: Parameters<typeof state.configurationChanged.event>) =>
+    state.configurationChanged.event(...args),
 
-  async openTextDocument(uri: vscode.Uri): Promise<vscode.TextDocument> {
-    const open = state.editors.get(uri.toString());
-    return open ?? createDocument(uri, new TextDecoder().decode(await fs.readFile(uri)), false);
+  asRelativePath(target: string | vscode.Uri, withFolder = Number(state.folders?.length) > 1) {
+    const uri = typeof target === 'string' ? Uri.file(target) : target;
+    const folder = getWorkspaceFolder(uri);
+    const path = folder && uri.path.slice(folder.uri.path.length + 1);
+    if (!path) return typeof target === 'string' ? target : uri.fsPath;
+    return withFolder ? `${folder.name}/${path}` : path;
   },
 
   registerFileSystemProvider(scheme: string, provider: FileSystem): Disposable {
@@ -53,8 +46,13 @@ export const workspace = {
     return new Disposable(() => state.fileSystems.delete(scheme));
   },
 
-  getConfiguration: (section?: string) => ({
-    get: (key: string, fallback?: unknown): unknown =>
-      state.settings[section ? `${section}.${key}` : key] ?? fallback,
-  }),
+  registerTextDocumentContentProvider(
+    scheme: string,
+    provider: vscode.TextDocumentContentProvider,
+  ): Disposable {
+    state.contentProviders.set(scheme, (uri) =>
+      provider.provideTextDocumentContent(uri, new CancellationTokenSource().token),
+    );
+    return new Disposable(() => state.contentProviders.delete(scheme));
+  },
 };

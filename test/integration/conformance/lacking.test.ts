@@ -18,13 +18,13 @@ describe('the stand-in', () => {
 
   it('says how to add a function, a class, an enum or a namespace that it lacks', () => {
     const uses = {
-      'window.createOutputChannel': () => vscode.window.createOutputChannel('Log'),
-      'window.tabGroups.all': () => vscode.window.tabGroups.all,
-      'env.language': () => `${vscode.env.language}`,
+      'window.createTerminal': () => vscode.window.createTerminal('Log'),
+      'window.state.focused': () => vscode.window.state.focused,
+      'env.shell': () => `${vscode.env.shell}`,
       'workspace.fs.isWritableFileSystem': () => vscode.workspace.fs.isWritableFileSystem(),
       'Range.prototype.contains': () => new vscode.Range(0, 0, 0, 0).contains(),
       TreeItem: () => new (class extends vscode.TreeItem {})(),
-      'ViewColumn.One': () => vscode.ViewColumn.One,
+      'UIKind.Web': () => vscode.UIKind.Web,
       'languages.getDiagnostics': () => vscode.languages.getDiagnostics(),
     };
     for (const [path, use] of Object.entries(uses)) {
