@@ -83,6 +83,8 @@ export interface RecordedFault {
   window?: number;
   /** The length of the round's text so far, if there was any. */
   written?: number;
+  /** Hashes of the images or PDFs that were replaced by notes in the next request. */
+  omitted?: string[];
   usage?: Usage;
 }
 

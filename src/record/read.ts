@@ -1,35 +1,36 @@
+import * as v from 'valibot';
 import type * as vscode from 'vscode';
-import { isObject } from '../text/json';
-import { CALL_STATUSES, LIMITS, OUTCOMES, type TurnRecord } from './format';
+import type { Transition } from '../../machines/transitions';
+import {
+  CALL_STATUSES,
+  LIMITS,
+  OUTCOMES,
+  type RecordedCall,
+  type RecordedDecision,
+  type RecordedFault,
+  type RecordedRound,
+  type TurnRecord,
+  type Usage,
+} from './format';
 
-type Check = (value: unknown) => boolean;
+/**
+ * The schema of one of the record's types. The compiler asks for a line for each field of the type.
+ * Other fields are accepted, since a later release may have written them.
+ */
+const fields = <T>(entries: Record<keyof T, v.GenericSchema>): v.GenericSchema => v.object(entries);
 
-const string: Check = (value) => typeof value === 'string';
-const number: Check = Number.isFinite;
-const oneOf =
-  (...values: unknown[]): Check =>
-  (value) =>
-    values.includes(value);
-const optional =
-  (check: Check): Check =>
-  (value) =>
-    value === undefined || check(value);
-const listOf =
-  (check: Check): Check =>
-  (value) =>
-    Array.isArray(value) && value.findIndex((item) => !check(item)) < 0;
-const shape = (fields: Record<string, Check>): Check => {
-  const entries = Object.entries(fields);
-  return (value) => isObject(value) && entries.every(([key, check]) => check(value[key]));
-};
+const { array, object, optional } = v;
+const string = v.string();
+const number = v.pipe(v.number(), v.finite());
+const strings = array(string);
+const flag = optional(v.literal(true));
+const innerRecord = v.lazy(() => turnRecord);
 
-const flag = optional(oneOf(true));
-const nested: Check = (value) => version1(value);
 const usage = optional(
-  shape({ input: number, output: number, cached: optional(number), estimated: flag }),
+  fields<Usage>({ input: number, output: number, cached: optional(number), estimated: flag }),
 );
 
-const fault = shape({
+const fault = fields<RecordedFault>({
   step: number,
   kind: string,
   message: string,
@@ -39,84 +40,87 @@ const fault = shape({
   repair: optional(string),
   window: optional(number),
   written: optional(number),
+  omitted: optional(strings),
   usage,
 });
 
-const call = shape({
+const call = fields<RecordedCall>({
   id: string,
   name: string,
-  status: oneOf(...CALL_STATUSES),
+  status: v.picklist(CALL_STATUSES),
   input: string,
   originalInput: optional(string),
   result: string,
-  images: optional(listOf(shape({ mimeType: string, data: string }))),
+  images: optional(array(object({ mimeType: string, data: string }))),
   duration: optional(number),
   allowed: flag,
-  record: optional(nested),
+  record: optional(innerRecord),
 });
 
-const decision = shape({
+const round = fields<RecordedRound>({
+  step: number,
+  text: string,
+  calls: array(call),
+  model: optional(string),
+  usage,
+  carried: flag,
+});
+
+const decision = fields<RecordedDecision>({
   state: string,
   step: number,
-  reject: optional(listOf(string)),
-  edit: optional(listOf(string)),
-  answer: optional(listOf(string)),
-  rewrite: optional(listOf(string)),
+  allow: optional(strings),
+  reject: optional(strings),
+  edit: optional(strings),
+  answer: optional(strings),
+  rewrite: optional(strings),
   feedback: optional(string),
   model: optional(string),
-  tools: optional(listOf(string)),
+  tools: optional(strings),
   goto: optional(string),
   end: flag,
-  allow: optional(listOf(string)),
-  pause: optional(listOf(string)),
+  pause: optional(strings),
   require: optional(string),
   summary: flag,
   note: optional(string),
   data: optional(string),
 });
 
-const transition = shape({
-  from: (value) => value === null || string(value),
+const transition = fields<Transition>({
+  from: v.nullable(string),
   to: string,
   event: string,
   guard: optional(string),
   at: number,
 });
 
-const version1: Check = shape({
-  version: oneOf(1),
-  outcome: oneOf(...OUTCOMES),
-  transitions: listOf(transition),
-  rounds: listOf(
-    shape({
-      step: number,
-      text: string,
-      calls: listOf(call),
-      model: optional(string),
-      usage,
-      carried: flag,
-    }),
-  ),
-  decisions: optional(listOf(decision)),
-  notes: optional(listOf(string)),
+const turnRecord: v.GenericSchema = fields<TurnRecord>({
+  version: v.literal(1),
+  outcome: v.picklist(OUTCOMES),
+  transitions: array(transition),
+  rounds: array(round),
+  decisions: optional(array(decision)),
+  notes: optional(strings),
   error: optional(string),
-  limit: optional(oneOf(...LIMITS)),
-  faults: optional(listOf(fault)),
+  limit: optional(v.picklist(LIMITS)),
+  faults: optional(array(fault)),
   usage,
-  paused: optional(shape({ state: string, choices: listOf(string), checkpoint: string })),
-  resumed: optional(shape({ choice: string })),
-  history: optional(shape({ sent: number, leftOut: number })),
-  summary: optional(shape({ text: string, except: number })),
-  found: optional(listOf(string)),
-  asides: optional(listOf(shape({ step: number, record: nested }))),
+  paused: optional(object({ state: string, choices: strings, checkpoint: string })),
+  resumed: optional(object({ choice: string })),
+  history: optional(object({ sent: number, leftOut: number })),
+  summary: optional(object({ text: string, except: number })),
+  found: optional(strings),
+  asides: optional(array(object({ step: number, record: innerRecord }))),
 });
 
 /** Returns a record that came from outside, or says why it cannot be used. */
 export function requireRecord(value: unknown, caller: string): TurnRecord {
-  if (version1(value)) return value as TurnRecord;
+  const [issue] = v.safeParse(turnRecord, value, { abortEarly: true }).issues ?? [];
+  if (!issue) return value as TurnRecord;
+  const path = v.getDotPath(issue);
   throw new TypeError(
     `${caller} needs a turn record of version 1, as getTurnRecord(result) returns. ` +
-      'This one is missing, damaged or newer.',
+      `This one is missing, damaged or newer.${path ? ` See its field "${path}".` : ''}`,
   );
 }
 
@@ -131,7 +135,7 @@ export function requireRecord(value: unknown, caller: string): TurnRecord {
 export function getTurnRecord(result: vscode.ChatResult | undefined): TurnRecord | undefined {
   try {
     const record: unknown = result?.metadata?.turnRecord;
-    return version1(record) ? (record as TurnRecord) : undefined;
+    return v.is(turnRecord, record) ? (record as TurnRecord) : undefined;
   } catch {
     return undefined;
   }

@@ -1,40 +1,40 @@
-import type * as vscode from 'vscode';
+import * as v from 'valibot';
 import { cutMiddle } from './cut';
 import { isObject, toJson } from './json';
 
-/** A test of a value, and the words for what passes it. */
-export type Rule = [test: (value: unknown) => boolean, expected: string];
+/** What a value must be: as a valibot schema or a predicate, and in words for the error message. */
+export type Rule = [test: v.GenericSchema | ((value: unknown) => boolean), expected: string];
 
-export const isFunction = (value: unknown): boolean => typeof value === 'function';
-export const has = (value: unknown, method: string): boolean =>
-  isObject(value) && isFunction(value[method]);
+/** An object that has a method of this name. */
+export const withMethod = (name: string): v.GenericSchema => v.object({ [name]: v.function() });
 
-export const STRING: Rule = [(value) => typeof value === 'string', 'a string'];
+const positive = v.pipe(v.number(), v.gtValue(0));
+
+export const STRING: Rule = [v.string(), 'a string'];
+export const BOOLEAN: Rule = [v.boolean(), 'true or false'];
+export const FUNCTION: Rule = [v.function(), 'a function'];
 export const OBJECT: Rule = [isObject, 'an object'];
+export const ABOVE_ZERO: Rule = [positive, 'a number above 0'];
+export const TOKEN: Rule = [withMethod('onCancellationRequested'), 'a CancellationToken'];
 export const MODEL: Rule = [
-  (value) =>
-    has(value, 'sendRequest') && Number((value as vscode.LanguageModelChat).maxInputTokens) > 0,
+  v.object({
+    sendRequest: v.function(),
+    maxInputTokens: v.pipe(v.unknown(), v.transform(Number), positive),
+  }),
   'a LanguageModelChat, with a maxInputTokens above 0',
 ];
 export const TOOLS: Rule = [
-  (value) =>
-    Array.isArray(value) &&
-    value.every(
-      (tool) =>
-        isObject(tool) &&
-        typeof tool.name === 'string' &&
-        (tool.invoke === undefined || isFunction(tool.invoke)),
-    ),
+  v.array(v.object({ name: v.string(), invoke: v.optional(v.function()) })),
   'an array of tools, each with a name, and with a function as its invoke if it has one',
 ];
 export const atLeast = (min: number): Rule => [
-  (value) => (Number.isInteger(value) || value === Infinity) && (value as number) >= min,
+  v.union([v.pipe(v.number(), v.integer(), v.minValue(min)), v.literal(Infinity)]),
   `a whole number, ${min} or more`,
 ];
 
 /** Throws an error that names a value, what it must be, and what it is. */
 export function check(name: string, value: unknown, [test, expected]: Rule): void {
-  if (test(value)) return;
+  if (typeof test === 'function' ? test(value) : v.is(test, value)) return;
   const shown =
     typeof value === 'object' || typeof value === 'string' ? toJson(value) : String(value);
   throw new TypeError(`${name} must be ${expected}, but is ${cutMiddle(shown, 120, ' ')}.`);

@@ -1,66 +1,61 @@
+import * as v from 'valibot';
 import type * as vscode from 'vscode';
 import { checkCustomStates } from '../customStates/defineState';
 import { isObject } from '../text/json';
 import { didYouMean, warnOnce } from '../text/warnings';
 import type { ChatHandlerOptions, OptionsFor } from './options';
 import {
+  ABOVE_ZERO,
   atLeast,
+  BOOLEAN,
   check,
-  has,
-  isFunction,
+  FUNCTION,
   MODEL,
   OBJECT,
   STRING,
+  TOKEN,
   TOOLS,
+  withMethod,
   type Rule,
 } from '../text/rules';
 
-const ABOVE_ZERO: Rule = [(value) => typeof value === 'number' && value > 0, 'a number above 0'];
+const object = v.custom(isObject);
+const limit = v.optional(v.pipe(v.number(), v.minValue(0)));
 
-const OPTIONS: Record<keyof ChatHandlerOptions, Rule> = {
+const OPTIONS: Record<keyof ChatHandlerOptions | 'onEvent' | 'log', Rule> = {
   prompt: [
-    (value) => typeof value === 'string' || has(value, 'promptElement'),
+    v.union([v.string(), withMethod('promptElement')]),
     'a string, or { promptElement, props }',
   ],
   model: MODEL,
   tools: TOOLS,
   requestJustification: STRING,
   responseStreamOptions: [
-    (value) => isObject(value) && isObject(value.stream),
+    v.object({ stream: object }),
     "an object with the participant's stream as its stream",
   ],
-  extensionMode: [Number.isInteger, 'a vscode.ExtensionMode'],
-  participant: [
-    (value) => typeof value === 'string' && /^[^\s@]+$/.test(value),
-    'the name that is typed after "@"',
-  ],
+  extensionMode: [v.pipe(v.number(), v.integer()), 'a vscode.ExtensionMode'],
+  participant: [v.pipe(v.string(), v.regex(/^[^\s@]+$/)), 'the name that is typed after "@"'],
   maxRounds: atLeast(1),
-  states: [Array.isArray, 'an array of states made by defineState'],
-  inspect: [(value) => isFunction(value) || isObject(value), 'a function, or an observer'],
-  errorMode: [
-    (value) => value === 'auto' || value === 'throw' || value === 'result',
-    '"auto", "throw" or "result"',
-  ],
+  states: [v.array(v.unknown()), 'an array of states made by defineState'],
+  inspect: [v.union([v.function(), object]), 'a function, or an observer'],
+  onEvent: FUNCTION,
+  log: [withMethod('info'), 'a LogOutputChannel, or another object with an info method'],
+  errorMode: [v.picklist(['auto', 'throw', 'result']), '"auto", "throw" or "result"'],
   retries: atLeast(0),
   stallTimeoutMs: ABOVE_ZERO,
   maxInputTokens: ABOVE_ZERO,
   budget: [
-    (value) =>
-      isObject(value) &&
-      Object.entries(value).every(
-        ([key, limit]) =>
-          ['calls', 'tokens', 'ms'].includes(key) &&
-          (limit === undefined || (typeof limit === 'number' && limit >= 0)),
-      ),
+    v.pipe(v.custom<object>(isObject), v.strictObject({ calls: limit, tokens: limit, ms: limit })),
     '{ calls?, tokens?, ms? }, each a number, 0 or more',
   ],
-  builtInTools: [(value) => typeof value === 'boolean', 'true or false'],
-  transformText: [isFunction, 'a function'],
-  tracer: [(value) => has(value, 'startSpan'), 'an OpenTelemetry Tracer'],
+  builtInTools: BOOLEAN,
+  transformText: FUNCTION,
+  tracer: [withMethod('startSpan'), 'an OpenTelemetry Tracer'],
   toolTimeoutMs: ABOVE_ZERO,
   toolConcurrency: atLeast(1),
   maxRecordBytes: atLeast(1),
-  instructions: [(value) => value === false || typeof value === 'string', 'a string, or false'],
+  instructions: [v.union([v.string(), v.literal(false)]), 'a string, or false'],
   modelOptions: OBJECT,
 };
 
@@ -72,15 +67,13 @@ export function checkArguments<Props>(
 ): ChatHandlerOptions {
   check('"request.prompt"', request?.prompt, STRING);
   check('"options"', options, OBJECT);
-  check('"token"', token, [
-    (value) => has(value, 'onCancellationRequested'),
-    'a CancellationToken',
-  ]);
+  check('"token"', token, TOKEN);
   const given = checkOptions(options);
   if (!given.model) check('Without the option "model", "request.model"', request.model, MODEL);
   return given;
 }
 
+/** The options that were given, checked. None is required, not even `model`. */
 export function checkOptions<Props>(options: OptionsFor<Props>): ChatHandlerOptions {
   const given: Record<string, unknown> = {};
   for (const [name, rule] of Object.entries(OPTIONS)) {
@@ -89,13 +82,13 @@ export function checkOptions<Props>(options: OptionsFor<Props>): ChatHandlerOpti
     check(`The option "${name}"`, value, rule);
     given[name] = value;
   }
-  warnOfUnknown(options);
+  warnAboutUnknown(options);
   checkCustomStates(options.states ?? []);
   return given;
 }
 
 /** An unknown option is not refused, since programs that pass one have always run. */
-function warnOfUnknown(options: object): void {
+function warnAboutUnknown(options: object): void {
   for (const name of Object.keys(options)) {
     if (Object.hasOwn(OPTIONS, name)) continue;
     const hint =
