@@ -20,6 +20,7 @@ const LAYERS = [
   'customStates',
   'observers',
   'inspector',
+  'turn/services',
   'turn/actors',
   'turn',
   'hosts',
@@ -31,8 +32,8 @@ const LAYERS = [
 
 /** A folder's files, but for those of a layer that lies inside it. */
 const filesIn = (layer) => {
-  const inner = LAYERS.find((other) => dirname(other) === layer);
-  return `./src/${layer}/${inner ? `!(${basename(inner)}){,/**}` : '**'}`;
+  const inner = LAYERS.filter((other) => dirname(other) === layer).map((path) => basename(path));
+  return `./src/${layer}/${inner.length ? `!(${inner.join('|')}){,/**}` : '**'}`;
 };
 
 const upwardImports = LAYERS.slice(0, -1).map((layer, index) => ({

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isWithheld } from '../state/calls';
-import type { TurnEvent } from '../state/events';
+import type { StateEvent } from '../state/events';
 import { callAt, type Fault, type TurnState } from '../state/TurnState';
 import type { CallEnd, TurnRecord } from '../record/format';
 import { markedChoice } from '../record/pieces';
@@ -53,7 +53,7 @@ export class ChatOutput {
     }
   }
 
-  readonly observe = (event: TurnEvent, state: TurnState, before: TurnState): void => {
+  readonly observe = (event: StateEvent, state: TurnState, before: TurnState): void => {
     switch (event.type) {
       case 'entered':
         if (event.transition.to === 'backoff') {

@@ -1,11 +1,11 @@
-import type { TurnEvent } from '../state/events';
+import type { StateEvent } from '../state/events';
 import { callAt, type TurnState } from '../state/TurnState';
 import type { Usage } from '../record/format';
 import { totalUsage } from '../record/usage';
 
 type Attributes = Record<string, string | number | undefined>;
 
-interface Span {
+export interface Span {
   setAttributes(attributes: Attributes): unknown;
   setStatus(status: { code: number }): unknown;
   end(): void;
@@ -60,7 +60,7 @@ export class Spans {
     return this.calls.get(callId ?? '') ?? this.turn;
   }
 
-  readonly observe = (event: TurnEvent, state: TurnState): void => {
+  readonly observe = (event: StateEvent, state: TurnState): void => {
     try {
       this.record(event, state);
     } catch (error) {
@@ -71,7 +71,7 @@ export class Spans {
     }
   };
 
-  private record(event: TurnEvent, state: TurnState): void {
+  private record(event: StateEvent, state: TurnState): void {
     const { name, model, vendor } = this.agent;
     this.turn ??= this.start('invoke_agent', name, INTERNAL, this.outer, {
       'gen_ai.agent.name': name,

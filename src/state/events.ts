@@ -38,7 +38,7 @@ export interface Verdict {
 }
 
 /** What can happen in a turn. A `call` is an index among the calls of the open round. */
-export type TurnEvent =
+export type StateEvent =
   | { type: 'entered'; transition: Transition }
   | { type: 'noted'; note: string }
   /** A prompt is about to be rendered, which closes the open round unless its text is to go on. */

@@ -4,7 +4,7 @@ import { estimateTokens } from '../text/tokens';
 import { cutMiddle } from '../text/cut';
 import { endCall, vetCall } from './calls';
 import { decide } from './decide';
-import type { TurnEvent } from './events';
+import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
 import { brokenText, openCalls, stepOf, type TurnState } from './TurnState';
 
@@ -13,7 +13,7 @@ const MAX_FOUND = 60;
 const MAX_FAULT_CHARS = 2000;
 
 /** The turn after an event. It is pure, and the only place where a round or a call changes. */
-export function reduce(state: TurnState, event: TurnEvent): TurnState {
+export function reduce(state: TurnState, event: StateEvent): TurnState {
   switch (event.type) {
     case 'entered':
       // V8 concatenates two arrays many times faster than an array and an item.
@@ -76,7 +76,7 @@ const goesOn = (state: TurnState): boolean =>
 
 function withFault(
   state: TurnState,
-  { fault, model, vendor }: TurnEvent & { type: 'faulted' },
+  { fault, model, vendor }: StateEvent & { type: 'faulted' },
 ): TurnState {
   if (fault.origin !== 'model') return { ...state, fault };
   const { kind, retry, repair, window, usage } = fault;
@@ -113,7 +113,7 @@ function withNested(state: TurnState, record: TurnRecord, callId?: string): Turn
 
 function finish(
   state: TurnState,
-  { outcome, limit, at }: TurnEvent & { type: 'finished' },
+  { outcome, limit, at }: StateEvent & { type: 'finished' },
 ): TurnState {
   const { sent, history, transitions, faults } = state;
   // A response that was stopped reports nothing, but has been paid for.

@@ -1,8 +1,7 @@
 import vscode = require('vscode');
-import type { Effects } from '../turn/effects';
 import { Faulted } from '../turn/actors/faults';
 import { EMPTY_RESPONSE } from '../turn/actors/stream';
-import type { Turn } from '../turn/Turn';
+import type { Effects, Turn } from '../turn/Turn';
 import type { Fault } from '../state/TurnState';
 import { RepairMemory } from '../providers/repairs';
 import type { RecordedFault, TurnRecord, Usage } from '../record/format';
@@ -59,7 +58,7 @@ export function recordedEffects(record: TurnRecord): Effects {
       await Promise.resolve();
       if (call?.record) spend(turn, call.record, id);
       // Built-in tools touch nothing outside the turn, and later requests offer what one finds.
-      if (turn.toolset.has(run.tool.name)) await REAL_EFFECTS.runTool(run, id, turn);
+      if (turn.tools.current.has(run.tool.name)) await REAL_EFFECTS.runTool(run, id, turn);
       if (call?.duration !== undefined) return call;
       return { status: 'error', result: 'The record holds no result: this call did not run.' };
     },
@@ -77,7 +76,7 @@ export function recordedEffects(record: TurnRecord): Effects {
 /** An inner turn is not replayed, but it takes from the budget what it took then. */
 function spend(turn: Turn, record: TurnRecord, callId?: string): void {
   turn.meter.chargeFor(record);
-  turn.append({ type: 'nested', callId, record });
+  turn.store.dispatch({ type: 'nested', callId, record });
 }
 
 /** A record with no `faults` tells of them only by where it went next. */

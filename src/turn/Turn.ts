@@ -1,29 +1,27 @@
 import vscode = require('vscode');
+import type { AskOptions } from '../customStates/defineState';
 import type { TurnTrace } from '../inspector/TurnTrace';
+import { Spans, type Span } from '../observers/Spans';
 import type { Progress } from '../pause/checkpoint';
-import type { TurnEvent } from '../state/events';
-import { Journal } from '../state/Journal';
-import { NEW_TURN, type TurnState } from '../state/TurnState';
-import { chosenWindow } from '../providers/capabilities';
-import type { Dialect } from '../providers/dialect';
-import { readToolReferences } from '../providers/references';
-import { withRepairs, type Quirks } from '../providers/repairs';
-import { windowOf } from '../providers/window';
-import type { Spans } from '../observers/Spans';
-import type { Prompt } from '../prompt/Prompt';
 import { TurnPrompt } from '../prompt/TurnPrompt';
-import { leftByEarlierTurns, type LeftByEarlierTurns } from '../record/earlierTurns';
-import type { RecordedFault, TurnRecord } from '../record/format';
-import type { CustomState } from '../customStates/defineState';
-import { builtInTools } from '../tools/builtIn';
+import { chosenWindow } from '../providers/capabilities';
+import { readToolReferences } from '../providers/references';
+import type { RepairMemory } from '../providers/repairs';
+import type { TurnRecord } from '../record/format';
+import { NEW_TURN, type TurnState } from '../state/TurnState';
+import { TurnStore } from '../state/TurnStore';
+import type { ToolEnd, ToolRun } from '../tools/runTool';
 import type { Tool } from '../tools/tool';
-import { Toolset } from '../tools/Toolset';
+import type { RequestDeps } from './actors/request';
 import type { ChatHandlerOptions } from './options';
-import type { Effects } from './effects';
-import { LiveRounds } from './LiveRounds';
-import { Meter } from './Meter';
-import type { Outer } from './nesting';
+import type { Exchange } from './services/Exchange';
+import { LiveRounds } from './services/LiveRounds';
+import { Meter } from './services/Meter';
+import { TurnHistory } from './services/TurnHistory';
+import { TurnModels } from './services/TurnModels';
+import { TurnTools } from './services/TurnTools';
 
+/** What a turn is made from. */
 export interface TurnInput {
   request: vscode.ChatRequest;
   history: vscode.ChatContext['history'];
@@ -32,9 +30,7 @@ export interface TurnInput {
   /** The turn's result goes into a chat, whose next request can resume it. */
   canPause?: boolean;
   resumed?: Resumed;
-  outer?: Outer;
-  /** Where each state comes from that an outer turn imposes, by its name here. */
-  owners?: ReadonlyMap<string, Owner>;
+  parent?: ParentLink;
   /** The name of the sub-agent that this turn is. */
   agent?: string;
   /** The tool through which the model gives typed output. */
@@ -42,9 +38,13 @@ export interface TurnInput {
   notes?: readonly string[];
 }
 
-export interface Owner {
-  turn: Turn;
-  state: CustomState;
+/** All that a turn does to the world outside. A replay puts a record in its place. */
+export interface Effects {
+  send: RequestDeps['send'];
+  runTool(run: ToolRun, callId: string, turn: Turn): Promise<ToolEnd>;
+  /** Runs a custom state's question as a turn inside this one, and gives the answer. */
+  ask(turn: Turn, question: string, options: AskOptions): Promise<string>;
+  repairs: RepairMemory;
 }
 
 /** A paused turn that goes on. */
@@ -56,150 +56,105 @@ export interface Resumed {
   progress: Progress;
 }
 
-/** A request that is ready to send. */
-export interface RenderedRequest {
-  model: vscode.LanguageModelChat;
-  prompt: Prompt;
-  dialect: Dialect;
-  tools: readonly vscode.LanguageModelChatTool[];
-  /** Its one tool must be called. */
-  forced: boolean;
-  /** All the tools on offer, also if it holds a single one. */
-  offered: readonly vscode.LanguageModelChatTool[];
+/** What a child turn shares with the turn that it runs in. `runChildTurn` makes it. */
+export interface ParentLink {
+  depth: number;
+  meter: Meter;
+  span?: Span;
+  pickedWindow(model: vscode.LanguageModelChat): number | undefined;
+  /** The names of the child's states that are the parent's. */
+  states: ReadonlySet<string>;
+  /** The parent's trace shows the child, or must hide it. */
+  ownsTrace: boolean;
+  onFinish(record: TurnRecord): void;
 }
 
-/**
- * What an actor is given: the turn's input, its journal, and the live things that plain data cannot
- * hold. Nothing here chooses the next state. It is large and private, so it stays outside XState.
- */
-export class Turn {
-  readonly request: vscode.ChatRequest;
-  readonly options: ChatHandlerOptions;
-  readonly journal: Journal;
+/** A running turn's parts, put together. No actor sees this type: each names the parts that it uses. */
+export interface Turn extends Readonly<
+  Pick<TurnInput, 'request' | 'options' | 'canPause' | 'resumed'>
+> {
+  readonly input: TurnInput;
+  readonly store: TurnStore;
+  readonly history: TurnHistory;
+  readonly models: TurnModels;
+  readonly tools: TurnTools;
   readonly prompt: TurnPrompt;
+  readonly exchange: Exchange;
   readonly live: LiveRounds;
   readonly meter: Meter;
-  readonly earlier: LeftByEarlierTurns;
-  readonly references: ReturnType<typeof readToolReferences>;
-
-  model: vscode.LanguageModelChat;
-  toolset!: Toolset;
-  /** What `render` or `rerender` hands to `request`, and what that hands to `stream`. */
-  rendered?: RenderedRequest;
-  response?: { stream: AsyncIterable<unknown>; source: vscode.CancellationTokenSource };
-  /** What was thrown for the latest fault. */
-  thrown?: unknown;
-  trace?: TurnTrace;
-  spans?: Spans;
-
-  // An actor's own signal dies with its state, but a response outlives `request`.
-  private readonly tokenSource = new vscode.CancellationTokenSource();
-  private readonly controller = new AbortController();
-  readonly token: vscode.CancellationToken = this.tokenSource.token;
-  readonly signal: AbortSignal = this.controller.signal;
-
-  constructor(readonly input: TurnInput) {
-    const { request, history, options, resumed, outer } = input;
-    this.request = request;
-    this.options = options;
-    this.model = options.model ?? request.model;
-    this.meter = new Meter(options.budget, outer?.turn.meter);
-    this.earlier = leftByEarlierTurns(history);
-    this.references = readToolReferences(request.toolReferences);
-    this.journal = new Journal(resumed?.state ?? { ...NEW_TURN, toForce: this.references.forced });
-    this.live = new LiveRounds(this.state);
-    this.useTools(options.tools ?? [], [...this.references.forced, ...this.references.sets.flat()]);
-    for (const note of input.notes ?? []) this.note(note);
-
-    const sent = this.state.history?.sent;
-    this.prompt = new TurnPrompt({
-      request,
-      history,
-      historyStart:
-        sent === undefined ? this.earlier.historyStart : Math.max(0, history.length - sent),
-      prompt: options.prompt,
-      instructions: options.instructions,
-      token: this.token,
-      createTracer: () => this.trace?.createTracer(),
-    });
-  }
-
-  get state(): TurnState {
-    return this.journal.state;
-  }
-
-  /** What the present model has refused, in this turn or an earlier one. */
-  get quirks(): Quirks {
-    return withRepairs(this.input.effects.repairs.recall(this.model), this.faults);
-  }
-
-  /** Those of the present model. Two vendors may have the same id. */
-  get faults(): RecordedFault[] {
-    const { id, vendor } = this.model;
-    return this.state.faults.filter(
-      (one) => one.model === String(id) && one.vendor === String(vendor),
-    );
-  }
-
-  get window(): number {
-    const { model, options } = this;
-    return windowOf(model, options.maxInputTokens, this.pickedFor(model), this.quirks.window);
-  }
-
-  /** The context size that the user picked, which holds for inner turns too. */
-  private pickedFor(model: vscode.LanguageModelChat): number | undefined {
-    const { request, outer } = this.input;
-    const isPicked = model.id === request.model?.id && model.vendor === request.model?.vendor;
-    return (isPicked ? chosenWindow(request) : undefined) ?? outer?.turn.pickedFor(model);
-  }
-
-  /** The latest summary, made in this turn or an earlier one. */
-  get summary(): LeftByEarlierTurns['summary'] {
-    const { summary } = this.state;
-    const { length } = this.input.history;
-    return summary
-      ? { text: summary.text, end: Math.max(0, length - summary.except) }
-      : this.earlier.summary;
-  }
-
-  /** For actors. It throws once the turn is stopped, so that late work leaves no mark. */
-  append(event: TurnEvent): void {
-    this.signal.throwIfAborted();
-    this.journal.append(event);
-  }
-
-  note(note: string): void {
-    this.append({ type: 'noted', note });
-  }
-
-  /** Offers these tools from now on, and those that earlier turns found. */
-  offerFound(tools: readonly string[]): void {
-    this.append({ type: 'found', tools: [...tools, ...this.state.found, ...this.earlier.found] });
-  }
-
-  useTools(tools: readonly Tool[], referenced: readonly string[] = []): void {
-    const { finalAnswer } = this.input;
-    const builtIn =
-      this.options.builtInTools === false
-        ? []
-        : builtInTools({
-            toolset: () => this.toolset,
-            wholeText: (id) => this.prompt.wholeText(id),
-            found: (names) => this.offerFound(names),
-          });
-    this.toolset = new Toolset(tools, referenced, builtIn.concat(finalAnswer ?? []));
-    for (const note of this.toolset.notes) this.note(note);
-  }
-
+  readonly spans?: Spans;
+  readonly trace?: TurnTrace;
+  readonly send: Effects['send'];
+  runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
+  ask(question: string, options: AskOptions): Promise<string>;
+  /** Both fire when the turn stops. An actor's own signal would end with its state. */
+  readonly token: vscode.CancellationToken;
+  readonly signal: AbortSignal;
   /** Tells the model, the tools and custom states to stop. */
-  abort(): void {
-    this.controller.abort();
-    this.response?.source.cancel();
-    this.tokenSource.cancel();
-  }
+  abort(): void;
+  dispose(): void;
+}
 
-  dispose(): void {
-    this.response?.source.dispose();
-    this.tokenSource.dispose();
-  }
+/** @param startTrace Given for a turn that the trace page is to show. */
+export function createTurn(
+  input: TurnInput,
+  startTrace?: (store: TurnStore) => TurnTrace | undefined,
+): Turn {
+  const { request, options, effects, canPause, resumed, parent, finalAnswer } = input;
+  const [source, controller] = [new vscode.CancellationTokenSource(), new AbortController()];
+  const references = readToolReferences(request.toolReferences);
+  const initial = resumed?.state ?? { ...NEW_TURN, toForce: references.forced };
+  const store = new TurnStore(initial, controller.signal);
+  const history = new TurnHistory(input.history, store);
+  const trace = startTrace?.(store);
+  const model = options.model ?? request.model;
+  const exchange: Exchange = {};
+
+  const prompt = new TurnPrompt({
+    request,
+    history: history.entries,
+    historyStart: history.start,
+    prompt: options.prompt,
+    instructions: options.instructions,
+    token: source.token,
+    createTracer: () => trace?.createTracer(),
+  });
+  const tools = new TurnTools(options.tools ?? [], store, {
+    references,
+    foundEarlier: history.earlier.found,
+    finalAnswer,
+    wholeText: options.builtInTools === false ? undefined : (id) => prompt.wholeText(id),
+  });
+  const models = new TurnModels(model, store, effects.repairs, {
+    maxInputTokens: options.maxInputTokens,
+    pickedWindow(one) {
+      const isPicked = one.id === request.model?.id && one.vendor === request.model?.vendor;
+      return (isPicked ? chosenWindow(request) : undefined) ?? parent?.pickedWindow(one);
+    },
+  });
+  for (const note of input.notes ?? []) store.note(note);
+
+  const agent = { name: input.agent, model: String(model.id), vendor: String(model.vendor) };
+  const turn: Turn = {
+    ...{ input, request, options, canPause, resumed },
+    ...{ store, history, models, tools, prompt, exchange, trace },
+    live: new LiveRounds(initial),
+    meter: new Meter(options.budget, parent?.meter),
+    spans: options.tracer && new Spans(options.tracer, agent, parent?.span),
+    send: effects.send,
+    runTool: (run, callId) => effects.runTool(run, callId, turn),
+    ask: (question, askOptions) => effects.ask(turn, question, askOptions),
+    token: source.token,
+    signal: controller.signal,
+    abort() {
+      controller.abort();
+      exchange.response?.source.cancel();
+      source.cancel();
+    },
+    dispose() {
+      exchange.response?.source.dispose();
+      source.dispose();
+    },
+  };
+  return turn;
 }

@@ -7,16 +7,16 @@ import { namesWithin } from '../tools/innerTools';
 export function checkApprovedNames(turn: Turn): void {
   const { states = [] } = turn.options;
   const own = states.filter(
-    (state) => Array.isArray(state.approves) && !turn.input.owners?.has(state.name),
+    (state) => Array.isArray(state.approves) && !turn.input.parent?.states.has(state.name),
   );
   if (!own.length) return;
-  const names = namesWithin(turn.toolset.tools);
+  const names = namesWithin(turn.tools.current.tools);
   const known = new Set([...names, ...vscode.lm.tools.map(({ name }) => name)]);
   for (const { name: state, approves } of own) {
     for (const name of approves as string[]) {
       if (known.has(name)) continue;
       const note = `The state "${state}" approves "${name}", but no tool has that name.${didYouMean(String(name), names)}`;
-      turn.note(note);
+      turn.store.note(note);
       warnOnce(note);
     }
   }

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { outerOf } from './nesting';
+import { findParent } from './findParent';
 import type { TurnRecord } from '../record/format';
 import { isBlank } from '../text/markdown';
 import { defineTool } from '../tools/defineTool';
@@ -39,18 +39,14 @@ export function defineAgentTool<Props>(definition: AgentDefinition<Props>): AdHo
     inputSchema: { type: 'object', properties: { task }, required: ['task'] },
     async invoke({ input }, token) {
       // Without the outer turn, its approvals could not apply.
-      const outer = outerOf(token)?.turn;
+      const outer = findParent(token)?.turn;
       if (!outer) {
         throw new Error(
           `The agent "${name}" runs only as an ad hoc tool of a turn, with the token that the turn gives it.`,
         );
       }
-      const { requestJustification, maxInputTokens } = outer.options;
-      const inherited = options.model
-        ? { requestJustification }
-        : { requestJustification, maxInputTokens };
-      const model = options.model ?? outer.model;
-      const all = { ...inherited, ...options, model, output, attachments, history, token };
+      const model = options.model ?? outer.models.current;
+      const all = { ...options, model, output, attachments, history, token };
       const result = await runNamedTurn({ ...all, question: input.task }, name);
       if (output) return JSON.stringify(result.output) ?? '';
       const lack = whyNoAnswer(result.record, result.text);

@@ -1,8 +1,7 @@
 import { DEFAULT_LIMITS } from '../../machines/context';
 import type { Turn } from './Turn';
-import type { Observer } from '../state/Journal';
+import type { Observer } from '../state/TurnStore';
 import { ChatOutput, type Part } from '../observers/ChatOutput';
-import { Spans } from '../observers/Spans';
 import type { TurnRecord } from '../record/format';
 import type { PartQueue } from '../text/PartQueue';
 import type { ChatHandlerOptions } from './options';
@@ -13,21 +12,16 @@ export interface Observing {
   observer?: Observer;
 }
 
-/** Connects all that watches a turn to its journal. The chat comes last, as its stream can throw. */
+/** Connects all that watches a turn to its store. The chat comes last, as its stream can throw. */
 export function observe(turn: Turn, { parts, observer }: Observing): void {
-  const { journal, options, model } = turn;
-  const { outer, agent } = turn.input;
-  journal.observe((event) => {
+  const { store, options } = turn;
+  store.subscribe((event) => {
     const usage =
       event.type === 'responded' ? event.usage : event.type === 'faulted' && event.fault.usage;
     if (usage) turn.meter.charge('tokens', usage.input + usage.output);
   });
-  if (options.tracer) {
-    const about = { name: agent, model: String(model.id), vendor: String(model.vendor) };
-    turn.spans = new Spans(options.tracer, about, outer?.turn.spans?.spanOf(outer.callId));
-    journal.observe(turn.spans.observe);
-  }
-  if (observer) journal.observe(observer);
+  if (turn.spans) store.subscribe(turn.spans.observe);
+  if (observer) store.subscribe(observer);
 
   const { participant } = options;
   const { command } = turn.request;
@@ -39,7 +33,7 @@ export function observe(turn: Turn, { parts, observer }: Observing): void {
     resultOf: turn.live.resultOf,
     nameOf: (limit: Limit) => nameOf(limit, options),
   };
-  journal.observe(new ChatOutput(outlets, turn.state).observe);
+  store.subscribe(new ChatOutput(outlets, turn.store.state).observe);
 }
 
 type Limit = NonNullable<TurnRecord['limit']>;

@@ -1,44 +1,43 @@
-import type { Effects } from './effects';
+import type * as vscode from 'vscode';
 import { PROCESS_REPAIRS } from '../providers/repairs';
 import { escapeMarkdown } from '../text/markdown';
 import { check, MODEL, STRING } from '../text/rules';
-import { runTool } from '../tools/runTool';
+import { runTool, type ToolRun } from '../tools/runTool';
+import { isAdHocTool } from '../tools/tool';
+import { runAsParent } from './findParent';
 import { plainRequest } from './plainRequest';
 import { lastText } from './result';
-import { runChart } from './runChart';
+import { hasSafeguards, runChildTurn } from './runChildTurn';
+import type { Effects } from './Turn';
 
 export const REAL_EFFECTS: Effects = {
   send: (model, messages, options, token) => model.sendRequest(messages, options, token),
-  runTool,
   repairs: PROCESS_REPAIRS,
 
-  async ask(turn, question, { model = turn.model, prompt, attachments, progress }) {
+  runTool(run, callId, turn) {
+    const { tool } = run;
+    if (!isAdHocTool(tool)) return runTool(run);
+    const invoke = (options: ToolRun['options'], token: vscode.CancellationToken) =>
+      runAsParent({ turn, callId, token }, hasSafeguards(turn), () => tool.invoke(options, token));
+    return runTool({ ...run, tool: { name: tool.name, description: tool.description, invoke } });
+  },
+
+  async ask(turn, question, { model = turn.models.current, prompt, attachments, progress }) {
     check('The question of "ask"', question, STRING);
     check('The model of "ask"', model, MODEL);
-    turn.signal.throwIfAborted();
-    const {
-      responseStreamOptions: shown,
-      requestJustification,
-      retries,
-      stallTimeoutMs,
-      tracer,
-    } = turn.options;
+    const { token, signal } = turn;
+    signal.throwIfAborted();
+    const shown = turn.options.responseStreamOptions;
     if (progress && shown?.progress !== false) shown?.stream.progress(escapeMarkdown(progress));
-    const options = {
-      prompt,
-      requestJustification,
-      retries,
-      stallTimeoutMs,
-      tracer,
-      transformText: turn.options.transformText,
-      maxInputTokens: model === turn.model ? turn.options.maxInputTokens : undefined,
-      builtInTools: false,
+    const input = {
+      request: plainRequest(question, model, attachments),
+      history: [],
+      options: { model, prompt, builtInTools: false },
+      effects: REAL_EFFECTS,
     };
-    const request = plainRequest(question, model, attachments);
-    const input = { request, history: [], options, effects: REAL_EFFECTS, outer: { turn } };
-    const { record, turn: inner } = await runChart(input, turn.token);
-    turn.signal.throwIfAborted();
-    if (record.outcome === 'failed') throw inner.thrown;
-    return lastText(record);
+    const child = await runChildTurn({ turn, token }, input, token);
+    signal.throwIfAborted();
+    if (child.record.outcome === 'failed') throw child.turn.exchange.thrown;
+    return lastText(child.record);
   },
 };

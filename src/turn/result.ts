@@ -17,13 +17,13 @@ const DEFAULT_MAX_RECORD_BYTES = 512 * 1024;
 export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
   const { turn, record } = finished;
   const { errorMode = 'auto' } = turn.options;
-  const fault = record.outcome === 'failed' ? turn.state.fault : undefined;
+  const fault = record.outcome === 'failed' ? turn.store.state.fault : undefined;
   const ranTools = record.rounds.some(({ calls }) => calls.some((call) => 'duration' in call));
   if (fault && (errorMode === 'auto' ? !ranTools : errorMode === 'throw')) {
-    throw turn.thrown ?? new Error(fault.message);
+    throw turn.exchange.thrown ?? new Error(fault.message);
   }
 
-  const rounds = turn.live.told(turn.state);
+  const rounds = turn.live.told(turn.store.state);
   let original: ToolCallsMetadata | undefined;
   const turnRecord = toStored(finished);
   // Not enumerable, so VS Code doesn't store every payload a second time.
@@ -41,14 +41,14 @@ export function toStored({ turn, record, progress }: FinishedTurn): TurnRecord {
   const { resumed } = turn.input;
   const piece = resumed ? pieceAfter(resumed.earlier, record, resumed.choice) : record;
   const stored = shrinkRecord(piece, maxRecordBytes);
-  const pause = record.outcome === 'ended' && turn.state.paused;
+  const pause = record.outcome === 'ended' && turn.store.state.paused;
   if (!pause) return stored;
 
   const index = states.findIndex(({ name }) => name === pause.state);
   const passed = states.slice(0, index).map(({ name }) => name);
   const place = { before: states[index]!.before, states: passed, ...chosenIn(turn) };
   const joined = resumed ? join(resumed.earlier, stored) : stored;
-  return { ...stored, paused: toPaused(turn.state, { ...progress, ...place }, joined) };
+  return { ...stored, paused: toPaused(turn.store.state, { ...progress, ...place }, joined) };
 }
 
 /** The text of the model's last response. */

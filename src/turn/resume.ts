@@ -79,11 +79,13 @@ export function resumeIfChosen(input: TurnInput): TurnInput {
 
 /** How to find again the model and the tools that states have chosen. A name alone may be another's. */
 export function chosenIn({
-  state: { decisions },
-  model,
-  toolset,
+  store,
+  models,
+  tools,
   options,
 }: Turn): Pick<Progress, 'model' | 'tools'> {
+  const { decisions } = store.state;
+  const [model, toolset] = [models.current, tools.current];
   const sourceOf = (tool: Tool): 'options' | 'host' | 'state' =>
     options.tools?.includes(tool) ? 'options' : isAdHocTool(tool) ? 'state' : 'host';
   return {
@@ -96,21 +98,29 @@ export function chosenIn({
 
 /** Brings back what is live: the model and the tools that states had chosen, and the prompt. */
 export async function restore(turn: Turn): Promise<void> {
-  const { tools, model: chosen } = turn.input.resumed!.progress;
+  const { tools, model: chosen } = turn.resumed!.progress;
   if (tools) {
     const known = { options: turn.options.tools ?? [], host: vscode.lm.tools, state: [] as Tool[] };
-    turn.useTools(
+    turn.tools.use(
       tools.flatMap(([name, source]) => known[source].find((tool) => tool.name === name) ?? []),
     );
-    const gone = tools.map(([name]) => name).filter((name) => !turn.toolset.get(name));
+    const gone = tools.map(([name]) => name).filter((name) => !turn.tools.current.get(name));
     if (gone.length) {
-      turn.note(`Tools that a state had chosen are gone after the pause: ${gone.join(', ')}.`);
+      turn.store.note(
+        `Tools that a state had chosen are gone after the pause: ${gone.join(', ')}.`,
+      );
     }
   }
-  if (chosen && (chosen.id !== turn.model.id || chosen.vendor !== turn.model.vendor)) {
+  if (
+    chosen &&
+    (chosen.id !== turn.models.current.id || chosen.vendor !== turn.models.current.vendor)
+  ) {
     const [model] = await Promise.resolve(vscode.lm.selectChatModels(chosen)).catch(() => []);
-    if (model) turn.model = model;
-    else turn.note(`The model ${chosen.id} is gone after the pause, so ${turn.model.id} goes on.`);
+    if (model) turn.models.use(model);
+    else
+      turn.store.note(
+        `The model ${chosen.id} is gone after the pause, so ${turn.models.current.id} goes on.`,
+      );
   }
   await restorePrompt(turn);
   await vetWaitingCalls(turn);

@@ -1,21 +1,20 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { createActor, type AnyStateMachine } from 'xstate';
 import { sharedChart } from '../../machines/chart';
 import { DEFAULT_LIMITS, type TurnContext } from '../../machines/context';
 import { isolate } from '../../machines/inspection';
 import { recordTransitions } from '../../machines/transitions';
 import { keyFor } from '../../machines/work';
-import { Turn, type TurnInput } from './Turn';
+import { createTurn, type Turn, type TurnInput } from './Turn';
 import { MAX_TIMER_MS } from './actors/watchStream';
-import { workOf } from './actors/work';
+import { connectActors } from './connectActors';
 import type { Progress } from '../pause/checkpoint';
 import { toRecord } from '../state/toRecord';
 import type { TurnRecord } from '../record/format';
-import { withoutTexts } from '../record/shrink';
 import { checkApprovedNames } from './checkApprovedNames';
 import { observe, type Observing } from './observe';
 import { restore } from './resume';
-import { startTrace } from './startTrace';
+import { startTrace, writeTraceLink } from './startTrace';
 
 interface Wiring extends Observing {
   /** Replaces actors or delays of the chart, by name. */
@@ -38,7 +37,7 @@ export function runChart(
   token: vscode.CancellationToken,
   wiring: Wiring = {},
 ): Promise<FinishedTurn> {
-  const turn = new Turn(input);
+  const turn = createTurn(input, (store) => startTrace(input, store));
   const { options, resumed } = input;
   const { maxRounds = DEFAULT_LIMITS.maxRounds, retries = DEFAULT_LIMITS.retries } = options;
   const {
@@ -51,19 +50,15 @@ export function runChart(
   checkApprovedNames(turn);
   observe(turn, wiring);
 
-  // The trace's link comes first in the response, so the states wait for it.
-  const work = workOf(turn, () => ready);
   const chart = sharedChart(options.states ?? [], resumed?.earlier.paused!.state);
   const machine = wiring.provide ? chart.provide(wiring.provide) : chart;
-  const traced = options.extensionMode === vscode.ExtensionMode.Development;
-  const ready: Promise<unknown> | undefined =
-    traced || resumed
-      ? Promise.all([traced && startTrace(turn), resumed && restore(turn)])
-      : undefined;
-  ready?.catch(() => {});
+  // The trace's link comes first in the response, so the states wait for it.
+  const ready = Promise.all([writeTraceLink(turn), resumed && restore(turn)]);
+  ready.catch(() => {});
+  const work = connectActors(turn, ready);
 
   const enter = recordTransitions(machine, (transition) =>
-    turn.journal.append({ type: 'entered', transition }),
+    turn.store.dispatchEvenIfStopped({ type: 'entered', transition }),
   );
   const { ending = 'answered', spent = !!turn.meter.spent } = resumed?.progress ?? {};
   const actor = createActor(machine, {
@@ -114,23 +109,18 @@ type FinalSnapshot = { value: 'done' | 'failed' | 'cancelled'; context: TurnCont
 
 function finish(turn: Turn, { value, context }: FinalSnapshot, ms: number): FinishedTurn {
   const { rounds, rescues, ending, spent } = context;
-  const timeUp = turn.state.transitions.at(-1)!.event === 'timeUp';
-  const paused = turn.state.paused && value === 'done' && !timeUp;
+  const timeUp = turn.store.state.transitions.at(-1)!.event === 'timeUp';
+  const paused = turn.store.state.paused && value === 'done' && !timeUp;
   const outcome = paused ? 'ended' : value === 'done' ? ending : value;
   let limit: TurnRecord['limit'];
   if (outcome === 'roundLimit') limit = timeUp ? 'ms' : (spent && turn.meter.spent) || 'rounds';
 
   // Whatever still works, such as a tool beside one whose stream failed, is told to stop.
   if (outcome === 'failed') turn.abort();
-  turn.journal.append({ type: 'finished', outcome, limit, at: Date.now() });
-  const record = toRecord(turn.state, outcome, limit);
+  turn.store.dispatchEvenIfStopped({ type: 'finished', outcome, limit, at: Date.now() });
+  const record = toRecord(turn.store.state, outcome, limit);
   turn.trace?.finish(record);
-  const { outer } = turn.input;
-  // The outer turn's redaction sees the inner one's own text only if that is the call's result.
-  const redacts =
-    outer?.callId && outer.turn.options.states?.some((state) => state.rewritesResults);
-  const kept = redacts && !turn.input.agent ? withoutTexts(record) : record;
-  outer?.turn.journal.append({ type: 'nested', callId: outer.callId, record: kept });
+  turn.input.parent?.onFinish(record);
   const used = { ...turn.meter.used, ms };
   return { turn, record, progress: { rounds, rescues, ending, spent, used } };
 }

@@ -1,17 +1,17 @@
 import vscode = require('vscode');
-import { outerOf } from './nesting';
 import type { TurnRecord } from '../record/format';
 import { check, MODEL, OBJECT, STRING } from '../text/rules';
 import type { StandardSchema } from '../tools/standardSchema';
 import { FINAL_ANSWER } from '../tools/Toolset';
 import { checkArguments } from './checkOptions';
-import { inside } from './inherit';
+import { findParent, presumeParent } from './findParent';
 import type { OptionsFor } from './options';
 import { outputOf } from './output';
 import { plainRequest } from './plainRequest';
 import { REAL_EFFECTS } from './realEffects';
 import { lastText, toStored } from './result';
 import { runChart } from './runChart';
+import { runChildTurn } from './runChildTurn';
 
 /** The options of {@link runTurn}: those of `sendChatParticipantRequest`, and what a chat would give. */
 export interface RunTurnOptions<Output = undefined, Props = object> extends Omit<
@@ -85,12 +85,12 @@ export async function runNamedTurn<Output, Props>(
     check(`The option "${name}"`, list ?? [], [Array.isArray, 'an array']);
   }
   const token = given ?? new vscode.CancellationTokenSource().token;
-  const outer = outerOf(token);
+  const parent = findParent(token) ?? presumeParent();
   const request = plainRequest(
     question,
     rest.model,
     attachments,
-    outer?.turn.request.toolInvocationToken,
+    parent?.turn.request.toolInvocationToken,
   );
   const options = checkArguments(request, rest, token);
 
@@ -107,11 +107,11 @@ export async function runNamedTurn<Output, Props>(
     finalAnswer: output?.tool,
     agent,
   };
-  const finished = await runChart(inside(outer, input), token);
+  const finished = await (parent ? runChildTurn(parent, input, token) : runChart(input, token));
 
   const { outcome, error } = finished.record;
   const record = toStored(finished);
-  if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.thrown);
+  if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.exchange.thrown);
   if (outcome === 'cancelled') throw new TurnError('The turn was cancelled.', record);
   const read = (await output?.read(finished.record)) ?? { value: undefined as Output };
   if ('problem' in read) {

@@ -1,7 +1,6 @@
 import type * as vscode from 'vscode';
 import { checkArguments } from './checkOptions';
-import { outerOf } from './nesting';
-import { inside } from './inherit';
+import { findParent } from './findParent';
 import { REAL_EFFECTS } from './realEffects';
 import { resumeIfChosen } from './resume';
 import type { ChatHandlerResult, OptionsFor } from './options';
@@ -9,6 +8,7 @@ import type { Part } from '../observers/ChatOutput';
 import { PartQueue } from '../text/PartQueue';
 import { toChatResult } from './result';
 import { runChart } from './runChart';
+import { runChildTurn } from './runChildTurn';
 
 /**
  * Runs one chat turn: builds the prompt, asks the model, streams its answer, runs the tools that it
@@ -35,9 +35,11 @@ export function sendChatParticipantRequest<Props>(
       effects: REAL_EFFECTS,
       canPause: true,
     };
-    const outer = outerOf(token);
-    const placed = outer ? inside(outer, input) : resumeIfChosen(input);
-    return toChatResult(await runChart(placed, token, { parts: stream }));
+    const parent = findParent(token);
+    const finished = parent
+      ? runChildTurn(parent, input, token, { parts: stream })
+      : runChart(resumeIfChosen(input), token, { parts: stream });
+    return toChatResult(await finished);
   };
   const result = start();
   // This also counts as handling a rejection, for callers who only read the stream.

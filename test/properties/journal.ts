@@ -1,6 +1,6 @@
 // The next prompt of a turn is the same from its live journal as from its record after JSON.
 import { render } from '../../src/turn/actors/render';
-import { Turn } from '../../src/turn/Turn';
+import { createTurn } from '../../src/turn/Turn';
 import { fromRecord, isBadImage, toRecord } from '../../src/state/toRecord';
 import { REAL_EFFECTS } from '../../src/turn/realEffects';
 import { toChatResult } from '../../src/turn/result';
@@ -38,20 +38,22 @@ async function compare({ turn, record }) {
   // A record keeps no image once the host has failed to decode one.
   if (record.faults?.some(isBadImage)) return;
   // These two are the checkpoint's to keep, and reasoning is never stored.
-  const { toForce, hasCut } = turn.state;
+  const { toForce, hasCut } = turn.store.state;
   turn.live.thinking.clear();
-  const live = goingOn(turn, turn.state);
+  const live = goingOn(turn, turn.store.state);
   for (const [id, returned] of turn.live.returned) live.live.returned.set(id, returned);
   const stored = goingOn(turn, { ...fromRecord(json), toForce, hasCut });
   mustEqual(await nextPrompt(stored), await nextPrompt(live), 'A record gives the same prompt');
   mustEqual(told(stored), told(turn), 'A record tells the same rounds');
 }
 
-function goingOn({ input, model }, state) {
-  return Object.assign(new Turn({ ...input, resumed: { state, progress: {} } }), { model });
+function goingOn({ input, models }, state) {
+  const turn = createTurn({ ...input, resumed: { state, progress: {} } });
+  turn.models.use(models.current);
+  return turn;
 }
 
-const told = ({ live, state }) =>
+const told = ({ live, store: { state } }) =>
   live.told(state).map(({ text, calls, feedback }) => ({
     text,
     feedback,
@@ -65,5 +67,8 @@ async function nextPrompt(turn) {
     if (error.fault?.kind === 'tooLong') return error.message;
     throw error;
   }
-  return { messages: turn.rendered.prompt.messages(), tools: turn.rendered.tools };
+  return {
+    messages: turn.exchange.rendered.prompt.messages(),
+    tools: turn.exchange.rendered.tools,
+  };
 }

@@ -4,7 +4,13 @@ import { foldChoice } from '../../record/pieces';
 import type { CustomState, Decision } from '../../customStates/defineState';
 import { isObject, toJson } from '../../text/json';
 import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../text/rules';
-import type { Turn } from '../Turn';
+import type { TurnStore } from '../../state/TurnStore';
+import type { TurnTools } from '../services/TurnTools';
+
+export interface CheckDecisionDeps {
+  store: TurnStore;
+  tools: TurnTools;
+}
 
 export type AnyDecision = Decision<Anchor>;
 
@@ -31,7 +37,7 @@ const PAUSE: Rule = [
 
 /** Throws an error that names the first part of a decision that makes no sense. */
 export function checkDecision(
-  { state: turn, toolset }: Turn,
+  { store: { state: turn }, tools: { current: toolset } }: CheckDecisionDeps,
   state: CustomState,
   returned: unknown,
 ): AnyDecision {

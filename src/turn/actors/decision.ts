@@ -6,25 +6,37 @@ import type { CustomState } from '../../customStates/defineState';
 import { toJson } from '../../text/json';
 import { isBlank } from '../../text/markdown';
 import type { AnyDecision } from './checkDecision';
-import type { Turn } from '../Turn';
+import type { LiveRounds } from '../services/LiveRounds';
+import type { Meter } from '../services/Meter';
+import type { TurnPrompt } from '../../prompt/TurnPrompt';
+import type { ViewDeps } from './view';
 import { vetCalls } from './vetCalls';
+
+export interface DecisionDeps extends ViewDeps {
+  live: LiveRounds;
+  meter: Meter;
+  prompt: TurnPrompt;
+  signal: AbortSignal;
+  /** The turn's result goes into a chat, whose next request can resume it. */
+  canPause?: boolean;
+}
 
 /** The share of the window that an element given as feedback may fill. */
 const FEEDBACK_SHARE = 1 / 4;
 
-/** Carries out a custom state's decision, and hands it to the journal as plain data. */
+/** Carries out a custom state's decision, and hands it to the store as plain data. */
 export async function applyDecision(
-  turn: Turn,
+  turn: DecisionDeps,
   state: CustomState,
   decision: AnyDecision,
 ): Promise<ActorOutput> {
   const { model, tools, goto, pause, data, summary, note } = decision;
-  const end = turn.input.canPause && pause ? pause.message : decision.end;
+  const end = turn.canPause && pause ? pause.message : decision.end;
   const feedback = await feedbackText(turn, decision);
   turn.signal.throwIfAborted();
 
-  if (model) turn.model = model;
-  if (tools) turn.useTools(tools);
+  if (model) turn.models.use(model);
+  if (tools) turn.tools.use(tools);
   for (const id of Object.keys(decision.rewrite ?? {})) turn.live.returned.delete(id);
   const decided: Decided = {
     state: state.name,
@@ -35,7 +47,7 @@ export async function applyDecision(
     rewrite: mapValues(decision.rewrite, readToolOutput),
     feedback: isBlank(feedback) ? undefined : feedback,
     model: model && String(model.id),
-    tools: tools && turn.toolset.tools.map(({ name }) => name),
+    tools: tools && turn.tools.current.tools.map(({ name }) => name),
     data: data === undefined ? undefined : toJson(data),
     require: decision.require,
     summary: summary === undefined ? summary : { text: summary, except: notSummarized(turn) },
@@ -45,7 +57,7 @@ export async function applyDecision(
     goto: end === undefined ? goto : undefined,
     end,
   };
-  turn.append({ type: 'decided', decision: decided, at: Date.now() });
+  turn.store.dispatch({ type: 'decided', decision: decided, at: Date.now() });
   if (end !== undefined) return pause ? { pause: true } : { end: true };
   if (decided.edit || tools) await vetCalls(turn, state.name);
   const changes = [decided.feedback, model, tools, goto, decided.require, decided.summary];
@@ -53,8 +65,9 @@ export async function applyDecision(
 }
 
 /** The newest entries of the history, which the state was not shown as left out. */
-const notSummarized = ({ input, rendered, summary }: Turn): number =>
-  input.history.length - Math.max(rendered?.prompt.leftOut.end ?? 0, summary?.end ?? 0);
+const notSummarized = ({ history, exchange }: DecisionDeps): number =>
+  history.entries.length -
+  Math.max(exchange.rendered?.prompt.leftOut.end ?? 0, history.summary?.end ?? 0);
 
 function mapValues<A, B>(
   byId: Readonly<Record<string, A>> | undefined,
@@ -64,13 +77,13 @@ function mapValues<A, B>(
 }
 
 async function feedbackText(
-  turn: Turn,
-  { feedback = '', model = turn.model }: AnyDecision,
+  turn: DecisionDeps,
+  { feedback = '', model = turn.models.current }: AnyDecision,
 ): Promise<string> {
   if (typeof feedback === 'string') return feedback;
   const piece = 'ctor' in feedback ? feedback : toPiece(feedback as PromptElementAndProps);
   const budget = Math.floor(
-    Math.min(model.maxInputTokens, turn.options.maxInputTokens ?? Infinity) * FEEDBACK_SHARE,
+    Math.min(model.maxInputTokens, turn.models.limits.maxInputTokens ?? Infinity) * FEEDBACK_SHARE,
   );
   return renderText(piece, budget, turn.prompt.countFor(model));
 }

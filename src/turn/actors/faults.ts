@@ -7,7 +7,16 @@ import { repairFor } from '../../providers/repairs';
 import { exactTokens } from '../../prompt/Cost';
 import { messageOf } from '../../text/errors';
 import { isBlank } from '../../text/markdown';
-import type { Turn } from '../Turn';
+import type { TurnStore } from '../../state/TurnStore';
+import type { TurnModels } from '../services/TurnModels';
+import type { Exchange } from '../services/Exchange';
+
+export interface FaultDeps {
+  store: TurnStore;
+  models: TurnModels;
+  exchange: Exchange;
+  signal: AbortSignal;
+}
 
 /** Carries what was thrown out of an actor, with what it means. */
 export class Faulted extends Error {
@@ -27,12 +36,12 @@ export const faultOf = (
 
 /** Classifies an error that came out of the model, and finds the repair for it if there is one. */
 export async function modelFault(
-  turn: Turn,
+  turn: FaultDeps,
   error: unknown,
   diagnosis: Diagnosis = diagnose(error),
 ): Promise<Faulted> {
   if (error instanceof Faulted) return error;
-  const { prompt, dialect, forced } = turn.rendered!;
+  const { prompt, dialect, forced } = turn.exchange.rendered!;
   const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
   const messages = diagnosis.repair ? prompt.messages() : [];
   const parts = messages.flatMap(({ content }) => content);
@@ -43,7 +52,7 @@ export async function modelFault(
     hasData: [...parts, ...results.flatMap(({ content }) => content)].some(isDataPart),
     hasCalls: results.length > 0,
     endsOnResult: !!messages.at(-1)?.content.some(isResult),
-    shrunk: turn.faults.filter(({ window }) => window).length,
+    shrunk: turn.models.faults.filter(({ window }) => window).length,
     tokens: () => exactTokens(prompt.sections, prompt.count),
   });
   const { kind, advice, retry, waitMs } = diagnosis;
@@ -52,17 +61,17 @@ export async function modelFault(
 }
 
 /** Records what an actor threw. It can quote the prompt, so the chart learns only what to do. */
-export function recordFault(turn: Turn, thrown: unknown): ActorFailure {
+export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {
   if (turn.signal.aborted) return {};
   const { cause, fault } = thrown instanceof Faulted ? thrown : faultOf('author', thrown);
-  turn.thrown = cause;
+  turn.exchange.thrown = cause;
   // A provider may go on working after its stream has failed or stalled.
-  turn.response?.source.cancel();
-  turn.append({
+  turn.exchange.response?.source.cancel();
+  turn.store.dispatch({
     type: 'faulted',
     fault,
-    model: String(turn.model.id),
-    vendor: String(turn.model.vendor),
+    model: String(turn.models.current.id),
+    vendor: String(turn.models.current.vendor),
   });
   return {
     ofModel: fault.origin === 'model',
@@ -70,7 +79,7 @@ export function recordFault(turn: Turn, thrown: unknown): ActorFailure {
     retryable: !!fault.retry,
     rateLimited: fault.kind === 'rateLimit',
     waitMs: fault.waitMs,
-    stale: !isBlank(brokenText(turn.state)),
+    stale: !isBlank(brokenText(turn.store.state)),
   };
 }
 

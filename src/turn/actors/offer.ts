@@ -1,7 +1,17 @@
 import type * as vscode from 'vscode';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, FIND_TOOLS, MAX_TOOLS, READ_MORE } from '../../tools/Toolset';
-import type { Turn } from '../Turn';
+import type { TurnStore } from '../../state/TurnStore';
+import type { TurnModels } from '../services/TurnModels';
+import type { TurnTools } from '../services/TurnTools';
+import type { TurnPrompt } from '../../prompt/TurnPrompt';
+
+export interface OfferDeps {
+  store: TurnStore;
+  models: TurnModels;
+  tools: TurnTools;
+  prompt: TurnPrompt;
+}
 
 type Definitions = readonly vscode.LanguageModelChatTool[];
 
@@ -15,11 +25,17 @@ const SINGLE_SHARE = 3 / 4;
 /** Tools that cost less than this would cost no less behind `find_tools`. */
 const MIN_SEARCHED_TOKENS = 300;
 
-const latest = new WeakMap<Turn, { from: unknown[]; tools: Definitions }>();
+const latest = new WeakMap<OfferDeps, { from: unknown[]; tools: Definitions }>();
 
 /** The tools that the next request offers. It is the same array for as long as nothing changes. */
-export async function offeredTools(turn: Turn, readMore: boolean): Promise<Definitions> {
-  const from = [turn.toolset, turn.model, turn.window, turn.state.found, readMore];
+export async function offeredTools(turn: OfferDeps, readMore: boolean): Promise<Definitions> {
+  const from = [
+    turn.tools.current,
+    turn.models.current,
+    turn.models.window,
+    turn.store.state.found,
+    readMore,
+  ];
   const known = latest.get(turn);
   if (known?.from.every((value, index) => value === from[index])) return known.tools;
   const tools = definitionsOf(turn, await choose(turn, readMore));
@@ -27,14 +43,15 @@ export async function offeredTools(turn: Turn, readMore: boolean): Promise<Defin
   return tools;
 }
 
-const definitionsOf = ({ toolset, model }: Turn, tools: readonly Tool[]): Definitions =>
-  tools.map((tool) => toolset.define(tool, model));
+const definitionsOf = (turn: OfferDeps, tools: readonly Tool[]): Definitions =>
+  tools.map((tool) => turn.tools.current.define(tool, turn.models.current));
 
-const costOf = (turn: Turn, tools: readonly Tool[], limit: number): Promise<number> =>
-  turn.prompt.toolTokens(definitionsOf(turn, tools), turn.model, limit);
+const costOf = (turn: OfferDeps, tools: readonly Tool[], limit: number): Promise<number> =>
+  turn.prompt.toolTokens(definitionsOf(turn, tools), turn.models.current, limit);
 
-async function choose(turn: Turn, readMore: boolean): Promise<Tool[]> {
-  const { toolset, window } = turn;
+async function choose(turn: OfferDeps, readMore: boolean): Promise<Tool[]> {
+  const toolset = turn.tools.current;
+  const { window } = turn.models;
   const builtIn = (name: string): Tool[] => (toolset.has(name) ? [toolset.get(name)!] : []);
   const last = [...builtIn(FINAL_ANSWER), ...(readMore ? builtIn(READ_MORE) : [])];
   const all = [...toolset.tools, ...last];
@@ -43,11 +60,11 @@ async function choose(turn: Turn, readMore: boolean): Promise<Tool[]> {
   const fits = all.length <= MAX_TOOLS && (await costOf(turn, toolset.tools, limit)) <= limit;
   if (fits) return all;
 
-  const { found } = turn.state.found.length ? turn.state : turn.earlier;
+  const found = turn.store.state.found.length ? [] : turn.tools.sources.foundEarlier;
   const names = [
-    ...turn.state.found,
-    ...turn.references.forced,
-    ...turn.references.sets.flat(),
+    ...turn.store.state.found,
+    ...turn.tools.sources.references.forced,
+    ...turn.tools.sources.references.sets.flat(),
     ...found,
   ];
   const wanted = [...new Set(names)].flatMap((name) => toolset.get(name) ?? []);
@@ -61,14 +78,16 @@ async function choose(turn: Turn, readMore: boolean): Promise<Tool[]> {
     room,
   );
 
-  turn.note(`Of the ${toolset.tools.length} tools, the model had to find some with ${FIND_TOOLS}.`);
+  turn.store.note(
+    `Of the ${toolset.tools.length} tools, the model had to find some with ${FIND_TOOLS}.`,
+  );
   // The author's order keeps the start of the request the same from turn to turn.
   const chosen = new Set([...first, ...kept]);
   return [...toolset.tools.filter((tool) => chosen.has(tool)), ...builtIn(FIND_TOOLS), ...last];
 }
 
 /** As many of the first tools as fit, found in a few steps. */
-async function within(turn: Turn, tools: Tool[], limit: number): Promise<Tool[]> {
+async function within(turn: OfferDeps, tools: Tool[], limit: number): Promise<Tool[]> {
   for (let cost; tools.length && (cost = await costOf(turn, tools, limit)) > limit;) {
     const share = Math.min(Math.max(limit / cost, 1 / 2), 9 / 10);
     tools = tools.slice(0, Math.floor(tools.length * share));

@@ -2,12 +2,23 @@ import vscode = require('vscode');
 import { stepOf } from '../../state/TurnState';
 import { diagnose } from '../../providers/faults';
 import { thinkingOptions } from '../../providers/thinking';
-import { modelFault } from './faults';
-import type { Turn } from '../Turn';
+import { modelFault, type FaultDeps } from './faults';
+import type { TurnHistory } from '../services/TurnHistory';
+import type { Exchange, RenderedRequest } from '../services/Exchange';
+
+export interface RequestDeps extends FaultDeps {
+  history: TurnHistory;
+  options: { requestJustification?: string; modelOptions?: Record<string, unknown> };
+  trace?: { addRequest(step: number, request: RenderedRequest): void };
+  send(
+    model: vscode.LanguageModelChat,
+    ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
+  ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
+}
 
 /** The `request` state: sends the rendered request. A retry sends the same one again. */
-export async function request(turn: Turn): Promise<void> {
-  const { model, prompt, dialect, tools, forced } = turn.rendered!;
+export async function request(turn: RequestDeps): Promise<void> {
+  const { model, prompt, dialect, tools, forced } = turn.exchange.rendered!;
   const { requestJustification: justification, modelOptions } = turn.options;
   const options: vscode.LanguageModelChatRequestOptions = {
     justification,
@@ -17,22 +28,24 @@ export async function request(turn: Turn): Promise<void> {
     ...(forced && !dialect.asksInWords && { toolMode: vscode.LanguageModelChatToolMode.Required }),
   };
   const { end, turns } = prompt.leftOut;
-  turn.append({
+  turn.store.dispatch({
     type: 'requested',
     model: String(model.id),
     vendor: String(model.vendor),
     tokens: prompt.estimatedTokens,
-    history: end ? { sent: turn.input.history.length - end, leftOut: turns } : undefined,
+    history: end ? { sent: turn.history.entries.length - end, leftOut: turns } : undefined,
     references: prompt.references(),
   });
-  turn.trace?.addRequest(stepOf(turn.state), turn.rendered!);
+  turn.trace?.addRequest(stepOf(turn.store.state), turn.exchange.rendered!);
   turn.signal.throwIfAborted();
 
   // Each request has a token of its own, so that one that stalls can be cancelled alone.
-  turn.response?.source.dispose();
-  const response = (turn.response = { source: new vscode.CancellationTokenSource() } as Response);
+  turn.exchange.response?.source.dispose();
+  const response = (turn.exchange.response = {
+    source: new vscode.CancellationTokenSource(),
+  } as Response);
   try {
-    const { send } = turn.input.effects;
+    const { send } = turn;
     response.stream = (await send(model, prompt.messages(), options, response.source.token)).stream;
   } catch (error) {
     // VS Code rejects with something that is no Error when it cannot decode an image.
@@ -46,4 +59,4 @@ export async function request(turn: Turn): Promise<void> {
   }
 }
 
-type Response = NonNullable<Turn['response']>;
+type Response = NonNullable<Exchange['response']>;

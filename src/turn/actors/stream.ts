@@ -10,11 +10,18 @@ import { toJson } from '../../text/json';
 import { isBlank } from '../../text/markdown';
 import { estimateTokens } from '../../text/tokens';
 import { FIND_TOOLS } from '../../tools/Toolset';
-import { Faulted, modelFault } from './faults';
-import { textPath } from './textPath';
-import type { Turn } from '../Turn';
+import { Faulted, modelFault, type FaultDeps } from './faults';
+import { textPath, type TextPathDeps } from './textPath';
+import type { TurnTools } from '../services/TurnTools';
+import type { LiveRounds } from '../services/LiveRounds';
 import { vetCalls } from './vetCalls';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
+
+export interface StreamDeps extends FaultDeps {
+  tools: TurnTools;
+  live: LiveRounds;
+  options: TextPathDeps['options'] & { stallTimeoutMs?: number };
+}
 
 export const EMPTY_RESPONSE = 'The response was empty.';
 
@@ -27,17 +34,17 @@ interface Response {
 }
 
 /** The `stream` state: passes the model's text on as it comes, and collects its calls. */
-export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<ActorOutput> {
-  const { model, forced, offered } = turn.rendered!;
+export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promise<ActorOutput> {
+  const { model, forced, offered } = turn.exchange.rendered!;
   const response = await read(turn);
   const usage = usageOf(turn, response);
   // Only now, since an error may merely quote the words of a fault.
-  const repairs = turn.faults.filter((one) => one.repair && !isBadImage(one));
-  if (repairs.length) turn.input.effects.repairs.remember(model, repairs);
+  const repairs = turn.models.faults.filter((one) => one.repair && !isBadImage(one));
+  if (repairs.length) turn.models.repairs.remember(model, repairs);
 
   const isEmpty =
-    !response.calls.length && isBlank(response.text) && isBlank(brokenText(turn.state));
-  if (isEmpty && canRetry && !wasEmptyBefore(turn.state)) {
+    !response.calls.length && isBlank(response.text) && isBlank(brokenText(turn.store.state));
+  if (isEmpty && canRetry && !wasEmptyBefore(turn.store.state)) {
     const fault = {
       origin: 'model',
       kind: 'other',
@@ -50,48 +57,54 @@ export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<Acto
 
   const calls = response.calls.map(({ callId, name, input }) => ({
     id: turn.live.ids.claim(callId),
-    name: turn.toolset.ownName(name),
+    name: turn.tools.current.ownName(name),
     input,
   }));
-  turn.append({ type: 'responded', calls, usage });
-  if (isEmpty) turn.append({ type: 'silent' });
-  if (forced) turn.append({ type: 'forced' });
+  turn.store.dispatch({ type: 'responded', calls, usage });
+  if (isEmpty) turn.store.dispatch({ type: 'silent' });
+  if (forced) turn.store.dispatch({ type: 'forced' });
   const { thinking: parts } = response;
-  if (parts.length) turn.live.thinking.set(turn.state.open!.step, { model, parts });
+  if (parts.length) turn.live.thinking.set(turn.store.state.open!.step, { model, parts });
 
-  if (turn.toolset.has(FIND_TOOLS) && offered.some(({ name }) => name === FIND_TOOLS)) {
+  if (turn.tools.current.has(FIND_TOOLS) && offered.some(({ name }) => name === FIND_TOOLS)) {
     const isOffered = (name: string) =>
-      offered.some((tool) => tool.name === turn.toolset.sentName(name));
+      offered.some((tool) => tool.name === turn.tools.current.sentName(name));
     const called = new Set(calls.map(({ name }) => name));
-    const guessed = [...called].filter((name) => !isOffered(name) && turn.toolset.get(name));
-    if (guessed.length) turn.offerFound(guessed.filter((name) => !turn.toolset.has(name)));
+    const guessed = [...called].filter((name) => !isOffered(name) && turn.tools.current.get(name));
+    if (guessed.length)
+      turn.tools.offerFound(guessed.filter((name) => !turn.tools.current.has(name)));
   }
   await vetCalls(turn);
   return { calls: calls.length };
 }
 
-async function read(turn: Turn): Promise<Response> {
+async function read(turn: StreamDeps): Promise<Response> {
   const response: Response = { text: '', calls: [], thinking: [] };
   const path = textPath(turn);
   const { stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
   let broke: { error: unknown } | undefined;
   try {
-    broke = await watchStream(turn.response!.stream, stallTimeoutMs, turn.signal, (part) => {
-      if (part instanceof vscode.LanguageModelTextPart) {
-        response.text += part.value ?? '';
-        if (part.value) path.add(part.value);
-      } else if (part instanceof vscode.LanguageModelToolCallPart) {
-        const { callId, name, input } = part;
-        response.calls.push({
-          callId: String(callId),
-          name: String(name),
-          input: toJson(input ?? {}),
-        });
-      } else {
-        response.usage = usageIn(part) ?? response.usage;
-        addThinking(response.thinking, part);
-      }
-    });
+    broke = await watchStream(
+      turn.exchange.response!.stream,
+      stallTimeoutMs,
+      turn.signal,
+      (part) => {
+        if (part instanceof vscode.LanguageModelTextPart) {
+          response.text += part.value ?? '';
+          if (part.value) path.add(part.value);
+        } else if (part instanceof vscode.LanguageModelToolCallPart) {
+          const { callId, name, input } = part;
+          response.calls.push({
+            callId: String(callId),
+            name: String(name),
+            input: toJson(input ?? {}),
+          });
+        } else {
+          response.usage = usageIn(part) ?? response.usage;
+          addThinking(response.thinking, part);
+        }
+      },
+    );
   } catch (error) {
     await path.end(true);
     throw error;
@@ -106,7 +119,7 @@ async function read(turn: Turn): Promise<Response> {
   throw new Faulted(cause, { ...fault, usage: began ? usageOf(turn, response) : undefined });
 }
 
-function usageOf(turn: Turn, { usage, text, calls, thinking }: Response): Usage {
+function usageOf(turn: StreamDeps, { usage, text, calls, thinking }: Response): Usage {
   if (usage) return usage;
   const texts = [
     text,
@@ -114,7 +127,7 @@ function usageOf(turn: Turn, { usage, text, calls, thinking }: Response): Usage 
     ...thinking.map(({ value }) => value),
   ];
   return {
-    input: turn.state.sent!.tokens,
+    input: turn.store.state.sent!.tokens,
     output: estimateTokens(texts.join('')),
     estimated: true,
   };

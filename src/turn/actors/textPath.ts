@@ -1,9 +1,14 @@
 import { brokenText } from '../../state/TurnState';
 import { Continuation, sharedStart } from '../../text/Continuation';
 import { PartQueue } from '../../text/PartQueue';
-import type { Turn } from '../Turn';
+import type { TurnStore } from '../../state/TurnStore';
 
-/** The way of one response's text into the journal. */
+export interface TextPathDeps {
+  store: TurnStore;
+  options: { transformText?: (text: AsyncIterable<string>) => AsyncIterable<string> };
+}
+
+/** The way of one response's text into the store. */
 export interface TextPath {
   add(text: string): void;
   /** Resolves when all the text is written. Nothing that is still held follows a broken response. */
@@ -11,11 +16,11 @@ export interface TextPath {
 }
 
 /** Text goes through the author's `transformText`, and loses any start that is shown already. */
-export function textPath(turn: Turn): TextPath {
-  const write = (text: string): void => void (text && turn.append({ type: 'wrote', text }));
-  const shown = brokenText(turn.state);
+export function textPath(turn: TextPathDeps): TextPath {
+  const write = (text: string): void => void (text && turn.store.dispatch({ type: 'wrote', text }));
+  const shown = brokenText(turn.store.state);
   const rest = new Continuation(shown, write, () =>
-    turn.note('A response that broke off repeated itself, and the repeat was left out.'),
+    turn.store.note('A response that broke off repeated itself, and the repeat was left out.'),
   );
   const { transformText } = turn.options;
   if (!transformText) {

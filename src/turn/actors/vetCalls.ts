@@ -1,7 +1,15 @@
 import type { Verdict } from '../../state/events';
 import { pendingCalls, type OpenCall } from '../../state/TurnState';
-import { vetInput } from '../../tools/vetInput';
-import type { Turn } from '../Turn';
+import { validateToolInput } from '../../tools/schema/validateToolInput';
+import type { TurnStore } from '../../state/TurnStore';
+import type { TurnTools } from '../services/TurnTools';
+import type { Exchange } from '../services/Exchange';
+
+export interface VetDeps {
+  store: TurnStore;
+  tools: TurnTools;
+  exchange: Exchange;
+}
 
 /**
  * Mends the pending calls, and finds those that cannot run. This comes before any custom state sees
@@ -9,12 +17,12 @@ import type { Turn } from '../Turn';
  *
  * @param by The state whose decision has changed calls or tools.
  */
-export function vetCalls(turn: Turn, by?: string): Promise<void> {
+export function vetCalls(turn: VetDeps, by?: string): Promise<void> {
   return vetEach(turn, (call) => vet(turn, call), by);
 }
 
 /** After a pause the tools may be others. No call that waited may change, or begin to be valid. */
-export function vetWaitingCalls(turn: Turn): Promise<void> {
+export function vetWaitingCalls(turn: VetDeps): Promise<void> {
   return vetEach(turn, async (call) => {
     const { input, refusal } = call.refusal ? call : await vet(turn, call);
     if (input === call.input) return { input, refusal };
@@ -24,29 +32,31 @@ export function vetWaitingCalls(turn: Turn): Promise<void> {
 }
 
 async function vetEach(
-  turn: Turn,
+  turn: VetDeps,
   judge: (call: OpenCall) => Promise<Verdict>,
   by?: string,
 ): Promise<void> {
   const verdicts: Record<string, Verdict> = {};
-  const calls = pendingCalls(turn.state);
+  const calls = pendingCalls(turn.store.state);
   for (const call of calls) {
-    await turn.prompt.pacer.pause();
     verdicts[call.id] = await judge(call);
   }
   const isNews = ({ id, input, refusal }: OpenCall): boolean =>
     verdicts[id]!.input !== input || verdicts[id]!.refusal !== refusal;
-  if (calls.some(isNews)) turn.append({ type: 'vetted', verdicts, by });
+  if (calls.some(isNews)) turn.store.dispatch({ type: 'vetted', verdicts, by });
 }
 
-async function vet({ toolset, rendered }: Turn, call: OpenCall): Promise<Verdict> {
+async function vet({ tools, exchange }: VetDeps, call: OpenCall): Promise<Verdict> {
+  const toolset = tools.current;
   const tool = toolset.get(call.name);
   if (!tool) {
-    const known = rendered?.offered.filter(({ name }) => toolset.get(toolset.ownName(name)));
+    const known = exchange.rendered?.offered.filter(({ name }) =>
+      toolset.get(toolset.ownName(name)),
+    );
     const names = (known ?? toolset.tools).map(({ name }) => name).join(', ') || 'none';
     const result = `The tool ${call.name} is not available. Available tools: ${names}.`;
     return { input: call.input, refusal: { status: 'unavailable', result } };
   }
-  const { input, problem } = await vetInput(tool, call.input);
+  const { input, problem } = await validateToolInput(tool, call.input);
   return { input, refusal: problem ? { status: 'invalid', result: problem } : undefined };
 }

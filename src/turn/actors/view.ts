@@ -10,11 +10,23 @@ import type {
   WholeView,
 } from '../../customStates/defineState';
 import { parseObject } from '../../text/json';
-import type { Turn } from '../Turn';
+import type { TurnStore } from '../../state/TurnStore';
+import type { TurnModels } from '../services/TurnModels';
+import type { TurnTools } from '../services/TurnTools';
+import type { TurnHistory } from '../services/TurnHistory';
+import type { Exchange } from '../services/Exchange';
+
+export interface ViewDeps {
+  store: TurnStore;
+  models: TurnModels;
+  tools: TurnTools;
+  history: TurnHistory;
+  exchange: Exchange;
+}
 
 type RoundView = TurnView['rounds'][number];
 
-/** The journal replaces what changes, so a view holds for as long as its source is there. */
+/** The store replaces what changes, so a view holds for as long as its source is there. */
 const views = new WeakMap<object, unknown>();
 
 function viewed<T>(source: object, make: () => T): T {
@@ -23,8 +35,10 @@ function viewed<T>(source: object, make: () => T): T {
 }
 
 /** What a custom state sees of the turn at this moment. */
-export function viewOf(turn: Turn, { name, before, initialData }: CustomState): WholeView {
-  const { state, model, toolset, rendered, summary } = turn;
+export function viewOf(turn: ViewDeps, { name, before, initialData }: CustomState): WholeView {
+  const { state } = turn.store;
+  const { rendered } = turn.exchange;
+  const { summary } = turn.history;
   const { open, fault } = state;
   const rounds = state.rounds.map((round) => viewOfRound(turn, round));
   const latest = openCalls(state).map((call) => viewOfCall(turn, call));
@@ -36,9 +50,9 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
     ),
     results: Object.freeze(latest.filter(({ status }) => status !== 'pending')),
     decisions: Object.freeze(state.decisions.map(viewOfDecision)),
-    model,
-    window: turn.window,
-    tools: Object.freeze([...toolset.tools]),
+    model: turn.models.current,
+    window: turn.models.window,
+    tools: Object.freeze([...turn.tools.current.tools]),
     fault:
       before === 'failed' && fault
         ? freeze({ kind: fault.kind, message: fault.message })
@@ -50,7 +64,7 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
       return end > from ? viewed(rendered!, () => turnsBetween(turn, from, end)) : [];
     },
     get data(): unknown {
-      const json = keptData(turn, name);
+      const json = latestData(turn.store.state, name) ?? earlierData(turn.history.entries, name);
       // As a field, so that data from a damaged record reads as none.
       const kept = parseObject(`{"data":${json}}`);
       return 'data' in kept ? kept.data : initialData;
@@ -58,19 +72,10 @@ export function viewOf(turn: Turn, { name, before, initialData }: CustomState): 
   });
 }
 
-/** In an inner turn, an outer turn's state starts from what it has kept there. */
-function keptData({ state, input }: Turn, name: string): string | undefined {
-  const owner = input.owners?.get(name);
-  return (
-    latestData(state, name) ??
-    (owner ? keptData(owner.turn, owner.state.name) : earlierData(input.history, name))
-  );
-}
-
-function turnsBetween({ input: { history } }: Turn, from: number, end: number): LeftOutTurn[] {
+function turnsBetween({ history }: ViewDeps, from: number, end: number): LeftOutTurn[] {
   const turns: LeftOutTurn[] = [];
   while (end > from) {
-    const { start, request, rounds } = earlierTurnBefore(history, end);
+    const { start, request, rounds } = earlierTurnBefore(history.entries, end);
     turns.push({
       question: request?.prompt ?? '',
       rounds: rounds.map(({ text, calls }) => ({
@@ -91,20 +96,20 @@ function turnsBetween({ input: { history } }: Turn, from: number, end: number): 
 const viewOfDecision = (decision: RecordedDecision): RecordedDecision =>
   viewed(decision, () => JSON.parse(JSON.stringify(decision)) as RecordedDecision);
 
-const viewOfRound = (turn: Turn, round: RecordedRound): RoundView =>
+const viewOfRound = (turn: ViewDeps, round: RecordedRound): RoundView =>
   viewed(round, () => ({
     text: round.text,
     calls: round.calls.map((call) => callView(turn, call, call)),
   }));
 
-export const viewOfCall = (turn: Turn, call: OpenCall): TurnCall =>
+export const viewOfCall = (turn: ViewDeps, call: OpenCall): TurnCall =>
   viewed(call, () => ({
     ...callView(turn, call, call.end),
     ...(call.refusal && !call.end && { problem: call.refusal.result }),
   }));
 
 const callView = (
-  { toolset }: Turn,
+  { tools }: ViewDeps,
   { id, name, input }: OpenCall | RecordedCall,
   end: OpenCall['end'],
 ): TurnCall => ({
@@ -113,7 +118,7 @@ const callView = (
   input: parseObject(input),
   status: end?.status ?? 'pending',
   result: end?.result ?? '',
-  ...(toolset.has(name) && { builtIn: true }),
+  ...(tools.current.has(name) && { builtIn: true }),
 });
 
 function freeze<T>(value: T): T {

@@ -1,11 +1,11 @@
-import type { ActorInput, ActorOutput, TurnWork } from '../../../machines/context';
-import { CustomStateWork } from './custom';
-import { recordFault } from './faults';
-import { invokeTools } from './invokeTools';
-import { render } from './render';
-import { request } from './request';
-import { stream } from './stream';
-import type { Turn } from '../Turn';
+import type { ActorInput, ActorOutput, TurnWork } from '../../machines/context';
+import { CustomStateWork } from './actors/custom';
+import { recordFault } from './actors/faults';
+import { invokeTools } from './actors/invokeTools';
+import { render } from './actors/render';
+import { request } from './actors/request';
+import { stream } from './actors/stream';
+import type { Turn } from './Turn';
 
 type Actor = (turn: Turn, input: ActorInput) => Promise<ActorOutput | void>;
 
@@ -14,12 +14,9 @@ const BUILT_IN: Record<string, Actor> = { render, request, stream, invokeTools, 
 /**
  * Connects the chart to the actors of its states.
  *
- * @param ready No state starts before what this returns has resolved.
+ * @param ready No state starts before this has resolved.
  */
-export function workOf(
-  turn: Turn,
-  ready: () => Promise<unknown> | undefined,
-): Omit<TurnWork, 'enter'> {
+export function connectActors(turn: Turn, ready?: Promise<unknown>): Omit<TurnWork, 'enter'> {
   const custom = new Map(
     turn.options.states?.map((state) => [state.name, new CustomStateWork(state, turn)]),
   );
@@ -27,7 +24,7 @@ export function workOf(
     async run(state, input) {
       const actor = custom.get(state)?.enter() ?? BUILT_IN[state]!;
       try {
-        await ready();
+        await ready;
         turn.signal.throwIfAborted();
         return await actor(turn, input);
       } catch (thrown) {
@@ -35,6 +32,6 @@ export function workOf(
       }
     },
     applies: (state) => custom.get(state)!.applies(),
-    passBy: (state) => turn.journal.append({ type: 'passedBy', state }),
+    passBy: (state) => turn.store.dispatchEvenIfStopped({ type: 'passedBy', state }),
   };
 }

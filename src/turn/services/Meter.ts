@@ -1,5 +1,5 @@
-import type { TurnRecord } from '../record/format';
-import { FINAL_ANSWER } from '../tools/Toolset';
+import type { TurnRecord } from '../../record/format';
+import { FINAL_ANSWER } from '../../tools/Toolset';
 
 /** Limits on one turn, with all the turns inside it. */
 export interface Budget {

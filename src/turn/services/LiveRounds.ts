@@ -1,9 +1,9 @@
 import type * as vscode from 'vscode';
-import type { TurnState } from '../state/TurnState';
-import type { ThisRound } from '../prompt/plan';
-import { tell, type ToldCall, type ToldRound } from '../record/history';
-import { uniqueCallIds } from '../record/names';
-import { toToolResult } from '../record/original';
+import type { TurnState } from '../../state/TurnState';
+import type { ThisRound } from '../../prompt/plan';
+import { tell, type ToldCall, type ToldRound } from '../../record/history';
+import { uniqueCallIds } from '../../record/names';
+import { toToolResult } from '../../record/original';
 
 type Returned = { text: string; value: vscode.LanguageModelToolResult };
 

@@ -1,0 +1,151 @@
+import vscode = require('vscode');
+import type { AnyActorLogic } from 'xstate';
+import type { CustomState, Decision, StateInput } from '../customStates/defineState';
+import { withoutTexts } from '../record/shrink';
+import { isObject } from '../text/json';
+import { runLogic } from './actors/custom';
+import { viewOf } from './actors/view';
+import type { Parent } from './findParent';
+import type { Observing } from './observe';
+import type { ChatHandlerOptions } from './options';
+import { runChart, type FinishedTurn } from './runChart';
+import type { ParentLink, Turn, TurnInput } from './Turn';
+
+export const MAX_DEPTH = 5;
+
+const redacts = (state: CustomState): boolean => !!state.rewritesResults;
+const isSafeguard = (state: CustomState): boolean =>
+  state.before === 'invokeTools' || redacts(state);
+
+/** Whether a turn has approval or redaction, which no turn inside it may escape. */
+export const hasSafeguards = ({ options }: Turn): boolean =>
+  !!options.transformText || !!options.states?.some(isSafeguard);
+
+/**
+ * Runs a turn inside another: a sub-agent, any turn that a tool starts, or a state's side question.
+ * This file alone says what a child inherits, and what its parent keeps of it.
+ */
+export async function runChildTurn(
+  parent: Parent,
+  input: TurnInput,
+  token: vscode.CancellationToken,
+  observing?: Observing,
+): Promise<FinishedTurn> {
+  const { turn, callId } = parent;
+  const depth = (turn.input.parent?.depth ?? 0) + 1;
+  if (callId && depth > MAX_DEPTH) throw new Error(`Sub-agents can be at most ${MAX_DEPTH} deep.`);
+  const own = input.options.states ?? [];
+  const { states, inherited } = callId ? inheritStates(turn, own) : { states: own, inherited: [] };
+  const isRedacted = !!turn.options.states?.some(redacts);
+
+  const link: ParentLink = {
+    depth,
+    meter: turn.meter,
+    span: turn.spans?.spanOf(callId),
+    pickedWindow: turn.models.limits.pickedWindow,
+    states: new Set(inherited.map(({ name }) => name)),
+    // A trace of its own would show the child's answer before the parent could redact it.
+    ownsTrace: !!turn.trace || isRedacted || !!turn.input.parent?.ownsTrace,
+    onFinish(record) {
+      // The parent's redaction sees the child's text only if that is the call's result.
+      if (callId && isRedacted && !input.agent) record = withoutTexts(record);
+      turn.store.dispatchEvenIfStopped({ type: 'nested', callId, record });
+    },
+  };
+  const options = { ...inheritOptions(parent, input), states };
+
+  const stop = new vscode.CancellationTokenSource();
+  const tokens = [token, parent.token];
+  const listeners = tokens.map((one) => one.onCancellationRequested(() => stop.cancel()));
+  if (tokens.some((one) => one.isCancellationRequested)) stop.cancel();
+  try {
+    const child = { ...input, options, parent: link, canPause: false };
+    return await runChart(child, stop.token, observing);
+  } finally {
+    for (const one of [...listeners, stop]) one.dispose();
+  }
+}
+
+function inheritOptions({ turn, callId }: Parent, child: TurnInput): ChatHandlerOptions {
+  const { transformText, tracer, responseStreamOptions: shown, ...outer } = turn.options;
+  const own = child.options;
+  const isSideQuestion = !callId;
+  const hasSameModel = own.model === turn.models.current;
+  return {
+    tracer,
+    ...(isSideQuestion
+      ? { retries: outer.retries, stallTimeoutMs: outer.stallTimeoutMs }
+      : // Its text is the call's result, so the user sees only its progress.
+        { responseStreamOptions: shown && { stream: shown.stream, progress: shown.progress } }),
+    ...((isSideQuestion || child.agent) && {
+      requestJustification: outer.requestJustification,
+      maxInputTokens: hasSameModel ? outer.maxInputTokens : undefined,
+    }),
+    ...own,
+    transformText:
+      transformText && own.transformText
+        ? (text) => transformText(own.transformText!(text))
+        : (transformText ?? own.transformText),
+  };
+}
+
+/** For each inherited state, the one that the author defined. */
+const originals = new WeakMap<CustomState, CustomState>();
+const original = (state: CustomState): CustomState => originals.get(state) ?? state;
+
+/**
+ * The parent's states that redact come first, so that no other sees a raw result. Those that look
+ * at calls come last, so that they see what will run.
+ */
+function inheritStates(
+  parent: Turn,
+  own: readonly CustomState[],
+): Record<'states' | 'inherited', CustomState[]> {
+  const safeguards = (parent.options.states ?? []).filter(isSafeguard);
+  const kept = own.filter((state) => !safeguards.some((one) => original(one) === state));
+  const names = new Set(kept.map(({ name }) => name));
+  const inherited = safeguards.map((state) => {
+    let { name } = state;
+    while (names.has(name)) name = `outer-${name}`;
+    names.add(name);
+    return inheritState(parent, state, name);
+  });
+  const last = inherited.filter((state) => !redacts(state));
+  return { states: [...inherited.filter(redacts), ...kept, ...last], inherited };
+}
+
+/** In a child, a state gets its own turn's request, and starts from the data that it kept there. */
+function inheritState(parent: Turn, state: CustomState, name: string): CustomState {
+  const run = async (given: StateInput): Promise<unknown> => {
+    const input = { ...given, request: parent.request };
+    const decision = await (typeof state.run === 'function'
+      ? state.run(input)
+      : runLogic(state.run as AnyActorLogic, input));
+    return isObject(decision) ? withoutSteering(decision, input, name) : decision;
+  };
+  const inherited = Object.create(state, {
+    name: { value: name },
+    run: { value: run },
+    initialData: {
+      get: () => (originals.has(state) ? state.initialData : viewOf(parent, state).data),
+    },
+  }) as CustomState;
+  originals.set(inherited, original(state));
+  return inherited;
+}
+
+/** A parent's state guards the child's calls. It may narrow the child's tools, but not steer it. */
+function withoutSteering(decision: Decision, { turn }: StateInput, name: string): Decision {
+  const { tools } = decision;
+  const narrows = Array.isArray(tools) && tools.every((tool) => turn.tools.includes(tool));
+  const ignored = (['model', 'require', 'summary', 'tools'] as const).filter(
+    (key) => decision[key] !== undefined && !(key === 'tools' && narrows),
+  );
+  if (!ignored.length) return decision;
+  const note = `Ignored from the outer turn's state "${name}": ${ignored.join(', ')}.`;
+  return {
+    ...decision,
+    ...Object.fromEntries(ignored.map((key) => [key, undefined])),
+    note: decision.note ? `${decision.note} ${note}` : note,
+  };
+}
