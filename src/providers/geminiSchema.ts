@@ -1,6 +1,6 @@
 import { isObject, toJson } from '../text/json';
 import { listOf, mapOf, refResolver, typesOf, type Schema } from './schemaRefs';
-import { flatten, mapValues } from './schemaShapes';
+import { flatten, mapSubschemas, mapValues } from './schemaShapes';
 
 /** The characters that references may add. Each is written out, so they could grow without end. */
 const MAX_INLINED = 40_000;
@@ -9,10 +9,12 @@ const MAX_RECURSION = 2;
 const MAX_DEPTH = 100;
 
 /**
- * A schema for Gemini. Its provider in Copilot ignores `$ref` and `const`, and throws on a schema
- * with no type or with several. So references are written out, and each schema gets one type.
+ * A schema for Gemini, which knows neither `$ref` nor `const`, and wants each schema to have one
+ * type or else only alternatives. So references are written out, and a list of types is an `anyOf`.
+ *
+ * @param vendor Copilot's own provider for Gemini drops `nullable`, but makes it from an `anyOf`.
  */
-export function forGemini(root: Schema): Schema {
+export function toGeminiSchema(root: Schema, vendor: string): Schema {
   const resolve = refResolver(root);
   const sizes = new Map<unknown, number>();
   let room = MAX_INLINED;
@@ -56,10 +58,48 @@ export function forGemini(root: Schema): Schema {
     if (parts.length && (own.properties ?? parts.some((one) => one.properties))) {
       result = flatten({ ...result, allOf: parts }, () => undefined);
     } else result = Object.assign({}, ...parts, result) as Schema;
-    if (branches.length && !result.properties) result.anyOf = branches;
-    return withOneType(result, branches[0]?.type);
+    const types = typesOf(result);
+    if (types.includes('null')) result.nullable = true;
+    if (branches.length && !result.properties) return toUnion(result, branches);
+    const others = types.filter((type) => type !== 'null');
+    if (others.length < 2) return withOneType(result);
+    return toUnion(
+      result,
+      others.map((type) => withOneType(narrowToType(result, type))),
+    );
   };
-  return convert(root, [root]);
+  const converted = convert(root, [root]);
+  return vendor === 'gemini' ? (nullableToUnion(converted) as Schema) : converted;
+}
+
+function toUnion({ description, nullable }: Schema, branches: Schema[]): Schema {
+  return {
+    ...(description !== undefined && { description }),
+    anyOf: branches.flatMap((one) => (one.anyOf ? listOf(one.anyOf) : [one])),
+    ...((nullable || branches.some((one) => one.nullable)) && { nullable: true }),
+  };
+}
+
+/** The part of a schema with several types that is about one of them. */
+function narrowToType(schema: Schema, type: string): Schema {
+  const { properties, required, items } = schema;
+  const isOfType = (value: unknown) => typeof value === (type === 'integer' ? 'number' : type);
+  const values = listOf(schema.enum).filter(isOfType);
+  return {
+    type,
+    ...(values.length > 0 && { enum: values }),
+    ...(type === 'object' && !!properties && { properties, required: listOf(required) }),
+    ...(type === 'array' && !!items && { items }),
+  };
+}
+
+function nullableToUnion(node: unknown): unknown {
+  if (!isObject(node)) return node;
+  const schema = mapSubschemas(node, nullableToUnion);
+  if (!schema.nullable) return schema;
+  const { description, ...rest } = schema;
+  delete rest.nullable;
+  return toUnion({ description }, [rest, { type: 'null' }]);
 }
 
 const UNKNOWN = [
@@ -74,10 +114,10 @@ const UNKNOWN = [
   'dependentSchemas',
 ];
 
-function withOneType(schema: Schema, ofBranch: unknown): Schema {
+function withOneType(schema: Schema): Schema {
   const types = typesOf(schema);
   const values = listOf(schema.enum).filter((value) => value !== null);
-  if (types.includes('null') || values.length < listOf(schema.enum).length) schema.nullable = true;
+  if (values.length < listOf(schema.enum).length) schema.nullable = true;
   const sample = typeof values[0];
   const implied = schema.properties
     ? 'object'
@@ -85,14 +125,14 @@ function withOneType(schema: Schema, ofBranch: unknown): Schema {
       ? 'array'
       : /number|boolean/.test(sample) && sample;
   // Where anything goes, a string does: JSON in it is read if the author's schema refuses it.
-  schema.type = types.find((type) => type !== 'null') ?? (implied || ofBranch) ?? 'string';
+  schema.type = types.find((type) => type !== 'null') ?? (implied || 'string');
   if (schema.type === 'array') schema.items ??= { type: 'string' };
   if (!schema.enum) return schema;
   // Its `enum` holds only strings.
   if (values.length && values.every((value) => typeof value === 'string')) {
     return { ...schema, enum: values };
   }
-  const told = `One of: ${listOf(schema.enum).map(toJson).join(', ')}.`;
+  const allowed = `One of: ${listOf(schema.enum).map(toJson).join(', ')}.`;
   delete schema.enum;
-  return { ...schema, description: [schema.description, told].filter(Boolean).join(' ') };
+  return { ...schema, description: [schema.description, allowed].filter(Boolean).join(' ') };
 }

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { charBoundary } from '../text/cut';
 import { isObject, parseObject, toJson, wellFormedJson } from '../text/json';
-import { forGemini } from './geminiSchema';
+import { toGeminiSchema } from './geminiSchema';
 import { itemsOf, listOf, mapOf, refResolver, typesOf, type Schema } from './schemaRefs';
 import { flatten, mapSubschemas } from './schemaShapes';
 
@@ -48,7 +48,8 @@ export function portableSchema(schema: unknown, model: Model): object {
     if (typeof copy.description === 'string') {
       copy.description = portableDescription(copy.description, model);
     }
-    untuple(copy, types);
+    tupleToArray(copy, types);
+    updateExclusiveBounds(copy);
     return copy;
   };
 
@@ -58,7 +59,8 @@ export function portableSchema(schema: unknown, model: Model): object {
   for (const [target, name] of targets) {
     root.$defs = Object.assign(mapOf(root.$defs), { [name]: repair(target, 1) });
   }
-  const sent = /gemini/i.test(`${model.vendor} ${model.family}`) ? forGemini(root) : root;
+  const isGemini = /gemini/i.test(`${model.vendor} ${model.family}`);
+  const sent = isGemini ? toGeminiSchema(root, model.vendor) : root;
   return withoutStrayRequired(sent, true) as object;
 }
 
@@ -67,8 +69,21 @@ function put(schema: Schema, keyword: string, value: unknown): void {
   else schema[keyword] = value;
 }
 
+/** In draft 4 these are flags on `minimum` and `maximum`. Anthropic takes only numbers. */
+function updateExclusiveBounds(schema: Schema): void {
+  for (const [exclusive, bound] of [
+    ['exclusiveMinimum', 'minimum'],
+    ['exclusiveMaximum', 'maximum'],
+  ] as const) {
+    if (typeof schema[exclusive] !== 'boolean') continue;
+    const value = schema[exclusive] ? schema[bound] : undefined;
+    put(schema, exclusive, value);
+    if (value !== undefined) delete schema[bound];
+  }
+}
+
 /** OpenAI refuses a tuple, and an array with no `items`. */
-function untuple(schema: Schema, types: readonly string[]): void {
+function tupleToArray(schema: Schema, types: readonly string[]): void {
   const [first, rest] = itemsOf(schema);
   if (first.length) {
     const kinds = [
