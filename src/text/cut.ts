@@ -13,17 +13,36 @@ export function markerAfter(head: string, characters: number, hint?: Hint): stri
   return `${omitted(characters)} ${hint((head.match(/\r\n?|\n/g)?.length ?? 0) + 1)}`;
 }
 
+/** A marker for characters, with the white space that `cutMiddle` puts around it. */
+const MARKER = /\s?\[… (\d{1,12}) characters? omitted …\](?: \[Read on: [^\]\n]{1,200}\])?\s?/g;
+
+/** The length that a text had before it was cut, as its markers tell it. */
+export function fullLength(text: string): number {
+  let { length } = text;
+  if (!text.includes(' omitted …]')) return length;
+  for (const [marker, characters] of text.matchAll(MARKER)) {
+    length += Number(characters) - marker.length;
+  }
+  return length;
+}
+
+/** How many characters of a text are not markers. */
+export const keptLength = (text: string): number => text.replace(MARKER, '').length;
+
 /** The nearest position at or before `index` that is not inside a surrogate pair. */
 export function charBoundary(text: string, index: number): number {
   return index > 0 && text.codePointAt(index - 1)! > 0xffff ? index - 1 : index;
 }
 
-/** Keeps about `keep` characters of a text: its head and its tail, around a marker. */
+/**
+ * Keeps about `keep` characters of a text: its head and its tail, around a marker. If the text was
+ * cut before, as for storage, the marker also counts what that cut took.
+ */
 export function cutMiddle(text: string, keep: number, separator = '\n', hint?: Hint): string {
   if (text.length <= keep) return text;
   const head = text.slice(0, charBoundary(text, Math.ceil(keep / 2)));
   const tail = text.slice(charBoundary(text, text.length - Math.floor(keep / 2)));
-  const marker = markerAfter(head, text.length - head.length - tail.length, hint);
+  const marker = markerAfter(head, fullLength(text) - fullLength(head) - fullLength(tail), hint);
   const cut = [head, marker, tail].filter(Boolean).join(separator);
   return cut.length < text.length ? cut : text;
 }
