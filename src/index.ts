@@ -6,6 +6,16 @@ export { runTurn, TurnError } from './turn/runTurn';
 export type { RunTurnOptions, RunTurnResult } from './turn/runTurn';
 export { defineAgentTool } from './turn/defineAgentTool';
 
+export { createConversation } from './hosts/createConversation';
+export type {
+  Conversation,
+  ConversationOptions,
+  ConversationTurn,
+  SendOptions,
+} from './hosts/conversationTypes';
+export { selectModel } from './providers/selectModel';
+export type { SelectModelOptions } from './providers/selectModel';
+
 export { getTurnRecord } from './record/read';
 export type { CallStatus, RecordedCall, TurnRecord, Usage } from './record/format';
 export type { FaultKind } from './providers/faults';

@@ -1,0 +1,32 @@
+import type * as vscode from 'vscode';
+import { Chat } from './Chat';
+import { checkConversationOptions, checkSendOptions } from './checkOptions';
+import type { Conversation, ConversationOptions } from './conversationTypes';
+
+/**
+ * Calls a participant's handler turn after turn, as VS Code does, but with no Chat view: from a
+ * command, a script or a panel of your own. The handler need not use this library.
+ *
+ * @example
+ * const chat = createConversation(handler, { store: context.workspaceState, id: 'review' });
+ * const { text } = await chat.send('What does this do?', { attachments: [uri] });
+ * await chat.send('And who calls it?', { onText: (piece) => output.append(piece) });
+ */
+export function createConversation(
+  handler: vscode.ChatRequestHandler,
+  options: ConversationOptions = {},
+): Conversation {
+  checkConversationOptions('createConversation', { ...options, handler });
+  if (!options.store !== !options.id) {
+    throw new TypeError('createConversation: "store" and "id" must be given together.');
+  }
+  const chat = new Chat(handler, options);
+  return {
+    history: chat.history,
+    async send(prompt, sent = {}) {
+      checkSendOptions('send', { ...sent, prompt });
+      return chat.send(prompt, sent);
+    },
+    cancel: () => chat.cancel(),
+  };
+}
