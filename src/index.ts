@@ -21,6 +21,7 @@ export type { CallStatus, RecordedCall, TurnRecord, Usage } from './record/forma
 export type { FaultKind } from './providers/faults';
 
 export { defineTool } from './tools/defineTool';
+export type { ToolInvocation } from './tools/defineTool';
 export type { AdHocChatTool } from './tools/tool';
 
 export { createTurnMachine, defineState } from './customStates/defineState';

@@ -158,7 +158,7 @@ export class Chat {
     const { followupProvider = { provideFollowups: getFollowups } } = this.options;
     try {
       const provided = followupProvider.provideFollowups(result, { history }, token);
-      return (await untilCancelled(provided, token, GRACE_MS)) ?? [];
+      return (await untilCancelled(provided, token)) ?? [];
     } catch (error) {
       console.warn('chat-turn-machine: the follow-up provider failed.', error);
       return [];

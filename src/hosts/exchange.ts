@@ -29,7 +29,7 @@ export function listExchanges(history: readonly HistoryEntry[]): Exchange[] {
 type Constructor<T> = new (...args: unknown[]) => T;
 
 export function createRequestTurn(
-  request: Pick<vscode.ChatRequestTurn, 'prompt' | 'command' | 'references' | 'toolReferences'>,
+  request: Pick<vscode.ChatRequest, 'prompt' | 'command' | 'references' | 'toolReferences'>,
   participant: string,
 ): vscode.ChatRequestTurn {
   const { prompt, command, references = [], toolReferences = [] } = request;

@@ -10,7 +10,8 @@ export async function untilCancelled<T>(
   let listener: vscode.Disposable | undefined;
   const late = new Promise<undefined>((resolve) => {
     listener = token.onCancellationRequested(() => {
-      timer = setTimeout(() => resolve(undefined), graceMs);
+      if (graceMs) timer = setTimeout(() => resolve(undefined), graceMs);
+      else resolve(undefined);
     });
   });
   try {

@@ -40,35 +40,44 @@ function pack(folder, vsix) {
   return vsix;
 }
 
-/** The example extension, bundled and minified by its own build script. */
-function packExample(scratch) {
+let packedExample;
+
+/** The example extension, bundled and minified by its own build script, once for all launches. */
+function packExample() {
+  if (packedExample) return packedExample;
   execFileSync('npm', ['run', 'build:example'], { cwd: ROOT, stdio: 'pipe' });
-  return pack(join(ROOT, 'examples'), join(scratch, 'example.vsix'));
+  return (packedExample = pack(join(ROOT, 'examples'), join(ROOT, 'examples/dist/example.vsix')));
 }
 
-function packFixture(scratch, folder) {
-  const outdir = join(scratch, 'fixture');
-  const entryPoints = [join(folder, 'extension.ts')];
+/** A folder with an `extension.ts` is bundled first. Any other is packed as it is. */
+function packExtension(path, outdir) {
+  if (path.endsWith('.vsix')) return path;
+  const entryPoints = [join(path, 'extension.ts')];
+  if (!existsSync(entryPoints[0])) return pack(path, `${outdir}.vsix`);
+  cpSync(path, outdir, { recursive: true, filter: (file) => !/\.tsx?$/.test(file) });
   buildSync({ entryPoints, bundle: true, platform: 'node', external: ['vscode'], outdir });
-  cpSync(join(folder, 'package.json'), join(outdir, 'package.json'));
-  return pack(outdir, join(scratch, 'fixture.vsix'));
+  return pack(outdir, `${outdir}.vsix`);
 }
 
 /**
- * Starts real VS Code in a browser, with the example extension installed, and the extension in the
- * folder `fixture` unless that is false. `call` runs one of its commands in the extension host.
+ * Starts real VS Code in a browser, with the example extension and the one in the folder `fixture`,
+ * unless either is false. `call` runs one of the fixture's commands in the extension host.
+ * `extensions` lists further folders or .vsix files, and `settings` further user settings.
  * With `copilot`, VS Code's own Copilot Chat runs too, signed out.
  */
 export async function launchVSCode({
   version = '1.139',
   files = {},
   fixture = join(__dirname, 'fixture'),
+  example = true,
+  extensions = [],
+  settings = {},
   copilot = false,
 } = {}) {
   assertOffline();
   const scratch = mkdtempSync(join(tmpdir(), 'ctm-vscode-'));
   const at = (...path) => join(scratch, ...path);
-  const all = { 'data/User/settings.json': JSON.stringify(SETTINGS) };
+  const all = { 'data/User/settings.json': JSON.stringify({ ...SETTINGS, ...settings }) };
   for (const folder of ['home', 'workspace']) mkdirSync(at(folder));
   for (const [name, content] of Object.entries(files)) all[`workspace/${name}`] = content;
   for (const [name, content] of Object.entries(all)) {
@@ -94,11 +103,11 @@ export async function launchVSCode({
     '--config',
     at('config.yaml'),
   ];
-  const installs = [
-    packExample(scratch),
-    ...(fixture ? [packFixture(scratch, fixture)] : []),
-  ].flatMap((vsix) => ['--install-extension', vsix]);
-  execFileSync(program, [...entry, ...folders, ...installs], { env, stdio: 'pipe' });
+  const installs = [example && packExample(), fixture, ...extensions]
+    .filter(Boolean)
+    .flatMap((path, index) => ['--install-extension', packExtension(path, at(`packed-${index}`))]);
+  if (installs.length)
+    execFileSync(program, [...entry, ...folders, ...installs], { env, stdio: 'pipe' });
   const flags = [
     '--bind-addr',
     '127.0.0.1:0',
@@ -159,7 +168,7 @@ export async function launchVSCode({
     }
     await page.goto(`${origin}/?${query}`);
 
-    /** Chats reach the disk some seconds late, so this first waits until the latest holds a text. */
+    /** Chats reach the disk some seconds late, so this first waits until one holds a text, if given. */
     async function reload(saved) {
       const chats = () =>
         readdirSync(at('data'), { recursive: true }).filter((name) =>
@@ -167,14 +176,22 @@ export async function launchVSCode({
         );
       await until(
         `"${saved}" to be saved`,
-        () => chats().some((name) => readFileSync(at('data', name), 'utf8').includes(saved)),
+        () =>
+          !saved || chats().some((name) => readFileSync(at('data', name), 'utf8').includes(saved)),
         120_000,
       );
       await Promise.all([page.waitForEvent('load'), call('reload')]);
       await call('ready');
     }
     if (fixture) await call('ready');
-    return { page, call, reload, close, inWorkspace: (name) => at('workspace', name) };
+    return {
+      page,
+      call,
+      reload,
+      close,
+      inData: (name = '') => at('data', name),
+      inWorkspace: (name) => at('workspace', name),
+    };
   } catch (error) {
     const hostLogs = readdirSync(at('data'), { recursive: true }).filter((name) =>
       name.endsWith('exthost.log'),
