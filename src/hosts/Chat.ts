@@ -155,10 +155,11 @@ export class Chat {
     history: HistoryEntry[],
     token: vscode.CancellationToken,
   ): Promise<vscode.ChatFollowup[]> {
-    const { followupProvider = { provideFollowups: getFollowups } } = this.options;
+    const { followupProvider } = this.options;
+    if (!followupProvider) return getFollowups(result);
     try {
       const provided = followupProvider.provideFollowups(result, { history }, token);
-      return (await untilCancelled(provided, token)) ?? [];
+      return (await untilCancelled(provided, token, GRACE_MS)) ?? [];
     } catch (error) {
       console.warn('chat-turn-machine: the follow-up provider failed.', error);
       return [];

@@ -1,45 +1,44 @@
 import * as v from 'valibot';
+import { check, FUNCTION, OBJECT, STRING, TOKEN, withMethod, type Rule } from '../text/rules';
 
-const text = v.string('a string');
-const callback = v.function('a function');
-const list = v.array(v.unknown(), 'an array');
-const withMethods = (expected: string, ...names: string[]) =>
-  v.custom((value) => names.every((name) => typeof Object(value)[name] === 'function'), expected);
-const model = withMethods('a LanguageModelChat', 'sendRequest');
+const ARRAY: Rule = [Array.isArray, 'an array'];
 
-/** Makes a check that throws a `TypeError` with the name of the first wrong option. */
-const createCheck =
-  (required: v.ObjectEntries, optional: v.ObjectEntries) =>
-  (caller: string, options: object): void => {
-    for (const [name, schema] of Object.entries({ ...required, ...optional })) {
-      const value = (options as Record<string, unknown>)[name];
-      if (value === undefined && name in optional) continue;
-      const issue = v.safeParse(schema, value).issues?.[0];
-      if (issue) throw new TypeError(`${caller}: "${name}" must be ${issue.message}.`);
-    }
-  };
+const CONVERSATION: Record<string, Rule> = {
+  model: [
+    v.union([withMethod('sendRequest'), v.function()]),
+    'a LanguageModelChat, or a function that resolves with one',
+  ],
+  participant: STRING,
+  followupProvider: [withMethod('provideFollowups'), 'an object with provideFollowups'],
+  history: ARRAY,
+  store: [withMethod('update'), 'a Memento, such as context.workspaceState'],
+  id: STRING,
+};
 
-export const checkConversationOptions = createCheck(
-  { handler: callback },
-  {
-    model: v.union([model, callback], 'a LanguageModelChat, or a function that resolves with one'),
-    participant: text,
-    followupProvider: withMethods('an object with "provideFollowups"', 'provideFollowups'),
-    history: list,
-    store: withMethods('a Memento, such as context.workspaceState', 'get', 'update', 'keys'),
-    id: text,
-  },
-);
+const SEND: Record<string, Rule> = {
+  command: STRING,
+  attachments: ARRAY,
+  toolReferences: ARRAY,
+  model: [withMethod('sendRequest'), 'a LanguageModelChat'],
+  token: TOKEN,
+  onText: FUNCTION,
+  onPart: FUNCTION,
+};
 
-export const checkSendOptions = createCheck(
-  { prompt: text },
-  {
-    command: text,
-    attachments: list,
-    toolReferences: list,
-    model,
-    token: withMethods('a CancellationToken', 'onCancellationRequested'),
-    onText: callback,
-    onPart: callback,
-  },
-);
+export function checkOptional(caller: string, options: object, rules: Record<string, Rule>): void {
+  check(`${caller}: the options`, options, OBJECT);
+  for (const [name, rule] of Object.entries(rules)) {
+    const value = (options as Record<string, unknown>)[name];
+    if (value !== undefined) check(`${caller}: "${name}"`, value, rule);
+  }
+}
+
+export function checkConversationOptions(caller: string, handler: unknown, options: object): void {
+  check(`${caller}: "handler"`, handler, FUNCTION);
+  checkOptional(caller, options, CONVERSATION);
+}
+
+export function checkSendOptions(prompt: unknown, options: object): void {
+  check('send: "prompt"', prompt, STRING);
+  checkOptional('send', options, SEND);
+}

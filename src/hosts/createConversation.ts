@@ -16,7 +16,7 @@ export function createConversation(
   handler: vscode.ChatRequestHandler,
   options: ConversationOptions = {},
 ): Conversation {
-  checkConversationOptions('createConversation', { ...options, handler });
+  checkConversationOptions('createConversation', handler, options);
   if (!options.store !== !options.id) {
     throw new TypeError('createConversation: "store" and "id" must be given together.');
   }
@@ -24,7 +24,7 @@ export function createConversation(
   return {
     history: chat.history,
     async send(prompt, sent = {}) {
-      checkSendOptions('send', { ...sent, prompt });
+      checkSendOptions(prompt, sent);
       return chat.send(prompt, sent);
     },
     cancel: () => chat.cancel(),

@@ -29,7 +29,9 @@ export function listExchanges(history: readonly HistoryEntry[]): Exchange[] {
 type Constructor<T> = new (...args: unknown[]) => T;
 
 export function createRequestTurn(
-  request: Pick<vscode.ChatRequest, 'prompt' | 'command' | 'references' | 'toolReferences'>,
+  request: Pick<vscode.ChatRequest, 'prompt' | 'references' | 'toolReferences'> & {
+    command?: string;
+  },
   participant: string,
 ): vscode.ChatRequestTurn {
   const { prompt, command, references = [], toolReferences = [] } = request;
