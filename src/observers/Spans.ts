@@ -25,15 +25,30 @@ const [INTERNAL, CLIENT, ERROR] = [0, 2, 2];
 const SPAN_KEY = Symbol.for('OpenTelemetry Context Key SPAN');
 
 /** An OpenTelemetry `Context`. Making our own needs no context manager to be registered. */
-function contextOf(values: ReadonlyMap<symbol, unknown>): object {
+function createContext(values: ReadonlyMap<symbol, unknown>): object {
   const setValue = (key: symbol, value: unknown): object =>
-    contextOf(new Map(values).set(key, value));
+    createContext(new Map(values).set(key, value));
   return {
     getValue: (key: symbol) => values.get(key),
     setValue,
     deleteValue: (key: symbol) => setValue(key, undefined),
   };
 }
+
+/** The conventions' names, for the vendors whose id in VS Code differs. Any other keeps its id. */
+const PROVIDER_NAMES = new Map([
+  ['azure', 'azure.ai.openai'],
+  ['bedrock', 'aws.bedrock'],
+  ['gemini', 'gcp.gemini'],
+  ['google', 'gcp.gen_ai'],
+  ['mistral', 'mistral_ai'],
+  ['vertex', 'gcp.vertex_ai'],
+  ['watsonx', 'ibm.watsonx.ai'],
+  ['xai', 'x_ai'],
+]);
+
+const toProviderName = (vendor: string): string =>
+  PROVIDER_NAMES.get(vendor.toLowerCase()) ?? vendor.toLowerCase();
 
 const usageAttributes = (usage: Usage | undefined): Attributes => ({
   'gen_ai.usage.input_tokens': usage?.input,
@@ -56,7 +71,7 @@ export class Spans {
   ) {}
 
   /** The span under which an inner turn runs. */
-  spanOf(callId: string | undefined): Span | undefined {
+  getSpan(callId: string | undefined): Span | undefined {
     return this.calls.get(callId ?? '') ?? this.turn;
   }
 
@@ -75,13 +90,15 @@ export class Spans {
     const { name, model, vendor } = this.agent;
     this.turn ??= this.start('invoke_agent', name, INTERNAL, this.outer, {
       'gen_ai.agent.name': name,
-      'gen_ai.provider.name': vendor,
+      'gen_ai.provider.name': toProviderName(vendor),
       'gen_ai.request.model': model,
     });
     switch (event.type) {
       case 'requested':
         this.chat = this.start('chat', event.model, CLIENT, this.turn, {
-          'gen_ai.provider.name': event.vendor,
+          'gen_ai.provider.name': toProviderName(event.vendor),
+          // The public type has no booleans, and an author's tracer may be written against it.
+          'gen_ai.request.stream': true as never,
           'gen_ai.request.model': event.model,
         });
         return;
@@ -123,7 +140,7 @@ export class Spans {
     more: Attributes,
   ): Span {
     const attributes = { 'gen_ai.operation.name': operation, ...more };
-    const context = parent && contextOf(new Map([[SPAN_KEY, parent]]));
+    const context = parent && createContext(new Map([[SPAN_KEY, parent]]));
     return this.tracer.startSpan(
       subject ? `${operation} ${subject}` : operation,
       { kind, attributes },

@@ -1,6 +1,34 @@
+/** A renderer links a bare address by itself, and would keep any backslash in it. */
+const ADDRESS = /\bhttps?:\/\/[\w.~:/?#@!$&+,;=%-]*[a-z\d/=]/gi;
+const SPECIAL = /[\\`*[\]<>&~|$]|(?<![a-z\d])_|_(?![a-z\d])/gi;
+const ADDRESS_OR_SPECIAL = new RegExp(`(${ADDRESS.source})|${SPECIAL.source}`, 'gi');
+/** The place for a backslash in what would start a heading, a list or a rule. */
+const BLOCK_START = /(?<=^ ?)(?=(#+|[+-]|-[- ]+-)( |$))|(?<=^ ?\d{1,9})(?=[.)]( |$))/;
+
 /** Makes text from a user, a model or a tool show as it is, on one line, inside our markdown. */
 export function escapeMarkdown(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>&~|$]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&');
+  const line = text.replace(/\s+/g, ' ');
+  const escape = (match: string, address: string | undefined, at: number): string => {
+    if (!address) return `\\${match}`;
+    // A link would go on into an escape that follows with no space between.
+    const [rest] = line.slice(at + address.length).split(' ', 1);
+    return rest!.search(SPECIAL) < 0 ? address : `<${address}>`;
+  };
+  return line.replace(ADDRESS_OR_SPECIAL, escape).replace(BLOCK_START, '\\');
+}
+
+/** The line that opens a code block which this markdown leaves open, and a line that would close it. */
+export function findOpenFence(markdown: string): { opening: string; closing: string } | undefined {
+  let open: { opening: string; closing: string } | undefined;
+  const fences = markdown.matchAll(/^([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}|~{3,})(.*)$/gm);
+  for (const [line, prefix = '', fence = '', info = ''] of fences) {
+    if (open) {
+      if (isBlank(info) && fence.startsWith(open.closing.replace(/^[\s>]*/, ''))) open = undefined;
+    } else if (!(fence[0] === '`' && info.includes('`'))) {
+      open = { opening: line, closing: prefix.replace(/[^\s>]/g, ' ') + fence };
+    }
+  }
+  return open;
 }
 
 /** A code fence that nothing in the text can close. */

@@ -52,11 +52,38 @@ export function findParent(token: vscode.CancellationToken | undefined): Parent 
  * A web extension cannot tell who is calling. There, a turn that starts outside any chat while a
  * guarded tool runs is taken for that tool's, since the other mistake would skip an approval.
  */
-export function presumeParent(): Parent | undefined {
-  const calls = [...running];
+export const presumeParent = (): Parent | undefined => pickOne([...running]);
+
+/** The calls of registered tools that are running. Neither token nor context passes through VS Code. */
+const registeredCalls = new Map<Parent, { name: string; input: object }>();
+
+/** Runs a registered tool so that it can find its parent, if it is an agent of this extension. */
+export async function runAsCaller<T>(
+  parent: Parent,
+  name: string,
+  input: object,
+  invoke: () => Promise<T>,
+): Promise<T> {
+  registeredCalls.set(parent, { name, input });
+  try {
+    return await invoke();
+  } finally {
+    registeredCalls.delete(parent);
+  }
+}
+
+/** The turn that is calling a registered agent with this task. */
+export function findCaller(agent: string, task: string): Parent | undefined {
+  const calls = [...registeredCalls].filter(
+    ([, { name, input }]) => name === agent && 'task' in input && input.task === task,
+  );
+  return pickOne(calls.map(([parent]) => parent));
+}
+
+function pickOne(calls: readonly Parent[]): Parent | undefined {
   if (calls.every(({ turn }) => turn === calls[0]!.turn)) return calls.at(-1);
   throw new Error(
-    'Tools of several turns are running, so it is unclear whose approval and redaction apply to ' +
-      'this turn. Inside a tool, pass the token that the tool was given as the option "token".',
+    'Several turns may have started this one, so it is unclear whose approval and redaction apply. ' +
+      'Try again. Inside an ad hoc tool, pass the token that the tool was given to runTurn.',
   );
 }

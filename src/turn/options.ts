@@ -3,6 +3,7 @@ import type * as vscode from 'vscode';
 import type { Inspector } from '../../machines/inspection';
 import type { ElementAndProps, PromptElementAndProps } from '../prompt/participant';
 import type { Budget } from './services/Meter';
+import type { TurnEvent } from '../observers/turnEvents';
 import type { Tracer } from '../observers/Spans';
 import type { CustomState } from '../customStates/defineState';
 import type { AdHocChatTool } from '../tools/tool';
@@ -64,6 +65,16 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   transformText?: (text: AsyncIterable<string>) => AsyncIterable<string>;
   /** An OpenTelemetry tracer, for spans of the turn, its requests and its calls. */
   tracer?: Tracer;
+  /**
+   * Hears what happens in the turn as it happens, for live UI or telemetry. It gets only what redaction
+   * has let through. If it throws, the turn goes on. Of a sub-agent, it hears only the usage.
+   */
+  onEvent?: (event: TurnEvent) => void;
+  /**
+   * Gets a line for each event, with names and sizes but no content. Text is logged at the level
+   * `debug`, and all else at `info`.
+   */
+  log?: vscode.LogOutputChannel;
   /** How long one tool call may take, with any wait for confirmation. Default: no limit. */
   toolTimeoutMs?: number;
   /** How many calls of a round run at once. Default: all. */

@@ -41,7 +41,7 @@ export async function runChildTurn(
   const link: ParentLink = {
     depth,
     meter: turn.meter,
-    span: turn.spans?.spanOf(callId),
+    span: turn.spans?.getSpan(callId),
     pickedWindow: turn.models.limits.pickedWindow,
     states: new Set(inherited.map(({ name }) => name)),
     // A trace of its own would show the child's answer before the parent could redact it.
