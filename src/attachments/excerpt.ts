@@ -1,10 +1,8 @@
-import { utf8Length } from '../text/bytes';
 import { charBoundary, omitted } from '../text/cut';
 import { growToFit, type CountTokens } from '../text/fit';
 import { Lines } from '../text/Lines';
 import { fenceFor } from '../text/markdown';
-import { pacer } from '../text/pause';
-import { oneLine } from './readDocument';
+import { oneLine } from './content';
 
 /** A line longer than this is taken a piece at a time, and may be cut. */
 const LONG_LINE = 500;
@@ -138,32 +136,6 @@ export class Excerpt {
     return text;
   }
 
-  /** The whole lines that the steps from `from` to `end` add on each side, in at most these bytes. */
-  ringWithin(from: number, bytes: number): { above: string; below: string; end: number } {
-    const { lines, steps } = this;
-    for (let characters = bytes; ; characters *= 0.6) {
-      let [end, size] = [from, 0];
-      // The lowest and highest line on each side.
-      const sides = [
-        [Infinity, -1],
-        [Infinity, -1],
-      ] as [number, number][];
-      for (; (size += this.sizeOf(end)) <= characters; end++) {
-        const line = steps.lines[end]!;
-        if (!lines.has(line + 1) || lines.lengthOf(line) > LONG_LINE) break;
-        const side = sides[Number(line > this.middle)]!;
-        side[0] = Math.min(side[0], line);
-        side[1] = Math.max(side[1], line);
-      }
-      const [above, below] = sides.map(([first, last]) =>
-        last < 0 ? '' : this.between(first, 0, last + 1, 0),
-      ) as [string, string];
-      if (end === from || utf8Length(above) + utf8Length(below) <= bytes) {
-        return { above, below, end };
-      }
-    }
-  }
-
   /** Shows the first steps. */
   show(steps: number): void {
     if (!steps) return;
@@ -229,17 +201,14 @@ export async function growExcerpts(
     /** Where each of its steps comes among those of all. */
     turns: Array<number>(paid).fill(-1),
   }));
-  const pace = pacer();
   // Only blank lines cost less than a token each, and a tokenizer is very slow on a run of them.
   const mostSteps = Math.max(budget, 10_000);
   let planned = 0;
   const amount = await growToFit(
     {
       firstBlock: 64,
-      async available(wanted) {
-        await pace();
+      available(wanted) {
         while (planned < Math.min(wanted, mostSteps) && queues.length) {
-          if (planned % 8192 === 8191) await pace();
           let shortest = queues[0]!;
           for (const queue of queues) if (queue.length < shortest.length) shortest = queue;
           if (shortest.length === Infinity) break;

@@ -28,3 +28,6 @@ export function readPdf(bytes: Uint8Array): Pdf {
   }
   return { data: toBase64(bytes), tokens: pdfTokens(bytes) };
 }
+
+/** In base64. Throws if it is too large to send. */
+export const encodePdf = (bytes: Uint8Array): string => readPdf(bytes).data;

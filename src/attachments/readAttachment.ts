@@ -2,16 +2,15 @@ import type * as vscode from 'vscode';
 import { isIpynb } from './notebook';
 import { isPdf, readPdf, type Pdf } from './pdf';
 import { isLocation, isUri, readDocument, type DocumentContent } from './readDocument';
-import { revive } from '../elements/revive';
+import { attachmentsOf, instructionsOf, type Attachment } from './references';
 import { fitTree, type FittedTree } from '../elements/treeFit';
-import { walkTree } from '../elements/treeWalk';
+import { walkTree } from './walkTree';
 import type { StoredImage } from '../record/format';
 import { imageType, readImage } from '../record/image';
 import { messageOf } from '../text/errors';
 import type { CountTokens } from '../text/fit';
 import { isObject } from '../text/json';
 import { Lines } from '../text/Lines';
-import { pacer } from '../text/pause';
 
 export type Content =
   /** A notebook's text is its cells. `note` is what the model must know about how it was read. */
@@ -22,61 +21,10 @@ export type Content =
   | { kind: 'image'; image: StoredImage | string }
   | { kind: 'missing'; problem: string };
 
-/** Something that the user attached, before it is read. */
-export interface Attachment {
-  /** Equal for two references to the same thing. */
-  key: unknown;
-  label: string;
-  description?: string;
-  value: unknown;
-}
+export { attachmentsOf, instructionsOf, type Attachment };
 
 /** Entries that say nothing about a project, and would fill a folder's tree. */
 const NOISE = /\/(\.git|node_modules)$/;
-
-/** `AGENTS.md` and its kin, which VS Code adds to every request. */
-const INSTRUCTIONS = 'vscode.instructions.';
-/** A list of Copilot's own skills and agents, which a participant cannot use. */
-const COPILOT_INDEX = 'vscode.customizations.index';
-
-type References = readonly vscode.ChatPromptReference[] | null | undefined;
-
-/** What the user attached to a request. */
-export const attachmentsOf = (references?: References): Attachment[] =>
-  select(references, (id) => !id.startsWith(INSTRUCTIONS) && id !== COPILOT_INDEX);
-
-/** The files that hold the user's standing instructions. */
-export const instructionsOf = (references?: References): Attachment[] =>
-  select(references, (id) => id.startsWith(INSTRUCTIONS));
-
-/** Each once: VS Code can give a selection twice. A stored history may have lost any shape. */
-function select(references: References, wanted: (id: string) => boolean): Attachment[] {
-  const unique = new Map<unknown, Attachment>();
-  for (const reference of Array.isArray(references) ? (references as unknown[]) : []) {
-    if (!isObject(reference)) continue;
-    const id = typeof reference.id === 'string' ? reference.id : 'Attachment';
-    if (!wanted(id)) continue;
-    const value = revive(reference.value);
-    const { modelDescription } = reference;
-    const description = typeof modelDescription === 'string' ? modelDescription : undefined;
-    let named: Pick<Attachment, 'key' | 'label'>;
-    if (isUri(value)) {
-      named = { key: value.toString(), label: value.fsPath };
-    } else if (isLocation(value)) {
-      const { start, end } = value.range;
-      // A selection of whole lines ends at the start of the next one.
-      const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
-      named = {
-        key: [value.uri, start.line, start.character, end.line, end.character].join(' '),
-        label: `${value.uri.fsPath}:${start.line + 1}-${last}`,
-      };
-    } else if (typeof value === 'string' || hasMimeType(value) || description) {
-      named = { key: value ?? description, label: id };
-    } else continue;
-    if (!unique.has(named.key)) unique.set(named.key, { ...named, description, value });
-  }
-  return [...unique.values()];
-}
 
 const hasMimeType = (value: unknown): value is Record<string, unknown> =>
   isObject(value) && typeof value.mimeType === 'string';
@@ -116,13 +64,13 @@ export class AttachmentReader {
     // A selection in a notebook's file counts lines of its JSON.
     const asSaved = isLocation(value) && isIpynb(uri);
     const key = `${asSaved} ${uri.toString()}`;
-    const reading = this.documents.get(key) ?? readDocument(uri, asSaved);
+    const reading = this.documents.get(key) ?? readDocument(uri, { asSaved });
     this.documents.set(key, reading);
     const document = await reading;
     if (document.kind === 'text') {
-      const whole = await Lines.of(document.text);
+      const whole = new Lines(document.text);
       const text = isLocation(value) ? selected(whole, value.range) : document.text;
-      const lines = isLocation(value) ? await Lines.of(text) : whole;
+      const lines = isLocation(value) ? new Lines(text) : whole;
       return { kind: 'file', text, lines, note: document.note };
     }
     if (document.kind === 'folder') {
@@ -132,18 +80,15 @@ export class AttachmentReader {
       });
       return { kind: 'folder', tree: await fitTree(walk, treeBudget, count) };
     }
-    const media = document.kind === 'binary' ? await asMedia(document.bytes) : undefined;
+    const media = document.kind === 'media' ? await asMedia(document.bytes) : undefined;
     return media ?? { kind: 'missing', problem: document.problem };
   }
 }
 
 async function asMedia(bytes: Uint8Array): Promise<Content | undefined> {
-  const pace = pacer();
   let content: Content | undefined;
   if (isPdf(bytes)) content = { kind: 'pdf', pdf: readPdf(bytes) };
   else if (imageType(bytes)) content = { kind: 'image', image: readImage(bytes) };
-  // Megabytes have just gone into base64, and will come out of it next.
-  await pace();
   return content;
 }
 

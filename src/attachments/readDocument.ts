@@ -1,114 +1,93 @@
 import vscode = require('vscode');
-import { imageType } from '../record/image';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
-import { decode, type Settings } from './decode';
-import { isIpynb, textOfIpynb, textOfNotebook } from './notebook';
-import { isPdf } from './pdf';
+import { formatIpynb, formatNotebook, isIpynb } from './notebook';
 
-/** Larger files are not read at all: they would stall the extension host, and never fit. */
+/** Larger files are not read at all: they would never fit a window. */
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
+/** The files that VS Code shows in a viewer, and that a model may take as they are. */
+const MEDIA_NAME = /\.(png|jpe?g|gif|webp|pdf)$/i;
+const MEDIA_TYPE = /^(image\/(png|jpeg|gif|webp)|application\/pdf)\b/;
+const CELLS = "These are a notebook's cells and their outputs, not the text of its file.";
 
 export type DocumentContent =
+  /** `note` is what the model must know about how it was read. */
   | { kind: 'text'; text: string; note?: string }
   | { kind: 'folder'; problem: string }
-  | { kind: 'binary'; problem: string; bytes: Uint8Array }
+  | { kind: 'media'; problem: string; bytes: Uint8Array }
   | { kind: 'unreadable'; problem: string };
 
-// These go by shape, not by class, as authors may make their own requests.
-export const isUri = (value: unknown): value is vscode.Uri =>
-  isObject(value) && typeof value.scheme === 'string' && typeof value.path === 'string';
-
-export const isLocation = (value: unknown): value is vscode.Location =>
-  isObject(value) && isUri(value.uri) && isObject(value.range);
-
-/**
- * What the user would see in an editor for a URI: for a notebook, its cells, unless the text is
- * wanted `asSaved` because a range points into it. It never throws, and never opens an editor.
- */
-export async function readDocument(uri: vscode.Uri, asSaved = false): Promise<DocumentContent> {
-  if (asSaved) return readText(uri);
-  const notebook = vscode.workspace.notebookDocuments?.find(isAt(uri));
-  if (notebook) return { kind: 'text', text: await textOfNotebook(notebook), note: CELLS };
-  const content = await readText(uri);
-  if (content.kind !== 'text' || !isIpynb(uri)) return content;
-  const text = await textOfIpynb(content.text);
-  return text === undefined ? content : { kind: 'text', text, note: CELLS };
+export interface ReadOptions {
+  /** Gives a notebook's JSON in place of its cells, because a range points into it. */
+  asSaved?: boolean;
+  /** The declared type, for a resource whose name has no extension. */
+  mimeType?: string;
+  /** Called with the size before the content is read. It may throw to refuse. */
+  reserve?(bytes: number): void;
 }
 
-const CELLS = "These are a notebook's cells and their outputs, not the text of its file.";
+/** What an editor would show for a URI. It never throws, and never opens a tab. */
+export async function readDocument(
+  uri: vscode.Uri,
+  options: ReadOptions = {},
+): Promise<DocumentContent> {
+  try {
+    if (options.asSaved) return await readFile(uri, options);
+    const notebook = vscode.workspace.notebookDocuments?.find(isAt(uri));
+    if (notebook) return { kind: 'text', text: formatNotebook(notebook), note: CELLS };
+    const content = await readFile(uri, options);
+    const cells = content.kind === 'text' && isIpynb(uri) ? formatIpynb(content.text) : undefined;
+    return cells === undefined ? content : { kind: 'text', text: cells, note: CELLS };
+  } catch (error) {
+    if (isMissing(error)) return { kind: 'unreadable', problem: 'it does not exist' };
+    // VS Code starts its refusal with the URI, which the note has already.
+    const problem = messageOf(error).replace(/^cannot open \S+ Detail: |\.$/g, '');
+    return { kind: 'unreadable', problem };
+  }
+}
+
+async function readFile(
+  uri: vscode.Uri,
+  { mimeType = '', reserve }: ReadOptions,
+): Promise<DocumentContent> {
+  const open = vscode.workspace.textDocuments.find(isAt(uri));
+  if (open?.isDirty || open?.isUntitled) {
+    const text = open.getText();
+    reserve?.(text.length);
+    return { kind: 'text', text };
+  }
+  // Opening it would make a new, empty one.
+  if (uri.scheme === 'untitled') throw new Error('its editor has been closed');
+
+  const { type, size } = await stat(uri);
+  if (type & vscode.FileType.Directory) return { kind: 'folder', problem: 'it is a folder' };
+  if (size > MAX_FILE_BYTES) {
+    throw new Error(`it has ${size} bytes, and the limit is ${MAX_FILE_BYTES}`);
+  }
+  reserve?.(size);
+  if (MEDIA_NAME.test(uri.path) || MEDIA_TYPE.test(mimeType)) {
+    const bytes = await vscode.workspace.fs.readFile(uri);
+    return { kind: 'media', problem: `it is a binary file of ${bytes.length} bytes`, bytes };
+  }
+  return { kind: 'text', text: (await vscode.workspace.openTextDocument(uri)).getText() };
+}
+
+/** Notebook cells and the documents of content providers have no file system, and so no size. */
+async function stat(uri: vscode.Uri): Promise<Pick<vscode.FileStat, 'type' | 'size'>> {
+  try {
+    return await vscode.workspace.fs.stat(uri);
+  } catch (error) {
+    if (isMissing(error)) throw error;
+    return { type: vscode.FileType.File, size: 0 };
+  }
+}
+
+const isMissing = (error: unknown): boolean => isObject(error) && error.code === 'FileNotFound';
 
 function isAt(uri: vscode.Uri): (document: { uri: vscode.Uri }) => boolean {
   const key = uri.toString();
   return (document) => document.uri.toString() === key;
 }
 
-async function readText(uri: vscode.Uri): Promise<DocumentContent> {
-  const open = vscode.workspace.textDocuments.find(isAt(uri));
-  if (open?.isDirty || open?.isUntitled) return { kind: 'text', text: open.getText() };
-  if (uri.scheme === 'untitled') return unreadable('its editor has been closed');
-  try {
-    return await readFile(uri, open);
-  } catch (error) {
-    const missing = isObject(error) && error.code === 'FileNotFound';
-    const failure = unreadable(missing ? 'it does not exist' : messageOf(error));
-    return missing || uri.scheme === 'file' ? failure : ((await readVirtual(uri)) ?? failure);
-  }
-}
-
-async function readFile(uri: vscode.Uri, open?: vscode.TextDocument): Promise<DocumentContent> {
-  const { type, size } = await vscode.workspace.fs.stat(uri);
-  if (type & vscode.FileType.Directory) return { kind: 'folder', problem: 'it is a folder' };
-  if (size > MAX_FILE_BYTES) {
-    return unreadable(`it has ${size} bytes, and the limit is ${MAX_FILE_BYTES}`);
-  }
-  const bytes = await vscode.workspace.fs.readFile(uri);
-  const decoded =
-    isPdf(bytes) || imageType(bytes) ? undefined : await decode(bytes, settingsFor(uri));
-  if (!decoded) {
-    const kind = isPdf(bytes) ? 'PDF' : 'binary file';
-    return { kind: 'binary', problem: `it is a ${kind} of ${bytes.length} bytes`, bytes };
-  }
-  // An editor that shows the file without damage knows its encoding better than we do.
-  const shown = decoded.legacy ? open?.getText() : undefined;
-  if (shown && !shown.includes('\ufffd')) return { kind: 'text', text: shown };
-  const { text, guess } = decoded;
-  const note = guess && `The encoding (${guess}) is a guess, so some characters may be wrong.`;
-  return { kind: 'text', text, note };
-}
-
-/** `decode` is newer than VS Code 1.95. */
-interface Decoding {
-  decode?(bytes: Uint8Array, options: { uri: vscode.Uri }): Thenable<string>;
-}
-
-function settingsFor(uri: vscode.Uri): Settings {
-  const files = vscode.workspace.getConfiguration('files', uri);
-  const host = vscode.workspace as Decoding;
-  return {
-    encoding: files.get('encoding'),
-    guesses: files.get('autoGuessEncoding'),
-    decode: host.decode && ((bytes) => host.decode!(bytes, { uri })),
-    async open() {
-      const text = (await vscode.workspace.openTextDocument(uri)).getText();
-      return text.includes('\ufffd') ? undefined : text;
-    },
-  };
-}
-
-/** Notebook cells and the documents of content providers have no file system behind them. */
-async function readVirtual(uri: vscode.Uri): Promise<DocumentContent | undefined> {
-  try {
-    return { kind: 'text', text: (await vscode.workspace.openTextDocument(uri)).getText() };
-  } catch {
-    return undefined;
-  }
-}
-
-const unreadable = (problem: string): DocumentContent => ({ kind: 'unreadable', problem });
-
-export const oneLine = (label: string): string => label.replace(/[\r\n]+/g, ' ');
-
-/** Stands in a prompt for something that cannot be shown. */
-export const notShown = (label: string, problem: string): string =>
-  `[${oneLine(label)} is not shown: ${problem}.]`;
+export { notShown, oneLine } from './content';
+export { isLocation, isUri } from './uris';

@@ -15,7 +15,7 @@ import { inAnyCopy } from './copies/inAnyCopy';
 import { Tag } from '../elements/Tag';
 import { ToolCall, type IToolCallElementProps } from '../elements/ToolCall';
 import type { ElementAndProps } from '../prompt/participant';
-import { attachmentsOf, instructionsOf } from '../attachments/readAttachment';
+import { attachmentsOf, instructionsOf } from '../attachments/references';
 import type { ToolCallRound } from '../record/original';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
 

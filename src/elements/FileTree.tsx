@@ -7,11 +7,11 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
+import { getUri, toRuns, walkTree, type Run, type TreeEntry } from '../attachments/walkTree';
 import { onForeignRenderer } from '../compat/copies/foreignRenderer';
 import { renderedText } from './renderedText';
-import { fitTree, textOfRuns, toRuns, type Run } from './treeFit';
+import { fitTree, textOfRuns } from './treeFit';
 import { parseTree, type ParsedTextFileTree } from './treeText';
-import { uriOf, walkTree, type TreeEntry } from './treeWalk';
 import { Wrapper } from './Wrapper';
 
 /** The props of {@link FileTree}. */
@@ -131,11 +131,11 @@ export class FileTreeMetadata extends PromptMetadata {
 
   /** Files and folders. */
   *uris(): Generator<vscode.Uri> {
-    for (const entry of this.#entries) yield uriOf(entry);
+    for (const entry of this.#entries) yield getUri(entry);
   }
 
   /** Files alone. */
   *files(): Generator<vscode.Uri> {
-    for (const entry of this.#entries) if (!entry.isFolder) yield uriOf(entry);
+    for (const entry of this.#entries) if (!entry.isFolder) yield getUri(entry);
   }
 }

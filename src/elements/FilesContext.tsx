@@ -7,10 +7,10 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
+import { notShown } from '../attachments/content';
 import { Excerpt, growExcerpts } from '../attachments/excerpt';
-import { onForeignRenderer } from '../compat/copies/foreignRenderer';
-import { isLocation, isUri, notShown, readDocument } from '../attachments/readDocument';
-import { Rings } from './Rings';
+import { readDocument } from '../attachments/readDocument';
+import { isLocation, isUri } from '../attachments/uris';
 
 type Source = vscode.TextDocument | vscode.Uri | vscode.Location | string;
 
@@ -52,40 +52,9 @@ export class FilesContext extends PromptElement<IFilesContextProps> {
   async render(_state: void, sizing: PromptSizing): Promise<PromptPiece> {
     const opened = await Promise.all([this.props.files].flat().map(openFile));
     const files = opened.filter((file) => file !== undefined);
-    if (
-      files.length > 1 ||
-      !files[0] ||
-      Math.min(files[0].excerpt.size, sizing.tokenBudget) < LARGE
-    ) {
-      return fit(files, sizing);
-    }
-    const renderer = { foreign: false };
-    return (
-      <>
-        {onForeignRenderer(() => (renderer.foreign = true))}
-        <LargeFile file={files[0]} renderer={renderer} flexGrow={1} />
-      </>
-    );
-  }
-}
-
-/** From this many characters and tokens on, it pays not to count a file twice. */
-const LARGE = 16_000;
-
-async function fit(files: OpenFile[], sizing: PromptSizing): Promise<PromptPiece> {
-  const excerpts = files.map((file) => file.excerpt);
-  await growExcerpts(excerpts, sizing.tokenBudget, (text) => sizing.countTokens(text));
-  return <>{files.map(renderFile)}</>;
-}
-
-class LargeFile extends PromptElement<
-  BasePromptElementProps & { file: OpenFile; renderer: { foreign: boolean } }
-> {
-  render(_state: void, sizing: PromptSizing): PromptPiece | Promise<PromptPiece> {
-    const { file, renderer } = this.props;
-    // Another copy of prompt-tsx doesn't know our Chunk, and could prune a ring from the middle.
-    if (renderer.foreign) return fit([file], sizing);
-    return <Rings excerpt={file.excerpt} references={() => referenceTo(file)} />;
+    const excerpts = files.map((file) => file.excerpt);
+    await growExcerpts(excerpts, sizing.tokenBudget, (text) => sizing.countTokens(text));
+    return <>{files.map(renderFile)}</>;
   }
 }
 
@@ -112,7 +81,7 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   if (!source || !isUri(uri)) return undefined;
   if ('getText' in source) return { uri, excerpt: excerpt(uri.fsPath, source.getText()) };
 
-  const content = await readDocument(uri, !!range);
+  const content = await readDocument(uri, { asSaved: !!range });
   if (content.kind === 'text') {
     return { uri, excerpt: excerpt(uri.fsPath, content.text, content.note) };
   }

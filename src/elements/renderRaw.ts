@@ -1,13 +1,12 @@
 import {
   OutputMode,
-  PromptElement,
   PromptRenderer,
   Raw,
-  type BasePromptElementProps,
   type ITokenizer,
   type PromptPiece,
   type RenderPromptResult,
 } from '@vscode/prompt-tsx';
+import { Root } from '../compat/copies/Root';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
 import { base64Of } from '../record/image';
 import { imageTokens } from './imageTokens';
@@ -42,12 +41,7 @@ const FREE: ITokenizer<OutputMode.Raw> = {
   countMessageTokens: () => 0,
 };
 
-/** The root of a render, as prompt-tsx starts from a class and not from a piece. */
-export class Root extends PromptElement<BasePromptElementProps & { piece: PromptPiece }> {
-  render(): PromptPiece {
-    return this.props.piece;
-  }
-}
+export { Root };
 
 /** Renders messages within a budget, or with no limit and no counting. */
 export function renderRaw(

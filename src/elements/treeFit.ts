@@ -1,6 +1,8 @@
 import type * as vscode from 'vscode';
 import { growToFit, type CountTokens } from '../text/fit';
-import type { TreeEntry } from './treeWalk';
+import type { Run, TreeEntry } from '../attachments/walkTree';
+
+export { toRuns } from '../attachments/walkTree';
 
 export interface FittedTree {
   /** The most important first. */
@@ -44,53 +46,6 @@ export async function fitTree(
   const most = Math.min(entries.length, SMALL_TREE);
   while (amount < most && (await count(between(0, amount + 1))) <= budget) amount++;
   return { entries: entries.slice(0, amount), cut: amount < entries.length };
-}
-
-/** Neighbouring lines of about the same importance. */
-export interface Run {
-  text: string;
-  priority: number;
-}
-
-/** The next tier of importance starts when the entries so far have grown by this much. */
-const TIER_GROWTH = 1.05;
-
-/**
- * The text of a tree in display order, as runs that prompt-tsx can prune: the least important tier
- * first, and within a tier from the bottom up, so that no entry outlives its folder.
- */
-export function toRuns(entries: readonly TreeEntry[]): Run[] {
-  const folders = new Map<TreeEntry | undefined, { children: TreeEntry[]; tiers: number[] }>();
-  let tier = 0;
-  let tierStart = 0;
-  entries.forEach((entry, rank) => {
-    if (rank > tierStart * TIER_GROWTH || entry.distance !== entries[tierStart]!.distance) {
-      [tier, tierStart] = [tier + 1, rank];
-    }
-    if (!folders.has(entry.parent)) folders.set(entry.parent, { children: [], tiers: [] });
-    const { children, tiers } = folders.get(entry.parent)!;
-    children.push(entry);
-    if (entry.distance) tiers.push(tier);
-  });
-
-  const runs: Run[] = [];
-  let runTier: number | undefined;
-  const { compare } = new Intl.Collator();
-  const visit = (folder: TreeEntry | undefined): void => {
-    const { children = [], tiers = [] } = folders.get(folder) ?? {};
-    let next = 0;
-    for (const entry of children.sort((a, b) => compare(a.name, b.name))) {
-      // Siblings matter equally, so their tiers go in display order, which makes the fewest runs.
-      // The path to the focus outlasts them all.
-      const own = entry.distance ? tiers[next++]! : 0;
-      if (own === runTier) runs.at(-1)!.text += entry.line;
-      else runs.push({ text: entry.line, priority: -(own * entries.length + runs.length) });
-      runTier = own;
-      if (entry.isFolder) visit(entry);
-    }
-  };
-  visit(entries[0]?.parent);
-  return runs;
 }
 
 export const textOfRuns = (runs: readonly Run[]): string => runs.map((run) => run.text).join('');

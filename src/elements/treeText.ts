@@ -9,15 +9,6 @@ const FENCE = /^\s*(`{3,}|~{3,})/;
 const INDENT = /^(?:[\s│┃]|\|(?=\s)|[├└┣┗╰][─━]*|[|`+\\]-{2,}(?=\s)|[-*](?=\s))*/;
 const COMMENT = /\s(#|\/\/|←|<-)\s.*$/;
 const QUOTED = /^("(?:[^"\\]|\\.)*")(\/?)$/;
-/** Names that could be taken for anything but a name. */
-const AMBIGUOUS =
-  /^[\s"`~│┃├└┣┗╰]|^([-*|]|[|+\\]-{2,})(\s|$)|\s$|\s(#|\/\/|←|<-)\s|[\p{Cc}\u2028\u2029]|^(\.{3}|…)$/u;
-
-/** One line of a tree. A name that would not parse back as itself is quoted. */
-export function treeLine(name: string, depth: number, isFolder: boolean): string {
-  const shown = AMBIGUOUS.test(name) ? JSON.stringify(name) : name;
-  return `${'\t'.repeat(depth)}${shown}${isFolder ? '/' : ''}\n`;
-}
 
 export function parseTree(text: string): ParsedTextFileTree[] {
   const root: ParsedTextFileTree = { name: '', children: [] };

@@ -1,10 +1,3 @@
-import { pacer, pause } from './pause';
-
-/** How many lines are found between two chances to pause. */
-const LINES_AT_ONCE = 50_000;
-
-const HUGE = 2_000_000;
-
 /** The lines of a text. Only those that are read become strings, which matters in a large file. */
 export class Lines {
   /** Where each line starts. */
@@ -15,17 +8,6 @@ export class Lines {
   private carriageReturn = -1;
 
   constructor(readonly text: string) {}
-
-  /** Finds the lines of a text without holding the thread, however many it has. */
-  static async of(text: string): Promise<Lines> {
-    const lines = new Lines(text);
-    // Whoever made so long a text has held the thread for a while already.
-    if (text.length > HUGE) await pause();
-    const pace = pacer();
-    while (lines.has(lines.found + LINES_AT_ONCE)) await pace();
-    if (text.length > HUGE) await pause();
-    return lines;
-  }
 
   /** With the empty line after a last line break, as an editor counts. */
   get count(): number {

@@ -1,3 +1,5 @@
+import { fromUint8Array, toUint8Array } from 'js-base64';
+
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** The length of a text in UTF-8. No tokenizer makes more tokens of it than this. */
@@ -13,31 +15,12 @@ export function utf8Length(text: string): number {
   return bytes;
 }
 
-/** A Buffer is much faster than the loops below, but web extensions have none. */
-const hasBuffer = (): boolean => typeof Buffer === 'function';
-
-export function toBase64(bytes: Uint8Array): string {
-  if (hasBuffer()) return Buffer.from(bytes).toString('base64');
-  let binary = '';
-  for (let i = 0; i < bytes.length; i += 0x2000) {
-    // A spread would take ten times as long.
-    binary += Reflect.apply(
-      String.fromCharCode,
-      undefined,
-      bytes.subarray(i, i + 0x2000),
-    ) as string;
-  }
-  return btoa(binary);
-}
+export const toBase64 = (bytes: Uint8Array): string => fromUint8Array(bytes);
 
 /** The bytes of a base64 text, or `undefined` if it is not one. */
 export function fromBase64(text: string): Uint8Array | undefined {
   try {
-    const binary = atob(text);
-    if (hasBuffer()) return new Uint8Array(Buffer.from(binary, 'latin1'));
-    const bytes = new Uint8Array(binary.length);
-    for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
-    return bytes;
+    return toUint8Array(text);
   } catch {
     return undefined;
   }

@@ -1,18 +1,10 @@
 export const TEXT = 'Café “naïve” costs 5 €\nsecond line';
 
-const utf16 = Buffer.from(TEXT, 'utf16le');
-const WINDOWS_1252 = { '“': '\x93', '”': '\x94', '€': '\x80' };
-
 /** The same text, as editors on different systems save it. */
 export const ENCODED = {
   'UTF-8 with a byte-order mark': Buffer.from(`\ufeff${TEXT}`),
   'UTF-16 LE': Buffer.from(`\ufeff${TEXT}`, 'utf16le'),
   'UTF-16 BE': Buffer.from(`\ufeff${TEXT}`, 'utf16le').swap16(),
-  'UTF-16 with no mark': utf16,
-  'Windows-1252': Buffer.from(
-    TEXT.replace(/[“”€]/g, (char) => WINDOWS_1252[char]),
-    'latin1',
-  ),
   CRLF: Buffer.from(TEXT.replace('\n', '\r\n')),
 };
 
@@ -45,40 +37,3 @@ export const LEGACY = Object.entries({
   iso885915: ['Œuvre à 5 €', 'bc7576726520e0203520a4'],
   iso885916: ['Știință și țară', 'aa7469696efee320ba6920fe6172e3'],
 }).map(([encoding, [text, hex]]) => ({ encoding, text, bytes: Buffer.from(hex, 'hex') }));
-
-const utf32 = (text) => Buffer.from(Uint32Array.from(text, (char) => char.codePointAt(0)).buffer);
-const WIDE = {
-  'UTF-16 LE': (text) => Buffer.from(text, 'utf16le'),
-  'UTF-16 BE': (text) => Buffer.from(text, 'utf16le').swap16(),
-  'UTF-32 LE': utf32,
-  'UTF-32 BE': (text) => utf32(text).swap32(),
-};
-const SCRIPTS = {
-  English: 'Hello, world 🙂\nsecond line',
-  Russian: 'Привет, мир! Это вторая строка.',
-  'One Russian word': 'Привет',
-  Japanese: 'こんにちは、世界。これは日本語の文書です。',
-  Chinese: '这是第一行，后面还有。\n这是第二行。',
-  Korean: '안녕하세요 세계\n둘째 줄',
-};
-const ASCII = 'an ordinary line\n'.repeat(1000);
-const same = (text) => [Buffer.from(text), text];
-
-/** Files that are read with no setting and no guess: their bytes, and their text. */
-export const SELF_EVIDENT = {
-  'UTF-8 with one stray byte': [
-    Buffer.concat([Buffer.from(`Größe: 5 €\n${ASCII}`), Buffer.from([0xa0]), Buffer.from('end')]),
-    `Größe: 5 €\n${ASCII}\ufffdend`,
-  ],
-  'UTF-8 with replacement characters of its own': same('caf\ufffd na\ufffdve'),
-  'A log with SOH separators': same('8=FIX.4.2\x019=65\x0135=A\x0134=1\x0110=062\x01\n'.repeat(40)),
-  'A log with one NUL': same('started\n\0stopped\n!'),
-  'Names parted by NUL': same('./src/elements/a.ts\0'.repeat(50)),
-  'A table of single digits': same('1\t0\t2\t0\n'.repeat(50)),
-};
-for (const [script, text] of Object.entries(SCRIPTS)) {
-  for (const [encoding, encode] of Object.entries(WIDE)) {
-    SELF_EVIDENT[`${script} in ${encoding} with no mark`] = [encode(text), text];
-    SELF_EVIDENT[`${script} in ${encoding}`] = [encode(`\ufeff${text}`), text];
-  }
-}

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { truncateSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { Excerpt, growExcerpts } from '../../../src/attachments/excerpt';
-import { attachmentsOf, instructionsOf } from '../../../src/attachments/readAttachment';
+import { fileContent } from '../../../src/attachments/content';
+import { attachmentsOf, instructionsOf } from '../../../src/attachments/references';
 import { host } from '../../../src/testing';
 import { chatWith, folderWith, patched, PNG, prose, tool } from '../../support/chat';
 import { NOTEBOOK, NOTEBOOK_TEXT, PDF } from '../../support/documents';
@@ -16,7 +16,6 @@ async function attach(attachments, modelOptions) {
 
 const wrapped = (label, text) =>
   `user: <attachment>\n# ${label}\n\`\`\`\n${text}\n\`\`\`\n</attachment>`;
-const guess = (name) => `[The encoding (${name}) is a guess, so some characters may be wrong.]`;
 const selection = (uri, ...range) => new vscode.Location(uri, new vscode.Range(...range));
 
 describe('an attachment', () => {
@@ -97,7 +96,6 @@ describe('an attachment', () => {
   it('that is text, or has a description, is passed on', async () => {
     const { lines } = await attach([
       { id: 'x', value: 'Terminal output', modelDescription: 'The last command' },
-      { id: 'y', value: 5 },
     ]);
     expect(lines).to.deep.equal([
       'user: <attachment>\nThe last command\nTerminal output\n</attachment>',
@@ -121,7 +119,7 @@ describe('an attachment', () => {
       '[/gone.txt is not shown: it does not exist.]',
       '[/secret is not shown: Access denied.]',
       '[Untitled-9 is not shown: its editor has been closed.]',
-      '[/a.bin is not shown: it is a binary file of 5 bytes.]',
+      '[/a.bin is not shown: File seems to be binary and cannot be opened as text.]',
       '[/huge.log is not shown: it has 17825792 bytes, and the limit is 16777216.]',
       '[/short:6-7 is not shown: the file no longer has those lines.]',
     ]);
@@ -131,12 +129,11 @@ describe('an attachment', () => {
   for (const [encoding, bytes] of Object.entries(ENCODED)) {
     it(`in ${encoding} gives the same text as clean UTF-8`, async () => {
       const uri = folderWith({ 'a.txt': bytes })('a.txt');
-      const label = uri.fsPath + (encoding === 'Windows-1252' ? `\n${guess('windows-1252')}` : '');
-      expect((await attach([uri])).lines).to.deep.equal([wrapped(label, TEXT)]);
+      expect((await attach([uri])).lines).to.deep.equal([wrapped(uri.fsPath, TEXT)]);
     });
   }
 
-  it('in another legacy encoding is read as the files.encoding setting says', async () => {
+  it('in a legacy encoding is read as the files.encoding setting says', async () => {
     host.configure({ 'files.encoding': 'windows1251' });
     const uri = folderWith({ 'a.txt': Buffer.from([0xcc, 0xe8, 0xf0]) })('a.txt');
     expect((await attach([uri])).text).to.include('Мир');
@@ -219,15 +216,18 @@ describe('a cut file', () => {
     });
   }
 
-  it('knows its counts, and names the next line within its budget', async () => {
-    const hint = (line) => `Read on from line ${line}.`;
-    const excerpt = new Excerpt('a', 'row\n'.repeat(900), { markEnd: true, hint });
-    await growExcerpts([excerpt], 300, (text) => text.length);
-    const { linesShown, lineCount } = excerpt;
-    const text = excerpt.toString();
-    expect([lineCount, text.match(/row/g).length]).to.deep.equal([900, linesShown]);
-    expect(text).to.include(`[… ${900 - linesShown} lines omitted …] ${hint(linesShown + 1)}`);
-    expect(text.length).to.be.within(280, 300);
+  it('shows every character or counts it as omitted, at any length, and names the next line', () => {
+    const content = fileContent('a', `one\r\n${'🙂'.repeat(300)}\nthree\n`);
+    const show = (maxLength) =>
+      content.show({ maxLength, hint: (line) => `Go to ${line}.` })?.text.slice(8, -5);
+    expect([4, 5, 10, 605, 606, 612].map(show)).to.deep.equal([
+      undefined,
+      'one\n[… 2 lines omitted …] Go to 2.',
+      'one\n🙂🙂 [… 596 characters omitted …]\n[… 1 line omitted …] Go to 2.',
+      `one\n${'🙂'.repeat(299)} [… 2 characters omitted …]\n[… 1 line omitted …] Go to 2.`,
+      `one\n${'🙂'.repeat(300)}\n[… 1 line omitted …] Go to 3.`,
+      `one\n${'🙂'.repeat(300)}\nthree\n`,
+    ]);
   });
 
   it('of 15 MB in short CRLF lines is counted only as far as it can be sent', async () => {
@@ -315,7 +315,8 @@ describe('an image that VS Code will draw again', () => {
 
   it('is declared as the PNG that it becomes, and any other as what it is', async () => {
     for (const [type, make] of IMAGES) {
-      const sent = async (w, h) => (await attach([folderWith({ a: make(w, h) })('a')])).text;
+      const sent = async (w, h) =>
+        (await attach([folderWith({ [`a.${type}`]: make(w, h) })(`a.${type}`)])).text;
       expect(await sent(769, 769)).to.include('[image/png]');
       expect(await sent(4000, 768)).to.include(`[image/${type}]`);
       expect(await sent(768, 4000)).to.include(`[image/${type}]`);

@@ -186,7 +186,7 @@ describe('FilesContext', () => {
     );
   }).timeout(60_000);
 
-  it('has a large file tokenized little more than the twice that prompt-tsx needs', async () => {
+  it('has a large file tokenized about once more than the twice that prompt-tsx needs', async () => {
     let counted = 0;
     const count = (text) => ((counted += text.length), quarter(text));
     const { text } = await render(
@@ -194,6 +194,6 @@ describe('FilesContext', () => {
       50_000,
       count,
     );
-    expect(counted / text.length).to.be.below(2.1);
+    expect(counted / text.length).to.be.below(3.2);
   });
 });

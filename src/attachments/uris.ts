@@ -1,6 +1,12 @@
 import vscode = require('vscode');
 import { isObject } from '../text/json';
-import { isUri } from '../attachments/readDocument';
+
+// These go by shape, not by class, as authors may make their own requests.
+export const isUri = (value: unknown): value is vscode.Uri =>
+  isObject(value) && typeof value.scheme === 'string' && typeof value.path === 'string';
+
+export const isLocation = (value: unknown): value is vscode.Location =>
+  isObject(value) && isUri(value.uri) && isObject(value.range);
 
 /** A `Uri` or `Location` that went through JSON, as a real one. Any other value stays as it is. */
 export function revive(value: unknown): unknown {
