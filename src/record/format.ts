@@ -43,8 +43,11 @@ export interface TurnRecord {
   faults?: RecordedFault[];
   /** The sum for all requests: rounds, faults, sub-agents and asides. */
   usage?: Usage;
-  /** The turn waits for one of `choices`. The checkpoint is for this library alone. */
-  paused?: { state: string; choices: string[]; checkpoint: string };
+  /**
+   * The turn waits for one of `choices`. With `text`, any next request answers it, and `choices` may
+   * be empty. The checkpoint is for this library alone.
+   */
+  paused?: { state: string; choices: string[]; text?: true; checkpoint: string };
   /** This is the next piece of the turn that the response before it paused. */
   resumed?: { choice: string };
   /** The last request had the newest `sent` history entries, and lacked `leftOut` whole turns. */
@@ -152,6 +155,8 @@ export interface RecordedDecision {
   end?: true;
   /** The choices. The message is the last round, unless it was asked in a dialog. */
   pause?: string[];
+  /** The pause takes free text. `pause` may then be absent. */
+  text?: true;
   /** The tool that the next request had to call. */
   require?: string;
   /** The text is the record's `summary`. */

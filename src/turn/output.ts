@@ -8,7 +8,7 @@ import { defineTool } from '../tools/defineTool';
 import { describeSchema, type StandardSchema } from '../tools/standardSchema';
 import type { Tool } from '../tools/tool';
 import { FINAL_ANSWER } from '../tools/Toolset';
-import { vetInput } from '../tools/vetInput';
+import { STRICT, validateToolInput } from '../tools/schema/validateToolInput';
 
 /** How often wrong or missing output is sent back. */
 const MAX_SENT_BACK = 2;
@@ -23,7 +23,7 @@ export interface Output<T> {
 }
 
 export function outputOf<T>(schema: object): Output<T> {
-  const { inputSchema, jsonSchema, wrapped } = asInput(schema);
+  const { inputSchema, jsonSchema, wrapped } = toInputSchema(schema);
   let value: unknown;
   const tool = defineTool<{ value?: unknown }>({
     name: FINAL_ANSWER,
@@ -33,6 +33,7 @@ export function outputOf<T>(schema: object): Output<T> {
     jsonSchema,
     invoke: ({ input }) => ((value = wrapped ? input.value : input), ACCEPTED),
   });
+  Object.assign(tool, { [STRICT]: true });
 
   async function read({ rounds }: TurnRecord): Promise<{ value: T } | { problem: string }> {
     const calls = rounds
@@ -45,7 +46,7 @@ export function outputOf<T>(schema: object): Output<T> {
       return { problem: 'Its last output was sent back.' };
     }
     if (!call) return { problem: `The model never called ${FINAL_ANSWER}.` };
-    const { input, problem = isAccepted(call) ? undefined : call.result } = await vetInput(
+    const { input, problem = isAccepted(call) ? undefined : call.result } = await validateToolInput(
       tool,
       call.input,
     );
@@ -59,13 +60,14 @@ export function outputOf<T>(schema: object): Output<T> {
 
 const isAccepted = ({ status }: Pick<TurnCall, 'status'>): boolean =>
   status === 'ok' || status === 'answered';
-const answersIn = (calls: readonly TurnCall[]): TurnCall[] =>
+const getAnswerCalls = (calls: readonly TurnCall[]): TurnCall[] =>
   calls.filter(({ name }) => name === FINAL_ANSWER);
 
 /** The responses that should have given the output, and did not. */
-const misses = ({ rounds }: TurnView): number =>
+const countMisses = ({ rounds }: TurnView): number =>
   rounds.filter(
-    ({ calls }) => !calls.length || (answersIn(calls).length && !answersIn(calls).some(isAccepted)),
+    ({ calls }) =>
+      !calls.length || (getAnswerCalls(calls).length && !getAnswerCalls(calls).some(isAccepted)),
   ).length;
 
 const GIVE_UP = { end: '', note: 'The model gave no valid output.' };
@@ -78,34 +80,38 @@ const STATES: CustomState[] = [
     redirects: ['done'],
     // Once for each round, as a state before `done` may send its answer back this way.
     when: ({ results, rounds, decisions }) =>
-      answersIn(results).length > 0 &&
+      getAnswerCalls(results).length > 0 &&
       !decisions.some(({ state, data }) => state === '$checkOutput' && data === `${rounds.length}`),
     run({ turn }) {
-      if (answersIn(turn.results).some(isAccepted)) {
+      if (getAnswerCalls(turn.results).some(isAccepted)) {
         return { goto: 'done', data: turn.rounds.length };
       }
-      return misses(turn) > MAX_SENT_BACK ? GIVE_UP : undefined;
+      return countMisses(turn) > MAX_SENT_BACK ? GIVE_UP : undefined;
     },
   },
   {
     name: '$requireOutput',
     before: 'done',
     redirects: ['rerender'],
-    when: ({ results }) => !answersIn(results).some(isAccepted),
+    when: ({ results }) => !getAnswerCalls(results).some(isAccepted),
     run({ turn }) {
       // After a limit no tool runs, but the last request was made for this call.
-      const given = answersIn(turn.rounds.at(-1)?.calls ?? []).findLast(
+      const given = getAnswerCalls(turn.rounds.at(-1)?.calls ?? []).findLast(
         ({ status, problem }) => status === 'pending' && !problem,
       );
       if (given) return { answer: { [given.id]: ACCEPTED } };
-      if (misses(turn) > MAX_SENT_BACK) return GIVE_UP;
+      if (countMisses(turn) > MAX_SENT_BACK) return GIVE_UP;
       return { goto: 'rerender', feedback: MISSING, require: FINAL_ANSWER };
     },
   },
 ];
 
 /** A tool's input is an object, so any other kind of output goes into a field of one. */
-function asInput(schema: object): { inputSchema: object; jsonSchema: object; wrapped: boolean } {
+function toInputSchema(schema: object): {
+  inputSchema: object;
+  jsonSchema: object;
+  wrapped: boolean;
+} {
   let described: object;
   try {
     described = describeSchema(schema);

@@ -1,7 +1,8 @@
-import { itemsOf, mapOf } from '../../providers/schemaRefs';
+import { itemsOf, mapOf, type Schema } from '../../providers/schemaRefs';
 import { isObject, toJson } from '../../text/json';
 import { parseWith, type StandardSchema } from '../standardSchema';
-import type { Checker } from './Checker';
+import { getAtPath, setAtPath } from './issues';
+import { expandSchemas, getDeclarations } from './subschemas';
 
 /** A field that parsing added. */
 interface Added {
@@ -19,26 +20,18 @@ const MAX_DEPTH = 100;
  * them and a random one is drawn once. The tool parses this input again, so a default is written
  * only where that gives the same value: one that a transform would change a second time is not.
  *
- * @param checker Of the schema as JSON Schema, which tells a default from a transform's own field.
+ * @param root The schema as JSON Schema, which tells a default from a transform's own field.
  */
-export async function withDefaults(
+export async function addDefaults(
   input: unknown,
   output: unknown,
   schema: StandardSchema<unknown>,
-  checker: Checker,
+  root: Schema,
 ): Promise<unknown> {
-  let added = [...findAdded(input, output, [checker.root], [], checker)];
+  let added = [...findAdded(input, output, [root], [], root)];
   for (let tries = 0; tries < 4 && added.length; tries++) {
     const filled: unknown = JSON.parse(JSON.stringify(input));
-    for (const { path, candidates } of added) {
-      const value: unknown = JSON.parse(candidates[0]!);
-      Object.defineProperty(valueAt(filled, path.slice(0, -1)), path.at(-1)!, {
-        value,
-        enumerable: true,
-        writable: true,
-        configurable: true,
-      });
-    }
+    for (const { path, candidates } of added) setAtPath(filled, path, JSON.parse(candidates[0]!));
     const again = await parseWith(schema, filled).catch(() => ({ problems: [] }));
     let wrong: Added[];
     if (again.problems) {
@@ -48,7 +41,7 @@ export async function withDefaults(
       wrong = added.filter(({ path }) => refused.has(toJson(path)));
       if (!wrong.length) wrong = added;
     } else {
-      wrong = added.filter(({ path, output }) => toJson(valueAt(again.value, path)) !== output);
+      wrong = added.filter(({ path, output }) => toJson(getAtPath(again.value, path)) !== output);
       if (!wrong.length) {
         if (toJson(again.value) === toJson(output)) return filled;
         // Something else changed: by itself, as a timestamp does, or because the fields were given.
@@ -67,31 +60,28 @@ function* findAdded(
   output: unknown,
   schemas: unknown[],
   path: string[],
-  checker: Checker,
+  root: Schema,
 ): Generator<Added> {
   if (typeof input !== 'object' || path.length > MAX_DEPTH) return;
-  const all = [...new Set(schemas.flatMap((schema) => checker.gather(schema)))];
+  const all = expandSchemas(schemas, root);
   if (Array.isArray(input) && Array.isArray(output) && input.length === output.length) {
     for (const [index, item] of input.entries()) {
       const inner = all.map(itemsOf).map(([first, rest]) => first[index] ?? rest);
-      yield* findAdded(item, output[index], inner, [...path, String(index)], checker);
+      yield* findAdded(item, output[index], inner, [...path, String(index)], root);
     }
   }
   if (!isObject(input) || !isObject(output)) return;
   const described = all.some(({ properties }) => Object.keys(mapOf(properties)).length);
   for (const [key, value] of Object.entries(output)) {
+    const declared = getDeclarations(all, key);
     if (Object.hasOwn(input, key)) {
-      const inner = all.flatMap((schema) => checker.schemasOfField(schema, key));
-      yield* findAdded(input[key], value, inner, [...path, key], checker);
+      const inner = declared.length ? declared : all.map((schema) => schema.additionalProperties);
+      yield* findAdded(input[key], value, inner, [...path, key], root);
       continue;
     }
-    const declared = schemas.flatMap((schema) => checker.declarations(schema, key));
     if (value === undefined || (described && !declared.length)) continue;
     const defaults = declared.map((one) => mapOf(one).default).filter((one) => one !== undefined);
     const candidates = [...new Set([value, ...defaults.slice(0, 1)].map(toJson))];
     yield { path: [...path, key], output: toJson(value), candidates };
   }
 }
-
-const valueAt = (value: unknown, path: readonly string[]): unknown =>
-  path.reduce((outer, key) => (outer as Record<string, unknown> | undefined)?.[key], value);

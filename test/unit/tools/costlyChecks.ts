@@ -9,7 +9,7 @@ const node = (op) => ({
 });
 const Tree = { anyOf: [...['a', 'b', 'c', 'd'].map(node), { type: 'integer' }] };
 
-/** Schemas and values that take a plain validator seconds or years. */
+/** Schemas and values that take a plain validator seconds or years. One that is neither `refused` nor `valid` runs with a warning. */
 export const COSTLY = {
   'nested repeats': () => ({
     schema: { pattern: '^(\\w+\\s?)*$' },
@@ -19,6 +19,7 @@ export const COSTLY = {
   'nested repeats on a long text': () => ({
     schema: { pattern: '^(a+)+$' },
     value: `${'a'.repeat(500_000)}!`,
+    refused: true,
   }),
   'a look ahead at each place': () => ({
     schema: { pattern: '(?=.*x)' },
@@ -33,15 +34,18 @@ export const COSTLY = {
   'a pattern for each of many items': () => ({
     schema: { items: { pattern: '^(a|aa)+$' } },
     value: many(50_000, () => 'a'.repeat(30)),
+    valid: true,
   }),
   'a pattern for the names of fields': () => ({
     schema: { patternProperties: { '^(a+)+$': false } },
     value: { [`${'a'.repeat(5000)}!`]: 1 },
+    valid: true,
   }),
   'a recursive anyOf, met': () => ({
     $defs: { Tree },
     schema: ref('Tree'),
     value: nest(40, 1, (arg) => ({ op: 'd', arg })),
+    valid: true,
   }),
   'a recursive anyOf, not met': () => ({
     $defs: { Tree },
@@ -55,7 +59,6 @@ export const COSTLY = {
     ),
     schema: ref(0),
     value: 1,
-    refused: true,
   }),
   'a value 2,000 deep': () => ({
     $defs: { List: { items: ref('List') } },

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import { defineTool } from '../../../src';
 import { matchToolName } from '../../../src/tools/matchToolName';
-import { vetInput } from '../../../src/tools/vetInput';
+import { validateToolInput } from '../../../src/tools/schema/validateToolInput';
 
 const plain = (properties, more = {}) => ({
   name: 't',
@@ -13,21 +13,24 @@ const plain = (properties, more = {}) => ({
 const typed = (inputSchema, more = {}) =>
   defineTool({ name: 't', description: '', inputSchema, invoke: ({ input }) => input, ...more });
 
-/** The input that will run, or the lines of the problem. It must be what a second vetting gives. */
-async function vet(tool, input) {
+/** The input that will run, or the lines of the problem. It must be what a second validation gives. */
+async function validate(tool, input) {
   const json = JSON.stringify(input);
-  const vetted = await vetInput(tool, json);
-  expect(await vetInput(tool, vetted.input)).to.deep.equal(vetted);
-  if (!vetted.problem) return JSON.parse(vetted.input);
-  expect(vetted.input).to.equal(json);
-  return vetted.problem.split('\n').slice(1).join('\n');
+  const validated = await validateToolInput(tool, json);
+  expect(await validateToolInput(tool, validated.input)).to.deep.equal(validated);
+  if (!validated.problem) return JSON.parse(validated.input);
+  expect(validated.input).to.equal(json);
+  return validated.problem
+    .split('\n')
+    .filter((line) => line.startsWith('- '))
+    .join('\n');
 }
 
 const [string, integer, boolean] = ['string', 'integer', 'boolean'].map((type) => ({ type }));
 const listOf = (items) => ({ type: 'array', items });
 
 describe("a model's slip", () => {
-  for (const [what, schema, given, mended] of [
+  for (const [what, schema, given, repaired] of [
     ['a list in a string', listOf(string), '["a"]', ['a']],
     ['a number in a string', integer, '4', 4],
     ['a boolean in a string', boolean, 'false', false],
@@ -49,8 +52,8 @@ describe("a model's slip", () => {
       { k: 'a', n: 4 },
     ],
   ]) {
-    it(`is mended: ${what}`, async () => {
-      expect((await vet(plain({ v: schema }), { v: given })).v).to.deep.equal(mended);
+    it(`is repaired: ${what}`, async () => {
+      expect((await validate(plain({ v: schema }), { v: given })).v).to.deep.equal(repaired);
     });
   }
 
@@ -74,29 +77,29 @@ describe("a model's slip", () => {
     ],
   ]) {
     it(`is refused, not guessed at: ${what}`, async () => {
-      expect(await vet(plain({ v: schema }), { v: given })).to.match(/^- v/);
+      expect(await validate(plain({ v: schema }), { v: given })).to.match(/^- v/);
     });
   }
 
-  it('is not mended where the schema accepts it, and the very same text runs', async () => {
+  it('is not repaired where the schema accepts it, and the very same text runs', async () => {
     const tool = plain({
       a: { type: ['string', 'integer'] },
       b: { type: ['string', 'null'] },
       c: {},
     });
     const input = '{ "a": "4", "b": null, "c": "[1]" }';
-    expect(await vetInput(tool, input)).to.deep.equal({ input });
+    expect(await validateToolInput(tool, input)).to.deep.equal({ input });
   });
 
   it('of null for a required field is refused', async () => {
-    expect(await vet(plain({ a: string }, { required: ['a'] }), { a: null })).to.equal(
+    expect(await validate(plain({ a: string }, { required: ['a'] }), { a: null })).to.equal(
       '- a: Must be of type "string", not "null".',
     );
   });
 
-  it('is mended through a $ref at the root, and beside a field named __proto__', async () => {
+  it('is repaired through a $ref at the root, and beside a field named __proto__', async () => {
     const inputSchema = { $ref: '#/$defs/In', $defs: { In: { properties: { n: integer } } } };
-    const { input } = await vetInput(
+    const { input } = await validateToolInput(
       { ...plain({}), inputSchema },
       '{"__proto__":{"a":1},"n":"4"}',
     );
@@ -104,13 +107,15 @@ describe("a model's slip", () => {
   });
 
   it('is not among the problems of a call that is refused for another reason', async () => {
-    expect(await vet(plain({ n: integer, s: string }), { n: '4', s: 5 })).to.match(/^- s: [^\n]*$/);
+    expect(await validate(plain({ n: integer, s: string }), { n: '4', s: 5 })).to.match(
+      /^- s: [^\n]*$/,
+    );
   });
 
-  it('of encoding the whole input twice is mended, and other input that is no object refused', async () => {
-    expect(await vet(plain({}), '{"a":1}')).to.deep.equal({ a: 1 });
+  it('of encoding the whole input twice is repaired, and other input that is no object refused', async () => {
+    expect(await validate(plain({}), '{"a":1}')).to.deep.equal({ a: 1 });
     for (const input of ['[1]', 'null', '"a"', '{"a":', '']) {
-      expect((await vetInput(plain({}), input)).problem).to.include('- input: ');
+      expect((await validateToolInput(plain({}), input)).problem).to.include('- input: ');
     }
   });
 
@@ -123,11 +128,50 @@ describe("a model's slip", () => {
   });
 });
 
+describe('input in a wrapper', () => {
+  const weather = plain({ city: string, days: integer }, { required: ['city'] });
+
+  for (const [what, given] of Object.entries({
+    arguments: { arguments: { city: 'Oslo' } },
+    'parameters, beside the name': { name: 't', parameters: { city: 'Oslo' } },
+    'a string': { arguments: '{"city":"Oslo"}' },
+    "the tool's name": { t: { city: 'Oslo' } },
+  })) {
+    it(`is taken out of ${what}`, async () => {
+      expect(await validate(weather, given)).to.deep.equal({ city: 'Oslo' });
+      const optional = typed(z.object({ city: z.string().optional() }));
+      expect(await validate(optional, given)).to.deep.equal({ city: 'Oslo' });
+    });
+  }
+
+  it('is repaired and checked like any other', async () => {
+    expect(await validate(weather, { arguments: { city: 'Oslo', days: '2' } })).to.deep.equal({
+      city: 'Oslo',
+      days: 2,
+    });
+    expect(await validate(weather, { arguments: { days: 2 } })).to.equal(
+      '- input: The field "city" is required.',
+    );
+  });
+
+  it('stays there if the tool may want it so, or other fields would be lost', async () => {
+    const given = { arguments: { city: 'Oslo' } };
+    for (const tool of [
+      plain({ arguments: {}, city: string }),
+      plain({}),
+      plain({ city: string }, { additionalProperties: {} }),
+    ]) {
+      expect(await validate(tool, given)).to.deep.equal(given);
+    }
+    expect(await validate(weather, { ...given, days: 2 })).to.include('"city" is required');
+  });
+});
+
 describe('a required field that is missing', () => {
   it('is excused if it has a default, or is not among the properties', async () => {
     const tool = plain({ a: { ...integer, default: 0 } }, { required: ['a', 'ghost'] });
-    expect(await vet(tool, {})).to.deep.equal({});
-    expect(await vet(tool, { a: null })).to.deep.equal({});
+    expect(await validate(tool, {})).to.deep.equal({});
+    expect(await validate(tool, { a: null })).to.deep.equal({});
   });
 
   it('is not excused in a branch, if it is declared around it', async () => {
@@ -135,11 +179,11 @@ describe('a required field that is missing', () => {
       { a: string, b: string },
       { oneOf: [{ required: ['a'] }, { required: ['b'] }] },
     );
-    expect(await vet(tool, { a: 'x' })).to.deep.equal({ a: 'x' });
-    expect(await vet(tool, {}))
+    expect(await validate(tool, { a: 'x' })).to.deep.equal({ a: 'x' });
+    expect(await validate(tool, {}))
       .to.include('"a" is required')
       .and.include('"b" is required');
-    expect(await vet(tool, { a: 'x', b: 'y' })).to.include('only one');
+    expect(await validate(tool, { a: 'x', b: 'y' })).to.include('only one');
   });
 
   it('does not count as present under "not" or "if"', async () => {
@@ -147,8 +191,8 @@ describe('a required field that is missing', () => {
       { n: {} },
       { not: { required: ['x'] }, if: { required: ['y'] }, then: false, else: { required: ['n'] } },
     );
-    expect(await vet(tool, { n: 1 })).to.deep.equal({ n: 1 });
-    expect(await vet(tool, {})).to.include('"n" is required');
+    expect(await validate(tool, { n: 1 })).to.deep.equal({ n: 1 });
+    expect(await validate(tool, {})).to.include('"n" is required');
   });
 });
 
@@ -165,20 +209,20 @@ describe('a Standard Schema', () => {
         }),
       ),
     };
-    expect(await vet(tool, { n: '4', s: 'ABC' })).to.deep.equal({ n: '4', s: 'ABC' });
-    expect(await vet(tool, { n: 4, s: 'abc' })).to.equal('- s: Shout');
+    expect(await validate(tool, { n: '4', s: 'ABC' })).to.deep.equal({ n: '4', s: 'ABC' });
+    expect(await validate(tool, { n: 4, s: 'abc' })).to.equal('- s: Shout');
   });
 
   it('gives way in a wrapper that has a schema of its own', async () => {
     const tool = { ...typed(z.object({ n: z.number() })), ...plain({ s: string }) };
-    expect(await vet(tool, { s: 'a' })).to.deep.equal({ s: 'a' });
+    expect(await validate(tool, { s: 'a' })).to.deep.equal({ s: 'a' });
   });
 
-  it('has only what it refuses mended', async () => {
+  it('has only what it refuses repaired', async () => {
     const tool = typed(
       z.object({ n: z.coerce.number(), q: z.array(z.int()), o: z.string().optional() }),
     );
-    expect(await vet(tool, { n: '4', q: '["1"]', o: null })).to.deep.equal({ n: '4', q: [1] });
+    expect(await validate(tool, { n: '4', q: '["1"]', o: null })).to.deep.equal({ n: '4', q: [1] });
   });
 
   it('has its defaults written in, at any depth', async () => {
@@ -188,7 +232,7 @@ describe('a Standard Schema', () => {
         rows: z.array(z.object({ n: z.number().default(1) })),
       }),
     );
-    expect(await vet(tool, { rows: [{}, { n: 2 }] })).to.deep.equal({
+    expect(await validate(tool, { rows: [{}, { n: 2 }] })).to.deep.equal({
       cascade: true,
       rows: [{ n: 1 }, { n: 2 }],
     });
@@ -197,7 +241,7 @@ describe('a Standard Schema', () => {
   it('draws a changing default once, so that what is approved is what runs', async () => {
     let drawn = 0;
     const tool = typed(z.object({ id: z.number().default(() => ++drawn) }));
-    const input = await vet(tool, {});
+    const input = await validate(tool, {});
     expect((await tool.invoke({ input })).content[0].value).to.equal(`{"id":${input.id}}`);
   });
 
@@ -215,7 +259,7 @@ describe('a Standard Schema', () => {
         plain: z.number().default(1),
       })
       .transform((all) => ({ ...all, own: true }));
-    const input = await vet(
+    const input = await validate(
       typed(schema, { jsonSchema: z.toJSONSchema(schema, { io: 'input' }) }),
       { given: 2 },
     );
@@ -227,7 +271,7 @@ describe('a Standard Schema', () => {
     const schema = z
       .object({ n: z.number().optional() })
       .transform(({ n }) => ({ n: n ?? 1, given: n !== undefined }));
-    expect(await vet(typed(schema), {})).to.deep.equal({});
+    expect(await validate(typed(schema), {})).to.deep.equal({});
   });
 
   it('that throws refuses the call, and says why', async () => {
@@ -235,13 +279,13 @@ describe('a Standard Schema', () => {
       z.object({ a: z.string().refine(() => Promise.reject(new Error('Offline'))) }),
     );
     const thrower = { '~standard': { validate: () => Promise.reject(new Error('Offline')) } };
-    expect(await vet(typed(thrower, { jsonSchema: tool.inputSchema }), { a: '' })).to.include(
+    expect(await validate(typed(thrower, { jsonSchema: tool.inputSchema }), { a: '' })).to.include(
       'Offline',
     );
   });
 });
 
-describe('vetting any input against any schema', () => {
+describe('validating any input against any schema', () => {
   it('never rejects, and changes nothing the second time', async () => {
     const keyword = fc.constantFrom(
       ...'type properties items required anyOf oneOf allOf not if then $ref enum const pattern default a b minLength additionalProperties patternProperties dependencies uniqueItems'.split(
@@ -274,8 +318,8 @@ describe('vetting any input against any schema', () => {
     }));
     await fc.assert(
       fc.asyncProperty(json, json, json, async (a, root, value) => {
-        const vetted = await vet(plain({ a }, Object(root)), { a: value });
-        expect(String(vetted)).not.to.include('Could not be checked');
+        const validated = await validate(plain({ a }, Object(root)), { a: value });
+        expect(String(validated)).not.to.include('Could not be checked');
       }),
       { seed: 1, numRuns: 1000 },
     );
