@@ -1,0 +1,146 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { InputData, TurnData } from '../protocol';
+import { focusInput, format, Icon, IconButton, ItemLabel, useSetup } from './controls';
+import { host, listen } from './host';
+
+/** The input box, with its attachments, the completion of commands, and the model picker. */
+export function Input({ input, last }: { input: InputData; last: TurnData | undefined }) {
+  const { strings, commands } = useSetup();
+  const [text, setText] = useState(host.getState()?.draft ?? '');
+  // The selected completion, or -1 once Escape has closed the list.
+  const [selected, select] = useState(0);
+  const running = last?.status === 'running';
+  const typed = selected < 0 ? undefined : /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
+  const matches =
+    typed === undefined ? [] : commands.filter(({ name }) => name.toLowerCase().startsWith(typed));
+
+  useLayoutEffect(() => host.setState({ draft: text }), [text]);
+  useLayoutEffect(
+    () =>
+      listen((message) => {
+        if (message.type !== 'draft') return;
+        const { text: draft, onlyIfEmpty } = message;
+        setText((now) => (!now.trim() ? draft : onlyIfEmpty ? now : `${draft}\n${now}`));
+        if (!onlyIfEmpty) focusInput();
+      }),
+    [],
+  );
+
+  function edit(next: string) {
+    setText(next);
+    select(0);
+    focusInput();
+  }
+
+  function send() {
+    if (running || !text.trim()) return;
+    host.postMessage({ type: 'send', text });
+    edit('');
+  }
+
+  function findKeyAction({ key, shiftKey, isComposing }: KeyboardEvent) {
+    if (shiftKey || isComposing) return undefined;
+    const { length } = matches;
+    if (length) {
+      if (key === 'ArrowDown') return () => select((selected + 1) % length);
+      if (key === 'ArrowUp') return () => select((selected + length - 1) % length);
+      if (key === 'Enter' || key === 'Tab') return () => edit(`/${matches[selected]!.name} `);
+      if (key === 'Escape') return () => select(-1);
+    }
+    if (key === 'Enter') return send;
+    if (key === 'Escape' && running) return () => host.postMessage({ type: 'stop' });
+    if (key === 'ArrowUp' && !text && last) {
+      return () => edit(last.command ? `/${last.command} ${last.prompt}` : last.prompt);
+    }
+    return undefined;
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const action = findKeyAction(event);
+    if (action) event.preventDefault();
+    action?.();
+  }
+
+  return (
+    <div class="input">
+      {matches.length > 0 && (
+        <ul id="commands" role="listbox" aria-label={strings.commands}>
+          {matches.map(({ name, description }, index) => (
+            <li
+              id={`command-${index}`}
+              role="option"
+              aria-selected={index === selected}
+              ref={(row) => void (index === selected && row?.scrollIntoView({ block: 'nearest' }))}
+              onClick={() => edit(`/${name} `)}
+            >
+              /{name} <span class="label">{description}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+      <Attachments {...input} />
+      <textarea
+        rows={1}
+        value={text}
+        placeholder={last?.pause?.takesText ? strings.answerPlaceholder : strings.placeholder}
+        aria-label={strings.input}
+        aria-autocomplete="list"
+        aria-controls={matches.length ? 'commands' : undefined}
+        aria-activedescendant={matches.length ? `command-${selected}` : undefined}
+        onInput={(event) => edit(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <div class="actions">
+        <IconButton
+          icon="attach"
+          label={strings.attach}
+          onClick={() => host.postMessage({ type: 'attach' })}
+        />
+        <button
+          class="model"
+          title={strings.pickModel}
+          aria-label={`${strings.pickModel}, ${input.model ?? ''}`}
+          onClick={() => host.postMessage({ type: 'pickModel' })}
+        >
+          <span class="label">{input.model ?? strings.pickModel}</span>
+          <Icon name="chevron-down" />
+        </button>
+        <IconButton
+          icon={running ? 'stop-circle' : 'send'}
+          label={running ? strings.stop : strings.send}
+          disabled={!running && !text.trim()}
+          onClick={running ? () => (host.postMessage({ type: 'stop' }), focusInput()) : send}
+        />
+      </div>
+    </div>
+  );
+}
+
+function Attachments({ attachments, suggestion }: InputData) {
+  const { strings } = useSetup();
+  return (
+    <div class="row" onClick={focusInput}>
+      {attachments.map((item) => (
+        <button
+          class="chip"
+          title={item.tooltip}
+          aria-label={format(strings.remove, item.label)}
+          onClick={() => host.postMessage({ type: 'detach', key: item.action! })}
+        >
+          <ItemLabel {...item} />
+          <Icon name="close" />
+        </button>
+      ))}
+      {suggestion && (
+        <button
+          class="chip suggestion"
+          title={format(strings.attachSuggested, suggestion.tooltip ?? suggestion.label)}
+          aria-label={format(strings.attachSuggested, suggestion.label)}
+          onClick={() => host.postMessage({ type: 'attachSuggested' })}
+        >
+          <ItemLabel icon="add" label={suggestion.label} />
+        </button>
+      )}
+    </div>
+  );
+}

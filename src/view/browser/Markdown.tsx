@@ -1,0 +1,37 @@
+import { useMemo } from 'preact/hooks';
+import type { MarkdownBlock } from '../protocol';
+import { copy, useSetup } from './controls';
+import { renderMarkdown, StreamRenderer } from './renderMarkdown';
+
+type Props = Omit<MarkdownBlock, 'kind'> & {
+  /** Set while text may be added at the end. */
+  growing?: boolean;
+  onLink(href: string): void;
+};
+
+export function Markdown({ text, trust, icons, growing, onLink }: Props) {
+  const { strings } = useSetup();
+  const stream = useMemo(() => new StreamRenderer(), []);
+  const chunks = useMemo(() => {
+    const options = { trust, icons, copyLabel: strings.copyCode };
+    return growing ? stream.render(text, options) : renderMarkdown(text, options);
+  }, [text, growing]);
+
+  function onClick(event: MouseEvent) {
+    const target = (event.target as Element).closest<HTMLElement>('[data-href], [data-copy]');
+    if (!target) return;
+    event.preventDefault();
+    // Otherwise VS Code's own listener follows the link too.
+    event.stopPropagation();
+    if (target.dataset.href) onLink(target.dataset.href);
+    else void copy(target.nextElementSibling!.textContent, target, strings.copied);
+  }
+
+  return (
+    <div class="markdown" onClick={onClick}>
+      {chunks.map(({ html }) => (
+        <div dangerouslySetInnerHTML={{ __html: html }} />
+      ))}
+    </div>
+  );
+}

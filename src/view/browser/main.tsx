@@ -1,0 +1,56 @@
+import '@vscode/codicons/dist/codicon.css';
+import { render } from 'preact';
+import { useLayoutEffect, useReducer } from 'preact/hooks';
+import type { Setup } from '../protocol';
+import { focusInput, Icon, SetupContext } from './controls';
+import { host, listen, reduce, type PageState } from './host';
+import { Input } from './Input';
+import './markdown.css';
+import './page.css';
+import { Transcript } from './Transcript';
+
+const EMPTY: PageState = { turns: [], input: { attachments: [] } };
+
+function Page() {
+  const [{ setup, turns, note, input }, dispatch] = useReducer(reduce, EMPTY);
+  useLayoutEffect(() => {
+    listen(dispatch);
+    host.postMessage({ type: 'ready' });
+  }, []);
+  useLayoutEffect(() => void (document.hasFocus() && focusInput()), [setup]);
+  if (!setup) return null;
+
+  return (
+    <SetupContext.Provider value={setup}>
+      {turns.length > 0 && (
+        <header>
+          <button onClick={() => (host.postMessage({ type: 'newChat' }), focusInput())}>
+            <Icon name="add" />
+            {setup.strings.newChat}
+          </button>
+        </header>
+      )}
+      {turns.length > 0 ? <Transcript turns={turns} note={note} /> : <Welcome {...setup} />}
+      {input.notice && (
+        <div class="message notice" role="alert">
+          <Icon name="warning" />
+          {input.notice}
+        </div>
+      )}
+      <Input input={input} last={turns.at(-1)} />
+      <div id="status" role="status" />
+    </SetupContext.Provider>
+  );
+}
+
+const Welcome = ({ title, description }: Setup) => (
+  <div class="welcome">
+    <Icon name="comment-discussion" />
+    <h1>{title}</h1>
+    <p>{description}</p>
+  </div>
+);
+
+// When VS Code focuses the view, the user wants to type.
+addEventListener('focus', () => document.activeElement === document.body && focusInput());
+render(<Page />, document.querySelector('main')!);
