@@ -85,7 +85,7 @@ export class ShownTurn {
     const choices = paused ? getFollowups(result) : [];
     data.status = 'done';
     data.error = result.errorDetails?.message;
-    data.pause = paused && { choices: choices.map(describe), takesText: paused.text === true };
+    data.pause = paused && { choices: choices.map(describe), takesText: 'text' in paused };
     data.followups = followups
       .filter(({ prompt }) => !choices.some((choice) => choice.prompt === prompt))
       .map(describe);

@@ -53,7 +53,8 @@ export function registerChatView(
   });
   const view: ChatView = {
     async ask(prompt, { command, attachments } = {}) {
-      checkSendOptions('ask', { prompt, command, attachments });
+      check('ask: "prompt"', prompt, STRING);
+      checkSendOptions(prompt, { command, attachments });
       await Promise.all([
         vscode.commands.executeCommand(`${viewId}.focus`),
         provider.ask({ prompt, command, attachments }),
@@ -78,7 +79,7 @@ function checkArguments(
     'the ExtensionContext that activate gets',
   ]);
   check('registerChatView: "viewId"', viewId, STRING);
-  checkConversationOptions('registerChatView', { ...options });
+  checkConversationOptions('registerChatView', options?.handler, options);
   check('registerChatView: "commands"', options.commands, [
     v.optional(v.array(v.object({ name: v.pipe(v.string(), v.regex(/^[^\s/]\S*$/)) }))),
     'an array of { name, description? }, with no slash or space in a name',

@@ -1,3 +1,6 @@
+/*! Bundles preact (MIT, © Jason Miller), markdown-it with linkify-it, mdurl, uc.micro and punycode.js
+ * (MIT, © Vitaly Puzrin, Alex Kocharin, Mathias Bynens), entities (BSD-2-Clause, © Felix Böhm),
+ * highlight.js (BSD-3-Clause, © Ivan Sagalaev) and Codicons (CC BY 4.0, © Microsoft Corporation). */
 import '@vscode/codicons/dist/codicon.css';
 import { render } from 'preact';
 import { useLayoutEffect, useReducer } from 'preact/hooks';
