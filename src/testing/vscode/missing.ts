@@ -35,7 +35,9 @@ export function explainMissing(vscode: object): void {
     for (const name of names.trim().split(/\s+/)) {
       if (name in owner) continue;
       const value = placeholder([...keys, name].join('.'));
-      Object.defineProperty(owner, name, { value, writable: true, configurable: true });
+      // Vitest finds a module's exports by listing them.
+      const enumerable = !path;
+      Object.defineProperty(owner, name, { value, enumerable, writable: true, configurable: true });
     }
   }
 }

@@ -1,5 +1,4 @@
 import { expect } from 'chai';
-import { execFileSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
@@ -12,28 +11,13 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../../support/bundle';
+import { run } from './run';
 
 const ALIAS = '@vscode/chat-extension-utils';
 const FIXTURES = join(__dirname, 'fixtures');
 const NEWEST_TSC = require.resolve('typescript/lib/tsc.js');
 const STRICT_JSX =
   '--strict --target es2022 --jsx react --jsxFactory vscpp --jsxFragmentFactory vscppf';
-
-function run(cwd, command, ...args) {
-  // The outer npm's settings would point the inner one back at this checkout.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([name]) => !/^npm_(config_(local_)?prefix|package)/.test(name),
-    ),
-  );
-  try {
-    return execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
-  } catch (error) {
-    throw new Error(`${command} ${args.join(' ')}\n${error.stdout}${error.stderr}`, {
-      cause: error,
-    });
-  }
-}
 
 describe('the package', () => {
   let scratch, packed, sources;

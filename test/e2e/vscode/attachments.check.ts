@@ -1,12 +1,10 @@
 import { expect } from 'chai';
+import { writeFileSync } from 'node:fs';
+import { until } from '../../support/browser';
 import { NOTEBOOK, NOTEBOOK_TEXT, PDF } from '../../support/documents';
-import { LEGACY, SELF_EVIDENT } from '../../support/encodings';
+import { LEGACY } from '../../support/encodings';
 import { useVSCode } from './session';
 
-const EVIDENT = ['UTF-8 with one stray byte', 'A log with SOH separators', 'A log with one NUL']
-  .concat(['Russian', 'Japanese'].map((script) => `${script} in UTF-16 LE with no mark`))
-  .concat('Russian in UTF-32 LE')
-  .map((name) => SELF_EVIDENT[name]);
 const sample = (name) => LEGACY.find(({ encoding }) => encoding === name);
 const fenced = (text) => `\`\`\`\n${text}\n\`\`\``;
 
@@ -14,7 +12,11 @@ describe('attachments in real VS Code', () => {
   const code = useVSCode({
     files: {
       ...Object.fromEntries(LEGACY.map(({ encoding, bytes }) => [`${encoding}.txt`, bytes])),
-      ...Object.fromEntries(EVIDENT.map(([bytes], i) => [`evident${i}.txt`, bytes])),
+      'legacy.txt': sample('windows1251').bytes,
+      'wide.txt': Buffer.from('\ufeffПривет', 'utf16le'),
+      'data.bin': Buffer.from([1, 0, 0, 2, 255]),
+      'changing.txt': 'Before',
+      'guessed.txt': sample('shiftjis').bytes,
       'run.bat': sample('cp850').bytes,
       'large.txt': Buffer.concat(Array(90_000).fill(Buffer.from([...sample('gbk').bytes, 13, 10]))),
       'sales.ipynb': NOTEBOOK,
@@ -33,10 +35,18 @@ describe('attachments in real VS Code', () => {
   }
   afterEach(() => code.call('configure', 'files.encoding', 'utf8'));
 
-  it('are read with no setting where the bytes leave no doubt', async () => {
-    const text = await sent(...EVIDENT.map((_, i) => `evident${i}.txt`));
-    for (const [, expected] of EVIDENT) expect(text).to.include(fenced(expected));
-    expect(text).not.to.include('is a guess');
+  it('are read as the editor shows them, and are a note where it refuses to', async () => {
+    expect(await sent('wide.txt', 'legacy.txt', 'data.bin'))
+      .to.include(fenced('Привет'))
+      .and.include(fenced(new TextDecoder().decode(sample('windows1251').bytes)))
+      .and.include('data.bin is not shown: File seems to be binary and cannot be opened as text.]');
+    expect(await code.page.locator('.tabs-container .tab').count()).to.equal(0);
+  });
+
+  it('follow a change on disk, as an editor does', async () => {
+    expect(await sent('changing.txt')).to.include(fenced('Before'));
+    writeFileSync(code.inWorkspace('changing.txt'), 'After');
+    await until('the change', async () => (await sent('changing.txt')).includes(fenced('After')));
   });
 
   it('are read as files.encoding says', async () => {
@@ -51,21 +61,18 @@ describe('attachments in real VS Code', () => {
     expect(await sent('run.bat')).to.include(`run.bat\n${fenced(sample('cp850').text)}`);
   });
 
-  it('are read in slices when they are large, and their lines counted exactly', async () => {
+  it('have their lines counted exactly when they are large', async () => {
     await code.call('configure', 'files.encoding', 'gbk');
     const text = await sent('large.txt');
     const shown = text.split(sample('gbk').text).length - 1;
-    expect(text)
-      .to.include(`[… ${90_000 - shown} lines omitted`)
-      .and.not.include('is a guess');
+    expect(text).to.include(`[… ${90_000 - shown} lines omitted`);
   });
 
-  it('with no setting are read by a guess, and the model is told', async () => {
-    for (const encoding of ['shiftjis', 'windows1251']) {
-      expect(await sent(`${encoding}.txt`))
-        .to.include(fenced(sample(encoding).text))
-        .and.include('is a guess');
-    }
+  it("are read by VS Code's guess if files.autoGuessEncoding is on", async () => {
+    await code.call('configure', 'files.autoGuessEncoding', true);
+    const text = await sent('guessed.txt');
+    await code.call('configure', 'files.autoGuessEncoding', false);
+    expect(text).to.include(fenced(sample('shiftjis').text));
   });
 
   it("show a notebook's cells, also with unsaved edits", async () => {

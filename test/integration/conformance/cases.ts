@@ -14,6 +14,12 @@ const invoke = (input, more, token) =>
 const cancelled = (token) => new Promise((resolve) => token.onCancellationRequested(resolve));
 const hi = () => [vscode.LanguageModelChatMessage.User('Hi')];
 
+async function fileWith(host, name, content) {
+  const uri = vscode.Uri.joinPath(host.folder, 'documents', name);
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(content));
+  return uri;
+}
+
 /** The history that a turn finds after one that `handler` ran. */
 async function historyAfter(host, handler) {
   let history;
@@ -24,6 +30,11 @@ async function historyAfter(host, handler) {
 
 const metadataAfter = async (host, metadata) =>
   (await historyAfter(host, () => ({ metadata })))[1].result.metadata;
+
+const CONFIRMATION = 'a tool is prepared with its input, and runs only once it is allowed';
+
+/** For a case that shows dialogs: whether the user accepts each of them. */
+export const ANSWERS = { [CONFIRMATION]: [false, true] };
 
 /**
  * What the library and the stand-in take to be true of VS Code. Each case runs against both, with
@@ -240,5 +251,145 @@ export const CASES = {
     await fs.delete(at('new/inner'), { recursive: true });
     expect(await fs.readDirectory(at('new'))).to.deep.equal([['c.txt', 1]]);
     expect((await failure(fs.delete(at('gone')))).code).to.equal('FileNotFound');
+  },
+
+  async 'a document is decoded by its mark or as UTF-8, has one kind of line break, or is refused'(
+    host,
+  ) {
+    const open = async (name, bytes) =>
+      (await vscode.workspace.openTextDocument(await fileWith(host, name, bytes))).getText();
+    expect(await open('marked', Buffer.from('\ufeffé €', 'utf16le'))).to.equal('é €');
+    expect(await open('wide', Buffer.from('é a', 'utf16le').swap16())).to.equal('é a');
+    expect(await open('legacy', Buffer.from('é a', 'latin1'))).to.equal('\ufffd a');
+    expect(await open('mixed', 'a\r\nb\nc\r\n')).to.equal('a\r\nb\r\nc\r\n');
+    for (const bytes of [[1, 0, 0, 2], Buffer.from('é €', 'utf16le')]) {
+      expect((await failure(open(`binary${bytes.length}`, bytes))).message).to.match(
+        /^cannot open \S+ Detail: File seems to be binary and cannot be opened as text$/,
+      );
+    }
+  },
+
+  async 'a document with no file is untitled, and dirty if it has content'() {
+    const { openTextDocument, textDocuments: before } = vscode.workspace;
+    const empty = await openTextDocument();
+    const full = await openTextDocument({ content: 'a\nbc', language: 'sql' });
+    expect(empty).to.include({ isUntitled: true, isDirty: false, lineCount: 1 });
+    expect(full).to.include({ isUntitled: true, isDirty: true, languageId: 'sql', lineCount: 2 });
+    expect(full.positionAt(3)).to.include({ line: 1, character: 1 });
+    expect([before.includes(full), vscode.workspace.textDocuments.includes(full)]).to.deep.equal([
+      false,
+      true,
+    ]);
+  },
+
+  async 'an edit counts ranges in the text before it, and fails on overlaps and missing files'(
+    host,
+  ) {
+    const { applyEdit, openTextDocument, fs } = vscode.workspace;
+    const uri = await fileWith(host, 'edited.txt', 'one two\nthree');
+    const apply = (build) => {
+      const edit = new vscode.WorkspaceEdit();
+      build(edit);
+      return applyEdit(edit);
+    };
+    const applied = await apply((edit) => {
+      edit.insert(uri, new vscode.Position(0, 0), 'zero ');
+      edit.replace(uri, new vscode.Range(0, 4, 0, 7), '2');
+      edit.delete(uri, new vscode.Range(1, 0, 1, 2));
+    });
+    const document = await openTextDocument(uri);
+    expect([applied, document.getText()]).to.deep.equal([true, 'zero one 2\nree']);
+    await document.save();
+    expect(String(Buffer.from(await fs.readFile(uri)))).to.equal('zero one 2\nree');
+
+    const created = vscode.Uri.joinPath(uri, '../created.txt');
+    const outcomes = [
+      await apply((edit) => [0, 1].map((at) => edit.delete(uri, new vscode.Range(0, at, 0, 3)))),
+      await apply((edit) => edit.insert(created, new vscode.Position(0, 0), 'x')),
+      await apply((edit) => edit.createFile(uri)),
+      await apply((edit) => {
+        edit.createFile(created);
+        edit.insert(created, new vscode.Position(0, 0), 'new');
+      }),
+    ];
+    expect(outcomes).to.deep.equal([false, false, false, true]);
+    expect((await openTextDocument(created)).getText()).to.equal('new');
+  },
+
+  async 'a shown document has a tab, and an editor command gets its selection'(host) {
+    const uri = await fileWith(host, 'shown.txt', 'one two');
+    const selection = new vscode.Range(0, 4, 0, 7);
+    const { document } = await vscode.window.showTextDocument(uri, { selection });
+    const { tabGroups } = vscode.window;
+    const findTab = () =>
+      tabGroups.all.flatMap(({ tabs }) => tabs).find(({ label }) => label === 'shown.txt');
+    expect(findTab().input).to.be.instanceOf(vscode.TabInputText);
+
+    const command = vscode.commands.registerTextEditorCommand('fixture.edit', (editor, edit, to) =>
+      edit.replace(editor.selection, to),
+    );
+    await vscode.commands.executeCommand('fixture.edit', '2');
+    command.dispose();
+    while (document.getText() !== 'one 2') await new Promise((resolve) => setTimeout(resolve, 10));
+    await document.save();
+    await tabGroups.close(findTab());
+    expect(findTab()).to.equal(undefined);
+  },
+
+  async 'a setting can be changed and removed, and listeners hear of its section'() {
+    const files = () => vscode.workspace.getConfiguration('files');
+    const heard = new Promise((resolve) => {
+      const listener = vscode.workspace.onDidChangeConfiguration(({ affectsConfiguration }) => {
+        listener.dispose();
+        resolve(['files', 'files.encoding', 'file'].map((name) => affectsConfiguration(name)));
+      });
+    });
+    await files().update('encoding', 'gbk', vscode.ConfigurationTarget.Global);
+    expect([files().get('encoding'), await heard]).to.deep.equal(['gbk', [true, true, false]]);
+    await files().update('encoding', undefined, vscode.ConfigurationTarget.Global);
+    expect([files().get('encoding', 'utf8'), files().has('nothing')]).to.deep.equal([
+      'utf8',
+      false,
+    ]);
+  },
+
+  async 'a string with no translation is filled in by index or by name'() {
+    const { t } = vscode.l10n;
+    expect([
+      t('{1} {0} {2}', 0, 'a'),
+      t('{name}!', { name: '{0}' }),
+      t({ message: 'A {0}', args: ['b'], comment: 'Why' }),
+    ]).to.deep.equal(['a 0 {2}', '{0}!', 'A b']);
+  },
+
+  async 'progress gives the result of its task, and a closed channel throws'() {
+    const options = { location: vscode.ProgressLocation.Window, title: 'Working' };
+    const task = async (progress, token) => (progress.report({}), token.isCancellationRequested);
+    expect(await vscode.window.withProgress(options, task)).to.equal(false);
+    const channel = vscode.window.createOutputChannel('Fixture', { log: true });
+    channel.info('Open');
+    channel.dispose();
+    expect(() => channel.info('Closed')).to.throw('Channel has been closed');
+  },
+
+  async 'markdown keeps appended text and code as they are'() {
+    const markdown = new vscode.MarkdownString().appendText('*a* [b](c)\n# d');
+    expect(markdown.appendCodeblock('```\nx', 'md').value).to.equal(
+      '\\*a\\*&nbsp;\\[b\\]\\(c\\)\n\n\\#&nbsp;d\n````md\n```\nx\n````\n',
+    );
+  },
+
+  async [CONFIRMATION](host) {
+    const steps = [];
+    host.setTool({
+      prepareInvocation({ input }) {
+        steps.push(`prepare ${input.count}`);
+        return { confirmationMessages: { title: 'Count?', message: 'It counts.' } };
+      },
+      invoke: ({ input }) => (steps.push(`run ${input.count}`), new Result([])),
+    });
+    expect(await failure(invoke({ count: 1 }))).to.include({ name: 'Canceled' });
+    await invoke({ count: 2 });
+    expect(steps).to.deep.equal(['prepare 1', 'prepare 2', 'run 2']);
   },
 };

@@ -1,8 +1,9 @@
 import { createConversation, host } from '../../../src/testing';
 import { folderWith } from '../../support/chat';
-import { CASES } from './cases';
+import { ANSWERS, CASES } from './cases';
 
-function standIn() {
+function standIn([...answers] = []) {
+  host.answerDialogs(() => (answers.shift() ? 'Allow' : undefined));
   let current;
   const chat = createConversation((...args) => current(...args), { model: {} });
   return {
@@ -15,5 +16,5 @@ function standIn() {
 }
 
 describe('in the stand-in', () => {
-  for (const [name, run] of Object.entries(CASES)) it(name, () => run(standIn()));
+  for (const [name, run] of Object.entries(CASES)) it(name, () => run(standIn(ANSWERS[name])));
 });
