@@ -47,7 +47,7 @@ export const LACKING = {
     onDidEndTerminalShellExecution onDidOpenTerminal onDidStartTerminalShellExecution
     registerCustomEditorProvider registerFileDecorationProvider registerTerminalLinkProvider
     registerTerminalProfileProvider registerTreeDataProvider registerUriHandler
-    registerWebviewPanelSerializer registerWebviewViewProvider setStatusBarMessage
+    registerWebviewPanelSerializer setStatusBarMessage
     showNotebookDocument showOpenDialog showSaveDialog showWorkspaceFolderPick state terminals
     visibleNotebookEditors visibleTextEditors withScmProgress`,
   workspace: `

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { showTextDocument, tabGroups } from './editors';
-import { CancellationTokenSource } from './events';
+import { CancellationTokenSource, Disposable } from './events';
 import { createOutputChannel } from './output';
 import { state } from './state';
 
@@ -81,6 +81,8 @@ export const window = {
   createOutputChannel,
   showTextDocument,
   tabGroups,
+  /** No view is ever shown, so the provider is never called. */
+  registerWebviewViewProvider: () => new Disposable(),
 
   get activeTextEditor(): vscode.TextEditor | undefined {
     return state.activeEditor;
