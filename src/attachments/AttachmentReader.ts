@@ -1,6 +1,7 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import { messageOf } from '../text/errors';
+import { throwIfStopped, withTimeout } from '../text/withTimeout';
 import { noteContent, type AttachmentContent } from './content';
 import type { Attachment, ReadContext } from './kinds';
 import { readDocument, type DocumentContent, type ReadOptions } from './readDocument';
@@ -8,9 +9,6 @@ import { readDocument, type DocumentContent, type ReadOptions } from './readDocu
 /** What one turn reads of all its attachments, those of earlier turns included. */
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
 const READS_AT_ONCE = 8;
-/** A timer with a longer delay fires at once. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
-const STOPPED = 'the turn was stopped';
 
 interface ReaderOptions {
   token?: vscode.CancellationToken;
@@ -29,10 +27,11 @@ export class AttachmentReader implements ReadContext {
 
   /** It never rejects: what cannot be read becomes a note. */
   read(attachment: Pick<Attachment, 'key' | 'label' | 'read'>): Promise<AttachmentContent> {
+    const { token, stallTimeoutMs: ms } = this.options;
     const content =
       this.contents.get(attachment.key) ??
-      this.limit(() => this.withinTime(async () => attachment.read(this))).catch((error: unknown) =>
-        noteContent(attachment.label, messageOf(error)),
+      this.limit(() => withTimeout(() => attachment.read(this), { ms, token })).catch(
+        (error: unknown) => noteContent(attachment.label, messageOf(error)),
       );
     this.contents.set(attachment.key, content);
     return content;
@@ -48,29 +47,10 @@ export class AttachmentReader implements ReadContext {
   }
 
   reserve(bytes: number): void {
-    if (this.options.token?.isCancellationRequested) throw new Error(STOPPED);
+    throwIfStopped(this.options.token);
     if (this.bytes + bytes > MAX_TOTAL_BYTES) {
       throw new Error(`the attachments together would have over ${MAX_TOTAL_BYTES} bytes`);
     }
     this.bytes += bytes;
-  }
-
-  /** Gives up on the work after the timeout, and on Stop. After Stop it starts none. */
-  private async withinTime<T>(work: () => Promise<T>): Promise<T> {
-    const { token, stallTimeoutMs = Infinity } = this.options;
-    if (token?.isCancellationRequested) throw new Error(STOPPED);
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let listener: vscode.Disposable | undefined;
-    try {
-      return await new Promise<T>((resolve, reject) => {
-        const stalled = () => reject(new Error(`it was not read within ${stallTimeoutMs} ms`));
-        if (stallTimeoutMs <= MAX_DELAY_MS) timer = setTimeout(stalled, stallTimeoutMs);
-        listener = token?.onCancellationRequested(() => reject(new Error(STOPPED)));
-        work().then(resolve, reject);
-      });
-    } finally {
-      clearTimeout(timer);
-      listener?.dispose();
-    }
   }
 }

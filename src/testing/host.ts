@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
 import { PROCESS_REPAIRS } from '../providers/repairs';
+import { registeredTools } from '../tools/traits';
 import { configure } from './vscode/configuration';
 import { createMemento } from './vscode/memento';
 import { resetState, state, type Dialog } from './vscode/state';
@@ -32,13 +33,14 @@ type Manifest = {
 export const host = {
   /**
    * Takes from an extension's `package.json` its tools, so that `lm.registerTool` works, the
-   * defaults of its settings, and its id, which starts the names of its telemetry events.
+   * defaults of its settings, and its entry in `extensions.all`. The first one's id starts the
+   * names of telemetry events.
    */
   contribute(manifest: {
     contributes?: { languageModelTools?: readonly ContributedTool[] };
   }): void {
-    const { publisher, name, contributes } = manifest as Manifest;
-    if (publisher && name) state.extensionId = `${publisher}.${name}`;
+    const { publisher = 'test', name = 'extension', contributes } = manifest as Manifest;
+    state.extensions.push({ id: `${publisher}.${name}`, packageJSON: manifest, isActive: true });
     for (const { properties = {} } of [contributes?.configuration ?? []].flat()) {
       for (const key in properties) state.defaultSettings[key] = properties[key]!.default;
     }
@@ -180,6 +182,7 @@ export const host = {
   /** Forgets all of the above, and the repairs that turns have learned for their models. */
   reset(): void {
     resetState();
+    registeredTools.clear();
     PROCESS_REPAIRS.clear();
   },
 };

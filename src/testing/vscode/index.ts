@@ -7,6 +7,7 @@ export { TabInputText, ViewColumn } from './editors';
 export { TextEdit, WorkspaceEdit } from './edits';
 export * from './env';
 export * from './events';
+export * from './extensions';
 export { FileSystemError, FileType } from './fileSystem';
 export * from './l10n';
 export * from './languageModel';

@@ -31,7 +31,7 @@ export const LACKING = {
     TextDocumentChangeReason TextDocumentSaveReason TextEditorCursorStyle
     TextEditorLineNumbersStyle TextEditorRevealType TextEditorSelectionChangeKind ThemeColor
     TreeItem TreeItemCheckboxState TreeItemCollapsibleState TypeHierarchyItem UIKind comments
-    debug extensions languages notebooks scm tasks tests version`,
+    debug languages notebooks scm tasks tests version`,
   env: `
     appRoot isNewAppInstall logLevel machineId onDidChangeLogLevel onDidChangeShell
     onDidChangeTelemetryEnabled openExternal sessionId shell uiKind`,
@@ -58,6 +58,8 @@ export const LACKING = {
     onWillDeleteFiles onWillRenameFiles onWillSaveNotebookDocument onWillSaveTextDocument
     openNotebookDocument registerNotebookSerializer registerTaskProvider save saveAll saveAs
     updateWorkspaceFolders`,
+  extensions: `
+    onDidChange`,
   authentication: `
     registerAuthenticationProvider`,
   'workspace.fs': `

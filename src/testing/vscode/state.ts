@@ -38,7 +38,7 @@ const initial = () => ({
   defaultSettings: {} as Record<string, unknown>,
   configurationChanged: new EventEmitter<vscode.ConfigurationChangeEvent>(),
   modelsChanged: new EventEmitter<void>(),
-  extensionId: 'test.extension',
+  extensions: [] as { id: string; packageJSON: object; isActive: boolean }[],
   language: 'en',
   bundle: undefined as Record<string, string> | undefined,
   output: new Map<string, string>(),

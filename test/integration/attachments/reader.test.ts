@@ -125,7 +125,7 @@ describe('a resource link', () => {
     ]);
     expect(results.map(({ text }) => text)).to.deep.equal([
       '[/gone is not shown: it does not exist.]',
-      '[/slow is not shown: it was not read within 1 ms.]',
+      '[/slow is not shown: no answer came within 1 ms.]',
       '[/paper is not shown: it is a PDF, which cannot be sent to this model.]',
       ...Array(3).fill('[A linked resource is not shown: the link has no valid URI.]'),
     ]);
