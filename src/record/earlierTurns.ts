@@ -21,10 +21,10 @@ export interface EarlierTurn {
   joined?: TurnRecord;
 }
 
-const resultOf = (entry: HistoryEntry | undefined): vscode.ChatResult | undefined =>
+const getResult = (entry: HistoryEntry | undefined): vscode.ChatResult | undefined =>
   (entry as Partial<vscode.ChatResponseTurn> | undefined)?.result;
 
-function startBefore(entries: readonly HistoryEntry[], end: number): number {
+function findTurnStart(entries: readonly HistoryEntry[], end: number): number {
   let start = end - 1;
   while (start > 0 && !isRequestTurn(entries[start]!)) start--;
   return start;
@@ -32,14 +32,14 @@ function startBefore(entries: readonly HistoryEntry[], end: number): number {
 
 /** The turn of a history that ends just before the index `end`. */
 export function earlierTurnBefore(entries: readonly HistoryEntry[], end: number): EarlierTurn {
-  let start = startBefore(entries, end);
-  const last = resultOf(entries[end - 1]);
+  let start = findTurnStart(entries, end);
+  const last = getResult(entries[end - 1]);
   const pieces: TurnRecord[] = [];
   for (let piece = peek(last, 'resumed') ? getTurnRecord(last) : undefined; piece;) {
     pieces.unshift(piece);
-    piece = piece.resumed && getTurnRecord(resultOf(entries[start - 1]));
+    piece = piece.resumed && getTurnRecord(getResult(entries[start - 1]));
     if (!piece?.paused) break;
-    start = startBefore(entries, start);
+    start = findTurnStart(entries, start);
   }
 
   const own = entries.slice(start, end);
@@ -62,7 +62,7 @@ export interface LeftByEarlierTurns {
 export function leftByEarlierTurns(entries: readonly HistoryEntry[]): LeftByEarlierTurns {
   const latest = <Field extends keyof TurnRecord>(field: Field) => {
     for (let end = entries.length; end > 0; end--) {
-      const result = resultOf(entries[end - 1]);
+      const result = getResult(entries[end - 1]);
       const value = peek(result, field) ? getTurnRecord(result)?.[field] : undefined;
       if (value) return { value, end };
     }
@@ -75,7 +75,8 @@ export function leftByEarlierTurns(entries: readonly HistoryEntry[]): LeftByEarl
 
   const [summary, fitted] = [latest('summary'), latest('history')];
   // A later turn with a record and no such field had room for all of the history.
-  const isLatest = fitted && !entries.slice(fitted.end).some((one) => peek(resultOf(one), 'usage'));
+  const isLatest =
+    fitted && !entries.slice(fitted.end).some((one) => peek(getResult(one), 'usage'));
   return {
     historyStart: isLatest ? back(fitted.end, fitted.value.sent) : undefined,
     summary: summary && { text: summary.value.text, end: back(summary.end, summary.value.except) },

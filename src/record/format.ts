@@ -41,7 +41,7 @@ export interface TurnRecord {
   limit?: (typeof LIMITS)[number];
   /** Each request that gave no whole response. */
   faults?: RecordedFault[];
-  /** The sum for all requests: rounds, faults, sub-agents and asides. */
+  /** The sum for all requests: rounds, faults, sub-agents and the questions of custom states. */
   usage?: Usage;
   /**
    * The turn waits for one of `choices`. With `text`, any next request answers it, and `choices` may
@@ -112,7 +112,7 @@ export interface RecordedCall {
   status: CallStatus;
   /** The input, as JSON. */
   input: string;
-  /** What the model asked for, as JSON, if that was mended or a custom state edited it. */
+  /** What the model asked for, as JSON, if that was repaired or a custom state edited it. */
   originalInput?: string;
   /** The text of the result, or the reason why there is none. */
   result: string;

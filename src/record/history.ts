@@ -3,22 +3,9 @@ import { isObject } from '../text/json';
 import type { RecordedCall, RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
 import { getTurnRecord } from './read';
+import type { ToldCall, ToldRound } from './rounds';
 
-/** A call with its result, as a model is told of it. */
-export interface ToldCall extends Pick<
-  RecordedCall,
-  'id' | 'name' | 'input' | 'result' | 'images'
-> {
-  /** A result of this turn as the tool returned it: prompt-tsx parts carry priorities. */
-  returned?: vscode.LanguageModelToolResult;
-}
-
-/** What a model is told of one round: its response, the results, and any feedback after them. */
-export interface ToldRound {
-  text: string;
-  calls: readonly ToldCall[];
-  feedback?: readonly string[];
-}
+export type { ToldCall, ToldRound };
 
 export type HistoryEntry = vscode.ChatContext['history'][number];
 
@@ -44,7 +31,7 @@ export function roundsOfResponse(turn: vscode.ChatResponseTurn): ToldRound[] {
 }
 
 export function roundsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): ToldRound[] {
-  // Feedback that no request followed was never told to the model.
+  // Feedback that no request followed never reached the model.
   const lastRequest = transitions.findLastIndex(({ to }) => to === 'request');
   return tell(
     rounds,
@@ -53,22 +40,22 @@ export function roundsOfRecord({ rounds, decisions = [], transitions }: TurnReco
 }
 
 /**
- * Rounds as a model is told of them, each with the feedback that followed it. The running turn and
+ * Attaches to each round the feedback that followed it. The running turn and
  * a stored one both reach the prompt this way. A round with no feedback is the very same object.
  */
 export function tell(
   rounds: readonly RecordedRound[],
   decisions: readonly RecordedDecision[],
 ): ToldRound[] {
-  const told: ToldRound[] = [];
+  const result: ToldRound[] = [];
   let next = 0;
   for (const { step, feedback } of decisions) {
     if (!feedback) continue;
-    while (next < rounds.length && rounds[next]!.step < step) told.push(rounds[next++]!);
-    const round = told.pop() ?? { text: '', calls: [] };
-    told.push({ ...round, feedback: [...(round.feedback ?? []), feedback] });
+    while (next < rounds.length && rounds[next]!.step < step) result.push(rounds[next++]!);
+    const round = result.pop() ?? { text: '', calls: [] };
+    result.push({ ...round, feedback: [...(round.feedback ?? []), feedback] });
   }
-  return told.concat(rounds.slice(next));
+  return result.concat(rounds.slice(next));
 }
 
 export const traceLink = (url: string): string => `[View the trace of this turn](<${url}>)\n\n`;
@@ -79,10 +66,10 @@ const TRACE_LINK =
 
 /** The markdown and anchors of a response. */
 export function visibleText(turn: vscode.ChatResponseTurn): string {
-  return turn.response.map(partText).join('').replace(TRACE_LINK, '');
+  return turn.response.map(getPartText).join('').replace(TRACE_LINK, '');
 }
 
-function partText(part: unknown): string {
+function getPartText(part: unknown): string {
   if (!isObject(part)) return '';
   if (typeof part.value === 'string') return part.value;
   if (!isObject(part.value)) return '';

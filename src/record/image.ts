@@ -1,25 +1,22 @@
 import { toBase64 } from '../text/bytes';
 import type { StoredImage } from './format';
-import { imageSize } from './imageSize';
+import { imageSize, sniffImageType } from './imageSize';
 
 /** Providers limit the size of an image. This is 5 MB once it is in base64. */
 export const MAX_IMAGE_BYTES = 3_750_000;
 
-/** How each format that models take begins, and what must come near its end. */
-const FORMATS = [
-  { mimeType: 'image/png', start: /^\x89PNG\r\n[^]{6}IHDR/, end: /IEND/ },
-  { mimeType: 'image/jpeg', start: /^\xff\xd8\xff/, end: /\xff\xd9/ },
-  { mimeType: 'image/gif', start: /^GIF8[79]a/, end: /;/ },
-  { mimeType: 'image/webp', start: /^RIFF[^]{4}WEBP/, end: /$/ },
-];
+/** What must come near the end of each format. A WebP has no such mark. */
+const ENDINGS: Record<string, string> = {
+  'image/png': 'IEND',
+  'image/jpeg': '\xff\xd9',
+  'image/gif': ';',
+};
 
-/** The type of a whole image, told from its bytes: the declared type is often wrong. */
+/** The type of a whole image, by its bytes: the declared type is often wrong. */
 export function imageType(bytes: Uint8Array): string | undefined {
-  const head = String.fromCharCode(...bytes.subarray(0, 16));
-  const format = FORMATS.find(({ start }) => start.test(head));
-  return format?.end.test(String.fromCharCode(...bytes.subarray(-4096)))
-    ? format.mimeType
-    : undefined;
+  const mimeType = sniffImageType(bytes);
+  const tail = mimeType && String.fromCharCode(...bytes.subarray(-4096));
+  return tail?.includes(ENDINGS[mimeType!] ?? '') ? mimeType : undefined;
 }
 
 /** VS Code draws an image again, as a PNG, if both of its sides are longer than this. */

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isObject, parseObject, toJson } from '../text/json';
-import type { ToldCall, ToldRound } from './history';
+import type { ToldCall, ToldRound } from './rounds';
 import { readToolOutput, UNFINISHED } from './toolOutput';
 
 /** A response that held tool calls, as `@vscode/chat-extension-utils` stores it. */

@@ -6,11 +6,11 @@ import { withUsage } from './usage';
 /** A carried call shows this much of its input. The piece before has all of it. */
 const CARRIED_INPUT_CHARS = 200;
 
-function shifted<T extends { step: number }>(items: readonly T[] = [], by: number): T[] {
+function shiftSteps<T extends { step: number }>(items: readonly T[] = [], by: number): T[] {
   return items.map((item) => ({ ...item, step: item.step + by })).filter(({ step }) => step >= 0);
 }
 
-const editedIn = ({ decisions = [] }: Pick<TurnRecord, 'decisions'>): Set<string> =>
+const getEditedIds = ({ decisions = [] }: Pick<TurnRecord, 'decisions'>): Set<string> =>
   new Set(decisions.flatMap(({ edit = [] }) => edit));
 
 /** The rounds of a paused turn without its message, which a turn that has gone on doesn't have. */
@@ -20,11 +20,11 @@ export const roundsBeforePause = ({ rounds }: TurnRecord): RecordedRound[] => ro
 export function join(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
   const offset = earlier.transitions.length;
   const both = <T extends { step: number }>(a: T[] = [], b?: T[]): T[] | undefined =>
-    some(a.concat(shifted(b, offset)));
+    some(a.concat(shiftSteps(b, offset)));
   const rounds = roundsBeforePause(earlier);
-  const later = shifted(piece.rounds, offset);
+  const later = shiftSteps(piece.rounds, offset);
   if (later[0]?.carried && rounds.length) {
-    rounds.push(carryOn(rounds.pop()!, later.shift()!, editedIn(piece)));
+    rounds.push(mergeCarriedRound(rounds.pop()!, later.shift()!, getEditedIds(piece)));
   }
   return withUsage({
     ...earlier,
@@ -40,7 +40,11 @@ export function join(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
   });
 }
 
-function carryOn(round: RecordedRound, carried: RecordedRound, edited: Set<string>): RecordedRound {
+function mergeCarriedRound(
+  round: RecordedRound,
+  carried: RecordedRound,
+  edited: Set<string>,
+): RecordedRound {
   const calls = new Map(round.calls.map((call) => [call.id, call]));
   for (const call of carried.calls) {
     const before = calls.get(call.id);
@@ -66,16 +70,16 @@ function carryOn(round: RecordedRound, carried: RecordedRound, edited: Set<strin
 export function pieceAfter(earlier: TurnRecord, whole: TurnRecord, choice: string): TurnRecord {
   const offset = earlier.transitions.length;
   const own = <T extends { step: number }>(items?: T[]): T[] | undefined =>
-    some(shifted(items, -offset));
+    some(shiftSteps(items, -offset));
   const decisions = own(whole.decisions);
   const before = roundsBeforePause(earlier);
   const last = before.at(-1);
   const carried =
-    last && changesTo(last, whole.rounds[before.length - 1]!, editedIn({ decisions }));
+    last && diffRound(last, whole.rounds[before.length - 1]!, getEditedIds({ decisions }));
   return withUsage({
     ...whole,
     transitions: whole.transitions.slice(offset),
-    rounds: [...(carried ? [carried] : []), ...shifted(whole.rounds, -offset)],
+    rounds: [...(carried ? [carried] : []), ...shiftSteps(whole.rounds, -offset)],
     decisions,
     faults: own(whole.faults),
     asides: own(whole.asides),
@@ -84,7 +88,7 @@ export function pieceAfter(earlier: TurnRecord, whole: TurnRecord, choice: strin
   });
 }
 
-function changesTo(
+function diffRound(
   was: RecordedRound,
   is: RecordedRound,
   edited: Set<string>,

@@ -5,79 +5,110 @@ import { defined, type RecordedCall, type TurnRecord } from './format';
 import { withoutImages } from './toolOutput';
 
 /** Characters of each answer and feedback that outlast all results, if there is any room for them. */
-const PROSE_FLOOR = 2000;
+const MIN_PROSE_CHARS = 2000;
+
+/** JSON can take six characters for one, and a string holds about 500 million. */
+const MAX_SERIALIZABLE_BYTES = 80_000_000;
 
 /**
- * Brings a record within `maxBytes` of JSON: first the images go, then the longest texts are cut.
- * Transitions, the fact of each call and the data of custom states stay even if they exceed it.
+ * Brings a record within `limit` bytes of JSON. Inner turns shrink first, as no model reads them
+ * again. Then the turn's own images go, and then its longest texts are cut. Transitions, the fact of
+ * each call and the data of custom states stay even if they exceed the limit.
  */
-export function shrinkRecord(record: TurnRecord, maxBytes: number): TurnRecord {
-  const room = maxBytes - utf8Length(JSON.stringify(record.transitions)) + '[]'.length;
-  const fits = (candidate: TurnRecord): boolean => {
-    const json = JSON.stringify({ ...candidate, transitions: [] });
-    return json.length <= room && utf8Length(json) <= room;
-  };
+export function shrinkRecord(record: TurnRecord, limit: number): TurnRecord {
+  const maxBytes = Math.min(limit, MAX_SERIALIZABLE_BYTES);
+  // Counting comes first, as the JSON of a huge record would be longer than a string can be.
+  const fits = (candidate: TurnRecord): boolean =>
+    countChars(candidate) <= maxBytes && utf8Length(JSON.stringify(candidate)) <= maxBytes;
   if (fits(record)) return record;
 
-  const plain = dropImages(record);
-  const floor = [PROSE_FLOOR, 0].find((chars) => fits(cutRecord(plain, 0, chars)));
-  if (floor === undefined) return cutRecord(plain, 0, PROSE_FLOOR);
+  /** The cut that keeps the most and still fits, if any does. */
+  const search = (cut: (keep: number) => TurnRecord): TurnRecord | undefined => {
+    if (!fits(cut(0))) return undefined;
+    let [keep, tooMuch] = [0, 64];
+    while (keep <= maxBytes && fits(cut(tooMuch))) [keep, tooMuch] = [tooMuch, tooMuch * 4];
+    while (keep <= maxBytes && tooMuch - keep > Math.max(16, keep / 64)) {
+      const middle = Math.floor((keep + tooMuch) / 2);
+      if (fits(cut(middle))) keep = middle;
+      else tooMuch = middle;
+    }
+    return cut(keep);
+  };
 
-  // The search grows from below, so that it never serializes much more than the limit.
-  let keep = 0;
-  let tooMuch = 64;
-  while (fits(cutRecord(plain, tooMuch, floor))) {
-    if (tooMuch > maxBytes) return plain;
-    [keep, tooMuch] = [tooMuch, tooMuch * 4];
-  }
-  while (tooMuch - keep > Math.max(16, keep / 64)) {
-    const middle = Math.floor((keep + tooMuch) / 2);
-    if (fits(cutRecord(plain, middle, floor))) keep = middle;
-    else tooMuch = middle;
-  }
-  return cutRecord(plain, keep, floor);
+  // No result can keep more than this, and each step of a search would read the rest again.
+  const bounded = mapAllCalls(record, (call) => ({
+    ...call,
+    result: cutMiddle(call.result, maxBytes),
+  }));
+  const withShortInner = search((keep) => cutInnerTurns(bounded, keep));
+  if (withShortInner) return withShortInner;
+
+  const plain = mapCalls(cutInnerTurns(bounded, 0), withoutImages);
+  return (
+    search((keep) => cutOwnTexts(plain, keep, MIN_PROSE_CHARS)) ??
+    search((keep) => cutOwnTexts(plain, keep, 0)) ??
+    cutOwnTexts(plain, 0, MIN_PROSE_CHARS)
+  );
+}
+
+/** The length of all the strings in a value, which its JSON can only exceed. */
+function countChars(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce((sum: number, item) => sum + countChars(item), 0);
+}
+
+function cutInnerTurns(record: TurnRecord, keep: number): TurnRecord {
+  return mapInnerTurns(record, (inner) =>
+    cutOwnTexts(mapCalls(cutInnerTurns(inner, keep), withoutImages), keep, 0),
+  );
 }
 
 /** Results keep `keep` characters. Inputs keep more, and prose more still: it is harder to redo. */
-function cutRecord(record: TurnRecord, keep: number, proseFloor: number): TurnRecord {
-  const prose = (text: string): string => cutMiddle(text, Math.max(proseFloor, keep * 16));
-  const { rounds, decisions, notes, error, faults, asides } = mapCalls(record, (call) => ({
-    ...call,
-    input: cutJson(call.input, keep * 4),
-    ...(call.originalInput && { originalInput: cutJson(call.originalInput, keep * 4) }),
-    result: cutMiddle(call.result, keep),
-    // No model is told of an inner turn again, so its prose has no floor.
-    ...(call.record && { record: cutRecord(call.record, keep, 0) }),
-  }));
-  return {
+function cutOwnTexts(record: TurnRecord, keep: number, minProse: number): TurnRecord {
+  const prose = (text: string): string => cutMiddle(text, Math.max(minProse, keep * 16));
+  const { rounds, decisions, notes, error, faults } = mapCalls(record, (call) =>
+    defined({
+      ...call,
+      input: cutJson(call.input, keep * 4),
+      originalInput: call.originalInput && cutJson(call.originalInput, keep * 4),
+      result: cutMiddle(call.result, keep),
+    }),
+  );
+  return defined({
     ...record,
     rounds: rounds.map((round) => ({ ...round, text: prose(round.text) })),
-    ...(decisions && {
-      decisions: decisions.map((d) => ({
-        ...d,
-        ...(d.feedback && { feedback: prose(d.feedback) }),
-        ...(d.note && { note: prose(d.note) }),
-      })),
-    }),
-    ...(notes && { notes: notes.map(prose) }),
-    ...(error && { error: prose(error) }),
-    ...(faults && { faults: faults.map((fault) => ({ ...fault, message: prose(fault.message) })) }),
-    ...(asides && {
-      asides: asides.map((one) => ({ ...one, record: cutRecord(one.record, keep, 0) })),
-    }),
-  };
-}
-
-function dropImages(record: TurnRecord): TurnRecord {
-  return mapCalls(record, (call) => ({
-    ...withoutImages(call),
-    ...(call.record && { record: dropImages(call.record) }),
-  }));
+    decisions: decisions?.map((one) =>
+      defined({
+        ...one,
+        feedback: one.feedback && prose(one.feedback),
+        note: one.note && prose(one.note),
+      }),
+    ),
+    notes: notes?.map(prose),
+    error: error && prose(error),
+    faults: faults?.map((fault) => ({ ...fault, message: prose(fault.message) })),
+  });
 }
 
 function mapCalls(record: TurnRecord, map: (call: RecordedCall) => RecordedCall): TurnRecord {
-  const rounds = record.rounds.map((round) => ({ ...round, calls: round.calls.map(map) }));
+  const rounds = record.rounds.map((round) => ({
+    ...round,
+    calls: round.calls.map((call) => map(call)),
+  }));
   return { ...record, rounds };
+}
+
+/** Maps the turns of sub-agents, and those that custom states ran with `ask`. */
+function mapInnerTurns(record: TurnRecord, map: (inner: TurnRecord) => TurnRecord): TurnRecord {
+  return defined({
+    ...mapCalls(record, (call) => (call.record ? { ...call, record: map(call.record) } : call)),
+    asides: record.asides?.map((one) => ({ ...one, record: map(one.record) })),
+  });
+}
+
+function mapAllCalls(record: TurnRecord, map: (call: RecordedCall) => RecordedCall): TurnRecord {
+  return mapInnerTurns(mapCalls(record, map), (inner) => mapAllCalls(inner, map));
 }
 
 /** What an inner turn did, with nothing that it read or wrote: for when its answer is redacted. */

@@ -23,15 +23,15 @@ export function readToolOutput(returned: unknown): ToolOutput {
     isObject(returned) && Array.isArray(returned.content) ? returned.content : [returned];
   const images: StoredImage[] = [];
   const text = new TextBuilder();
-  const told = parts.filter(isForModel);
-  for (const piece of told.flatMap(readPart)) {
+  const forModel = parts.filter(isForModel);
+  for (const piece of forModel.flatMap(readPart)) {
     if (typeof piece === 'string') text.add(piece, piece !== '');
     else images.push(piece);
   }
   const result = text.toString();
   if (images.length) return { result: isBlank(result) ? '' : result, images };
   if (!isBlank(result)) return { result };
-  return { result: told.length < parts.length ? NOT_FOR_MODEL : EMPTY };
+  return { result: forModel.length < parts.length ? NOT_FOR_MODEL : EMPTY };
 }
 
 /** VS Code's `LanguageModelPartAudience`, a proposed API: the assistant, the user, the extension. */

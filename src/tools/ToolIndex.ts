@@ -3,13 +3,13 @@ import type * as vscode from 'vscode';
 import { mapOf } from '../providers/schemaRefs';
 import { toJson } from '../text/json';
 import { matchToolName } from './matchToolName';
-import { alikeTo, spelledOut, termOf, wordsOf } from './searchTerms';
+import { getSynonyms, expandAbbreviations, toSearchTerm, splitWords } from './searchTerms';
 
 const MAX_QUERY = 500;
 const MAX_FIELD = 2000;
 /** What a match counts for, beside one of the query's own words in a name or description. */
 const BOOST = { input: 0.3 };
-const ALIKE_WEIGHT = 0.75;
+const SYNONYM_WEIGHT = 0.75;
 /** Below 1, so that to match several words counts for more than to match one everywhere. */
 const DAMPING = 0.5;
 
@@ -18,8 +18,8 @@ export class ToolIndex {
   private readonly names: string[];
   private readonly index = new MiniSearch({
     fields: ['name', 'description', 'input'],
-    tokenize: wordsOf,
-    processTerm: termOf,
+    tokenize: splitWords,
+    processTerm: toSearchTerm,
     searchOptions: { boost: BOOST },
   });
 
@@ -30,31 +30,31 @@ export class ToolIndex {
         id,
         name,
         description: String(description ?? '').slice(0, MAX_FIELD),
-        input: inputWords(inputSchema).slice(0, MAX_FIELD),
+        input: describeInput(inputSchema).slice(0, MAX_FIELD),
       })),
     );
   }
 
   /** The names of the best tools, best first. A tool's exact name always ranks first. */
   search(query: string, limit: number): string[] {
-    const words = wordsOf(spelledOut(query.slice(0, MAX_QUERY))).filter(termOf);
+    const words = splitWords(expandAbbreviations(query.slice(0, MAX_QUERY))).filter(toSearchTerm);
     const scores = new Map<number, number>();
-    for (const word of new Map(words.map((one) => [termOf(one), one])).values()) {
-      for (const [id, score] of this.scoresFor(word)) scores.set(id, (scores.get(id) ?? 0) + score);
+    for (const word of new Map(words.map((one) => [toSearchTerm(one), one])).values()) {
+      for (const [id, score] of this.scoreWord(word)) scores.set(id, (scores.get(id) ?? 0) + score);
     }
     const ranked = [...scores].sort((a, b) => b[1] - a[1]).map(([id]) => this.names[id]!);
-    return [...new Set([...this.namedIn(query), ...ranked])].slice(0, Math.max(0, limit));
+    return [...new Set([...this.findNamedTools(query), ...ranked])].slice(0, Math.max(0, limit));
   }
 
-  /** A word counts once for a tool: by itself or by the best of its like, never by their sum. */
-  private scoresFor(word: string): Map<number, number> {
+  /** A word counts once for a tool: by itself or by the best of its synonyms, never by their sum. */
+  private scoreWord(word: string): Map<number, number> {
     const scores = new Map<number, number>();
-    for (const one of [word, ...alikeTo(word)]) {
+    for (const one of [word, ...getSynonyms(word)]) {
       const own = one === word;
-      const length = own ? termOf(word)!.length : 0;
+      const length = own ? toSearchTerm(word)!.length : 0;
       const loosely = { prefix: length > 3, fuzzy: length > 5 && 1 };
       for (const { id, score } of this.index.search(one.toLowerCase(), loosely)) {
-        const weighted = score ** DAMPING * (own ? 1 : ALIKE_WEIGHT);
+        const weighted = score ** DAMPING * (own ? 1 : SYNONYM_WEIGHT);
         scores.set(id as number, Math.max(scores.get(id as number) ?? 0, weighted));
       }
     }
@@ -62,7 +62,7 @@ export class ToolIndex {
   }
 
   /** The tool that the query is the name of, and those that it names where no word could be meant. */
-  private namedIn(query: string): string[] {
+  private findNamedTools(query: string): string[] {
     const whole =
       matchToolName(query, this.names) ??
       matchToolName(query.trim().replace(/^["'`#]|["'`]$/g, ''), this.names);
@@ -74,7 +74,7 @@ export class ToolIndex {
   }
 }
 
-function inputWords(schema: unknown): string {
+function describeInput(schema: unknown): string {
   return Object.entries(mapOf(mapOf(schema).properties))
     .map(([name, field]) => {
       const { description, enum: values } = mapOf(field);

@@ -1,4 +1,4 @@
-const bare = (name: string): string => name.toLowerCase().replace(/[\s_.:/-]/g, '');
+const normalize = (name: string): string => name.toLowerCase().replace(/[\s_.:/-]/g, '');
 
 /**
  * The tool that a model meant: the one of that name, or the only one that differs from it in no
@@ -7,8 +7,8 @@ const bare = (name: string): string => name.toLowerCase().replace(/[\s_.:/-]/g, 
 export function matchToolName(name: string, names: readonly string[]): string | undefined {
   if (names.includes(name)) return name;
   // OpenAI's models see tools in a namespace `functions`, and at times say so.
-  for (const wanted of [bare(name), bare(name.replace(/^functions[.:]/, ''))]) {
-    const matches = new Set(names.filter((one) => bare(one) === wanted));
+  for (const wanted of [normalize(name), normalize(name.replace(/^functions[.:]/, ''))]) {
+    const matches = new Set(names.filter((one) => normalize(one) === wanted));
     if (wanted && matches.size) return matches.size === 1 ? [...matches][0] : undefined;
   }
   return undefined;

@@ -1,6 +1,11 @@
 import vscode = require('vscode');
+import { AttachmentReader } from '../attachments/AttachmentReader';
+import { readResourceLink, RESOURCE_LINK } from '../attachments/readResourceLink';
+import { isDataPart, type DataPart } from '../providers/hostParts';
 import type { CallEnd } from '../record/format';
-import { readToolOutput } from '../record/toolOutput';
+import { fromMcpResult, isMcpResult, toDataPart } from '../record/mcpResult';
+import { isForModel, readToolOutput } from '../record/toolOutput';
+import { fromBase64 } from '../text/bytes';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { InvalidInputError, isAdHocTool, type Tool } from './tool';
@@ -53,20 +58,46 @@ async function invoke(
   token: vscode.CancellationToken,
 ): Promise<ToolEnd> {
   try {
-    const returned: unknown = await (isAdHocTool(tool)
+    const value: unknown = await (isAdHocTool(tool)
       ? tool.invoke(options, token)
       : vscode.lm.invokeTool(tool.name, options, token));
+    const returned = await readLinks(isMcpResult(value) ? fromMcpResult(value) : value, token);
+    // VS Code sets `hasError` on a result that reports a failure, as an MCP server's can.
+    const failed =
+      isObject(returned) && Array.isArray(returned.content) && returned.hasError === true;
+    const output = readToolOutput(returned);
+    if (failed) return { ...output, status: 'error', result: `The tool failed: ${output.result}` };
     return {
       status: 'ok',
-      ...readToolOutput(returned),
+      ...output,
       returned: returned instanceof vscode.LanguageModelToolResult ? returned : undefined,
     };
   } catch (error) {
-    return endOf(error, tool);
+    return toCallEnd(error, tool);
   }
 }
 
-function endOf(error: unknown, tool: Tool): CallEnd {
+const isLink = (part: unknown): part is DataPart =>
+  isDataPart(part) && part.mimeType === RESOURCE_LINK && isForModel(part);
+
+/** VS Code passes an MCP resource on as a link, which a model cannot follow. So it is read here. */
+async function readLinks(result: unknown, token: vscode.CancellationToken): Promise<unknown> {
+  if (!isObject(result) || !Array.isArray(result.content) || !result.content.some(isLink))
+    return result;
+  const reader = new AttachmentReader({ token });
+  const parts = await Promise.all(
+    result.content.map(async (part: unknown) => {
+      if (!isLink(part)) return [part];
+      const { text, image } = await readResourceLink(part.data, reader);
+      const picture = image && toDataPart(fromBase64(image.data)!, image.mimeType);
+      return [new vscode.LanguageModelTextPart(text), ...(picture ? [picture] : [])];
+    }),
+  );
+  const read = new vscode.LanguageModelToolResult(parts.flat() as vscode.LanguageModelTextPart[]);
+  return Object.assign(read, result.hasError === true && { hasError: true });
+}
+
+function toCallEnd(error: unknown, tool: Tool): CallEnd {
   try {
     if (error instanceof InvalidInputError) return { status: 'invalid', result: error.message };
     if (isObject(error) && error.name === 'Canceled') {

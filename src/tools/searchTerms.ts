@@ -1,11 +1,14 @@
-const FILLER = new Set(
+/** The Porter stemmer. Its last release for CommonJS has no types. */
+const stem = require('stemmer') as (word: string) => string;
+
+const STOP_WORDS = new Set(
   `a an the of to in on at by for from with into onto and or is are was were be am it its this that
   these those i me my we our you your some any as if so do does did can will what which who how when
   where there about up s tool tools use using want need please mcp api`.split(/\s+/),
 );
 
 /** The words of a text or a name, whether it is in `snake_case` or `camelCase`. */
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return (text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).flatMap((word) => {
     // These scripts have no spaces, so each character and each pair stands for a word.
     if (/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(word)) {
@@ -18,19 +21,14 @@ export function wordsOf(text: string): string[] {
   });
 }
 
-/** A word without its English ending, so that `creates` finds `creating`. `null` for filler. */
-export function termOf(word: string): string | null {
+/** A word without its English ending, so that `creates` finds `creating`. `null` for a stop word. */
+export function toSearchTerm(word: string): string | null {
   const lower = word.toLowerCase();
-  if (FILLER.has(lower)) return null;
-  return lower
-    .replace(/(?<=..)ie[sd]$/, 'y')
-    .replace(/(?<=.[^su])s$/, '')
-    .replace(/(?<=...)(?:ing|ed)$/, '')
-    .replace(/(?<=..)(?:e|(?<=([bgmnpt]))\1)$/, '');
+  return STOP_WORDS.has(lower) ? null : stem(lower);
 }
 
 /** A need and a tool often name one thing differently. These are the everyday words of software. */
-const ALIKE = `get read fetch retrieve view show see load open inspect
+const SYNONYMS = `get read fetch retrieve view show see load open inspect
 list show see all enumerate
 search find look locate query grep filter
 create make new add insert start open
@@ -68,25 +66,24 @@ configuration config settings
 documentation docs
 dialog popup alert`
   .split('\n')
-  .map((line) => line.split(' '));
+  .map((line) => line.split(' ').map((word) => ({ word, term: toSearchTerm(word) })));
 
 /** Other words for what a word names. */
-export function alikeTo(word: string): string[] {
-  const isSame = (other: string): boolean => termOf(other) === termOf(word);
-  return [...new Set(ALIKE.filter((group) => group.some(isSame)).flat())].filter(
-    (other) => !isSame(other),
-  );
+export function getSynonyms(word: string): string[] {
+  const term = toSearchTerm(word);
+  const groups = SYNONYMS.filter((group) => group.some((one) => one.term === term));
+  return [...new Set(groups.flat().flatMap((one) => (one.term === term ? [] : one.word)))];
 }
 
-const SPELLED_OUT: Record<string, string> = {
+const ABBREVIATIONS: Record<string, string> = {
   pr: 'pull request',
   mr: 'merge request',
   js: 'javascript',
 };
 
 /** A query, with what its abbreviations stand for. */
-export const spelledOut = (query: string): string =>
+export const expandAbbreviations = (query: string): string =>
   query.replace(
     /\b(pr|mr|js)s?\b/gi,
-    (all, short: string) => `${all} ${SPELLED_OUT[short.toLowerCase()]}`,
+    (all, short: string) => `${all} ${ABBREVIATIONS[short.toLowerCase()]}`,
   );

@@ -1,1 +1,0 @@
-export { validateToolInput as vetInput } from './schema/validateToolInput';
