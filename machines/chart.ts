@@ -1,5 +1,5 @@
 import type { AnyStateMachine } from 'xstate';
-import { DEFAULT_LIMITS, type TurnContext } from './context';
+import { DEFAULT_LIMITS, NO_WORK, type TurnContext } from './context';
 import { spliceStates, type CustomNode } from './customStates';
 import { invoking, recorded, turnSetup } from './setup';
 
@@ -29,7 +29,7 @@ export function createChart(custom: readonly CustomNode[], resumeIn?: string): A
     id: 'turn',
     context: ({ input }: { input?: Partial<TurnContext> }) => ({
       ...DEFAULT_LIMITS,
-      turn: {},
+      turn: NO_WORK,
       rounds: 0,
       rescues: 0,
       attempts: 0,

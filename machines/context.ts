@@ -38,8 +38,8 @@ export const DEFAULT_LIMITS: Limits = { maxRounds: 25, retries: 2 };
  * errors into their messages, so none of these holds text from a user, a model or a tool.
  */
 export interface TurnContext extends Limits {
-  /** The key to the turn's work. */
-  turn: object;
+  /** Its methods are inherited, so an inspector sees an empty object. */
+  turn: TurnWork;
   /** Rounds of tool calls, and redirects, so far. */
   rounds: number;
   /** Redirects away from `failed` so far. They are no rounds. */
@@ -68,7 +68,8 @@ export interface ActorInput {
 /** What a state's actor tells the chart when it succeeds. */
 export interface ActorOutput {
   calls?: number;
-  goto?: Anchor;
+  /** An anchor, or the name of a custom state. */
+  goto?: string;
   end?: boolean;
   pause?: boolean;
   stale?: boolean;
@@ -101,3 +102,11 @@ export interface TurnWork {
   /** Told of a custom state that a transition passed by. It never throws. */
   passBy(state: string): void;
 }
+
+/** Every state waits for ever: a chart with this work is for drawing and walking. */
+export const NO_WORK: TurnWork = {
+  run: () => new Promise(() => {}),
+  applies: () => true,
+  passBy() {},
+  enter() {},
+};

@@ -5,7 +5,8 @@ import { both, invoking, recorded, type Edge } from './setup';
 export interface CustomNode {
   readonly name: string;
   readonly before: Place;
-  readonly redirects?: readonly Anchor[];
+  /** Anchors, and the names of other custom states. */
+  readonly redirects?: readonly string[];
   /** Only its presence matters here: the chart asks `TurnWork.applies` for its value. */
   readonly when?: unknown;
 }
@@ -21,6 +22,8 @@ interface Splice {
   initial: string;
   states: Record<string, StateConfig>;
 }
+
+const isAnchor = (name: string): boolean => ANCHORS.includes(name as Anchor);
 
 /** One transition, named for its guard. */
 function straightTo(target: string, route: Route = {}): Edge {
@@ -56,20 +59,38 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
       return [{ guard, actions, description: 'isStale', target: 'rerender' }, edge];
     });
 
+  /** The transitions for one of a state's `redirects`. */
+  const redirect = (from: CustomNode, target: string): Edge[] => {
+    const node = nodes.find(({ name }) => name === target);
+    // A custom state is entered whatever its `when` says, as the decision has named it.
+    const go = (route: Route): Edge[] =>
+      node ? [straightTo(target, route)] : onwardTo(target, route);
+    const params = { to: target };
+    if (from.before === 'failed') {
+      return go({ guard: { type: 'rescues', params }, actions: ['countRescue'] });
+    }
+    // Every loop holds a step that is not forward. Those count as rounds, so no loop is endless.
+    const skipsAhead = node?.before === from.before && nodes.indexOf(node) > nodes.indexOf(from);
+    if (target === 'done' || skipsAhead) {
+      return go({ guard: { type: 'redirects', params: { ...params, isForward: true } } });
+    }
+    const edges = go({
+      guard: { type: 'redirects', params },
+      actions: ['countRound', 'noteBudget'],
+    });
+    // At the limit a flow ends. Its next state may be the very one that this step was to avoid.
+    const stop: Route = { guard: { type: 'gotoAtLimit', params }, actions: ['endAtLimit'] };
+    return node ? [...edges, straightTo('done', stop)] : edges;
+  };
+
   const states: Splice['states'] = {};
-  nodes.forEach(({ name, before, redirects = [] }, index) => {
-    const redirect = (target: Anchor): Route =>
-      before === 'failed'
-        ? { guard: { type: 'rescues', params: { to: target } }, actions: ['countRescue'] }
-        : {
-            guard: { type: 'redirects', params: { to: target } },
-            actions: target === 'done' ? [] : ['countRound', 'noteBudget'],
-          };
-    const loops = before !== 'failed' && redirects.some((target) => target !== 'done');
+  nodes.forEach((node, index) => {
+    const { name, before, redirects = [] } = node;
+    const loops = before !== 'failed' && redirects.some((to) => to !== 'done' && isAnchor(to));
     const onDone = [
       straightTo('done', { guard: 'ends', actions: ['endByState'] }),
       straightTo('done', { guard: 'pauses' }),
-      ...redirects.flatMap((target) => onwardTo(target, redirect(target))),
+      ...redirects.flatMap((target) => redirect(node, target)),
       ...(loops
         ? onwardTo(before, { guard: 'redirectAtLimit', actions: ['endAtLimit'] }, index + 1)
         : []),
@@ -89,8 +110,12 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
   };
 }
 
-/** Refuses states that would break the chart, or that could make it hang. */
-export function checkStates(nodes: readonly CustomNode[]): void {
+/**
+ * Refuses states that would break the chart, or that could make it hang.
+ *
+ * @param isComplete False while a state is defined, as those that it redirects to may come later.
+ */
+export function checkStates(nodes: readonly CustomNode[], isComplete = true): void {
   const anchors = ANCHORS.join(', ');
   const seen = new Set<string>();
   for (const { name, before, redirects = [] } of nodes) {
@@ -114,8 +139,14 @@ export function checkStates(nodes: readonly CustomNode[]): void {
       if (target === before || target === name) {
         refuse(`a redirect to "${target}" would lead straight back to this state, and could hang.`);
       }
-      if (!ANCHORS.includes(target)) {
-        refuse(`"redirects" holds "${String(target)}", but may only hold ${anchors}.`);
+      const exists = isComplete
+        ? nodes.some((node) => node.name === target && node.before !== 'failed')
+        : typeof target === 'string' && !BUILT_IN_STATES.includes(target);
+      if (!isAnchor(target) && !exists) {
+        refuse(
+          `"redirects" holds "${String(target)}", but may only hold ${anchors}, ` +
+            'and the names of other states in "states" that do not stand before "failed".',
+        );
       }
     }
   }

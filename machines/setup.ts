@@ -1,13 +1,12 @@
-import { and, assign, setup } from 'xstate';
+import { and, assign, fromPromise, setup } from 'xstate';
 import {
   MAX_RESCUES,
   type ActorFailure,
+  type ActorInput,
   type ActorOutput,
-  type Anchor,
   type TurnContext,
 } from './context';
 import type { Taken } from './transitions';
-import { actorOf, workOf } from './work';
 
 type TurnEvent = { type: string; output?: ActorOutput; error?: ActorFailure };
 type Args = { context: TurnContext; event: TurnEvent };
@@ -26,6 +25,8 @@ function waitBeforeRetry({ context: { attempts }, event: { error } }: Args): num
   const usual = error?.rateLimited ? 5000 * 2 ** attempts : Math.min(500 * 2 ** attempts, 8000);
   return Math.min(error?.waitMs ?? usual, 60_000);
 }
+
+const asksFor = ({ event }: Args, { to }: { to: string }): boolean => event.output?.goto === to;
 
 const guards = {
   atRoundLimit,
@@ -72,6 +73,11 @@ function mapValues<K extends string, A, B>(from: Record<K, A>, map: (value: A) =
   return Object.fromEntries(entries) as Record<K, B>;
 }
 
+const createStateActor = (state: string) =>
+  fromPromise(({ input }: { input: ActorInput & Pick<TurnContext, 'turn'> }) =>
+    input.turn.run(state, input),
+  );
+
 /** The guards, actions, actors and delays that the chart names. */
 export function turnSetup(states: readonly string[]) {
   return setup({
@@ -82,19 +88,19 @@ export function turnSetup(states: readonly string[]) {
     },
     guards: {
       ...guards,
-      applies: ({ context }, { state }: { state: string }) => workOf(context).applies(state),
-      rescues: ({ event }, { to }: { to: Anchor }) => event.output?.goto === to,
-      // Going to `done` starts no new round, so the limit doesn't stop it.
-      redirects: (args, { to }: { to: Anchor }) =>
-        args.event.output?.goto === to && (to === 'done' || !atRoundLimit(args)),
+      applies: ({ context }, { state }: { state: string }) => context.turn.applies(state),
+      rescues: asksFor,
+      gotoAtLimit: asksFor,
+      redirects: (args, params: { to: string; isForward?: boolean }) =>
+        asksFor(args, params) && (params.isForward || !atRoundLimit(args)),
     },
     actions: {
       ...actions,
-      passBy: ({ context }, { state }: { state: string }) => workOf(context).passBy(state),
+      passBy: ({ context }, { state }: { state: string }) => context.turn.passBy(state),
       record: ({ context, event }, { to, guard }: Omit<Taken, 'event'>) =>
-        workOf(context).enter({ to, guard, event: event.type }),
+        context.turn.enter({ to, guard, event: event.type }),
     },
-    actors: Object.fromEntries(states.map((state) => [state, actorOf(state)])),
+    actors: Object.fromEntries(states.map((state) => [state, createStateActor(state)])),
     delays: { retryDelay: ({ context }) => context.waitMs },
   });
 }
@@ -102,7 +108,7 @@ export function turnSetup(states: readonly string[]) {
 type Guard =
   | keyof typeof guards
   | { type: 'applies'; params: { state: string } }
-  | { type: 'redirects' | 'rescues'; params: { to: Anchor } };
+  | { type: 'redirects' | 'rescues' | 'gotoAtLimit'; params: { to: string; isForward?: boolean } };
 
 /** One transition of the chart. */
 export interface Edge {

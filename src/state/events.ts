@@ -41,6 +41,8 @@ export interface Verdict {
 export type StateEvent =
   | { type: 'entered'; transition: Transition }
   | { type: 'noted'; note: string }
+  /** Plain text for the user alone. */
+  | { type: 'warned'; message: string }
   /** A prompt is about to be rendered, which closes the open round unless its text is to go on. */
   | { type: 'rendering'; at: number }
   | { type: 'cut' }
@@ -70,7 +72,17 @@ export type StateEvent =
   /** Tools are about to run, and these states must see their results before anything else does. */
   | { type: 'invoking'; unseenBy: readonly string[] }
   /** VS Code shows the calls of registered tools itself. */
-  | { type: 'callStarted'; call: number; at: number; shownBy: 'us' | 'host' | 'nobody' }
+  | {
+      type: 'callStarted';
+      call: number;
+      at: number;
+      shownBy: 'us' | 'host' | 'nobody';
+      /** The tool's title, and its own line for this call. */
+      title?: string;
+      progress?: string;
+    }
+  /** A running tool's report, as plain text. */
+  | { type: 'progress'; text: string }
   | { type: 'callEnded'; call: number; at: number; end: CallEnd }
   /** A turn inside this one has ended: a call's if there is an id, and else a custom state's. */
   | { type: 'nested'; callId?: string; record: TurnRecord }

@@ -18,6 +18,9 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
     case 'entered':
       // V8 concatenates two arrays many times faster than an array and an item.
       return { ...state, transitions: state.transitions.concat([event.transition]) };
+    case 'warned':
+    case 'progress':
+      return state;
     case 'noted':
       return withNote(state, event.note);
     case 'rendering':
@@ -79,20 +82,14 @@ function withFault(
   { fault, model, vendor }: StateEvent & { type: 'faulted' },
 ): TurnState {
   if (fault.origin !== 'model') return { ...state, fault };
-  const { kind, retry, repair, window, usage } = fault;
-  const message = cutMiddle(fault.message, MAX_FAULT_CHARS);
-  const written = brokenText(state).length || undefined;
+  const { origin: _origin, advice: _advice, waitMs: _waitMs, ...stored } = fault;
   const recorded = {
     step: stepOf(state),
-    kind,
-    message,
+    ...stored,
+    message: cutMiddle(fault.message, MAX_FAULT_CHARS),
     model,
     vendor,
-    retry,
-    repair,
-    window,
-    written,
-    usage,
+    written: brokenText(state).length || undefined,
   };
   return { ...state, fault, faults: [...state.faults, defined(recorded)] };
 }
