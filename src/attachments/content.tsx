@@ -46,8 +46,12 @@ export const notShown = (label: string, problem: string): string =>
   `[${oneLine(label)} is not shown: ${problem}.]`;
 
 /** A text under its heading, inside a fence that it cannot close. */
-export function formatFile(label: string, body: string, note?: string): string {
-  const fence = fenceFor(body);
+export function formatFile(
+  label: string,
+  body: string,
+  note?: string,
+  fence = fenceFor(body),
+): string {
   return `# ${oneLine(label)}\n${note ? `[${note}]\n` : ''}${fence}\n${body}\n${fence}\n`;
 }
 

@@ -8,9 +8,9 @@ import {
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
 import { notShown } from '../attachments/content';
-import { Excerpt, growExcerpts } from '../attachments/excerpt';
 import { readDocument } from '../attachments/readDocument';
 import { isLocation, isUri } from '../attachments/uris';
+import { Excerpt, growExcerpts } from './Excerpt';
 
 type Source = vscode.TextDocument | vscode.Uri | vscode.Location | string;
 
@@ -99,6 +99,6 @@ const renderFile = (file: OpenFile): PromptPiece | undefined =>
 function referenceTo({ excerpt, uri }: OpenFile): PromptPiece | undefined {
   if (!excerpt.shown || !uri) return undefined;
   const { first, last } = excerpt.shown;
-  const range = new vscode.Range(first, 0, last, excerpt.endOf(last));
+  const range = new vscode.Range(first, 0, last, excerpt.getEndColumn(last));
   return <references value={[new PromptReference(new vscode.Location(uri, range))]} />;
 }

@@ -55,7 +55,7 @@ export interface IHistoryProps extends IHistoryMessagesProps {
 export class History extends PromptElement<IHistoryProps> {
   render(): PromptPiece {
     const { history, n = 2, newer, older } = this.props;
-    const renderTurn = turnRenderer(this.props);
+    const renderTurn = createTurnRenderer(this.props);
     const split = Math.max(0, history.length - n);
     return (
       <>
@@ -78,7 +78,7 @@ export class History extends PromptElement<IHistoryProps> {
  */
 export class HistoryMessages extends PromptElement<IHistoryMessagesProps> {
   render(): PromptPiece {
-    const renderTurn = turnRenderer(this.props);
+    const renderTurn = createTurnRenderer(this.props);
     // Not a PrioritizedList, in which a fragment would lose its priority.
     return inAnyCopy(
       <>
@@ -90,10 +90,10 @@ export class HistoryMessages extends PromptElement<IHistoryMessagesProps> {
   }
 }
 
-function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece {
+function createTurnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece {
   if (props.renderTurn) return props.renderTurn;
   const ids = uniqueCallIds();
-  const pieces = props.replayToolCalls ? piecesIn(props.history) : undefined;
+  const pieces = props.replayToolCalls ? joinPausedTurns(props.history) : undefined;
   return (turn) => {
     const joined = pieces?.get(turn);
     if (joined?.length === 0) return <></>;
@@ -116,8 +116,8 @@ function turnRenderer(props: IHistoryMessagesProps): (turn: Turn) => PromptPiece
   };
 }
 
-/** A turn that paused is told whole by its last response, and by none of its other entries. */
-function piecesIn(history: readonly Turn[]): Map<Turn, ToldRound[]> {
+/** A turn that paused is rendered whole at its last response, and not at its other entries. */
+function joinPausedTurns(history: readonly Turn[]): Map<Turn, ToldRound[]> {
   const pieces = new Map<Turn, ToldRound[]>();
   for (let end = history.length; end > 0; end--) {
     const last = history[end - 1]!;

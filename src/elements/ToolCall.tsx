@@ -60,7 +60,7 @@ export class ToolCall extends PromptElement<IToolCallElementProps, void> {
     return inAnyCopy(
       <ToolMessage toolCallId={callId}>
         {returned && <meta value={new ToolResultMetadata(callId, returned)} />}
-        {returned && <references value={referencesIn(returned)} />}
+        {returned && <references value={findReferences(returned)} />}
         {outputContent(output)}
       </ToolMessage>,
     );
@@ -77,7 +77,7 @@ export class ToolCall extends PromptElement<IToolCallElementProps, void> {
   }
 }
 
-const referencesIn = (result: vscode.LanguageModelToolResult): PromptReference[] =>
+const findReferences = (result: vscode.LanguageModelToolResult): PromptReference[] =>
   promptTsxNodes(result)
     .flatMap((node) => ('references' in node && node.references) || [])
     .map(PromptReference.fromJSON);

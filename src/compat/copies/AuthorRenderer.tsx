@@ -16,7 +16,7 @@ import {
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import { IMPORT_ADVICE } from './copyOfRenderer';
-import { AMBIGUOUS, counterpartOf, isForeign, keepWithFor } from './foreignElements';
+import { AMBIGUOUS, findCounterpart, isForeign, toOwnKeepWith } from './foreignElements';
 import { Root } from './Root';
 
 type Props = Record<string, unknown>;
@@ -58,7 +58,7 @@ export class AuthorRenderer extends PromptRenderer<Props, OutputMode.Raw> {
   protected override createElement(item: Item): PromptElement<Props, unknown> {
     const element = super.createElement(item);
     if (!isForeign(item.ctor)) return element;
-    const Own = counterpartOf(item.ctor, element);
+    const Own = findCounterpart(item.ctor, element);
     if (Own === AMBIGUOUS) this.ambiguous.push(item.node);
     if (!Own || Own === AMBIGUOUS) return element;
 
@@ -67,7 +67,7 @@ export class AuthorRenderer extends PromptRenderer<Props, OutputMode.Raw> {
     if (Array.isArray(props.toolCalls)) {
       props.toolCalls = props.toolCalls.map((call: ToolCall) => ({
         ...call,
-        keepWith: call.keepWith && keepWithFor(call.keepWith),
+        keepWith: call.keepWith && toOwnKeepWith(call.keepWith),
       }));
     }
     const own = new Own(props);

@@ -28,7 +28,7 @@ type NodeFromJSON = (json: object, index: number) => TreeNode;
 // Numbers from prompt-tsx's JSON format, whose enums don't exist at run time.
 const [MESSAGE, OTHER, IMAGE] = [1, 2, 3];
 const IS_CHUNK = 2;
-const jsonOf = (ctor: number, children: object = []): object => ({
+const createNodeJson = (ctor: number, children: object = []): object => ({
   type: 1,
   ctor,
   props: { role: 1 },
@@ -48,7 +48,7 @@ const copies = new WeakMap<object, Copy>();
  */
 export function copyOfRenderer(found: (copy: Copy) => void): PromptPiece {
   const map = (nodeFrom: NodeFromJSON): [] => {
-    const message = nodeFrom(jsonOf(MESSAGE), 0).getObj();
+    const message = nodeFrom(createNodeJson(MESSAGE), 0).getObj();
     if (message instanceof BaseChatMessage) return [];
     const Base = message.constructor;
     const copy = copies.get(Base) ?? discover(nodeFrom, Object.getPrototypeOf(Base) as object);
@@ -56,12 +56,14 @@ export function copyOfRenderer(found: (copy: Copy) => void): PromptPiece {
     found(copy);
     return [];
   };
-  return <elementJSON data={{ node: jsonOf(OTHER, { map }) } as JSONTree.PromptElementJSON} />;
+  return (
+    <elementJSON data={{ node: createNodeJson(OTHER, { map }) } as JSONTree.PromptElementJSON} />
+  );
 }
 
 function discover(nodeFrom: NodeFromJSON, PromptElementClass: object): Copy {
   const materialize = (ctor: number, element?: object): { flags?: number } => {
-    const node = nodeFrom(jsonOf(ctor), 0);
+    const node = nodeFrom(createNodeJson(ctor), 0);
     if (element) node.setObj(element);
     return node.materialize();
   };
@@ -81,7 +83,8 @@ function discover(nodeFrom: NodeFromJSON, PromptElementClass: object): Copy {
       `This version of @vscode/prompt-tsx cannot render another copy's messages. ${IMPORT_ADVICE}`,
     );
   }
-  const Image = withRole(2) && (nodeFrom(jsonOf(IMAGE), 0).getObj().constructor as ElementClass);
+  const Image =
+    withRole(2) && (nodeFrom(createNodeJson(IMAGE), 0).getObj().constructor as ElementClass);
   return { AssistantMessage, ToolMessage, Chunk, Image };
 }
 

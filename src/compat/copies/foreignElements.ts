@@ -25,18 +25,18 @@ export const AMBIGUOUS = Symbol('ambiguous');
 export const isForeign = (ctor: Ctor): boolean => !(ctor.prototype instanceof tsx.PromptElement);
 
 /** The code of a method, with no white space, so that it reads the same when minified. */
-const sourceOf = (method: unknown): string => String(method).replace(/\s+/g, '');
+const getSource = (method: unknown): string => String(method).replace(/\s+/g, '');
 
-const baseOf = (ctor: Ctor): Ctor => Object.getPrototypeOf(ctor) as Ctor;
+const getBaseClass = (ctor: Ctor): Ctor => Object.getPrototypeOf(ctor) as Ctor;
 
 /**
  * The class of ours that an element from another copy of prompt-tsx stands for, if prompt-tsx
  * treats it specially. Names don't survive minifying, so this goes by props and by the names of the
  * properties that the code reads, which do.
  */
-export function counterpartOf(ctor: Ctor, element: Element): Ctor | typeof AMBIGUOUS | undefined {
+export function findCounterpart(ctor: Ctor, element: Element): Ctor | typeof AMBIGUOUS | undefined {
   const { props } = element;
-  const source = sourceOf(element.render);
+  const source = getSource(element.render);
   const passesChildren = PASSES_CHILDREN.test(source);
   const as = (own: unknown): Ctor => own as Ctor;
 
@@ -47,14 +47,14 @@ export function counterpartOf(ctor: Ctor, element: Element): Ctor | typeof AMBIG
       `A message with the role "${String(props.role)}" cannot be sent. ${IMPORT_ADVICE}`,
     );
   }
-  if (/\.props\.breakOnWhitespace\?/.test(sourceOf(element.prepare))) return as(tsx.TextChunk);
+  if (/\.props\.breakOnWhitespace\?/.test(getSource(element.prepare))) return as(tsx.TextChunk);
   if (/^[^;]*vscpp\(vscppf,null,awaitthis\.props\.value\(\w+\)\);?\}$/.test(source)) {
     return as(tsx.Expandable);
   }
   if (/null,this\.props\.alt\),vscpp\([\w$]+,\{flexGrow:1\}/.test(source)) return as(tsx.IfEmpty);
   if (!passesChildren) return undefined;
 
-  if (typeof (ctor as { id?: unknown }).id === 'number') return as(keepWithFor(ctor));
+  if (typeof (ctor as { id?: unknown }).id === 'number') return as(toOwnKeepWith(ctor));
   if (typeof props.max === 'number') return as(tsx.TokenLimit);
   if (typeof props.src === 'string') return as(tsx.Image);
   if (typeof props.mediaType === 'string') return as(tsx.Document);
@@ -70,8 +70,8 @@ export function counterpartOf(ctor: Ctor, element: Element): Ctor | typeof AMBIG
 /** Whether it is, or derives from, `BaseChatMessage`: a direct subclass that passes its children. */
 function isMessageClass(ctor: Ctor): boolean {
   let base = ctor;
-  while (baseOf(baseOf(base)).prototype) base = baseOf(base);
-  return PASSES_CHILDREN.test(sourceOf((base.prototype as Element).render));
+  while (getBaseClass(getBaseClass(base)).prototype) base = getBaseClass(base);
+  return PASSES_CHILDREN.test(getSource((base.prototype as Element).render));
 }
 
 function holdsNoPriorities(children: readonly tsx.PromptPieceChild[] = []): boolean {
@@ -83,7 +83,7 @@ function holdsNoPriorities(children: readonly tsx.PromptPieceChild[] = []): bool
       typeof ctor === 'string' ||
       ctor.isFragment ||
       isMessageClass(ctor) ||
-      sourceOf((ctor.prototype as Element).prepare).includes('breakOnWhitespace');
+      getSource((ctor.prototype as Element).prepare).includes('breakOnWhitespace');
     return isPlain && props?.priority === undefined && holdsNoPriorities(child.children);
   });
 }
@@ -91,7 +91,7 @@ function holdsNoPriorities(children: readonly tsx.PromptPieceChild[] = []): bool
 const keepWiths = new WeakMap<object, tsx.KeepWithCtor>();
 
 /** The ids of another copy's `useKeepWith` classes would collide with ours. */
-export function keepWithFor(ctor: object): tsx.KeepWithCtor {
+export function toOwnKeepWith(ctor: object): tsx.KeepWithCtor {
   if (!isForeign(ctor as Ctor)) return ctor as tsx.KeepWithCtor;
   const own = keepWiths.get(ctor) ?? tsx.useKeepWith();
   keepWiths.set(ctor, own);

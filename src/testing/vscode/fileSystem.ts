@@ -35,7 +35,7 @@ function translate(error: NodeJS.ErrnoException): never {
 }
 
 /** A link has the type of its target as well, unless it leads nowhere. */
-async function statOf(path: string): Promise<vscode.FileStat> {
+async function statPath(path: string): Promise<vscode.FileStat> {
   const own = await disk.lstat(path).catch(translate);
   const stats = own.isSymbolicLink() ? await disk.stat(path).catch(() => own) : own;
   const kind = stats.isDirectory() ? FileType.Directory : stats.isFile() ? FileType.File : 0;
@@ -44,11 +44,13 @@ async function statOf(path: string): Promise<vscode.FileStat> {
 }
 
 const DISK: FileSystem = {
-  stat: (uri) => statOf(uri.fsPath),
+  stat: (uri) => statPath(uri.fsPath),
   readFile: (uri) => disk.readFile(uri.fsPath).catch(translate),
   async readDirectory({ fsPath }) {
     const names = await disk.readdir(fsPath).catch(translate);
-    return Promise.all(names.map(async (name) => [name, (await statOf(join(fsPath, name))).type]));
+    return Promise.all(
+      names.map(async (name) => [name, (await statPath(join(fsPath, name))).type]),
+    );
   },
   async writeFile({ fsPath }, content) {
     await disk.mkdir(dirname(fsPath), { recursive: true }).catch(translate);
@@ -76,7 +78,7 @@ async function makeWay(path: string, overwrite: boolean): Promise<void> {
   await disk.mkdir(dirname(path), { recursive: true }).catch(translate);
 }
 
-function systemOf({ scheme }: vscode.Uri): FileSystem {
+function findSystem({ scheme }: vscode.Uri): FileSystem {
   const system = state.fileSystems.get(scheme) ?? (scheme === 'file' ? DISK : undefined);
   if (!system) throw new FileSystemError(`No file system provider for ${scheme}`, 'Unavailable');
   return system;
@@ -84,9 +86,9 @@ function systemOf({ scheme }: vscode.Uri): FileSystem {
 
 /** `file:` URIs are the real disk. */
 export const fs = {
-  stat: async (uri: vscode.Uri) => systemOf(uri).stat(uri),
-  readFile: async (uri: vscode.Uri) => systemOf(uri).readFile(uri),
-  readDirectory: async (uri: vscode.Uri) => systemOf(uri).readDirectory(uri),
+  stat: async (uri: vscode.Uri) => findSystem(uri).stat(uri),
+  readFile: async (uri: vscode.Uri) => findSystem(uri).readFile(uri),
+  readDirectory: async (uri: vscode.Uri) => findSystem(uri).readDirectory(uri),
   writeFile: async (uri: vscode.Uri, content: Uint8Array) =>
     writable(uri, 'writeFile').writeFile(uri, content, { create: true, overwrite: true }),
   createDirectory: async (uri: vscode.Uri) => writable(uri, 'createDirectory').createDirectory(uri),
@@ -99,7 +101,7 @@ export const fs = {
 };
 
 function writable(uri: vscode.Uri, method: keyof FileSystem): Required<FileSystem> {
-  const system = systemOf(uri);
+  const system = findSystem(uri);
   if (!system[method]) throw FileSystemError.NoPermissions(uri);
   return system as Required<FileSystem>;
 }
