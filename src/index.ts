@@ -5,6 +5,7 @@ export { getFollowups } from './turn/getFollowups';
 export { runTurn, TurnError } from './turn/runTurn';
 export type { RunTurnOptions, RunTurnResult } from './turn/runTurn';
 export { defineAgentTool } from './turn/defineAgentTool';
+export type { TurnEvent } from './observers/turnEvents';
 
 export { createConversation } from './hosts/createConversation';
 export type {
@@ -13,6 +14,9 @@ export type {
   ConversationTurn,
   SendOptions,
 } from './hosts/conversationTypes';
+export { defineParticipantTool } from './hosts/defineParticipantTool';
+export type { ParticipantToolDefinition } from './hosts/defineParticipantTool';
+export { registerTools } from './hosts/registerTools';
 export { selectModel } from './providers/selectModel';
 export type { SelectModelOptions } from './providers/selectModel';
 

@@ -1,4 +1,4 @@
-import { runTurn } from 'chat-turn-machine';
+import { runTurn, selectModel } from 'chat-turn-machine';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 
@@ -11,8 +11,7 @@ const Description = z.object({
 export async function describeFile(): Promise<void> {
   const uri = vscode.window.activeTextEditor?.document.uri;
   if (!uri) throw new Error('Open a file first.');
-  const model = await pickModel();
-  if (!model) return;
+  const model = await selectModel({ needs: ['tools'], setting: 'workspace-guide.model' });
 
   const progress = {
     location: vscode.ProgressLocation.Notification,
@@ -36,9 +35,4 @@ export async function describeFile(): Promise<void> {
       if (!token.isCancellationRequested) throw error;
     }
   });
-}
-
-async function pickModel(): Promise<vscode.LanguageModelChat | undefined> {
-  const items = (await vscode.lm.selectChatModels()).map((model) => ({ label: model.name, model }));
-  return (await vscode.window.showQuickPick(items, { title: 'Which model?' }))?.model;
 }

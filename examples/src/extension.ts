@@ -1,19 +1,22 @@
-import { getFollowups } from 'chat-turn-machine';
+import { getFollowups, registerTools } from 'chat-turn-machine';
 import { disposeTraceServer } from 'chat-turn-machine/inspector';
+import { registerChatView } from 'chat-turn-machine/view';
 import * as vscode from 'vscode';
+import { activation } from './activation';
 import { describeFile } from './describeFile';
 import { registerScriptedModel } from './modelProvider';
-import { createHandler } from './participant';
-import { registerTools } from './tools';
+import { handler } from './participant';
+import { ask, listFolder, readFile, search } from './tools';
 
 export function activate(context: vscode.ExtensionContext): void {
-  const handler = createHandler({ extensionMode: context.extensionMode });
+  activation.context = context;
   const participant = vscode.chat.createChatParticipant('workspace-guide.guide', handler);
   participant.followupProvider = { provideFollowups: getFollowups };
+  registerChatView(context, 'workspace-guide.chat', { handler });
   context.subscriptions.push(
     participant,
     vscode.commands.registerCommand('workspace-guide.describeFile', describeFile),
-    ...registerTools(),
+    registerTools([ask, listFolder, readFile, search]),
     registerScriptedModel(),
     { dispose: disposeTraceServer },
   );

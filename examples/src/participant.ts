@@ -5,12 +5,10 @@ import {
   type ChatHandlerOptions,
 } from 'chat-turn-machine';
 import * as vscode from 'vscode';
-import { describeWrite, writeFile } from './tools';
+import { activation } from './activation';
+import { writeFile } from './workspaceTools';
 
-export const states = [
-  approveTools({ tools: [writeFile.name], ask: 'chat', describe: describeWrite }),
-  stopOnRepeat(),
-];
+export const states = [approveTools({ tools: [writeFile.name], ask: 'chat' }), stopOnRepeat()];
 
 /** Apart from the handler, so that tests can replay stored turns with them. */
 export const guideOptions = (): ChatHandlerOptions => ({
@@ -23,11 +21,15 @@ export const guideOptions = (): ChatHandlerOptions => ({
 });
 
 export function createHandler(
-  debugging: Pick<ChatHandlerOptions, 'extensionMode' | 'inspect'>,
+  debugging: Pick<ChatHandlerOptions, 'inspect'> = {},
 ): vscode.ChatRequestHandler {
   return (request, context, stream, token) => {
     const responseStreamOptions = { stream, references: true, responseText: true };
-    const options = { ...guideOptions(), ...debugging, responseStreamOptions };
+    const extensionMode = activation.context?.extensionMode;
+    const options = { ...guideOptions(), ...debugging, extensionMode, responseStreamOptions };
     return sendChatParticipantRequest(request, context, options, token).result;
   };
 }
+
+/** The one handler behind `@guide`, the chat view and the tool `guide_ask`. */
+export const handler = createHandler();

@@ -1,113 +1,23 @@
-import { defineTool, type TurnCall } from 'chat-turn-machine';
-import * as vscode from 'vscode';
-import { inWorkspace } from './workspacePath';
+// The tools that are registered with VS Code. After a change, update package.json with
+// `npx chat-turn-machine manifest src/tools.ts`.
+import { defineParticipantTool, registerTools as register, selectModel } from 'chat-turn-machine';
+import { activation } from './activation';
+import { handler } from './participant';
 
-const { fs } = vscode.workspace;
+import { listFolder, readFile, search } from './workspaceTools';
 
-const MAX_FILE_BYTES = 16_000_000;
-const MAX_MATCHES = 50;
-const NOT_SEARCHED = ['.git', '.cache', 'node_modules', 'dist'];
+export { listFolder, readFile, search };
 
-async function listFolder({ path }: { path?: string }): Promise<string> {
-  const entries = await fs.readDirectory(await inWorkspace(path));
-  const names = entries.map(([name, type]) =>
-    type & vscode.FileType.Directory ? `${name}/` : name,
-  );
-  return names.sort().join('\n') || 'The folder is empty.';
-}
-
-async function readText(uri: vscode.Uri): Promise<string> {
-  const { size } = await fs.stat(uri);
-  if (size > MAX_FILE_BYTES) throw new Error(`The file has ${size} bytes, which is too many.`);
-  const bytes = await fs.readFile(uri);
-  if (bytes.includes(0)) throw new Error('The file is not UTF-8 text.');
-  return new TextDecoder().decode(bytes);
-}
-
-async function search(
-  { text }: { text: string },
-  token: vscode.CancellationToken,
-): Promise<string> {
-  const matches: string[] = [];
-  const skipped: string[] = [];
-  const folders = [{ uri: await inWorkspace(), prefix: '' }];
-  for (const { uri: folder, prefix } of folders) {
-    for (const [name, type] of await fs.readDirectory(folder).then(undefined, () => [])) {
-      if (token.isCancellationRequested) throw new vscode.CancellationError();
-      const uri = vscode.Uri.joinPath(folder, name);
-      // A link has a further bit in its type, so it is neither of these and is not followed.
-      if (type === vscode.FileType.Directory && !NOT_SEARCHED.includes(name)) {
-        folders.push({ uri, prefix: `${prefix}${name}/` });
-      }
-      if (type !== vscode.FileType.File) continue;
-      const content = await readText(uri).catch(
-        (error: Error) => void skipped.push(`${prefix}${name}: ${error.message}`),
-      );
-      for (const [index, line] of (content?.split('\n') ?? []).entries()) {
-        if (!line.toLowerCase().includes(text.toLowerCase())) continue;
-        if (matches.length === MAX_MATCHES) return [...matches, 'There are more.'].join('\n');
-        matches.push(`${prefix}${name}:${index + 1}: ${line.trim().slice(0, 200)}`);
-      }
-    }
-  }
-  if (!skipped.length) return matches.join('\n') || 'No line holds that text.';
-  const found = matches.length
-    ? matches
-    : ['No line of the files that were searched holds that text.'];
-  return [
-    ...found,
-    `Files that were skipped: ${skipped.length}`,
-    ...skipped.slice(0, MAX_MATCHES),
-  ].join('\n');
-}
-
-/** Implements the tools that package.json contributes. */
-export function registerTools(): vscode.Disposable[] {
-  const register = <T>(
-    name: string,
-    invocationMessage: string,
-    run: (input: T, token: vscode.CancellationToken) => Promise<string>,
-  ): vscode.Disposable =>
-    vscode.lm.registerTool<T>(name, {
-      prepareInvocation: () => ({ invocationMessage }),
-      invoke: async ({ input }, token) =>
-        new vscode.LanguageModelToolResult([
-          new vscode.LanguageModelTextPart(await run(input, token)),
-        ]),
-    });
-  return [
-    register('guide_list_folder', 'Listing a folder', listFolder),
-    register('guide_read_file', 'Reading a file', async ({ path }: { path: string }) =>
-      readText(await inWorkspace(path)),
-    ),
-    register('guide_search', 'Searching the workspace', search),
-  ];
-}
-
-/** Ad hoc and not registered, so that no other participant can run it without approval. */
-export const writeFile = defineTool<{ path: string; content: string }>({
-  name: 'guide_write_file',
-  description: 'Creates or replaces a text file in the workspace.',
-  inputSchema: {
-    type: 'object',
-    properties: {
-      path: { type: 'string', description: 'Relative to the workspace.' },
-      content: { type: 'string' },
-    },
-    required: ['path', 'content'],
-  },
-  async invoke({ input: { path, content } }) {
-    await fs.writeFile(await inWorkspace(path), new TextEncoder().encode(content));
-    return `Wrote ${path}.`;
-  },
+/** The participant as a tool, for VS Code's agents. */
+export const ask = defineParticipantTool({
+  name: 'guide_ask',
+  title: 'Ask the Workspace Guide',
+  description:
+    'Asks a guide that knows the files of this workspace. It can find, read and explain them, ' +
+    'and write one if the user allows it.',
+  handler,
+  model: () => selectModel({ needs: ['tools'], setting: 'workspace-guide.model' }),
+  store: () => activation.context?.workspaceState,
 });
 
-/** What the user should know before allowing a write. */
-export async function describeWrite({ input }: TurnCall): Promise<string | undefined> {
-  const uri = await inWorkspace(String(input.path)).catch(() => undefined);
-  if (!uri) return 'It will be refused, as that path is not inside the workspace.';
-  return fs.stat(uri).then(
-    ({ size }) => `This would replace an existing file of ${size} bytes.`,
-    () => 'This creates a new file.',
-  );
-}
+export const registerTools = () => register([ask, listFolder, readFile, search]);

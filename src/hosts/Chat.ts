@@ -14,6 +14,7 @@ import {
   type Exchange,
 } from './exchange';
 import { ResponseCollector } from './ResponseCollector';
+import { callHandler } from './selfCalls';
 import { StoredConversation } from './StoredConversation';
 import { enqueue, linkCancellation, throwIfCancelled, untilCancelled } from './waiting';
 
@@ -97,12 +98,8 @@ export class Chat {
     let result: vscode.ChatResult;
     let failure: { error: unknown } | undefined;
     try {
-      const returned = this.handler(
-        request,
-        { history: [...this.history] },
-        response.stream,
-        token,
-      );
+      const context = { history: [...this.history] };
+      const returned = callHandler(this.handler, request, context, response.stream, token);
       result = (await untilCancelled(returned, token, GRACE_MS)) ?? {};
     } catch (error) {
       failure = { error };

@@ -45,6 +45,7 @@ let packedExample;
 /** The example extension, bundled and minified by its own build script, once for all launches. */
 function packExample() {
   if (packedExample) return packedExample;
+  execFileSync('npm', ['run', 'build:pages'], { cwd: ROOT, stdio: 'pipe' });
   execFileSync('npm', ['run', 'build:example'], { cwd: ROOT, stdio: 'pipe' });
   return (packedExample = pack(join(ROOT, 'examples'), join(ROOT, 'examples/dist/example.vsix')));
 }

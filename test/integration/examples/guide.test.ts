@@ -4,7 +4,8 @@ import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'no
 import { dirname } from 'node:path';
 import manifest from '../../../examples/package.json';
 import { createHandler } from '../../../examples/src/participant';
-import { registerTools } from '../../../examples/src/tools';
+import { ask, listFolder, readFile, search } from '../../../examples/src/tools';
+import { registerTools } from '../../../src';
 import { createConversation, host } from '../../../src/testing';
 import { callsOf, folderWith, scripted } from '../../support/chat';
 
@@ -22,7 +23,7 @@ describe('the example', () => {
   async function results(...calls) {
     host.openFolder(at('project').fsPath);
     host.contribute(manifest);
-    registerTools();
+    registerTools([ask, listFolder, readFile, search]);
     const chat = createConversation(createHandler({}), { model: scripted([calls, 'Done.']) });
     const { record } = await chat.send('Go');
     return callsOf(record.paused ? (await chat.send('Allow')).record : record);
