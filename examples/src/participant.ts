@@ -6,9 +6,16 @@ import {
 } from 'chat-turn-machine';
 import * as vscode from 'vscode';
 import { activation } from './activation';
-import { writeFile } from './workspaceTools';
+import { describeWrite, writeFile } from './workspaceTools';
 
-export const states = [approveTools({ tools: [writeFile.name], ask: 'chat' }), stopOnRepeat()];
+export const states = [
+  approveTools({
+    tools: [writeFile.name],
+    ask: 'chat',
+    describe: ({ input }) => describeWrite(String(input.path)),
+  }),
+  stopOnRepeat(),
+];
 
 /** Apart from the handler, so that tests can replay stored turns with them. */
 export const guideOptions = (): ChatHandlerOptions => ({
