@@ -10,7 +10,7 @@ const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cha
  * A folder of the cache, which `install` fills on first use. The marker is written last, so what
  * an interrupted install left is removed. A rename would not do: conda's folders cannot be moved.
  */
-function cached(name, needs, install) {
+export function cached(name, needs, install) {
   const folder = join(CACHE, name);
   const marker = join(folder, '.installed');
   if (existsSync(marker)) return folder;
@@ -26,7 +26,7 @@ function cached(name, needs, install) {
   return folder;
 }
 
-const fromCondaForge = (name, spec) =>
+export const fromCondaForge = (name, spec) =>
   cached(name, 'micromamba on the PATH', (folder) => {
     const channel = ['--override-channels', '-c', 'conda-forge'];
     execFileSync('micromamba', ['create', '-y', '-q', '-p', folder, ...channel, spec], {
