@@ -2,6 +2,8 @@ export { checkRequest } from './checkRequest';
 export { createConversation } from './conversation';
 export type { Conversation, ConversationTurn, SendOptions } from './conversation';
 export type { ReplayDifference } from './difference';
+export { fromAiSdk } from './fromAiSdk';
+export type { AiSdkModel, AiSdkModelOptions } from './fromAiSdk';
 export { host } from './host';
 export { replayTurn } from './replay';
 export type { Replay } from './replay';

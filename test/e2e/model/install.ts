@@ -4,13 +4,15 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { cached, fromCondaForge } from '../vscode/codeServer';
 
-/** Each model's repository on Hugging Face, and how its weights are quantized. */
+/** The models, by their repositories. Of these, only the largest was trained to call tools. */
 export const MODELS = {
-  'SmolLM2-135M': { repository: 'HuggingFaceTB/SmolLM2-135M-Instruct', weights: 'Q8_0' },
-  'SmolLM2-360M': { repository: 'HuggingFaceTB/SmolLM2-360M-Instruct', weights: 'Q8_0' },
-  // The only one of the family that was trained to call tools.
-  'SmolLM2-1.7B': { repository: 'HuggingFaceTB/SmolLM2-1.7B-Instruct', weights: 'Q4_0' },
+  'SmolLM2-135M': 'HuggingFaceTB/SmolLM2-135M-Instruct',
+  'SmolLM2-360M': 'HuggingFaceTB/SmolLM2-360M-Instruct',
+  'SmolLM2-1.7B': 'HuggingFaceTB/SmolLM2-1.7B-Instruct',
 };
+
+/** conda-forge builds llama.cpp without AVX, where this is several times as fast as four bits. */
+const WEIGHTS = 'Q8_0';
 
 const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
 
@@ -50,15 +52,14 @@ export function installModel(name) {
   if (!Object.hasOwn(MODELS, name)) {
     throw new Error(`There is no model "${name}". There are: ${Object.keys(MODELS).join(', ')}.`);
   }
-  const { repository, weights } = MODELS[name];
-  const folder = cached(`${name}-${weights}`, 'huggingface.co', (folder) => {
+  const folder = cached(`${name}-${WEIGHTS}`, 'huggingface.co', (folder) => {
     const python = installPython();
     const [source, whole] = [join(folder, 'source'), join(folder, 'source/bf16.gguf')];
     mkdirSync(source, { recursive: true });
-    download(python, repository, source);
+    download(python, MODELS[name], source);
     const run = (file, ...args) => execFileSync(file, args, { stdio: 'pipe' });
     run(join(python, 'bin/python'), join(__dirname, 'convert.py'), source, whole);
-    run(findLlamaProgram('llama-quantize'), whole, join(folder, 'model.gguf'), weights);
+    run(findLlamaProgram('llama-quantize'), whole, join(folder, 'model.gguf'), WEIGHTS);
     rmSync(source, { recursive: true });
   });
   return existing(join(folder, 'model.gguf'));
