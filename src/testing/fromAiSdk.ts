@@ -3,7 +3,7 @@ import { newerParts } from '../providers/hostParts';
 import { isObject, parseObject, toJson } from '../text/json';
 import { estimateTokens } from '../text/tokens';
 import { convertToPrompt } from './fromAiSdkPrompt';
-import { createResponse, createUsagePart } from './modelResponse';
+import { createResponse, createUsagePart } from './fromAiSdkResponse';
 
 /**
  * What {@link fromAiSdk} uses of an AI SDK language model. Every provider's model of specification
