@@ -105,13 +105,8 @@ describe('a real model on llama.cpp, through Copilot', function () {
         required: ['city'],
       };
       const { question, model } = given;
-      const turn = lib.runTurn({
-        question,
-        model: modelOf(model),
-        output,
-        stallTimeoutMs: 600_000,
-      });
-      return (await turn.result).output;
+      const options = { question, model: modelOf(model), stallTimeoutMs: 600_000 };
+      return (await lib.runTurn({ ...options, output })).output;
     };
     const question = vary(this.test, 'Which city is the capital of Norway?');
     const output = await code.call('evaluate', String(run), { question, model: await addModel() });
@@ -130,7 +125,7 @@ describe('a real model on llama.cpp, through Copilot', function () {
     expect(getStatuses().at(-1)).to.equal(200);
     expect(JSON.stringify(proxy.exchanges.at(-1).body)).to.include('holds apples and pears');
     expect(turn.record.faults[0]).to.include({ kind: 'tooLong', repair: 'window' });
-    expect(turn.record.outcome).to.equal('completed');
+    expect(turn.record.outcome).to.equal('answered');
   });
 
   it('stops the server on Stop', async () => {
@@ -138,9 +133,9 @@ describe('a real model on llama.cpp, through Copilot', function () {
       const source = new vscode.CancellationTokenSource();
       const question = 'Write a long story about a lighthouse keeper.';
       const options = { question, model: modelOf(given), stallTimeoutMs: 600_000 };
-      const turn = lib.runTurn({ ...options, token: source.token });
-      for await (const part of turn.stream) if (part.value) source.cancel();
-      return (await turn.result).record;
+      const onEvent = ({ type }) => type === 'text' && source.cancel();
+      const turn = lib.runTurn({ ...options, onEvent, token: source.token });
+      return (await turn.catch((error) => error)).record;
     };
     const record = await code.call('evaluate', String(run), await addModel());
     expect(record.outcome).to.equal('cancelled');
