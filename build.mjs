@@ -1,5 +1,5 @@
-// Bundles the web pages, compiles the package into dist, and frees the published types of
-// prompt-tsx's globals. With the argument `pages`, it does only the first.
+// Bundles the web pages, compiles the package into dist, lists the strings to translate, and frees
+// the published types of prompt-tsx's globals. With the argument `pages`, it does only the first.
 import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import {
@@ -30,6 +30,8 @@ try {
 } catch {
   process.exit(1);
 }
+
+listShownStrings();
 
 const files = readdirSync('dist', { recursive: true })
   .filter((path) => path.endsWith('.d.ts'))
@@ -69,7 +71,28 @@ function buildPages() {
   }
 }
 
-function specifierOf(from, to) {
+/** Writes each string that a person may read, in the form of a bundle for `vscode.l10n`. */
+function listShownStrings() {
+  const strings = [];
+  const visit = (node) => {
+    if (ts.isCallExpression(node) && /\bl10n\.t$/.test(node.expression.getText())) {
+      const [message] = node.arguments;
+      if (!ts.isStringLiteralLike(message)) throw new Error(`No literal in ${node.getText()}`);
+      strings.push(message.text);
+    }
+    ts.forEachChild(node, visit);
+  };
+  for (const path of readdirSync('src', { recursive: true })) {
+    if (!/\.tsx?$/.test(path) || path.startsWith('testing')) continue;
+    const source = readFileSync(`src/${path}`, 'utf8');
+    if (source.includes('l10n'))
+      visit(ts.createSourceFile(path, source, ts.ScriptTarget.Latest, true));
+  }
+  const bundle = Object.fromEntries(strings.sort().map((text) => [text, text]));
+  writeFileSync('dist/bundle.l10n.json', `${JSON.stringify(bundle, null, 2)}\n`);
+}
+
+function toSpecifier(from, to) {
   const path = relative(dirname(from), to).replaceAll('\\', '/');
   return path.replace(/^(?!\.)/, './').replace(/\.(js|d\.ts)$/, '');
 }
@@ -116,7 +139,7 @@ function rewrite(file) {
   const text = `${kept.join('').trimStart()}\nexport {};\n`;
   checkStandIn(file, text);
   const specifier = new RegExp(`(?<=(from |import\\()['"])${PROMPT_TSX}(?=['"])`, 'g');
-  writeFileSync(file.fileName, text.replace(specifier, specifierOf(file.fileName, STAND_IN)));
+  writeFileSync(file.fileName, text.replace(specifier, toSpecifier(file.fileName, STAND_IN)));
 }
 
 function checkStandIn(file, text) {

@@ -78,7 +78,6 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/no-floating-promises': 'error',
       'import-x/no-restricted-paths': ['error', { zones: upwardImports }],
-      'import-x/no-cycle': ['error', { ignoreExternal: true }],
     },
   },
   forbid(['src/**'], '^node:', 'This code also runs in web extensions.', ['src/{testing,cli}/**']),

@@ -1,24 +1,16 @@
 import vscode = require('vscode');
-import { isWithheld } from '../state/calls';
+import type { TurnRecord } from '../record/format';
+import { markedChoice } from '../record/pieces';
 import type { StateEvent } from '../state/events';
 import { callAt, type Fault, type TurnState } from '../state/TurnState';
-import type { CallEnd, TurnRecord } from '../record/format';
-import { markedChoice } from '../record/pieces';
 import { toJson } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
-import type { PartQueue } from '../text/PartQueue';
 import { choiceLinks } from './choiceLinks';
-
-export type Part = vscode.LanguageModelTextPart | vscode.LanguageModelToolResult;
-
-const WAITS: Partial<Record<Fault['kind'], string>> = {
-  rateLimit: 'The model is rate limited.',
-  stalled: 'The model has gone silent.',
-};
+import { Paragraphs } from './Paragraphs';
 
 interface Outlets {
-  /** The stream that the call returns. */
-  parts?: PartQueue<Part>;
+  /** Gets all the text, for the stream that the call returns. */
+  onText?(text: string): void;
   /** The participant's stream, and what the author wants on it. */
   target?: {
     stream: vscode.ChatResponseStream;
@@ -30,72 +22,66 @@ interface Outlets {
   hostShowsCalls: boolean;
   /** What a request must start with to reach the participant, if its name is known. */
   address?: string;
-  nameOf(limit: NonNullable<TurnRecord['limit']>): string;
-  resultOf(id: string, end: CallEnd): vscode.LanguageModelToolResult;
+  maxRounds: number;
 }
 
-/** All that a turn shows: on the returned stream, and on the participant's if the author asked. */
+/** All that a turn shows a person: text, notices, progress, references, and the links of a pause. */
 export class ChatOutput {
   private readonly referenced = new Set<string>();
-  private readonly shownCalls = new Set<string>();
-  /** What stands last in the chat. Only text after a finished paragraph needs a blank line. */
-  private last: 'other' | 'text' | 'paragraph' = 'other';
+  private readonly paragraphs = new Paragraphs((markdown) => {
+    const { onText, target } = this.outlets;
+    onText?.(markdown);
+    if (target?.responseText) target.stream.markdown(markdown);
+  });
 
-  private wroteText = false;
-
-  /** @param start The turn as it begins. The results that a resumed one has were shown before. */
-  constructor(
-    private readonly outlets: Outlets,
-    { open }: TurnState,
-  ) {
-    for (const call of open?.calls ?? []) {
-      if (call.end && !isWithheld(call, open!)) this.shownCalls.add(call.id);
-    }
-  }
+  constructor(private readonly outlets: Outlets) {}
 
   readonly observe = (event: StateEvent, state: TurnState, before: TurnState): void => {
+    const { paragraphs } = this;
     switch (event.type) {
       case 'entered':
-        if (event.transition.to === 'backoff') {
-          this.progress(`${WAITS[state.fault!.kind] ?? 'The request failed.'} Trying again…`);
-        }
-        return;
+        // A progress line would part a code block that the retry is to go on with.
+        if (event.transition.to !== 'backoff' || paragraphs.isInCodeBlock) return;
+        return void this.showProgress(describeRetry(state.fault!));
       case 'requested':
-        return this.references(event.references as (vscode.Uri | vscode.Location)[]);
+        return this.showReferences(event.references as (vscode.Uri | vscode.Location)[]);
       case 'wrote':
-        return this.text(event.text);
+        return paragraphs.addText(event.text, before.open?.text);
+      case 'responded':
+        return event.calls.length ? paragraphs.endParagraph() : undefined;
       case 'callStarted': {
-        const { name } = callAt(state.open!, event.call);
+        const title = event.title ?? callAt(state.open!, event.call).name;
         const shown =
           event.shownBy === 'us'
-            ? this.progress(`Running ${name}…`)
+            ? this.showProgress(event.progress ?? vscode.l10n.t('Running {0}…', title))
             : event.shownBy === 'host' && this.outlets.hostShowsCalls;
-        if (shown) this.last = 'other';
-        return;
+        return shown ? paragraphs.interrupt() : undefined;
       }
-      case 'callEnded': {
-        const call = callAt(state.open!, event.call);
-        const ran = call.startedAt !== undefined;
-        if (ran && !isWithheld(call, state.open!)) this.result(call.id, call.end!);
-        return;
-      }
+      case 'progress':
+        return void this.showProgress(event.text);
+      case 'warned':
+        return this.showNotice(event.message);
       case 'silent':
-        return this.paragraph('*The model gave no answer. Ask again, or choose another model.*');
+        return this.showNotice(
+          vscode.l10n.t('The model gave no answer. Ask again, or choose another model.'),
+        );
       case 'rendering':
-        return this.closeRound(state, before);
-      case 'finished':
-        this.closeRound(state, before);
-        return this.explain(event.limit);
+        return before.open && !state.open ? paragraphs.endParagraph() : undefined;
       case 'decided':
-        this.paragraph(event.decision.say ?? '');
+        paragraphs.addNotice(event.decision.say ?? '');
         if (event.decision.end === undefined) return;
-        this.closeRound(state, before);
-        this.paragraph(event.decision.end);
-        return this.links(state);
+        paragraphs.addNotice(event.decision.end);
+        return this.showChoices(state);
+      case 'finished':
+        return this.showLimit(event.limit);
     }
   };
 
-  private links({ paused, transitions }: TurnState): void {
+  private showNotice(text: string): void {
+    this.paragraphs.addNotice(`*${escapeMarkdown(text.trim())}*`);
+  }
+
+  private showChoices({ paused, transitions }: TurnState): void {
     const { target, address } = this.outlets;
     if (!paused || !address || !target?.responseText) return;
     const { at } = transitions.at(-1)!;
@@ -104,53 +90,16 @@ export class ChatOutput {
     );
   }
 
-  private explain(limit: TurnRecord['limit']): void {
+  private showLimit(limit: TurnRecord['limit']): void {
     try {
-      if (limit) {
-        this.paragraph(
-          `*This turn reached its ${this.outlets.nameOf(limit)}. Send another message to go on.*`,
-        );
-      }
+      if (limit) this.showNotice(describeLimit(limit, this.outlets.maxRounds));
     } catch {
       // A stream that has closed must not cost the record.
     }
   }
 
-  /** Markdown from us or the author, not from the model. */
-  private paragraph(markdown: string): void {
-    if (!markdown) return;
-    if (this.wroteText) this.last = 'paragraph';
-    this.text(markdown);
-    this.last = 'paragraph';
-  }
-
-  /** Shows the results that were held back, and those that no tool made. */
-  private closeRound({ rounds, open }: TurnState, before: TurnState): void {
-    if (!before.open || open) return;
-    rounds[before.rounds.length]!.calls.forEach((call, index) => {
-      const unfinished = call.status === 'skipped' || call.status === 'cancelled';
-      if (!unfinished || callAt(before.open!, index).end) this.result(call.id, call);
-    });
-    if (this.last === 'text') this.last = 'paragraph';
-  }
-
-  private text(text: string): void {
-    const { parts, target } = this.outlets;
-    const pieces = this.last === 'paragraph' ? ['\n\n', text] : [text];
-    [this.last, this.wroteText] = ['text', true];
-    for (const piece of pieces) {
-      parts?.push(new vscode.LanguageModelTextPart(piece));
-      if (target?.responseText) target.stream.markdown(piece);
-    }
-  }
-
-  private result(id: string, end: CallEnd): void {
-    if (!this.shownCalls.has(id)) this.outlets.parts?.push(this.outlets.resultOf(id, end));
-    this.shownCalls.add(id);
-  }
-
   /** Reports each reference once in the turn. */
-  private references(values: readonly (vscode.Uri | vscode.Location)[]): void {
+  private showReferences(values: readonly (vscode.Uri | vscode.Location)[]): void {
     const { target } = this.outlets;
     if (!target?.references) return;
     for (const value of values) {
@@ -161,7 +110,7 @@ export class ChatOutput {
   }
 
   /** Whether the line was shown. */
-  private progress(text: string): boolean {
+  private showProgress(text: string): boolean {
     const { target } = this.outlets;
     if (!target || target.progress === false) return false;
     try {
@@ -172,4 +121,23 @@ export class ChatOutput {
       return false;
     }
   }
+}
+
+function describeRetry({ kind }: Fault): string {
+  if (kind === 'rateLimit') return vscode.l10n.t('The model is rate limited. Trying again…');
+  if (kind === 'stalled') return vscode.l10n.t('The model has gone silent. Trying again…');
+  return vscode.l10n.t('The request failed. Trying again…');
+}
+
+function describeLimit(limit: NonNullable<TurnRecord['limit']>, maxRounds: number): string {
+  const reached = {
+    rounds:
+      maxRounds === 1
+        ? vscode.l10n.t('This turn reached its limit of 1 round.')
+        : vscode.l10n.t('This turn reached its limit of {0} rounds.', maxRounds),
+    calls: vscode.l10n.t('This turn reached its limit of tool calls.'),
+    tokens: vscode.l10n.t('This turn reached its limit of tokens.'),
+    ms: vscode.l10n.t('This turn reached its time limit.'),
+  };
+  return `${reached[limit]} ${vscode.l10n.t('Send another message to go on.')}`;
 }

@@ -61,7 +61,6 @@ export class Spans {
   private turn?: Span;
   private chat?: Span;
   private readonly calls = new Map<string, Span>();
-  private warned = false;
 
   /** @param outer The span that this turn runs under. Default: whichever is active. */
   constructor(
@@ -76,17 +75,6 @@ export class Spans {
   }
 
   readonly observe = (event: StateEvent, state: TurnState): void => {
-    try {
-      this.record(event, state);
-    } catch (error) {
-      if (!this.warned) {
-        console.warn('chat-turn-machine: the tracer threw; the turn goes on.', error);
-      }
-      this.warned = true;
-    }
-  };
-
-  private record(event: StateEvent, state: TurnState): void {
     const { name, model, vendor } = this.agent;
     this.turn ??= this.start('invoke_agent', name, INTERNAL, this.outer, {
       'gen_ai.agent.name': name,
@@ -130,7 +118,7 @@ export class Spans {
         return end(this.turn, error, totalUsage(state));
       }
     }
-  }
+  };
 
   private start(
     operation: string,

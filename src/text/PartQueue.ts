@@ -1,14 +1,17 @@
 /** An async iterable that never makes its writer wait, and may be read late, in part or never. */
 export class PartQueue<T> implements AsyncIterable<T> {
-  private items: T[] = [];
+  /** The sum of the sizes of the items that wait for a reader. */
+  protected unreadSize = 0;
+  private items: ([item: T, size: number] | undefined)[] = [];
   private read = 0;
   private abandoned = false;
   private ending?: { failed: boolean; error?: unknown };
   private waiting: (() => void)[] = [];
 
-  push(item: T): void {
+  push(item: T, size = 0): void {
     if (this.abandoned || this.ending) return;
-    this.items.push(item);
+    this.items.push([item, size]);
+    this.unreadSize += size;
     this.wake();
   }
 
@@ -33,14 +36,16 @@ export class PartQueue<T> implements AsyncIterable<T> {
       }
     } finally {
       this.abandoned = true;
-      this.items = [];
+      [this.items, this.unreadSize] = [[], 0];
       this.wake();
     }
   }
 
   // `shift` is not constant-time on long arrays.
   private take(): T {
-    const item = this.items[this.read++]!;
+    const [item, size] = this.items[this.read]!;
+    this.items[this.read++] = undefined;
+    this.unreadSize -= size;
     if (this.read === this.items.length) [this.items, this.read] = [[], 0];
     return item;
   }

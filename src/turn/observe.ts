@@ -1,49 +1,48 @@
 import { DEFAULT_LIMITS } from '../../machines/context';
-import type { Turn } from './Turn';
+import { ChatOutput } from '../observers/ChatOutput';
+import { isolateListener } from '../observers/isolateListener';
+import { UNREAD_NOTE, type ReturnedStream } from '../observers/ReturnedStream';
+import { logTurnEvent, watchTurnEvents } from '../observers/turnEvents';
+import { watchResults } from '../observers/watchResults';
 import type { Observer } from '../state/TurnStore';
-import { ChatOutput, type Part } from '../observers/ChatOutput';
-import type { TurnRecord } from '../record/format';
-import type { PartQueue } from '../text/PartQueue';
-import type { ChatHandlerOptions } from './options';
+import type { Turn } from './Turn';
 
 export interface Observing {
-  /** The stream that the call returns. */
-  parts?: PartQueue<Part>;
+  returned?: ReturnedStream;
   observer?: Observer;
 }
 
 /** Connects all that watches a turn to its store. The chat comes last, as its stream can throw. */
-export function observe(turn: Turn, { parts, observer }: Observing): void {
-  const { store, options } = turn;
+export function observe(turn: Turn, { returned, observer }: Observing): void {
+  const { store, request, options, spans } = turn;
+  const { onEvent, log, participant } = options;
   store.subscribe((event) => {
     const usage =
       event.type === 'responded' ? event.usage : event.type === 'faulted' && event.fault.usage;
     if (usage) turn.meter.charge('tokens', usage.input + usage.output);
   });
-  if (turn.spans) store.subscribe(turn.spans.observe);
+  if (spans) store.subscribe(isolateListener('the tracer', spans.observe));
+  if (log) {
+    const write = isolateListener('"log"', logTurnEvent);
+    const isTool = (name: string): boolean => !!turn.tools.current.get(name);
+    store.subscribe(watchTurnEvents(store.state, (event) => write(log, event, isTool)));
+  }
+  if (onEvent) store.subscribe(watchTurnEvents(store.state, isolateListener('"onEvent"', onEvent)));
   if (observer) store.subscribe(observer);
+  if (returned) store.subscribe(passResultsOn(turn, returned));
 
-  const { participant } = options;
-  const { command } = turn.request;
-  const outlets = {
-    parts,
+  const chat = new ChatOutput({
+    onText: (text) => returned?.pushText(text),
     target: options.responseStreamOptions,
-    hostShowsCalls: !!turn.request.toolInvocationToken,
-    address: participant && [`@${participant}`, command && `/${command}`].filter(Boolean).join(' '),
-    resultOf: turn.live.resultOf,
-    nameOf: (limit: Limit) => nameOf(limit, options),
-  };
-  store.subscribe(new ChatOutput(outlets, turn.store.state).observe);
+    hostShowsCalls: !!request.toolInvocationToken,
+    address: participant && `@${participant}${request.command ? ` /${request.command}` : ''}`,
+    maxRounds: options.maxRounds ?? DEFAULT_LIMITS.maxRounds,
+  });
+  store.subscribe(chat.observe);
 }
 
-type Limit = NonNullable<TurnRecord['limit']>;
-
-function nameOf(limit: Limit, options: ChatHandlerOptions): string {
-  const { maxRounds = DEFAULT_LIMITS.maxRounds } = options;
-  return {
-    rounds: `limit of ${maxRounds} ${maxRounds === 1 ? 'round' : 'rounds'}`,
-    calls: 'limit of tool calls',
-    tokens: 'limit of tokens',
-    ms: 'time limit',
-  }[limit];
-}
+const passResultsOn = ({ store, live }: Turn, returned: ReturnedStream): Observer =>
+  watchResults(store.state, (call, unfinished) => {
+    if (unfinished || returned.pushResult(live.resultOf(call.id, call), call.result.length)) return;
+    store.dispatchEvenIfStopped({ type: 'noted', note: UNREAD_NOTE });
+  });

@@ -97,6 +97,9 @@ export type OptionsFor<Props> = Omit<ChatHandlerOptions, 'prompt'> & {
 export interface ChatHandlerResult {
   /** Return this from the handler: it holds the record, from which later turns replay this one. */
   result: Promise<vscode.ChatResult>;
-  /** The model's text and the tools' results, as they come. It throws exactly when `result` rejects. */
+  /**
+   * The model's text and the tools' results, as they come. It throws exactly when `result` rejects.
+   * While 16 million characters of results wait unread, further results are replaced by a note.
+   */
   stream: AsyncIterable<vscode.LanguageModelTextPart | vscode.LanguageModelToolResult>;
 }

@@ -32,7 +32,7 @@ export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
     get: () => (original ??= toOriginal(rounds)),
     set: (value: ToolCallsMetadata) => (original = value),
   });
-  return { metadata, ...(fault && { errorDetails: errorDetailsOf(fault) }) };
+  return { metadata, ...(fault && { errorDetails: toErrorDetails(fault) }) };
 }
 
 /** What a turn stores: only what no earlier piece of it has, within the limit, and any checkpoint. */
@@ -56,7 +56,7 @@ export const lastText = ({ rounds }: TurnRecord): string =>
   rounds.findLast(({ model }) => model !== undefined)?.text ?? '';
 
 /** What the user is told. VS Code shows the message as markdown. */
-function errorDetailsOf({ kind, advice, message }: Fault): vscode.ChatErrorDetails {
+function toErrorDetails({ kind, advice, message }: Fault): vscode.ChatErrorDetails {
   const cause = escapeMarkdown(cutMiddle(message, 600, ' '));
   return {
     message: advice ? `${advice} (${cause})` : cause,

@@ -1,10 +1,9 @@
 import type * as vscode from 'vscode';
 import { createActor, type AnyStateMachine } from 'xstate';
 import { sharedChart } from '../../machines/chart';
-import { DEFAULT_LIMITS, type TurnContext } from '../../machines/context';
+import { DEFAULT_LIMITS, type TurnContext, type TurnWork } from '../../machines/context';
 import { isolate } from '../../machines/inspection';
 import { recordTransitions } from '../../machines/transitions';
-import { keyFor } from '../../machines/work';
 import { createTurn, type Turn, type TurnInput } from './Turn';
 import { MAX_TIMER_MS } from './actors/watchStream';
 import { connectActors } from './connectActors';
@@ -63,7 +62,8 @@ export function runChart(
   const { ending = 'answered', spent = !!turn.meter.spent } = resumed?.progress ?? {};
   const actor = createActor(machine, {
     input: {
-      turn: keyFor({ ...work, enter }),
+      // Inspectors copy the context. They see an empty object, as the work is its prototype.
+      turn: Object.create({ ...work, enter }) as TurnWork,
       maxRounds,
       retries,
       rounds,

@@ -1,10 +1,11 @@
 import vscode = require('vscode');
+import { selectModel } from '../providers/selectModel';
 import type { TurnRecord } from '../record/format';
-import { check, MODEL, OBJECT, STRING } from '../text/rules';
+import { check, OBJECT, STRING } from '../text/rules';
 import type { StandardSchema } from '../tools/standardSchema';
 import { FINAL_ANSWER } from '../tools/Toolset';
 import { checkArguments } from './checkOptions';
-import { findParent, presumeParent } from './findParent';
+import { findParent, presumeParent, type Parent } from './findParent';
 import type { OptionsFor } from './options';
 import { outputOf } from './output';
 import { plainRequest } from './plainRequest';
@@ -18,7 +19,9 @@ export interface RunTurnOptions<Output = undefined, Props = object> extends Omit
   OptionsFor<Props>,
   'errorMode'
 > {
-  model: vscode.LanguageModelChat;
+  /** Default: inside a tool, the model of that tool's turn, and otherwise what `selectModel` picks. */
+  model?: vscode.LanguageModelChat;
+  /** What to ask. */
   question: string;
   /** A Standard Schema, such as zod's, from which the type of `output` is inferred. Or JSON Schema. */
   output?: StandardSchema<Output> | { [keyword: string]: unknown; '~standard'?: undefined };
@@ -26,7 +29,10 @@ export interface RunTurnOptions<Output = undefined, Props = object> extends Omit
   attachments?: readonly unknown[];
   /** Earlier turns of a chat. */
   history?: vscode.ChatContext['history'];
-  /** Stops the turn. With the token that a tool was given, this turn is a sub-agent of that tool's. */
+  /**
+   * Stops the turn. With the token that a tool was given, this turn is a sub-agent of that tool's.
+   * If the tool's turn has approval or redaction, that is so whatever the token.
+   */
   token?: vscode.CancellationToken;
 }
 
@@ -58,17 +64,24 @@ export class TurnError extends Error {
  *
  * @example
  * const schema = z.object({ title: z.string() });
- * const { output } = await runTurn({ model, question: 'Name this change.', output: schema });
+ * const { output } = await runTurn({ question: 'Name this change.', output: schema });
  */
 export async function runTurn<Output = unknown, Props = object>(
   options: RunTurnOptions<Output, Props>,
 ): Promise<RunTurnResult<Output>> {
   check('"options"', options, OBJECT);
-  return runNamedTurn(options);
+  return runChatlessTurn(options, { parent: findParent(options.token) ?? presumeParent() });
 }
 
-/** @param agent The name of the sub-agent that this turn is. */
-export async function runNamedTurn<Output, Props>(
+interface Caller {
+  parent?: Parent;
+  /** The name of the agent that this turn is. */
+  agent?: string;
+  /** Lets VS Code confirm this turn's registered tools in the chat that called the agent. */
+  toolInvocationToken?: vscode.ChatParticipantToolToken;
+}
+
+export async function runChatlessTurn<Output, Props>(
   {
     question,
     output: schema,
@@ -77,22 +90,17 @@ export async function runNamedTurn<Output, Props>(
     token: given,
     ...rest
   }: RunTurnOptions<Output, Props>,
-  agent?: string,
+  { parent, agent, toolInvocationToken = parent?.turn.request.toolInvocationToken }: Caller,
 ): Promise<RunTurnResult<Output>> {
   check('The option "question"', question, STRING);
-  check('The option "model"', rest.model, MODEL);
   for (const [name, list] of Object.entries({ attachments, history })) {
     check(`The option "${name}"`, list ?? [], [Array.isArray, 'an array']);
   }
   const token = given ?? new vscode.CancellationTokenSource().token;
-  const parent = findParent(token) ?? presumeParent();
-  const request = plainRequest(
-    question,
-    rest.model,
-    attachments,
-    parent?.turn.request.toolInvocationToken,
-  );
-  const options = checkArguments(request, rest, token);
+  const needs = schema || rest.tools?.length ? (['tools'] as const) : [];
+  const model = rest.model ?? parent?.turn.models.current ?? (await selectModel({ needs }));
+  const request = plainRequest(question, model, attachments, toolInvocationToken);
+  const options = checkArguments(request, { ...rest, model }, token);
 
   const output = schema ? outputOf<Output>(schema) : undefined;
   if (output && options.tools?.some(({ name }) => name === FINAL_ANSWER)) {
@@ -112,7 +120,8 @@ export async function runNamedTurn<Output, Props>(
   const { outcome, error } = finished.record;
   const record = toStored(finished);
   if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.exchange.thrown);
-  if (outcome === 'cancelled') throw new TurnError('The turn was cancelled.', record);
+  if (outcome === 'cancelled')
+    throw new TurnError(vscode.l10n.t('The turn was cancelled.'), record);
   const read = (await output?.read(finished.record)) ?? { value: undefined as Output };
   if ('problem' in read) {
     const why = record.limit ? ` before its limit (${record.limit})` : '';

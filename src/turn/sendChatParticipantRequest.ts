@@ -1,11 +1,10 @@
 import type * as vscode from 'vscode';
+import { ReturnedStream } from '../observers/ReturnedStream';
 import { checkArguments } from './checkOptions';
 import { findParent } from './findParent';
 import { REAL_EFFECTS } from './realEffects';
 import { resumeIfChosen } from './resume';
 import type { ChatHandlerResult, OptionsFor } from './options';
-import type { Part } from '../observers/ChatOutput';
-import { PartQueue } from '../text/PartQueue';
 import { toChatResult } from './result';
 import { runChart } from './runChart';
 import { runChildTurn } from './runChildTurn';
@@ -26,7 +25,7 @@ export function sendChatParticipantRequest<Props>(
   options: OptionsFor<Props>,
   token: vscode.CancellationToken,
 ): ChatHandlerResult {
-  const stream = new PartQueue<Part>();
+  const stream = new ReturnedStream();
   const start = async (): Promise<vscode.ChatResult> => {
     const input = {
       request: request as vscode.ChatRequest,
@@ -37,8 +36,8 @@ export function sendChatParticipantRequest<Props>(
     };
     const parent = findParent(token);
     const finished = parent
-      ? runChildTurn(parent, input, token, { parts: stream })
-      : runChart(resumeIfChosen(input), token, { parts: stream });
+      ? runChildTurn(parent, input, token, { returned: stream })
+      : runChart(resumeIfChosen(input), token, { returned: stream });
     return toChatResult(await finished);
   };
   const result = start();

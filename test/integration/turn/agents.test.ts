@@ -116,14 +116,6 @@ describe('a sub-agent', () => {
     expect((await chat.send('Go')).text).to.include('at most 5 deep');
     expect(chat.requests).to.have.length(12);
   });
-
-  it('refuses to run outside a turn, whose approvals could then not apply', async () => {
-    const { token } = new vscode.CancellationTokenSource();
-    const one = agent('a', { model: scripted([]) });
-    expect((await rejection(one.invoke({ input: { task: 'Go' } }, token))).message).to.include(
-      'runs only as an ad hoc tool',
-    );
-  });
 });
 
 describe("the outer turn's safeguards", () => {

@@ -54,6 +54,9 @@ describe('runTurn', () => {
 
   it('names what is missing', async () => {
     expect((await rejection(runTurn({ question }))).message).to.include(
+      'No language model is available',
+    );
+    expect((await rejection(runTurn({ question, model: 'gpt' }))).message).to.include(
       'The option "model" must be',
     );
     expect((await rejection(runTurn({ model: scripted([]) }))).message).to.include(

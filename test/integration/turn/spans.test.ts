@@ -32,6 +32,22 @@ describe('spans', () => {
   const chatOf = (script, tools) =>
     chatWith(script, { tracer, tools, errorMode: 'result' }, { id: 'm', vendor: 'v' });
 
+  for (const [vendor, name] of Object.entries({
+    anthropic: conventions.GEN_AI_PROVIDER_NAME_VALUE_ANTHROPIC,
+    azure: conventions.GEN_AI_PROVIDER_NAME_VALUE_AZURE_AI_OPENAI,
+    gemini: conventions.GEN_AI_PROVIDER_NAME_VALUE_GCP_GEMINI,
+    xai: conventions.GEN_AI_PROVIDER_NAME_VALUE_X_AI,
+    copilot: 'copilot',
+  })) {
+    it(`name the vendor ${vendor} as ${name}`, async () => {
+      await chatWith(['Ok'], { tracer }, { vendor }).send('Go');
+      const names = exporter
+        .getFinishedSpans()
+        .map(({ attributes }) => attributes['gen_ai.provider.name']);
+      expect(names).to.deep.equal([name, name]);
+    });
+  }
+
   it('nest requests, calls and sub-agents under the turn, by the conventions, with no content', async () => {
     const boom = tool('boom', () => Promise.reject(new Error('SECRET')));
     const tools = [defineAgentTool({ name: 'helper', description: 'Helps.', tools: [boom] })];
@@ -62,6 +78,7 @@ describe('spans', () => {
       [conventions.ATTR_GEN_AI_OPERATION_NAME]: conventions.GEN_AI_OPERATION_NAME_VALUE_CHAT,
       [conventions.ATTR_GEN_AI_PROVIDER_NAME]: 'v',
       [conventions.ATTR_GEN_AI_REQUEST_MODEL]: 'm',
+      [conventions.ATTR_GEN_AI_REQUEST_STREAM]: true,
       [conventions.ATTR_GEN_AI_USAGE_INPUT_TOKENS]: 10,
       [conventions.ATTR_GEN_AI_USAGE_OUTPUT_TOKENS]: 2,
       [conventions.ATTR_GEN_AI_USAGE_CACHE_READ_INPUT_TOKENS]: 4,
