@@ -2,7 +2,7 @@
 // and `npm start -- --url URL --model NAME` is a chat with a real one.
 import 'chat-turn-machine/testing/register';
 
-import type { ConversationTurn } from 'chat-turn-machine';
+import { registerTools, type ConversationTurn } from 'chat-turn-machine';
 import { renderTracePage } from 'chat-turn-machine/inspector';
 import { createConversation, createScriptedModel, host } from 'chat-turn-machine/testing';
 import { program } from 'commander';
@@ -13,7 +13,7 @@ import type { AnyActorRef, InspectionEvent } from 'xstate';
 import manifest from './package.json';
 import { createHandler, states } from './src/participant';
 import { reply } from './src/script';
-import { registerTools } from './src/tools';
+import { listFolder, readFile, search } from './src/tools';
 import { chatInTerminal, write, writeLine } from './terminalChat';
 import { connect, type Server } from './terminalModel';
 
@@ -57,7 +57,7 @@ async function main(path: string | undefined, options: Partial<Server>): Promise
   if (!window || window < 0) throw new Error('--window must be a positive number of tokens.');
   host.openFolder(folder);
   host.contribute(manifest);
-  registerTools();
+  registerTools([listFolder, readFile, search]);
 
   const apiKey = process.env.MODEL_API_KEY;
   const turns = await (url && model
