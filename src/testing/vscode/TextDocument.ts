@@ -98,7 +98,7 @@ export async function openTextDocument(
   const uri = typeof source === 'string' ? Uri.file(source) : source;
   if (!('scheme' in uri)) {
     const untitled = Uri.parse(`untitled:Untitled-${++state.untitledCount}`);
-    return addDocument(new TextDocument(untitled, uri.content ?? '', !!uri.content, uri.language));
+    return addDocument(new TextDocument(untitled, uri.content ?? '', true, uri.language));
   }
   const findOpen = () => state.documents.get(uri.toString()) as TextDocument | undefined;
   if (findOpen()?.isDirty) return findOpen()!;

@@ -269,11 +269,11 @@ export const CASES = {
     }
   },
 
-  async 'a document with no file is untitled, and dirty if it has content'() {
+  async 'a document with no file is untitled, and dirty even if it is empty'() {
     const { openTextDocument, textDocuments: before } = vscode.workspace;
     const empty = await openTextDocument();
     const full = await openTextDocument({ content: 'a\nbc', language: 'sql' });
-    expect(empty).to.include({ isUntitled: true, isDirty: false, lineCount: 1 });
+    expect(empty).to.include({ isUntitled: true, isDirty: true, lineCount: 1 });
     expect(full).to.include({ isUntitled: true, isDirty: true, languageId: 'sql', lineCount: 2 });
     expect(full.positionAt(3)).to.include({ line: 1, character: 1 });
     expect([before.includes(full), vscode.workspace.textDocuments.includes(full)]).to.deep.equal([
