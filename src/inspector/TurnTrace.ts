@@ -1,7 +1,6 @@
 import { HTMLTracer, type ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { CustomNode } from '../../machines/customStates';
-import type { Dialect } from '../providers/dialect';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
 import { resumptionOf, type PageTurn, type Resumption } from './page/PageTurn';
@@ -21,8 +20,9 @@ export interface TraceSource {
 export interface TracedRequest
   extends
     Pick<Prompt, 'sections' | 'missing' | 'window' | 'count'>,
-    Pick<TraceSource, 'earlierTurns' | 'showsThinking'>,
-    Pick<Dialect, 'alternates'> {
+    Pick<TraceSource, 'earlierTurns' | 'showsThinking'> {
+  /** The repairs that were applied to these sections' messages. `getRepair` describes each. */
+  repairs: readonly string[];
   /** The id of the turn that sent it. */
   turn: string;
   step: number;
@@ -67,12 +67,12 @@ export class TurnTrace {
 
   addRequest(
     step: number,
-    request: { model: vscode.LanguageModelChat; prompt: Prompt; dialect: Dialect } & Pick<
+    request: { model: vscode.LanguageModelChat; prompt: Prompt } & Pick<
       TracedRequest,
-      'tools' | 'forced'
+      'tools' | 'forced' | 'repairs'
     >,
   ): void {
-    const { model, tools, forced, prompt, dialect } = request;
+    const { model, tools, forced, prompt, repairs } = request;
     const { sections, missing, window, count } = prompt;
     const { earlierTurns, showsThinking } = this.source;
     this.requests.push({
@@ -87,7 +87,7 @@ export class TurnTrace {
       count,
       earlierTurns,
       showsThinking,
-      alternates: dialect.alternates,
+      repairs,
       tracer: prompt.tracer as HTMLTracer | undefined,
     });
     delete this.requests.at(-MAX_TRACERS - 1)?.tracer;

@@ -41,7 +41,7 @@ const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((item, i) => item === b[i]);
 
 /** The images and PDFs of a request, oldest first. */
-export const listFiles = ({ messages }: ModelRequest): DataPart[] =>
+export const listFiles = ({ messages }: { messages: readonly Message[] }): DataPart[] =>
   messages
     .flatMap(({ content }): unknown[] => content)
     .flatMap((part) => (isResult(part) ? part.content : [part]))

@@ -9,7 +9,7 @@ const HIDDEN_TOKENS = 450;
 /** For small differences between its count and ours, which add up over many messages. */
 const ROUNDING_SHARE = 0.01;
 /** No real model is this small. The margin never cuts below it, so scripted ones stay usable. */
-const TINY_WINDOW = 1000;
+export const TINY_WINDOW = 1000;
 
 /**
  * The tokens that a request to a model may have.

@@ -1,4 +1,8 @@
 import vscode = require('vscode');
+import { isDataPart } from '../providers/hostParts';
+import { isCall, isResult, isText } from '../providers/messages';
+import { isPortableName } from '../providers/propertyNames';
+import { mapOf } from '../providers/schemaRefs';
 import { isObject } from '../text/json';
 import { isBlank } from '../text/markdown';
 import { schemaFaults } from './checkSchema';
@@ -24,11 +28,6 @@ export interface ExtraChecks {
 
 /** Only its size matters. */
 const LIKE_COPILOTS = 'Follow the content policies, and keep your answers short. '.repeat(18);
-
-const isText = (part: unknown) => part instanceof vscode.LanguageModelTextPart;
-const isCall = (part: unknown) => part instanceof vscode.LanguageModelToolCallPart;
-const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
-const isData = (part: unknown): boolean => isObject(part) && 'mimeType' in part;
 
 /**
  * The reasons why a provider would refuse a request, or silently trim it. Empty if it is valid.
@@ -56,6 +55,9 @@ export function checkRequest(
   }
   for (const { name, inputSchema } of checkSchemas ? tools : []) {
     const faults = isObject(inputSchema) ? schemaFaults(inputSchema) : [];
+    for (const key of Object.keys(mapOf(mapOf(inputSchema).properties))) {
+      if (!isPortableName(key)) faults.push(`has the property name "${key}"`);
+    }
     problems.push(...faults.map((fault) => `The schema of the tool ${name} ${fault}.`));
   }
   const tokens = window ? tokensOf(messages, tools, window.countTokens, systemMessage) : 0;
@@ -146,7 +148,7 @@ export function tokensOf(
   const ofPart = (part: unknown): number => {
     if (isCall(part)) return 1.5 * (count(part.name) + count(JSON.stringify(part.input)));
     if (isResult(part)) return sum(part.content, ofPart);
-    if (isData(part)) return 765;
+    if (isDataPart(part)) return 765;
     return isObject(part) && typeof part.value === 'string' ? count(part.value) : 0;
   };
   const ofTool = ({ name, description, inputSchema }: vscode.LanguageModelChatTool): number =>

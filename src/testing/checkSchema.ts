@@ -21,6 +21,11 @@ export function schemaFaults(root: Schema): string[] {
     if (type !== undefined && String(type) !== String(typesOf(schema))) {
       faults.add(`has the unknown type "${String(type)}"`);
     }
+    if (
+      [schema.exclusiveMinimum, schema.exclusiveMaximum].some((one) => typeof one === 'boolean')
+    ) {
+      faults.add('has an exclusive bound that is no number');
+    }
     if (Array.isArray(items) || prefixItems) faults.add('has a tuple');
     else if (typesOf(schema).includes('array') && !items) {
       faults.add('has an array with no "items"');

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { isDataPart } from '../providers/hostParts';
+import { isCall, isImage, isResult, isText, isUser, listFiles } from '../providers/messages';
 
 /** Rules that only some providers have. A turn learns of each by being refused, and adapts. */
 export interface ProviderRules {
@@ -26,31 +26,24 @@ interface Request {
   isOwnThinking(part: unknown): boolean;
 }
 
-const isCall = (part: unknown) => part instanceof vscode.LanguageModelToolCallPart;
-const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
-const isImage = (part: unknown): boolean =>
-  isResult(part)
-    ? part.content.some(isImage)
-    : isDataPart(part) && part.mimeType.startsWith('image/');
-
 /** As on the wire, where results are messages of a role of their own. */
-function rolesOf({ role, content }: vscode.LanguageModelChatMessage): string[] {
+function toWireRoles({ role, content }: vscode.LanguageModelChatMessage): string[] {
   if (role !== vscode.LanguageModelChatMessageRole.User) return ['assistant'];
   if (!content.some(isResult)) return ['user'];
   return content.every(isResult) ? ['tool'] : ['tool', 'user'];
 }
 
 /** Why a provider with these rules refuses a request, in the words of one that has the rule. */
-export function refusalOf(request: Request, rules: ProviderRules): string | undefined {
+export function findRefusal(request: Request, rules: ProviderRules): string | undefined {
   const { messages, options } = request;
   const parts = messages.flatMap(({ content }): unknown[] => content);
-  const roles = messages.flatMap(rolesOf);
+  const roles = messages.flatMap(toWireRoles);
 
   const tokens = rules.window === undefined ? 0 : request.tokens();
   if (tokens > (rules.window ?? Infinity)) {
     return `prompt is too long: ${tokens} tokens > ${rules.window} maximum`;
   }
-  if (rules.noImages && parts.some(isImage)) {
+  if (rules.noImages && listFiles(request).some(isImage)) {
     return 'Invalid content type. image_url is only supported by certain models.';
   }
   const outOfTurn = (role: string, index: number): boolean =>
@@ -73,4 +66,15 @@ export function refusalOf(request: Request, rules: ProviderRules): string | unde
     return 'Function call is missing a thought_signature in functionCall parts.';
   }
   return undefined;
+}
+
+/**
+ * Copilot's model Auto picks a real one by the text of the last message from the user, in which a
+ * tool's result doesn't count. This was read in the source of Copilot Chat 0.67: Auto cannot run
+ * signed out.
+ */
+export function findAutoRefusal({ messages }: Pick<Request, 'messages'>): string | undefined {
+  const texts = messages.findLast(isUser)?.content.filter(isText) ?? [];
+  if (texts.some(({ value }) => value.trim())) return undefined;
+  return 'Auto mode needs a prompt or a command to route a request.';
 }

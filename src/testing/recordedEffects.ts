@@ -1,9 +1,8 @@
 import vscode = require('vscode');
-import { Faulted } from '../turn/actors/faults';
-import { EMPTY_RESPONSE } from '../turn/actors/stream';
+import { EMPTY_RESPONSE, Faulted } from '../turn/actors/faults';
 import type { Effects, Turn } from '../turn/Turn';
 import type { Fault } from '../state/TurnState';
-import { RepairMemory } from '../providers/repairs';
+import { RepairMemory } from '../providers/RepairMemory';
 import type { RecordedFault, TurnRecord, Usage } from '../record/format';
 import { REAL_EFFECTS } from '../turn/realEffects';
 import { lastText } from '../turn/result';
@@ -99,8 +98,8 @@ function faultAt(
   };
 }
 
-const thrown = ({ origin = 'model', kind, message, retry, repair, window }: Recorded): Faulted =>
-  new Faulted(new Error(message), { origin, kind, message, retry, repair, window });
+const thrown = ({ origin = 'model', usage: _, ...fault }: Recorded): Faulted =>
+  new Faulted(new Error(fault.message), { ...fault, origin });
 
 const usagePart = ({ input, output }: Usage): unknown =>
   LanguageModelDataPart.json({ prompt_tokens: input, completion_tokens: output }, 'usage');

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
 import { isObject } from '../text/json';
 import { checkRequest, tokensOf, type ExtraChecks } from './checkRequest';
-import { refusalOf, type ProviderRules } from './providerRules';
+import { findAutoRefusal, findRefusal, type ProviderRules } from './providerRules';
 import { badRequest, playFault, type ScriptedFault } from './scriptedFaults';
 
 /** A tool call in a script. */
@@ -62,7 +62,8 @@ interface ScriptedModelOptions
 }
 
 /**
- * A model for tests.
+ * A model for tests. With the vendor `copilot` and the id `auto`, it has the rule of Copilot's
+ * default model: the last message from the user must hold text, and a tool's result doesn't count.
  *
  * @param script A reply for each request, or a function that makes it. If that function throws,
  * `sendRequest` rejects.
@@ -137,13 +138,17 @@ export function createScriptedModel(
 
       const tokens = () =>
         tokensOf(messages, requestOptions.tools ?? [], countTokens, systemMessage);
-      const isOwnThinking = (part: unknown) => isThinking(part) && thoughts.has(part.id);
+      // Reasoning that left with no id comes back with one.
+      const isOwnThinking = (part: unknown) =>
+        isThinking(part) && (thoughts.has(part.id) || thoughts.has(undefined));
+      const unrouted = vendor === 'copilot' && id === 'auto' && findAutoRefusal({ messages });
       const refusal =
-        rules && refusalOf({ messages, options: requestOptions, tokens, isOwnThinking }, rules);
+        unrouted ||
+        (rules && findRefusal({ messages, options: requestOptions, tokens, isOwnThinking }, rules));
       if (refusal) {
         refusals++;
         Object.assign(request, { refusal });
-        return respond(play(badRequest(refusal)));
+        return respond(play(unrouted ? new Error(refusal) : badRequest(refusal)));
       }
 
       const reply = typeof script === 'function' ? await script(request, index) : script[index];

@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { getRepair } from '../../providers/repairs';
 import { isFinal } from '../../../machines/context';
 import { isDataPart } from '../../providers/hostParts';
 import { Cost, exactTokens, tokensOf } from '../../prompt/Cost';
@@ -68,8 +69,9 @@ export async function requestView(request: TracedRequest, before?: TracedRequest
       html`<details class="tracer"><summary>The participant's element in prompt-tsx's tracer</summary>
 <iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turn}/${step}/"></iframe></details>`,
     heading('Messages as sent'),
-    request.alternates &&
-      note('For this model, neighbours of one role were then merged, or parted by a filler.'),
+    request.repairs.map((name) =>
+      note(`These were then repaired: requests to this model ${getRepair(name)?.description}.`),
+    ),
     rows.map((row, index) => rowView(row, index >= rows.length - 3)),
   ]}`;
 }

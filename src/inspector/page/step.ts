@@ -1,5 +1,5 @@
 import { isFinal } from '../../../machines/context';
-import type { Repair } from '../../providers/faults';
+import { getRepair } from '../../providers/repairs';
 import { decided, type RecordedDecision, type RecordedFault } from '../../record/format';
 import { toJson } from '../../text/json';
 import { callsAt, decisionsAt, faultAt, responseAt, timeAt } from './atStep';
@@ -10,16 +10,6 @@ import { innerTurns, type PageTurn } from './PageTurn';
 
 const NO_REQUEST =
   'A record does not hold the prompt. Only the live trace does, and only for the outermost turn.';
-
-const REPAIRS: Record<Repair, string> = {
-  window: 'fitted to a smaller window',
-  noImages: 'notes in place of images',
-  alternates: 'roles made to alternate',
-  closing: 'a message after the last result',
-  shortIds: 'short call ids',
-  asksInWords: 'the tool asked for in words',
-  unsignedAsText: 'unsigned calls told as text',
-};
 
 /** What happened in one step of a turn. */
 export function stepPart(turn: PageTurn, step: number, request?: Html): Html {
@@ -102,7 +92,8 @@ function usageView({ record }: PageTurn, step: number): Content {
 /** @param linked It is shown away from its own step. */
 function faultView({ id, record }: PageTurn, fault: RecordedFault, linked?: boolean): Html {
   const { step, kind, model, message, repair, window, written } = fault;
-  const how = Object.entries(REPAIRS).find(([name]) => name === repair)?.[1] ?? repair;
+  const known = getRepair(repair);
+  const how = known ? `requests ${known.description}` : repair;
   const next = record.transitions[step + 1];
   const sequel = facts(
     !!written &&

@@ -3,37 +3,35 @@ const SPAN = 3000;
 /** Rows of a table and lines in a code block can rightly be the same, so they get longer. */
 const LISTING_SPAN = 30_000;
 const MAX_PASSAGE = 600;
-const CHECK_EVERY = 250;
+const CHECK_EVERY = 200;
+/** A text that arrives in one or two pieces is complete already, so stopping it saves nothing. */
+const MIN_SIGHTINGS = 4;
 
 /** Notices a model that writes one passage without end, as small ones sometimes do. */
 export class RepetitionDetector {
   private text = '';
   private tail = '';
   private checkedAt = 0;
-  /** Where the present run of repeats was first seen. */
-  private seenAt?: number;
+  /** The length of the text at each check that has seen the present run of repeats. */
+  private seenAt: number[] = [];
 
-  /** Returns whether the text so far is a loop, which this piece is still adding to. */
+  /** Returns whether the text so far ends in a loop. */
   push(piece: string): boolean {
-    const isLooping = this.text.length - this.checkedAt >= CHECK_EVERY && this.check();
     this.text += piece;
     this.tail += piece;
-    return isLooping;
-  }
-
-  private check(): boolean {
     const { length } = this.text;
+    if (length - this.checkedAt < CHECK_EVERY) return false;
     this.checkedAt = length;
     this.tail = this.tail.slice(-SPAN);
     const passage = findRepeatedPassage(this.tail);
     if (!passage || !isSentence(passage)) {
-      this.seenAt = undefined;
+      this.seenAt = [];
       return false;
     }
-    this.seenAt ??= length;
-    const inCode = this.text.split(/^\s{0,8}```/m).length % 2 === 0;
+    if (this.seenAt.push(length) < MIN_SIGHTINGS) return false;
+    const inCode = this.text.split(/^ {0,8}```/m).length % 2 === 0;
     const isListing = inCode || /[|\t]|\d[:-]\d\d/.test(passage);
-    return !isListing || length - this.seenAt >= LISTING_SPAN - SPAN;
+    return !isListing || length - this.seenAt[0]! >= LISTING_SPAN - SPAN;
   }
 }
 

@@ -72,7 +72,7 @@ function parseCalls(text: string, tools: readonly string[]): TextCall[] | undefi
   const isMarked = !!marker || body.startsWith(FUNCTION_TAG);
   const isCall = (call?: TextCall): call is TextCall =>
     !!call && (isMarked || tools.includes(call.name));
-  return calls.length && calls.every(isCall) ? calls : undefined;
+  return (marker || calls.length) && calls.every(isCall) ? calls : undefined;
 }
 
 function parsePiece(text: string): (TextCall | undefined)[] {

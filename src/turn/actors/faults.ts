@@ -1,9 +1,10 @@
-import vscode = require('vscode');
 import type { ActorFailure } from '../../../machines/context';
-import { brokenText, type Fault } from '../../state/TurnState';
-import { diagnose, type Diagnosis, type FaultKind } from '../../providers/faults';
-import { isDataPart } from '../../providers/hostParts';
-import { repairFor } from '../../providers/repairs';
+import { brokenText, type Fault, type TurnState } from '../../state/TurnState';
+import { diagnose, type Diagnosis, type FaultKind, type Repair } from '../../providers/faults';
+import { readError } from '../../providers/errorText';
+import { applyRepairs, getRepair } from '../../providers/repairs';
+import type { RepairSettings } from '../../providers/repairs/defineRepair';
+import type { RecordedFault } from '../../record/format';
 import { exactTokens } from '../../prompt/Cost';
 import { messageOf } from '../../text/errors';
 import { isBlank } from '../../text/markdown';
@@ -41,24 +42,53 @@ export async function modelFault(
   diagnosis: Diagnosis = diagnose(error),
 ): Promise<Faulted> {
   if (error instanceof Faulted) return error;
-  const { prompt, dialect, forced } = turn.exchange.rendered!;
-  const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
-  const messages = diagnosis.repair ? prompt.messages() : [];
-  const parts = messages.flatMap(({ content }) => content);
-  const results = parts.filter(isResult);
-  const repaired = await repairFor(diagnosis, {
-    dialect,
-    forced,
-    hasData: [...parts, ...results.flatMap(({ content }) => content)].some(isDataPart),
-    hasCalls: results.length > 0,
-    endsOnResult: !!messages.at(-1)?.content.some(isResult),
-    shrunk: turn.models.faults.filter(({ window }) => window).length,
-    tokens: () => exactTokens(prompt.sections, prompt.count),
-  });
-  const { kind, advice, retry, waitMs } = diagnosis;
-  const message = messageOf(error);
-  return new Faulted(error, { origin: 'model', kind, message, advice, retry, waitMs, ...repaired });
+  const { repairs, ...meaning } = diagnosis;
+  const repair = repairs.length ? await chooseRepair(turn, repairs, error) : undefined;
+  return new Faulted(error, { origin: 'model', message: messageOf(error), ...meaning, ...repair });
 }
+
+/** The first of these repairs that has something left to try. */
+async function chooseRepair(
+  { exchange, models, store }: FaultDeps,
+  candidates: readonly Repair[],
+  error: unknown,
+): Promise<({ repair: Repair } & RepairSettings) | undefined> {
+  const { prompt, tools, forced } = exchange.rendered!;
+  const original = { messages: prompt.messages(), tools, forced };
+  const { applied } = models;
+  const request = applyRepairs(original, applied);
+  const recent: readonly object[] = faultsSinceResponse(store.state);
+  for (const repair of candidates) {
+    const { apply, chooseSettings } = getRepair(repair)!;
+    const own = applied.filter((one) => one.repair === repair);
+    if (!chooseSettings) {
+      if (!own.length && apply(request, {}) !== request) return { repair };
+      continue;
+    }
+    const settings = await chooseSettings({
+      error: readError(error),
+      request,
+      original,
+      settled: own.findLast((one) => !recent.includes(one)),
+      attempts: own.filter((one) => recent.includes(one)).length,
+      countTokens: () => exactTokens(prompt.sections, prompt.count),
+    });
+    if (settings) return { repair, ...settings };
+  }
+  return undefined;
+}
+
+/** The faults of the request that the turn is still trying to get answered. */
+export function faultsSinceResponse({ faults, rounds }: TurnState): RecordedFault[] {
+  const since = rounds.at(-1)?.step ?? -1;
+  return faults.filter(({ step }) => step > since);
+}
+
+export const EMPTY_RESPONSE = 'The response was empty.';
+
+/** Whether the present request is being asked again because its response was empty. */
+export const wasEmpty = (state: TurnState): boolean =>
+  faultsSinceResponse(state).some(({ message }) => message === EMPTY_RESPONSE);
 
 /** Records what an actor threw. It can quote the prompt, so the chart learns only what to do. */
 export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {

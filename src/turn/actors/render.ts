@@ -2,7 +2,6 @@ import type { ActorInput } from '../../../machines/context';
 import { brokenText } from '../../state/TurnState';
 import { deniesTools, modelForTools } from '../../providers/capabilities';
 import { insistingOn } from '../../providers/forcing';
-import { notesOn } from '../../providers/repairs';
 import type { Ask, ThisRound } from '../../prompt/plan';
 import { isBlank } from '../../text/markdown';
 import type { Tool } from '../../tools/tool';
@@ -33,7 +32,6 @@ export async function render(turn: RenderDeps, { last }: ActorInput): Promise<vo
   const takesTools = !deniesTools(turn.models.current);
   if (hasTools && !takesTools)
     turn.store.note(`${turn.models.current.id} takes no tools, so none was offered.`);
-  for (const note of notesOn(turn.models.current.id, turn.models.quirks)) turn.store.note(note);
 
   const wanted = takesTools ? wantedTool(turn, last) : undefined;
   const canReadMore = mayReadMore(turn);
@@ -114,7 +112,6 @@ async function buildRequest(
   const { current: model, window } = turn.models;
   const toolset = turn.tools.current;
   const { summary } = turn.history;
-  const { dialect } = turn.models.quirks;
   const takesTools = !deniesTools(model);
   const offered = takesTools ? await offeredTools(turn, readMore) : [];
   const tools = wanted ? [insistingOn(toolset.define(wanted, model), model)] : offered;
@@ -123,7 +120,6 @@ async function buildRequest(
   let ask: Ask | undefined;
   const broken = brokenText(turn.store.state);
   if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];
-  else if (wanted && dialect.asksInWords) ask = { for: 'tool', name: toolName(wanted.name) };
   else if (last && !wanted) ask = { for: 'answer' };
 
   const toolSets = (takesTools ? turn.tools.sources.references.sets : [])
@@ -135,11 +131,11 @@ async function buildRequest(
     tools,
     rounds,
     toolName,
-    dialect,
+    dialect: {},
     toolSets,
     ask,
     summary,
     readMore: readMore && offered.some(({ name }) => name === READ_MORE) ? READ_MORE : undefined,
   });
-  return { model, prompt, dialect, tools, offered, forced: !!wanted };
+  return { model, prompt, tools, offered, forced: !!wanted };
 }

@@ -1,34 +1,50 @@
 import vscode = require('vscode');
+import { diagnose, StalledError } from '../../providers/faults';
+import { appendUserText, type ModelRequest } from '../../providers/messages';
+import { renameProperties } from '../../providers/propertyNames';
+import { applyRepairs, getRepair } from '../../providers/repairs';
+import { thinkingOptions } from '../../providers/response/thinking';
+import { TINY_WINDOW } from '../../providers/window';
 import { stepOf } from '../../state/TurnState';
-import { diagnose } from '../../providers/faults';
-import { thinkingOptions } from '../../providers/thinking';
-import { modelFault, type FaultDeps } from './faults';
-import type { TurnHistory } from '../services/TurnHistory';
 import type { Exchange, RenderedRequest } from '../services/Exchange';
+import type { TurnHistory } from '../services/TurnHistory';
+import { modelFault, wasEmpty, type FaultDeps } from './faults';
+import { DEFAULT_STALL_MS, MAX_TIMER_MS } from './watchStream';
 
 export interface RequestDeps extends FaultDeps {
   history: TurnHistory;
-  options: { requestJustification?: string; modelOptions?: Record<string, unknown> };
-  trace?: { addRequest(step: number, request: RenderedRequest): void };
+  options: {
+    requestJustification?: string;
+    modelOptions?: Record<string, unknown>;
+    stallTimeoutMs?: number;
+  };
+  trace?: { addRequest(step: number, request: RenderedRequest & { repairs: string[] }): void };
   send(
     model: vscode.LanguageModelChat,
     ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
   ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
 }
 
-/** The `request` state: sends the rendered request. A retry sends the same one again. */
+/** On some protocols, a call that reaches the output limit arrives as an empty response. */
+const AFTER_EMPTY =
+  'Your response was empty. If it was a tool call, its arguments may have been cut off at the ' +
+  'output limit: send less in one call.';
+
+/** The `request` state: applies the model's repairs to the rendered request, and sends it. */
 export async function request(turn: RequestDeps): Promise<void> {
-  const { model, prompt, dialect, tools, forced } = turn.exchange.rendered!;
-  const { requestJustification: justification, modelOptions } = turn.options;
-  const options: vscode.LanguageModelChatRequestOptions = {
-    justification,
-    ...(modelOptions && { modelOptions }),
-    // Signatures are of use only beside calls.
-    ...(tools.length > 0 && { tools: [...tools], ...thinkingOptions() }),
-    ...(forced && !dialect.asksInWords && { toolMode: vscode.LanguageModelChatToolMode.Required }),
-  };
+  const { store, exchange } = turn;
+  const rendered = exchange.rendered!;
+  const { model, prompt } = rendered;
+  const { applied } = turn.models;
+  let original: ModelRequest = { ...rendered, messages: prompt.messages() };
+  // The note fits in the window's margin, which a tiny one lacks.
+  if (rendered.tools.length && wasEmpty(store.state) && prompt.window > TINY_WINDOW) {
+    original = appendUserText(original, AFTER_EMPTY);
+  }
+  reportRepairs(turn, original);
+
   const { end, turns } = prompt.leftOut;
-  turn.store.dispatch({
+  store.dispatch({
     type: 'requested',
     model: String(model.id),
     vendor: String(model.vendor),
@@ -36,27 +52,68 @@ export async function request(turn: RequestDeps): Promise<void> {
     history: end ? { sent: turn.history.entries.length - end, leftOut: turns } : undefined,
     references: prompt.references(),
   });
-  turn.trace?.addRequest(stepOf(turn.store.state), turn.exchange.rendered!);
+  const repairs = [...new Set(applied.map(({ repair }) => repair))];
+  turn.trace?.addRequest(stepOf(store.state), { ...rendered, repairs });
   turn.signal.throwIfAborted();
 
   // Each request has a token of its own, so that one that stalls can be cancelled alone.
-  turn.exchange.response?.source.dispose();
-  const response = (turn.exchange.response = {
-    source: new vscode.CancellationTokenSource(),
-  } as Response);
+  exchange.response?.source.dispose();
+  const response: Exchange['response'] = { source: new vscode.CancellationTokenSource() };
+  exchange.response = response;
   try {
-    const { send } = turn;
-    response.stream = (await send(model, prompt.messages(), options, response.source.token)).stream;
+    const repaired = applyRepairs(renameProperties(original), applied);
+    response.stream = await send(turn, repaired, response.source.token);
   } catch (error) {
-    // VS Code rejects with something that is no Error when it cannot decode an image.
     const diagnosis = diagnose(error);
-    const badImage = !(error instanceof Error) && diagnosis.kind === 'other';
-    throw await modelFault(
-      turn,
-      error,
-      badImage ? { ...diagnosis, repair: 'noImages' } : diagnosis,
-    );
+    // VS Code rejects with something that is no Error when it cannot decode an image.
+    if (!(error instanceof Error) && diagnosis.kind === 'other') diagnosis.repairs.push('omitFile');
+    throw await modelFault(turn, error, diagnosis);
   }
 }
 
-type Response = NonNullable<Exchange['response']>;
+/** Notes each repair that was learned in the record, and warns the user of those that they feel. */
+function reportRepairs({ models, store }: RequestDeps, original: ModelRequest): void {
+  for (const applied of models.applied) {
+    const { reason = 'Since one was refused' } = applied;
+    const repair = getRepair(applied.repair);
+    const note = `${reason}, requests to ${models.current.id} ${repair?.description}.`;
+    if (!repair || !reason || store.state.notes.includes(note)) continue;
+    store.note(note);
+    if (repair.warning && repair.apply(original, applied) !== original) {
+      store.dispatch({ type: 'warned', message: repair.warning(models.current) });
+    }
+  }
+}
+
+async function send(
+  turn: RequestDeps,
+  { messages, tools, forced }: ModelRequest,
+  token: vscode.CancellationToken,
+): Promise<AsyncIterable<unknown>> {
+  const { model } = turn.exchange.rendered!;
+  const { requestJustification, modelOptions, stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
+  const options: vscode.LanguageModelChatRequestOptions = {
+    justification: requestJustification,
+    ...(modelOptions && { modelOptions }),
+    // Signatures are of use only beside calls.
+    ...(tools.length > 0 && { tools: [...tools], ...thinkingOptions() }),
+    ...(forced && { toolMode: vscode.LanguageModelChatToolMode.Required }),
+  };
+
+  // A vendor's first request may wait for the user's consent, for as long as they like.
+  const { consented } = turn.models.memory;
+  let timer: ReturnType<typeof setInterval> | undefined;
+  const stalled = new Promise<never>((_, reject) => {
+    const check = () => consented.has(model.vendor) && reject(new StalledError(stallTimeoutMs));
+    timer = setInterval(check, Math.min(stallTimeoutMs, MAX_TIMER_MS));
+  });
+  const cancelled = token.onCancellationRequested(() => clearInterval(timer));
+  try {
+    const { stream } = await Promise.race([turn.send(model, messages, options, token), stalled]);
+    consented.add(model.vendor);
+    return stream;
+  } finally {
+    clearInterval(timer);
+    cancelled.dispose();
+  }
+}

@@ -1,19 +1,28 @@
 import vscode = require('vscode');
 import type { ActorInput, ActorOutput } from '../../../machines/context';
-import { isBadImage } from '../../state/toRecord';
-import { brokenText, type TurnState } from '../../state/TurnState';
-import type { Thinking } from '../../providers/hostParts';
-import { addThinking } from '../../providers/thinking';
-import { usageIn } from '../../providers/usage';
+import { exactTokens } from '../../prompt/Cost';
+import { listFiles } from '../../providers/messages';
+import { restoreProperties } from '../../providers/propertyNames';
+import { ResponseReader } from '../../providers/response/ResponseReader';
+import { withIds } from '../../providers/response/thinking';
+import { SLIGHT_SHORTFALL } from '../../providers/response/TruncationDetector';
 import type { Usage } from '../../record/format';
+import { brokenText } from '../../state/TurnState';
 import { toJson } from '../../text/json';
 import { isBlank } from '../../text/markdown';
 import { estimateTokens } from '../../text/tokens';
 import { FIND_TOOLS } from '../../tools/Toolset';
-import { Faulted, modelFault, type FaultDeps } from './faults';
-import { textPath, type TextPathDeps } from './textPath';
-import type { TurnTools } from '../services/TurnTools';
 import type { LiveRounds } from '../services/LiveRounds';
+import type { TurnTools } from '../services/TurnTools';
+import {
+  EMPTY_RESPONSE,
+  Faulted,
+  faultsSinceResponse,
+  modelFault,
+  wasEmpty,
+  type FaultDeps,
+} from './faults';
+import { textPath, type TextPathDeps } from './textPath';
 import { vetCalls } from './vetCalls';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 
@@ -23,88 +32,64 @@ export interface StreamDeps extends FaultDeps {
   options: TextPathDeps['options'] & { stallTimeoutMs?: number };
 }
 
-export const EMPTY_RESPONSE = 'The response was empty.';
-
-interface Response {
-  /** As the model wrote it. */
-  text: string;
-  calls: { callId: string; name: string; input: string }[];
-  thinking: Thinking[];
-  usage?: Usage;
-}
-
 /** The `stream` state: passes the model's text on as it comes, and collects its calls. */
 export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promise<ActorOutput> {
-  const { model, forced, offered } = turn.exchange.rendered!;
+  const { store } = turn;
+  const { model, forced, tools } = turn.exchange.rendered!;
   const response = await read(turn);
-  const usage = usageOf(turn, response);
+  const usage = countUsage(turn, response);
   // Only now, since an error may merely quote the words of a fault.
-  const repairs = turn.models.faults.filter((one) => one.repair && !isBadImage(one));
-  if (repairs.length) turn.models.repairs.remember(model, repairs);
+  turn.models.share(faultsSinceResponse(store.state));
 
   const isEmpty =
-    !response.calls.length && isBlank(response.text) && isBlank(brokenText(turn.store.state));
-  if (isEmpty && canRetry && !wasEmptyBefore(turn.store.state)) {
-    const fault = {
-      origin: 'model',
-      kind: 'other',
-      message: EMPTY_RESPONSE,
-      retry: true,
-      usage,
-    } as const;
-    throw new Faulted(new Error(EMPTY_RESPONSE), fault);
+    !response.calls.length && isBlank(response.text) && isBlank(brokenText(store.state));
+  if (isEmpty && canRetry && !wasEmpty(store.state)) {
+    const fault = { origin: 'model', kind: 'other', message: EMPTY_RESPONSE, usage } as const;
+    throw new Faulted(new Error(EMPTY_RESPONSE), { ...fault, retry: true });
   }
 
-  const calls = response.calls.map(({ callId, name, input }) => ({
-    id: turn.live.ids.claim(callId),
-    name: turn.tools.current.ownName(name),
-    input,
-  }));
-  turn.store.dispatch({ type: 'responded', calls, usage });
-  if (isEmpty) turn.store.dispatch({ type: 'silent' });
-  if (forced) turn.store.dispatch({ type: 'forced' });
-  const { thinking: parts } = response;
-  if (parts.length) turn.live.thinking.set(turn.store.state.open!.step, { model, parts });
+  const toolset = turn.tools.current;
+  const calls = response.calls.map((call) => {
+    const name = toolset.ownName(call.name);
+    const definition = tools.find((tool) => tool.name === toolset.sentName(name));
+    const input = toJson(restoreProperties(call.input, definition));
+    return { id: turn.live.ids.claim(call.callId), name, input };
+  });
+  store.dispatch({ type: 'responded', calls, usage });
+  if (isEmpty) store.dispatch({ type: 'silent' });
+  if (forced) store.dispatch({ type: 'forced' });
+  if (response.hasTextCalls)
+    store.note('The model wrote a tool call as text, and it was taken as a call.');
+  const parts = withIds(response.thinking, model.vendor);
+  if (parts.length) turn.live.thinking.set(store.state.open!.step, { model, parts });
 
-  if (turn.tools.current.has(FIND_TOOLS) && offered.some(({ name }) => name === FIND_TOOLS)) {
-    const isOffered = (name: string) =>
-      offered.some((tool) => tool.name === turn.tools.current.sentName(name));
-    const called = new Set(calls.map(({ name }) => name));
-    const guessed = [...called].filter((name) => !isOffered(name) && turn.tools.current.get(name));
-    if (guessed.length)
-      turn.tools.offerFound(guessed.filter((name) => !turn.tools.current.has(name)));
-  }
+  if (!usage.estimated) await checkForTruncation(turn, usage);
+  offerGuessedTools(turn, calls);
   await vetCalls(turn);
   return { calls: calls.length };
 }
 
-async function read(turn: StreamDeps): Promise<Response> {
-  const response: Response = { text: '', calls: [], thinking: [] };
-  const path = textPath(turn);
+async function read(turn: StreamDeps): Promise<ResponseReader> {
   const { stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
+  const path = textPath(turn);
+  // The rest of an answer that broke off can start with anything, so it is never a call.
+  const tools = isBlank(brokenText(turn.store.state)) ? turn.exchange.rendered!.tools : [];
+  const response = new ResponseReader(
+    tools.map(({ name }) => name),
+    (text) => path.add(text),
+  );
   let broke: { error: unknown } | undefined;
   try {
     broke = await watchStream(
-      turn.exchange.response!.stream,
+      turn.exchange.response!.stream!,
       stallTimeoutMs,
       turn.signal,
       (part) => {
-        if (part instanceof vscode.LanguageModelTextPart) {
-          response.text += part.value ?? '';
-          if (part.value) path.add(part.value);
-        } else if (part instanceof vscode.LanguageModelToolCallPart) {
-          const { callId, name, input } = part;
-          response.calls.push({
-            callId: String(callId),
-            name: String(name),
-            input: toJson(input ?? {}),
-          });
-        } else {
-          response.usage = usageIn(part) ?? response.usage;
-          addThinking(response.thinking, part);
-        }
+        response.add(part);
+        if (response.isLooping) throw repetitionFault(countUsage(turn, response));
       },
     );
+    if (!broke) response.end();
   } catch (error) {
     await path.end(true);
     throw error;
@@ -113,29 +98,66 @@ async function read(turn: StreamDeps): Promise<Response> {
   if (!broke) return response;
 
   // A request that gave nothing at all is taken to have cost nothing.
-  const began =
-    response.usage || response.text || response.calls.length || response.thinking.length;
+  const began = response.usage || response.raw || response.calls.length || response.thinking.length;
   const { cause, fault } = await modelFault(turn, broke.error);
-  throw new Faulted(cause, { ...fault, usage: began ? usageOf(turn, response) : undefined });
+  throw new Faulted(cause, { ...fault, usage: began ? countUsage(turn, response) : undefined });
 }
 
-function usageOf(turn: StreamDeps, { usage, text, calls, thinking }: Response): Usage {
+/** It is not retried: a model that is asked to go on from a loop stays in it. */
+function repetitionFault(usage: Usage): Faulted {
+  const advice = vscode.l10n.t(
+    'The model kept repeating itself, so its response was stopped. Rephrase the question, or choose another model.',
+  );
+  const message = 'The response repeated one passage without end.';
+  return new Faulted(new Error(advice), { origin: 'model', kind: 'other', message, advice, usage });
+}
+
+function countUsage(
+  { store }: StreamDeps,
+  { usage, raw, calls, hasTextCalls }: ResponseReader,
+): Usage {
   if (usage) return usage;
-  const texts = [
-    text,
-    ...calls.map(({ name, input }) => name + input),
-    ...thinking.map(({ value }) => value),
-  ];
-  return {
-    input: turn.store.state.sent!.tokens,
-    output: estimateTokens(texts.join('')),
-    estimated: true,
-  };
+  const called = hasTextCalls ? [] : calls.map(({ name, input }) => name + toJson(input));
+  const output = estimateTokens(raw + called.join(''));
+  return { input: store.state.sent!.tokens, output, estimated: true };
 }
 
-/** Whether the present request has been asked again for that reason already. */
-function wasEmptyBefore({ faults, rounds }: TurnState): boolean {
-  const since = rounds.at(-1)?.step ?? -1;
-  const lastWhole = faults.findLastIndex(({ step }) => step <= since);
-  return faults.slice(lastWhole + 1).some(({ message }) => message === EMPTY_RESPONSE);
+/** Lowers the window of a model whose server has read only a part of the last two requests. */
+async function checkForTruncation(
+  { exchange, models, store }: StreamDeps,
+  usage: Usage,
+): Promise<void> {
+  const { model, prompt } = exchange.rendered!;
+  const detector = models.memory.getTruncationDetector(model);
+  const window = detector.observe({ ...usage, sent: store.state.sent!.tokens });
+  if (!window || models.window <= window) return;
+  // That was an estimate, and what we reckon for an image or a PDF can be far above its real cost.
+  const sent = await exactTokens(prompt.sections, prompt.count);
+  const hasFiles = listFiles({ messages: prompt.messages() }).length > 0;
+  if (hasFiles || sent < window * SLIGHT_SHORTFALL) return;
+
+  const reason = `Since its server read only ${window} tokens of a longer one`;
+  models.memory.remember(model, { repair: 'window', window, reason });
+  store.note(
+    `The server of ${model.id} read ${window} of about ${sent} tokens, so its window was lowered.`,
+  );
+  store.dispatch({
+    type: 'warned',
+    message: vscode.l10n.t(
+      'The server of {0} reads only {1} tokens of a request, so the model may have missed part of this one. Requests now fit that size. To send more, raise the context length on the server.',
+      model.name,
+      window,
+    ),
+  });
+}
+
+/** A tool that the model called without finding it first is offered from now on. */
+function offerGuessedTools(turn: StreamDeps, calls: readonly { name: string }[]): void {
+  const toolset = turn.tools.current;
+  const { offered } = turn.exchange.rendered!;
+  const isOffered = (name: string) => offered.some((tool) => tool.name === toolset.sentName(name));
+  if (!toolset.has(FIND_TOOLS) || !isOffered(FIND_TOOLS)) return;
+  const called = new Set(calls.map(({ name }) => name));
+  const guessed = [...called].filter((name) => !isOffered(name) && toolset.get(name));
+  if (guessed.length) turn.tools.offerFound(guessed.filter((name) => !toolset.has(name)));
 }

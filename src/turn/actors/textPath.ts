@@ -20,7 +20,7 @@ export function textPath(turn: TextPathDeps): TextPath {
   const write = (text: string): void => void (text && turn.store.dispatch({ type: 'wrote', text }));
   const shown = brokenText(turn.store.state);
   const rest = new Continuation(shown, write, () =>
-    turn.store.note('A response that broke off repeated itself, and the repeat was left out.'),
+    turn.store.note('A response that broke off started over, and the repeat was left out.'),
   );
   const { transformText } = turn.options;
   if (!transformText) {

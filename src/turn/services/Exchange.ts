@@ -1,12 +1,10 @@
 import type * as vscode from 'vscode';
 import type { Prompt } from '../../prompt/Prompt';
-import type { Dialect } from '../../providers/dialect';
 
 /** A request that is ready to send. */
 export interface RenderedRequest {
   model: vscode.LanguageModelChat;
   prompt: Prompt;
-  dialect: Dialect;
   tools: readonly vscode.LanguageModelChatTool[];
   /** Its one tool must be called. */
   forced: boolean;
@@ -22,7 +20,7 @@ export interface Exchange {
   /** Set by `render` and `rerender`. */
   rendered?: RenderedRequest;
   /** Set by `request`. */
-  response?: { stream: AsyncIterable<unknown>; source: vscode.CancellationTokenSource };
+  response?: { stream?: AsyncIterable<unknown>; source: vscode.CancellationTokenSource };
   /** What was thrown for the latest fault. */
   thrown?: unknown;
 }

@@ -1,7 +1,11 @@
 import type * as vscode from 'vscode';
-import { withRepairs, type Quirks, type RepairMemory } from '../../providers/repairs';
+import { readError } from '../../providers/errorText';
+import type { RepairMemory } from '../../providers/RepairMemory';
+import { getRepair, repairOverhead, REPAIRS } from '../../providers/repairs';
+import type { AppliedRepair } from '../../providers/repairs/defineRepair';
 import { windowOf } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
+import { getTurnRecord, peek } from '../../record/read';
 import type { TurnStore } from '../../state/TurnStore';
 
 interface WindowLimits {
@@ -10,14 +14,24 @@ interface WindowLimits {
   pickedWindow(model: vscode.LanguageModelChat): number | undefined;
 }
 
+type RepairedFault = RecordedFault & AppliedRepair;
+
+/** An older repair that is still needed costs one refused request, and is then recent again. */
+const MAX_ENTRIES_READ = 200;
+
 /** The model that a turn is using, and what is known about it. */
 export class TurnModels {
+  private readonly fromChat: RepairedFault[];
+
   constructor(
     private model: vscode.LanguageModelChat,
     private readonly store: Pick<TurnStore, 'state'>,
-    readonly repairs: RepairMemory,
+    readonly memory: RepairMemory,
     readonly limits: WindowLimits,
-  ) {}
+    history: vscode.ChatContext['history'] = [],
+  ) {
+    this.fromChat = history.slice(-MAX_ENTRIES_READ).flatMap(readLastingRepairs);
+  }
 
   get current(): vscode.LanguageModelChat {
     return this.model;
@@ -27,22 +41,59 @@ export class TurnModels {
     this.model = model;
   }
 
-  /** What the current model has refused, in this turn or an earlier one. */
-  get quirks(): Quirks {
-    return withRepairs(this.repairs.recall(this.model), this.faults);
+  /** The repairs in force for the current model: known, and learned by any chat, this one, this turn. */
+  get applied(): AppliedRepair[] {
+    const { model } = this;
+    const known = REPAIRS.filter((repair) => repair.isNeededBy?.(model));
+    return [
+      ...known.map(({ name }) => ({ repair: name, reason: '' })),
+      ...this.memory.recall(model),
+      ...this.selectRepairs(this.fromChat),
+      ...this.selectRepairs(this.store.state.faults),
+    ];
   }
 
-  /** Those of the current model. Two vendors may have the same id. */
-  get faults(): RecordedFault[] {
-    const { id, vendor } = this.model;
-    return this.store.state.faults.filter(
-      (one) => one.model === String(id) && one.vendor === String(vendor),
-    );
+  /** The tokens that the repairs add to a request, and to each call in it. */
+  get overhead(): ReturnType<typeof repairOverhead> {
+    return repairOverhead(this.applied);
   }
 
   /** The tokens that a request may have. */
   get window(): number {
     const { model, limits } = this;
-    return windowOf(model, limits.maxInputTokens, limits.pickedWindow(model), this.quirks.window);
+    const learned = this.applied.map(({ window }) => window);
+    return windowOf(model, limits.maxInputTokens, limits.pickedWindow(model), ...learned);
   }
+
+  /** Passes on to other chats what these faults have shown about the model itself. */
+  share(faults: readonly RecordedFault[]): void {
+    for (const { repair, message } of this.selectRepairs(faults)) {
+      const { forAllChats = () => ({}) } = getRepair(repair) ?? {};
+      const settings = forAllChats(readError(message));
+      if (settings) this.memory.remember(this.model, { repair, ...settings });
+    }
+  }
+
+  /** The current model's faults that led to a repair. Two vendors may have the same id. */
+  private selectRepairs(faults: readonly RecordedFault[]): RepairedFault[] {
+    const { id, vendor } = this.model;
+    return faults.filter(
+      (one): one is RepairedFault =>
+        !!one.repair && one.model === String(id) && one.vendor === String(vendor),
+    );
+  }
+}
+
+/** The repairs of an earlier turn that worked, and are about this chat's content. */
+function readLastingRepairs(entry: vscode.ChatContext['history'][number]): RepairedFault[] {
+  const { result } = (entry ?? {}) as Partial<vscode.ChatResponseTurn>;
+  const record = peek(result, 'faults') ? getTurnRecord(result) : undefined;
+  if (!record?.faults) return [];
+  const age = Date.now() - (record.transitions.at(-1)?.at ?? 0);
+  return record.faults.filter(
+    (fault): fault is RepairedFault =>
+      (fault.window ?? 1) >= 1 &&
+      !!getRepair(fault.repair)?.holdsInChat?.(readError(fault.message), age) &&
+      record.rounds.some(({ step, model }) => step > fault.step && model === fault.model),
+  );
 }

@@ -317,7 +317,7 @@ describe('a result', () => {
     expect(line).to.include('cannot send images');
   });
 
-  it('that is an image which the host cannot decode becomes a note, and is not stored', async () => {
+  it('that is an image which the host cannot decode becomes a note, in later turns too', async () => {
     const script = ({ text }, index) => {
       if (text.includes('[image/png]')) throw { isTrusted: true };
       return index ? 'Done.' : { call: 't' };
@@ -329,8 +329,9 @@ describe('a result', () => {
     let record;
     await withoutWaiting(async () => ({ record } = await chat.send('Go')));
     expect(record.outcome).to.equal('answered');
-    expect(callsOf(record)[0]).not.to.have.property('images');
     expect(chat.requests[2].text).to.include('An image was left out');
+    expect((await chat.send('Again')).record).not.to.have.property('faults');
+    expect(chat.requests[3].text).to.include('An image was left out');
   });
 
   it('larger than the window keeps its head and tail, and the question and persona stay', async () => {

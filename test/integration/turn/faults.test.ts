@@ -1,10 +1,12 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { defineState, fallBackTo } from '../../../src';
-import { RepairMemory } from '../../../src/providers/repairs';
+import { RepairMemory } from '../../../src/providers/RepairMemory';
 import { replayTurn } from '../../../src/testing';
+import { Continuation } from '../../../src/text/Continuation';
 import {
   chatWith,
+  never,
   path,
   PNG,
   prose,
@@ -76,6 +78,17 @@ describe('a retry', () => {
     expect(path(record)).to.equal('render request stream done');
   });
 
+  it('follows a request that is never answered, once consent is settled', async () => {
+    const script = (_, index) => (index === 1 ? never() : 'Ok');
+    const chat = chatWith(script, { stallTimeoutMs: 10 });
+    await chat.send('One');
+    let turn;
+    await withoutWaiting(async () => (turn = await chat.send('Two')));
+    expect(path(turn.record)).to.equal('render request backoff request stream done');
+    expect(turn.record.faults[0].kind).to.equal('stalled');
+    expect(chat.requests[1].token.isCancellationRequested).to.equal(true);
+  });
+
   it('ends on Stop, however long the wait', async () => {
     const chat = chatWith([{ fault: 'rateLimit', waitMs: 60_000 }]);
     const sending = chat.send('Go');
@@ -90,7 +103,7 @@ describe('a response that breaks off', () => {
   for (const [what, second, whole = `${FIRST} waits.`] of [
     ['goes on', [' waits.']],
     ['starts over', ['The heron', ' stands in the water,', ' and wa', 'its.']],
-    ['repeats its last words', ['stands in the water', ', and waits.']],
+    ['repeats its last words', [' the water', ', and waits.'], `${FIRST} the water, and waits.`],
     ['begins alike, by chance', ['The', ' end.'], `${FIRST}The end.`],
     [
       'begins a line alike',
@@ -107,16 +120,32 @@ describe('a response that breaks off', () => {
     });
   }
 
-  it('loses only whole sentences of a start that goes another way, with a note, and no markup', async () => {
-    const { text, record } = await run([
-      ['The heron is tall. It stands', OUTAGE],
-      'The heron is tall. It waits.',
-    ]);
-    expect([text, record.notes.length]).to.deep.equal([
-      'The heron is tall. It stands\n\nIt waits.',
-      1,
-    ]);
-    expect((await run([['*', OUTAGE], '*Bold**'])).text).to.equal('**Bold**');
+  it('says in the record that a restart was left out', async () => {
+    const { text, record } = await run([['It is', ' tall', OUTAGE], 'It is tall.']);
+    expect([text, record.notes.length]).to.deep.equal(['It is tall.', 1]);
+  });
+
+  for (const [first, second] of [
+    ['1', '1 files'],
+    ['*', '*Bold**'],
+    ['retry();\n', 'retry();\nstop();\n'],
+    ['The heron is tall. It stands', 'The heron is tall. It waits.'],
+  ]) {
+    it(`loses nothing when ${JSON.stringify(first)} goes on with ${JSON.stringify(second)}`, async () => {
+      expect((await run([[first, OUTAGE], second])).text).to.equal(first + second);
+    });
+  }
+
+  it('loses nothing of code that repeats its lines, wherever it breaks', () => {
+    const line = '  await page.keyboard.press("Tab");\n';
+    const code = `\`\`\`js\n${line.repeat(4)}  save();\n${line.repeat(4)}\`\`\`\n`;
+    for (let at = 1; at < code.length; at++) {
+      let text = code.slice(0, at);
+      const rest = new Continuation(text, (piece) => (text += piece), expect.fail);
+      for (const piece of code.slice(at).match(/[^]{1,7}/g)) rest.add(piece);
+      rest.end();
+      expect(text).to.equal(code);
+    }
   });
 
   it('runs no call that came before the break', async () => {
@@ -204,11 +233,8 @@ describe('a repair', () => {
 
   it('is remembered for the last 100 models', () => {
     const memory = new RepairMemory();
-    for (let id = 0; id <= 100; id++) memory.remember({ id }, [{ repair: 'closing' }]);
-    expect([0, 1].map((id) => memory.recall({ id }).dialect)).to.deep.equal([
-      {},
-      { closing: true },
-    ]);
+    for (let id = 0; id <= 100; id++) memory.remember({ id }, { repair: 'closing' });
+    expect([0, 1].map((id) => memory.recall({ id }))).to.deep.equal([[], [{ repair: 'closing' }]]);
   });
 });
 
@@ -284,7 +310,7 @@ describe('fallBackTo', () => {
     expect([chat.requests.length, other.requests.length]).to.deep.equal([2, 2]);
   });
 
-  it("does not hold one vendor's quirks against another's model of the same id", async () => {
+  it("does not hold one vendor's repairs against another's model of the same id", async () => {
     const other = scripted(['Other.'], { id: 'gpt', vendor: 'b' });
     const chat = chatWith(
       [],

@@ -84,6 +84,11 @@ describe('a portable schema', () => {
       { type: 'STRING', default: { type: 'X' } },
       { type: 'string', default: { type: 'X' } },
     ],
+    [
+      'an exclusive bound of draft 4',
+      { ...number, minimum: 0, exclusiveMinimum: true, maximum: 1, exclusiveMaximum: false },
+      { ...number, exclusiveMinimum: 0, maximum: 1 },
+    ],
     ['an unknown type', { type: 'any' }, {}],
     ['a $ref to nothing', { $ref: 'other.json', description: 'A' }, { description: 'A' }],
     ['required as a flag', { ...string, required: true }, string],
@@ -107,6 +112,16 @@ describe('a portable schema', () => {
   for (const [what, own, sent] of [
     ['a type or null', { type: ['string', 'null'] }, { ...string, nullable: true }],
     ['a schema or null', { anyOf: [number, { type: 'null' }] }, { ...number, nullable: true }],
+    [
+      'a union',
+      { anyOf: [string, number], description: 'A' },
+      { anyOf: [string, number], description: 'A' },
+    ],
+    [
+      'several types or null',
+      { type: ['string', 'number', 'null'] },
+      { anyOf: [string, number], nullable: true },
+    ],
     ['a constant', { const: 'a' }, { ...string, enum: ['a'] }],
     ['an enum of numbers', { enum: [1, 2] }, { ...number, description: 'One of: 1, 2.' }],
     ['a missing type', { items: {} }, { type: 'array', items: string }],
@@ -116,6 +131,18 @@ describe('a portable schema', () => {
       expect(field(own, gemini, { $defs: { N: number } })).to.deep.equal(sent);
     });
   }
+
+  it("says null in a union for Copilot's own Gemini provider, which drops `nullable`", () => {
+    const model = { ...gemini, vendor: 'gemini' };
+    const none = { type: 'null' };
+    expect(field({ type: ['string', 'null'], description: 'A' }, model)).to.deep.equal({
+      description: 'A',
+      anyOf: [string, none],
+    });
+    expect(
+      field({ type: 'array', items: { oneOf: [string, number, none] } }, model).items,
+    ).to.deep.equal({ anyOf: [string, number, none] });
+  });
 
   it('stays small where references are recursive, or double at each step', () => {
     const ref = (i) => ({ $ref: `#/$defs/${i % 60}` });

@@ -86,7 +86,7 @@ describe("a stricter provider's rule", () => {
       const model = createScriptedModel(['First'], {
         rules: { [rule]: rule === 'window' ? 100 : true },
       });
-      expect(diagnose((await ask(model, refused, options)).error).repair).to.equal(rule);
+      expect(diagnose((await ask(model, refused, options)).error).repairs[0]).to.equal(rule);
       expect((await ask(model, taken)).parts[0].value).to.equal('First');
       expect(model.requests.map(({ refusal }) => !!refusal)).to.deep.equal([true, false]);
       expect(model.problems).to.deep.equal([]);

@@ -1,8 +1,8 @@
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 
-/** What an error tells about itself. */
-export interface Evidence {
+/** The parts of an error by which it is classified. */
+export interface ErrorText {
   /** The HTTP status. VS Code passes none on, so mostly it is read from the message. */
   status?: number;
   /** The names and codes of the error and its causes, and the provider's own words. */
@@ -16,20 +16,24 @@ const MAX_CAUSES = 4;
 const STATUS =
   /(?:failed|status(?:[ _]?code)?|HTTP(?:\/[\d.]+)?|error(?: code)?|invalid|\bcode)\\?["']?[:=]? ?\(?([45]\d\d)\b(?![,.]\d| tokens)|^\W{0,2}([45]\d\d)\b(?![,.]\d| tokens)|\[([45]\d\d) [A-Z]/i;
 
-export function evidenceOf(error: unknown): Evidence {
+/** Copilot puts this before the body of every 422, whatever that says. */
+const COPILOT_422 = /^Filtered by Responsible AI Service\n\n/;
+
+/** Reads an error and its causes. It takes anything, and never throws. */
+export function readError(error: unknown): ErrorText {
   let status: number | undefined;
   const words: string[] = [];
   for (let depth = 0; error !== undefined && depth < MAX_CAUSES; depth++) {
     const message = messageOf(error).slice(0, MAX_READ);
     const fields = readFields(error);
-    const named = STATUS.exec(message)?.slice(1).find(Boolean);
+    const named = COPILOT_422.test(message) ? 422 : STATUS.exec(message)?.slice(1).find(Boolean);
     status ??= [fields.status, fields.statusCode, fields.code, named]
       .map((value) => (typeof value === 'string' ? Number(value) : value))
       .find((value): value is number => typeof value === 'number' && value >= 400 && value < 600);
     for (const key of ['name', 'code']) {
       if (typeof fields[key] === 'string') words.push(`${key}=${fields[key].slice(0, 100)}`);
     }
-    words.push(ownWords(message));
+    words.push(removeQuotes(message));
     error = fields.cause;
   }
   return { status, words: words.join('\n') };
@@ -45,32 +49,37 @@ function readFields(error: unknown): Record<string, unknown> {
   }
 }
 
-/** The fields of a body in which a provider speaks. Others, such as `input`, echo the request. */
-const SPEAKS =
-  /^(message|msg|error|detail|type|code|status|reason|raw|param|loc|quotaId|retryDelay|n_ctx|n_prompt_tokens)$/i;
+/** The fields of a body that hold the provider's own words. Others, such as `input`, echo the request. */
+const OWN_FIELDS =
+  /^(message|msg|error|detail|type|code|status|reason|raw|param|loc|quotaId|retryDelay|error_type|n_ctx|n_prompt_tokens)$/i;
 const BODY_START = /\{\s*["']\w+["']\s*:/;
 // A stored message may be cut anywhere, so a body is scanned, not parsed, and a string may be open.
 const FIELD = /["'](\w+)["']\s*:\s*(?:"((?:[^"\\]|\\.)*)"?|'((?:[^'\\]|\\.)*)'?|(\d+))/g;
 // LM Studio puts a chat template's own complaint in quotes.
 const QUOTED = /(?<!\w|template: )(?:"[^"]*"|'[^']*'(?!\w)|`[^`]*`|“[^”]*”)/g;
+/** Such as `tool_use` or `tool calling`. Anything longer is somebody else's sentence. */
+const QUOTED_NAME = /^\S*$|^`\w+ \w+`$/;
+/** The path of the field that a server built on Pydantic refuses. */
+const LOCATION = /["']loc["']: ?[[(]([^\])]{1,200})/;
 
 /** A message without what it only quotes: a tool's description, a schema, the prompt. */
-function ownWords(message: string, depth = 0): string {
+function removeQuotes(message: string, depth = 0): string {
   const start = depth > 2 ? -1 : message.search(BODY_START);
-  // A quoted word or two is a name, such as `tool_use`. More is somebody else's sentence.
   const prose = (start < 0 ? message : message.slice(0, start)).replace(QUOTED, (quoted) =>
-    /\s/.test(quoted) ? '""' : quoted,
+    QUOTED_NAME.test(quoted) ? quoted : '""',
   );
   if (start < 0) return prose;
   const body = message.slice(start);
   const said = [prose];
   for (const [, key, double, single, digits] of body.matchAll(FIELD)) {
-    if (!SPEAKS.test(key!)) continue;
+    if (!OWN_FIELDS.test(key!)) continue;
     const text = digits ?? unescape((double ?? single)!);
-    said.push(`${key}: ${ownWords(text, depth + 1)}`);
+    said.push(`${key}: ${removeQuotes(text, depth + 1)}`);
   }
+  const location = LOCATION.exec(body)?.[1];
+  if (location) said.push(`loc: ${location}`);
   const end = body.lastIndexOf('}');
-  if (end > 0) said.push(ownWords(body.slice(end + 1), 3));
+  if (end > 0) said.push(removeQuotes(body.slice(end + 1), 3));
   return said.join('\n');
 }
 

@@ -1,10 +1,10 @@
-import { expect } from 'chai';
+// Providers' errors, each with what it must be taken for. None was received from a paid service.
 import * as vscode from 'vscode';
-import { diagnose, StalledError } from '../../../src/providers/faults';
+import { StalledError } from '../../../src/providers/faults';
 
 const body = (message, more = {}) => JSON.stringify({ error: { message, ...more } });
 /** As Copilot passes on a provider's answer. */
-const failed = (message, more?, status = 400) =>
+export const failed = (message, more?, status = 400) =>
   new Error(`Request Failed: ${status} ${body(message, more)}`);
 const limited = (message, more?) =>
   Object.assign(new Error(`Rate limit exceeded\n\n${body(message, more)}`), {
@@ -16,24 +16,153 @@ const geminiQuota = (quotaId, limit = 10) =>
     { status: 'RESOURCE_EXHAUSTED', details: [{ violations: [{ quotaId }] }] },
   );
 
-/** Each must be diagnosed so, also when only its message is left, as in a stored record. */
-function recognises(expected, wordings) {
-  for (const [who, given, more] of wordings) {
-    const error = typeof given === 'string' ? new Error(given) : given;
-    it(`is recognised in the words of ${who}: ${error.message.replace(/^Re.*?"message":"|^Rate[^]*?"message":"/, '').slice(0, 50)}`, () => {
-      for (const one of [error, new Error(error.message)]) {
-        const { advice, ...diagnosis } = diagnose(one);
-        expect(diagnosis).to.deep.equal({ ...expected, ...more });
-        expect(advice).to.be.a('string');
-      }
-    });
-  }
-}
+/** As Copilot passes on a 404 and a 422. */
+const notFound = (message, more?) => new Error(JSON.stringify({ message, ...more }));
+const unprocessable = (answer) =>
+  new Error(
+    `Filtered by Responsible AI Service\n\n${typeof answer === 'string' ? body(answer) : JSON.stringify(answer)}`,
+  );
+/** Copilot drops the body of a 5xx, so these words arrive only through another extension's provider. */
+const direct = (message, status) => new Error(`HTTP ${status}: ${body(message)}`);
 
 const over = (limit?, sent?) => ({ overflow: { ...(limit && { limit }), ...(sent && { sent }) } });
+const rows = (expected, list) =>
+  list.map(([provider, error, more]) => ({
+    provider,
+    error: typeof error === 'string' ? new Error(error) : error,
+    expected: { ...expected, ...more },
+  }));
 
-describe('a request past the window', () => {
-  recognises({ kind: 'tooLong', repair: 'window' }, [
+/** In place of a provider, for words that we made up to vary a real message. */
+const PARAPHRASE = 'a paraphrase';
+
+/** Read in the source of Copilot Chat 0.67. */
+const FROM_SOURCE = [
+  ...rows({ kind: 'refused', repair: 'closing' }, [
+    ['Copilot', 'Auto mode needs a prompt or a command to route a request.'],
+  ]),
+  ...rows({ kind: 'outage', retry: true }, [['Copilot, for a 499', 'canceled by server']]),
+  ...rows({ kind: 'unavailable' }, [['Copilot', 'Endpoint not found for model auto']]),
+  ...rows({ kind: 'filtered' }, [['Copilot, for a 422', 'Filtered by Responsible AI Service\n\n']]),
+  ...rows({ kind: 'other', retry: true }, [
+    [
+      "Anthropic's SDK",
+      'Unable to parse tool parameter JSON from model. Please retry your request or adjust your prompt.',
+    ],
+  ]),
+];
+
+/** The words were found in public issues and code. The envelope is the one that Copilot would add. */
+const FROM_REPORTS = [
+  ...rows({ kind: 'tooLong', repair: 'window' }, [
+    [
+      'Hugging Face TGI',
+      unprocessable({
+        error:
+          'Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096. Given: 3900 `inputs` tokens and 1024 `max_new_tokens`',
+        error_type: 'validation',
+      }),
+      over(3072, 3900),
+    ],
+    ['MiniMax', failed('invalid params, context window exceeds limit')],
+    [
+      'Kimi',
+      failed('Your request exceeded model token limit: 262144 (requested: 291351)'),
+      over(262144, 291351),
+    ],
+    ['Z.ai', 'model_context_window_exceeded'],
+    ['Groq', failed('Please reduce the length of the messages or completion.')],
+  ]),
+  ...rows({ kind: 'refused', repair: 'noTools' }, [
+    ['llama.cpp', direct('tools param requires --jinja flag', 500)],
+    ['llama.cpp', direct('Unsupported param: tools', 500)],
+    ['Ollama', failed('registry.ollama.ai/library/llama3:latest does not support tools')],
+    [
+      'vLLM',
+      failed(
+        '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set',
+      ),
+    ],
+    ['OpenRouter', notFound('No endpoints found that support tool use.', { code: 404 })],
+    ['Groq', failed('`tool calling` is not supported with this model')],
+  ]),
+  ...rows({ kind: 'refused', repair: 'noImages' }, [
+    ['Copilot', failed('model "gpt-5" not supported for vision', { code: '' })],
+    ['vLLM', failed('At most 0 image(s) may be provided in one prompt.')],
+  ]),
+  ...rows({ kind: 'refused', repair: 'omitFile' }, [
+    ['vLLM', failed('At most 4 image(s) may be provided in one prompt. (parameter=image)')],
+    [
+      'Anthropic',
+      failed(
+        'messages.38.content.0.pdf.source.base64.data: A maximum of 100 PDF pages may be provided.',
+      ),
+    ],
+    ['Anthropic', failed('The PDF specified is password protected.')],
+    ['Anthropic', failed('The PDF specified was not valid.')],
+  ]),
+  ...rows({ kind: 'refused', repair: 'noThinking' }, [
+    [
+      'Groq',
+      failed(
+        "'messages.4' : for 'role:assistant' the following must be satisfied[('messages.4' : property 'reasoning_content' is unsupported)]",
+      ),
+    ],
+  ]),
+  ...rows({ kind: 'other', retry: true }, [
+    [
+      'Groq',
+      failed('Failed to call a function.', {
+        type: 'invalid_request_error',
+        code: 'tool_use_failed',
+        failed_generation: 'warn at a spend limit',
+      }),
+    ],
+    [
+      'Groq',
+      failed('Tool choice is required, but model did not call a tool', { code: 'tool_use_failed' }),
+    ],
+    [
+      'Ollama',
+      direct("error parsing tool call: invalid character ']' after object key:value pair", 500),
+    ],
+  ]),
+  ...rows({ kind: 'rateLimit', retry: true }, [
+    ['Bedrock', 'Too many tokens, please wait before trying again.'],
+    [
+      'Bedrock',
+      'An error occurred (ThrottlingException) when calling the InvokeModel operation (reached max retries: 4): Too many requests, please wait before trying again.',
+    ],
+  ]),
+  ...rows({ kind: 'outage', retry: true }, [
+    ['Bedrock', 'Model has timed out in processing the request. Try your request again.'],
+    ['Gemini', 'This model is currently experiencing high demand.'],
+    ["OpenAI's SDK", 'Connection error.'],
+  ]),
+  ...rows({ kind: 'quota' }, [
+    ['OpenRouter', 'This request requires more credits'],
+    ['OpenRouter', 'Key limit exceeded (monthly limit)'],
+    ['Moonshot', limited('You exceeded your current token quota')],
+  ]),
+  ...rows({ kind: 'permission' }, [
+    [
+      'Gemini',
+      failed('API Key not found. Please pass a valid API key.', {
+        code: 400,
+        status: 'INVALID_ARGUMENT',
+      }),
+    ],
+    ['Gemini', failed('API key expired. Please renew the API key.')],
+  ]),
+  ...rows({ kind: 'unavailable' }, [
+    ['OpenRouter', notFound('No endpoints found for acme/model.', { code: 404 })],
+    ['OpenRouter', failed('acme/model is not a valid model ID')],
+  ]),
+];
+
+/** Collected earlier with no note of the source, or recalled by a model, and not checked again. */
+const UNCHECKED = [
+  ...rows({ kind: 'tooLong', repair: 'window' }, [
     ['Copilot', 'Message exceeds token limit.'],
     [
       'Copilot',
@@ -173,7 +302,7 @@ describe('a request past the window', () => {
       over(131072, 537812),
     ],
     [
-      'a proxy',
+      PARAPHRASE,
       failed('Provider returned error', {
         metadata: {
           raw: body('prompt is too long: 450 tokens > 429 maximum').replace('>', '\\u003e'),
@@ -181,17 +310,13 @@ describe('a request past the window', () => {
       }),
       over(429, 450),
     ],
-  ]);
-});
+  ]),
 
-describe('a rule that a repair can meet', () => {
-  const repair = (name, wordings) => recognises({ kind: 'refused', repair: name }, wordings);
-  repair('alternates', [
+  ...rows({ kind: 'refused', repair: 'alternates' }, [
     [
       'llama.cpp',
-      failed(
+      direct(
         "raise_exception('After the optional system message, con...\n ^\nError: Jinja Exception: After the optional system message, conversation roles must alternate user and assistant roles except for tool calls and results.",
-        { type: 'server_error' },
         500,
       ),
     ],
@@ -216,24 +341,24 @@ describe('a rule that a repair can meet', () => {
         'messages: roles must alternate between "user" and "assistant", but found multiple "user" roles in a row',
       ),
     ],
-  ]);
-  repair('closing', [
+  ]),
+  ...rows({ kind: 'refused', repair: 'closing' }, [
     ['Copilot', 'The last message must be a user message.'],
-    ['a back end', failed('Last message must have role `user`.')],
-    ['a back end', failed('The conversation must end with a user message.')],
-    ['a back end', failed('Expected last role User but got tool')],
+    [PARAPHRASE, failed('Last message must have role `user`.')],
+    [PARAPHRASE, failed('The conversation must end with a user message.')],
+    [PARAPHRASE, failed('Expected last role User but got tool')],
     [
       'Gemini',
       failed(
         'Please ensure that single turn requests end with a user role or the role field is empty.',
       ),
     ],
-  ]);
-  repair('shortIds', [
+  ]),
+  ...rows({ kind: 'refused', repair: 'shortIds' }, [
     ['Mistral', failed('Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9.')],
     ['vLLM', failed('Tool call IDs should be alphanumeric strings with length 9!')],
-  ]);
-  repair('asksInWords', [
+  ]),
+  ...rows({ kind: 'refused', repair: 'asksInWords' }, [
     ['Anthropic', failed('Thinking may not be enabled when tool_choice forces tool use.')],
     ['DeepSeek', failed('Thinking mode does not support this tool_choice')],
     [
@@ -247,8 +372,8 @@ describe('a rule that a repair can meet', () => {
       failed("Invalid tool_choice type: 'object'. Supported string values: none, auto, required"),
     ],
     ['vLLM', failed('tool_choice="required" requires --tool-call-parser to be set')],
-  ]);
-  repair('unsignedAsText', [
+  ]),
+  ...rows({ kind: 'refused', repair: 'unsignedAsText' }, [
     ['Gemini', failed('Function call is missing a thought_signature in functionCall parts.')],
     [
       'Anthropic',
@@ -265,42 +390,27 @@ describe('a rule that a repair can meet', () => {
       'DeepSeek',
       failed('The `reasoning_content` in the thinking mode must be passed back to the API.'),
     ],
-  ]);
-  repair('noImages', [
+  ]),
+  ...rows({ kind: 'refused', repair: 'noImages' }, [
     ['OpenAI', failed('Invalid content type. image_url is only supported by certain models.')],
-    ['OpenAI', failed('You uploaded an unsupported image.')],
-    [
-      'Anthropic',
-      failed(
-        'messages.0.content.1.image.source.base64: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes',
-      ),
-    ],
-    ['Anthropic', failed('Could not process image')],
-    ['Gemini', failed('Unable to process input image. Please retry or report.')],
     [
       'DeepSeek',
-      failed(
+      unprocessable(
         'Failed to deserialize the JSON body into the target type: messages[137]: unknown variant `image_url`, expected `text`',
-        {},
-        422,
       ),
     ],
     ['Mistral', failed('Image input is not enabled for this model')],
     ['vLLM', failed('Qwen/Qwen3-8B is not a multimodal model')],
     [
       'llama.cpp',
-      failed('image input is not supported - hint: you may need to provide the mmproj', {}, 500),
+      direct('image input is not supported - hint: you may need to provide the mmproj', 500),
     ],
-    ['Ollama', failed('this model is missing data required for image input', {}, 500)],
+    ['Ollama', direct('this model is missing data required for image input', 500)],
     ['LM Studio', 'Model does not support images. Please use a model that does.'],
-    ['Fireworks', failed('Cannot decode or download image')],
-    ['OpenRouter', failed('No endpoints found that support image input', {}, 404)],
-    ['anyone', failed('The image is corrupt.')],
-  ]);
-});
+    ['OpenRouter', notFound('No endpoints found that support image input')],
+  ]),
 
-describe('a spent quota', () => {
-  recognises({ kind: 'quota' }, [
+  ...rows({ kind: 'quota' }, [
     [
       'OpenAI',
       limited('You exceeded your current quota, please check your plan and billing details.', {
@@ -324,11 +434,9 @@ describe('a spent quota', () => {
         name: 'ChatQuotaExceeded',
       }),
     ],
-  ]);
-});
+  ]),
 
-describe('a rate limit', () => {
-  recognises({ kind: 'rateLimit', retry: true }, [
+  ...rows({ kind: 'rateLimit', retry: true }, [
     ['Copilot, for a 503', limited('Unavailable', { code: 'upstream_provider_rate_limit' })],
     [
       'Copilot',
@@ -369,12 +477,10 @@ describe('a rate limit', () => {
         code: 'Throttling.AllocationQuota',
       }),
     ],
-    ['a proxy', '429 Too Many Requests. Retry-After: 30', { waitMs: 30_000 }],
-  ]);
-});
+    [PARAPHRASE, '429 Too Many Requests. Retry-After: 30', { waitMs: 30_000 }],
+  ]),
 
-describe('an outage', () => {
-  recognises({ kind: 'outage', retry: true }, [
+  ...rows({ kind: 'outage', retry: true }, [
     ...[
       'Server error: 500',
       'Server error: 529',
@@ -386,15 +492,13 @@ describe('an outage', () => {
       'Please check your firewall rules and network connection then try again. Error Code: terminated: other side closed.',
     ].map((message) => ['Copilot', message]),
     ['Anthropic', body('Overloaded', { type: 'overloaded_error' })],
-    ['llama.cpp', failed('Loading model', {}, 503)],
+    ['llama.cpp', direct('Loading model', 503)],
     ['Copilot', "It appears you're not connected to the internet, please check your network."],
     ['Node', 'connect ECONNREFUSED 127.0.0.1:443'],
-  ]);
-  recognises({ kind: 'stalled', retry: true }, [['this library', new StalledError(300_000)]]);
-});
+  ]),
+  ...rows({ kind: 'stalled', retry: true }, [['this library', new StalledError(300_000)]]),
 
-describe('a fault that nothing cures', () => {
-  recognises({ kind: 'filtered' }, [
+  ...rows({ kind: 'filtered' }, [
     ...[
       'Response got filtered.',
       'filtered as off_topic by intent classifier',
@@ -410,8 +514,8 @@ describe('a fault that nothing cures', () => {
     ['DeepSeek', failed('Content Exists Risk')],
     ['Anthropic', failed('Output blocked by content filtering policy')],
     ['Qwen', failed('Input data may contain inappropriate content.')],
-  ]);
-  recognises({ kind: 'permission' }, [
+  ]),
+  ...rows({ kind: 'permission' }, [
     ['OpenAI', 'Incorrect API key provided: none.'],
     ['Anthropic', 'invalid x-api-key'],
     ['Gemini', failed('API key not valid. Please pass a valid API key.')],
@@ -427,8 +531,8 @@ describe('a fault that nothing cures', () => {
         'The extension has been temporarily blocked due to making too many requests.',
       ),
     ],
-  ]);
-  recognises({ kind: 'unavailable' }, [
+  ]),
+  ...rows({ kind: 'unavailable' }, [
     ['OpenAI', 'The model `gpt-9` does not exist or you do not have access to it.'],
     ['Ollama', 'model "llama9" not found, try pulling it first'],
     ['LM Studio', failed('No models loaded. Please load a model in the developer page.')],
@@ -439,77 +543,75 @@ describe('a fault that nothing cures', () => {
       failed('no endpoints available for this model under your current plan and policies'),
     ],
     ['Copilot', failed('The requested model is not supported.')],
-  ]);
-  recognises({ kind: 'tooLong' }, [['Copilot', 'Response too long.']]);
-});
+  ]),
+  ...rows({ kind: 'tooLong' }, [['Copilot', 'Response too long.']]),
 
-describe('a 400 that only quotes the words of a fault', () => {
-  for (const words of [
-    'prompt is too long: 9 tokens > 5 maximum',
-    'roles must alternate',
-    'the rate limit or quota exceeded',
-    'Response got filtered',
-    'an unsupported image',
-    'server error, status 503',
-    'Insufficient Balance',
-  ]) {
-    it(`is refused once: ${words}`, () => {
-      for (const error of [
-        failed(
-          `Invalid schema for function 'a': {'type': 'text', 'description': '${words}'} is not valid.`,
-        ),
-        failed(`Invalid value: '${words}'. Supported values are: 'a'.`),
-        failed(`Unknown field in "${words}"`),
-        failed('Extra inputs are not permitted', { input: words }),
-        failed('Extra inputs are not permitted', { input: { description: words, content: words } }),
-      ]) {
-        expect(diagnose(error), error.message)
-          .to.include({ kind: 'refused' })
-          .and.have.keys('kind', 'advice');
-      }
-    });
-  }
+  ...rows({ kind: 'refused', repair: 'omitFile' }, [
+    ['OpenAI', failed('You uploaded an unsupported image.')],
+    [
+      'Anthropic',
+      failed(
+        'messages.0.content.1.image.source.base64: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes',
+      ),
+    ],
+    ['Anthropic', failed('Could not process image')],
+    ['Gemini', failed('Unable to process input image. Please retry or report.')],
+    ['Fireworks', failed('Cannot decode or download image')],
+    [PARAPHRASE, failed('The image is corrupt.')],
+  ]),
+  ...rows({ kind: 'refused' }, [
+    [
+      'Mistral',
+      unprocessable({
+        detail: [
+          { type: 'extra_forbidden', loc: ['body', 'user'], msg: 'Extra inputs are not permitted' },
+        ],
+      }),
+    ],
+    [
+      'DeepSeek',
+      unprocessable(
+        'Failed to deserialize the JSON body into the target type: missing field `content`',
+      ),
+    ],
+  ]),
+  ...rows({ kind: 'refused', repair: 'noThinking' }, [
+    [
+      'Mistral',
+      unprocessable({
+        detail: [
+          {
+            type: 'extra_forbidden',
+            loc: ['body', 'messages', 2, 'assistant', 'cot_id'],
+            msg: 'Extra inputs are not permitted',
+          },
+        ],
+      }),
+    ],
+  ]),
+  ...rows({ kind: 'refused', repair: 'omitFile' }, [
+    ['Gemini', failed('The document has no pages.')],
+  ]),
+  ...rows({ kind: 'outage', retry: true }, [
+    ['Gemini', body('The operation was cancelled.', { code: 499, status: 'CANCELLED' })],
+  ]),
+  ...rows({ kind: 'permission' }, [
+    ['OpenRouter', 'No auth credentials found'],
+    ['Azure', 'Access denied due to invalid subscription key or wrong API endpoint.'],
+    ['Bedrock', "You don't have access to the model with the specified model ID."],
+    ['Gemini', failed('User location is not supported for the API use.')],
+  ]),
+  ...rows({ kind: 'unavailable' }, [
+    ['Anthropic', notFound('model: claude-9', { type: 'not_found_error' })],
+    ['Gemini', notFound('models/gemini-9 is not found for API version v1beta')],
+    [
+      'Azure',
+      notFound('The API deployment for this resource does not exist.', {
+        code: 'DeploymentNotFound',
+      }),
+    ],
+    ['Bedrock', failed('The provided model identifier is invalid.')],
+  ]),
+];
 
-  it("is refused once if it names a tool, or a tool's field, that has them in its name", () => {
-    for (const name of ['image', 'rate_limit', 'content_filter', 'generate_image', 'image_url']) {
-      const error = failed(
-        `Invalid schema for function '${name}': '${name}' is not valid under any of the given schemas.`,
-      );
-      expect(diagnose(error), name).to.have.keys('kind', 'advice').and.include({ kind: 'refused' });
-    }
-  });
-});
-
-describe('a diagnosis', () => {
-  it("reads an error's status and causes", () => {
-    const kinds = [
-      { status: 429 },
-      { statusCode: 503 },
-      { cause: { code: 'ECONNRESET' } },
-      { cause: failed('No') },
-      { code: 20 },
-    ].map((more) => diagnose(Object.assign(new Error('Oh'), more)).kind);
-    expect(kinds).to.deep.equal(['rateLimit', 'outage', 'outage', 'refused', 'other']);
-  });
-
-  it('is made of anything, however long or strange', () => {
-    const { proxy, revoke } = Proxy.revocable({}, {});
-    revoke();
-    const circular = new Error('Round');
-    circular.cause = circular;
-    const long = ['"', "'a ", '{"a":', '1', '\\', 'quota ', 'a ', '{"error":"'].map((unit) =>
-      unit.repeat(1e6),
-    );
-    for (const error of [
-      undefined,
-      null,
-      Symbol(),
-      [Object.create(null)],
-      proxy,
-      circular,
-      ...long,
-    ]) {
-      expect(diagnose(error)).to.deep.equal({ kind: 'other' });
-    }
-  });
-});
+export const ERROR_MESSAGES = [...FROM_SOURCE, ...FROM_REPORTS, ...UNCHECKED];

@@ -1,5 +1,5 @@
-import { parseObject, isObject } from '../text/json';
-import { isDataPart } from './hostParts';
+import { parseObject, isObject } from '../../text/json';
+import { isDataPart } from '../hostParts';
 
 interface Reported {
   input: number;
@@ -10,7 +10,7 @@ interface Reported {
 const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
 
 /** The figures in Copilot's last part of a response. They may be absent, or -1. */
-export function usageIn(part: unknown): Reported | undefined {
+export function readUsage(part: unknown): Reported | undefined {
   if (!isDataPart(part) || part.mimeType !== 'usage' || !ArrayBuffer.isView(part.data)) {
     return undefined;
   }

@@ -1,0 +1,186 @@
+// Most errors arrive as plain ones, so only their text tells what they mean. The first pattern that
+// matches wins. The patterns of the repairs are tried between the two lists below.
+import vscode = require('vscode');
+import { adviseOn } from './advice';
+import { BAD_REQUEST, NO_BAD_REQUEST, type ErrorPattern } from './ErrorPattern';
+
+/** Errors that no change to the request can cure, whatever else they mention. */
+export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
+  { kind: 'stalled', retry: true, wordings: [/^The model sent nothing for \d/] },
+
+  // VS Code's and Copilot's own names are certain, whatever the message says.
+  { kind: 'quota', statuses: /402/, wordings: [/ChatQuotaExceeded/] },
+  { kind: 'permission', wordings: [/^code=NoPermissions|^Language model \S+ cannot be used by/] },
+  {
+    kind: 'permission',
+    advice: () =>
+      vscode.l10n.t(
+        'Requests to the model are blocked for now. Try again later, or choose another model.',
+      ),
+    wordings: [/^code=Blocked|extension has been temporarily blocked/],
+  },
+
+  // The model wrote a call that its server could not parse. The error quotes that call.
+  {
+    kind: 'other',
+    advice: () =>
+      vscode.l10n.t(
+        'The model wrote a tool call that could not be read. Try again, or choose another model.',
+      ),
+    retry: true,
+    wordings: [
+      /tool_use_failed|output_parse_failed|Failed to call a function|tool call validation failed/,
+      /(error parsing|(failed|unable) to parse) (the )?(tool|function)[ _](call|parameter)|tool call parsing failed/,
+      /MALFORMED_FUNCTION_CALL|invalid sequence as part of ToolUse/,
+    ],
+  },
+
+  // A complaint about a tool's definition repeats its name and texts, which may say anything.
+  {
+    kind: 'refused',
+    wordings: [/Invalid schema for|\b(tools|functions|function_?declarations)(\[\d+\]|\.\d+)/],
+    unless: NO_BAD_REQUEST,
+  },
+
+  // A spent quota often comes as a 429, and from Anthropic and Qwen as a 400.
+  {
+    kind: 'quota',
+    wordings: [
+      /credit balance is too low|insufficient[ _](account )?(balance|credits?|funds)|Arrearage/,
+      /reached your (specified )?[\w ]{0,20}usage limits?|billing[ _]hard[ _]limit|FreeTierOnly/,
+      /requires more credits|account is in good standing|depleted your .{0,20}credits|Key limit exceeded/,
+      // A day's allowance will not be back within a turn, nor one of 0 ever.
+      /quotaId: \w*PerDay|metric.{0,200}limit: 0\b|\((TPD|RPD)\)|(requests|tokens|models)[ -]per[ -](day|month)/,
+    ],
+  },
+  // Gemini and Qwen call the allowance of a minute a quota, in OpenAI's words for a spent one.
+  {
+    kind: 'rateLimit',
+    retry: true,
+    wordings: [
+      /quotaId: \w*PerMinute|quota.{0,300}(per[ _-]?min|retry in \d|#token-limit)|Throttling\./s,
+    ],
+    unless: BAD_REQUEST,
+  },
+  {
+    kind: 'quota',
+    wordings: [
+      /insufficient[ _]quota|exceeded your (current|monthly) (token )?quota|quota[ _](is |has been )?(exceeded|exhausted)/,
+      /(monthly|weekly|daily|spend(ing)?|usage) (\w+ ){0,3}(limit|quota|allowance|cap)\b|out of credits|payment required/,
+    ],
+    unless: BAD_REQUEST,
+  },
+  // Bedrock's "too many tokens" is about a minute, not about the window, and can come as a 400.
+  { kind: 'rateLimit', retry: true, wordings: [/ThrottlingException|Too many \w+, please wait/] },
+
+  {
+    kind: 'filtered',
+    wordings: [
+      /got filtered|filtered as |Model declined to respond|Responsible ?AI(?! Service\n)/,
+      /content[ _](filter|(management )?policy)|violating our usage polic|violates usage guidelines|Content Exists Risk/,
+      /data_?inspection_?failed|inappropriate content|PROHIBITED[ _]CONTENT|flagged (by|for)|blocked due to (SAFETY|RECITATION)/,
+    ],
+  },
+  {
+    kind: 'tooLong',
+    advice: () =>
+      vscode.l10n.t(
+        "The response reached the model's length limit. Ask for the rest, or for less at once.",
+      ),
+    wordings: [/Response too long/],
+    unless: BAD_REQUEST,
+  },
+
+  // Copilot gives a 503 the name of a rate limit too. No wait lets through a request that is larger
+  // than a whole minute's allowance, so that one is left to the repair of the window.
+  {
+    kind: 'rateLimit',
+    retry: true,
+    wordings: [
+      /rate[ _-]?limit|too many requests|RESOURCE[ _]EXHAUSTED|resource has been exhausted|concurrency limit/,
+    ],
+    except: /Request too large for .{0,200}TPM/,
+    unless: BAD_REQUEST,
+  },
+];
+
+/** What is left when no repair knows the error. */
+export const AFTER_REPAIRS: readonly ErrorPattern[] = [
+  { kind: 'rateLimit', retry: true, statuses: /429/ },
+
+  // Copilot words every 422 as filtered. Other servers use that status for an invalid request.
+  {
+    kind: 'refused',
+    wordings: [
+      /valid|deserializ|extra[ _](inputs|fields|forbidden)|field required|missing|unknown (field|variant)/,
+      /expected|(must|should) (be|have)|unsupported|not (support|permitted)|value_error|wrong_api_format/,
+    ],
+    unless: /^(?!422)/,
+  },
+  { kind: 'filtered', wordings: [/Filtered by Responsible AI/] },
+
+  // Copilot fetches a new token for the next request.
+  {
+    kind: 'outage',
+    advice: () => adviseOn('permission')!,
+    retry: true,
+    wordings: [/token expired or invalid/],
+    unless: BAD_REQUEST,
+  },
+  // Gemini answers 400 to a wrong key, and Copilot passes on a 401's words with no status.
+  {
+    kind: 'permission',
+    statuses: /40[13]/,
+    wordings: [
+      /(invalid|incorrect|missing|no|wrong) (x-)?api[ _-]?key|api[ _-]?key.{0,30}(invalid|not valid|expired|not found|missing|leaked)/,
+      /authentication[ _](error|fail)|^(\w+: )?(unauthorized|forbidden)\b|PERMISSION_DENIED|permission_error/,
+      /No (cookie )?auth credentials|Missing Authentication|invalid (subscription key|bearer token)|provide an API key/,
+      /AccessDeniedException|(don't|does not) have access to (the )?model|security token .{0,40}(invalid|expired)/,
+      /(location|region|territory) (is )?not supported|account (is|has been) (deactivated|suspended|disabled)/,
+    ],
+  },
+  {
+    kind: 'unavailable',
+    statuses: /404|410/,
+    wordings: [
+      /^code=NotFound|model_not_(found|supported)|invalid[ _]model\b|no models loaded/,
+      /not a valid model|Not found the model|unknown[ _]model|model identifier is invalid|Endpoint not found for model/,
+      // Copilot passes on a 404's body alone.
+      /^Not Found$|no endpoints (available|found)|No allowed providers|not_found_error|DeploymentNotFound|status: NOT_FOUND/,
+      /\bmodels?[:/]? ?(\S+ )?(is |was |does |has been )?(not (found|exist)|decommissioned)|requested model is not supported/,
+    ],
+  },
+  // A 499 is a gateway's, which gave up on the model.
+  {
+    kind: 'outage',
+    retry: true,
+    statuses: /408|499/,
+    wordings: [
+      /cancell?ed by server|Model(Timeout|NotReady|StreamError)Exception|Model has timed out/,
+    ],
+  },
+  { kind: 'refused', statuses: /4../, wordings: [/invalid_request_error|INVALID_ARGUMENT/] },
+  // Copilot drops the body of a 5xx, which from a local server often names a lasting cause.
+  {
+    kind: 'outage',
+    advice: () =>
+      vscode.l10n.t(
+        "The model's server failed. Try again in a moment. If you run it yourself, its log says why.",
+      ),
+    retry: true,
+    wordings: [/^Server error: 500/],
+  },
+  {
+    kind: 'outage',
+    retry: true,
+    statuses: /5../,
+    wordings: [
+      /no choices|server[ _](had an )?error|overloaded|(service|temporarily) unavailable|bad gateway|internal error/,
+      /terminated|socket hang up|fetch failed|failed to fetch|network ?error|premature|timed out|gateway time-?out/,
+      /connection (was )?(reset|closed|lost|error|refused)|net::ERR_|ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|ENOTFOUND|UND_ERR_/,
+      /DEADLINE_EXCEEDED|upstream connect error|no healthy upstream|Cannot connect to API|experiencing high demand|too busy/,
+      // Copilot's words for whatever it has no words for.
+      /Error on conversation request|check your firewall rules|not connected to the internet/,
+    ],
+  },
+];

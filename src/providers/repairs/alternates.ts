@@ -1,0 +1,51 @@
+import vscode = require('vscode');
+import { MESSAGE_TOKENS } from '../costs';
+import { refusal } from '../ErrorPattern';
+import { isResult, isText, isThinking, isUser, withContent, type Message } from '../messages';
+import { defineRepair } from './defineRepair';
+
+const FILLER = { user: 'Hi.', assistant: 'OK.' };
+const FILLER_TOKENS = MESSAGE_TOKENS + FILLER.assistant.length;
+
+/** The chat templates of Mistral, Gemma and Llama, and Gemini's and DeepSeek's own checks. */
+export const alternates = defineRepair({
+  name: 'alternates',
+  description: 'have roles that take turns',
+  errors: [
+    refusal(
+      /(roles?|messages?|turns?|requests).{0,60}alternat(e|ing)\b|(successive|consecutive) (\w+ ){0,3}messages/,
+      /Unexpected role \W?user\W? after role|function (call|response) turn comes immediately after/,
+    ),
+  ],
+  apply: (request) => ({ ...request, messages: alternateRoles(request.messages) }),
+  // Merging saves more than it adds. A filler can open the request, and follow each result.
+  overhead: { perRequest: FILLER_TOKENS, perCall: FILLER_TOKENS },
+});
+
+/** Merges neighbours of one role, and adds fillers where that is not enough. */
+function alternateRoles(messages: readonly Message[]): Message[] {
+  const { LanguageModelChatMessage: Message } = vscode;
+  const all = messages[0] && !isUser(messages[0]) ? [Message.User(FILLER.user)] : [];
+  for (const message of messages) {
+    const last = all.at(-1);
+    if (!last || last.role !== message.role) all.push(message);
+    else if (isResult(last.content[0]) && !isResult(message.content[0])) {
+      all.push(Message.Assistant(FILLER.assistant), message);
+    } else all[all.length - 1] = merge(last, message);
+  }
+  return all;
+}
+
+/** Copilot makes a message of each text part of the user's, so the texts become one. */
+function merge(first: Message, second: Message): Message {
+  const parts: unknown[] = [...first.content, ...second.content];
+  const texts = parts.filter(isText).map(({ value }) => value);
+  const merged = withContent(first, [
+    // Reasoning has to open the assistant's message.
+    ...parts.filter(isThinking),
+    ...(texts.length ? [new vscode.LanguageModelTextPart(texts.join('\n\n'))] : []),
+    ...parts.filter((part) => !isText(part) && !isThinking(part)),
+  ]);
+  if (first.name !== second.name) merged.name = undefined;
+  return merged;
+}

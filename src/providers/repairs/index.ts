@@ -1,0 +1,64 @@
+import type { ModelRequest } from '../messages';
+import { alternates } from './alternates';
+import { asksInWords } from './asksInWords';
+import { closing } from './closing';
+import type { AppliedRepair, RepairDefinition } from './defineRepair';
+import { noImages } from './noImages';
+import { noThinking } from './noThinking';
+import { noTools } from './noTools';
+import { omitFile } from './omitFile';
+import { shortIds } from './shortIds';
+import { unsignedAsText } from './unsignedAsText';
+import { smallerWindow } from './window';
+
+/**
+ * Every repair, in the order in which they are tried and applied. To add one, write a file like
+ * `closing.ts` and list it here, before `alternates`, which must see the final messages.
+ */
+export const REPAIRS = [
+  smallerWindow,
+  noTools,
+  noImages,
+  noThinking,
+  unsignedAsText,
+  shortIds,
+  asksInWords,
+  omitFile,
+  closing,
+  alternates,
+] as const;
+
+/** A change to a request that may make a provider take it. */
+export type Repair = (typeof REPAIRS)[number]['name'];
+
+/** The name may come from a stored record, which a newer version can have written. */
+export const getRepair = (name: unknown): RepairDefinition | undefined =>
+  REPAIRS.find((repair) => repair.name === name);
+
+/** Of several entries for one repair, the last counts. */
+export function applyRepairs(
+  request: ModelRequest,
+  applied: readonly AppliedRepair[],
+): ModelRequest {
+  for (const repair of REPAIRS) {
+    const settings = applied.findLast((one) => one.repair === repair.name);
+    if (settings) request = repair.apply(request, settings);
+  }
+  return request;
+}
+
+/** The most tokens that these repairs add to a request, and to each call in it. */
+export function repairOverhead(applied: readonly AppliedRepair[]): {
+  perRequest: number;
+  perCall: number;
+} {
+  const total = { perRequest: 0, perCall: 0 };
+  for (const { name, overhead } of REPAIRS) {
+    if (!applied.some(({ repair }) => repair === name)) continue;
+    total.perRequest += overhead?.perRequest ?? 0;
+    total.perCall += overhead?.perCall ?? 0;
+  }
+  return total;
+}
+
+export { PROCESS_REPAIRS, RepairMemory } from '../RepairMemory';

@@ -1,0 +1,65 @@
+import { hash } from '../../text/hash';
+import { NO_BAD_REQUEST, refusal } from '../ErrorPattern';
+import type { DataPart } from '../hostParts';
+import { isImage, listFiles, replaceFiles } from '../messages';
+import { defineRepair } from './defineRepair';
+
+/** So many files are each tried alone, before several are left out together. */
+const MAX_SINGLES = 8;
+const TOO_MANY = /too (many|much) (images|media)|(at most|up to) \d+ image|number of images/i;
+const TOO_LARGE = /too[ _]large|\d ?(bytes|[KMG]i?B)\b/i;
+
+const hashes = new WeakMap<Uint8Array, string>();
+
+function hashFile({ data }: DataPart): string {
+  if (!hashes.has(data))
+    hashes.set(data, hash(new TextDecoder('latin1').decode(data)).toString(36));
+  return hashes.get(data)!;
+}
+
+/**
+ * One image or PDF is damaged, locked or too large. Errors don't say which in terms that we can
+ * follow, as Copilot regroups messages, so it is found by trial. A refused request is not billed.
+ */
+export const omitFile = defineRepair({
+  name: 'omitFile',
+  description: 'have a note in place of an image or PDF that it refused',
+  errors: [
+    {
+      kind: 'tooLong',
+      statuses: /413/,
+      wordings: [/request_too_large|(entity|payload) too large/],
+    },
+    refusal(
+      /(invalid|unsupported|process|decode|load|many|allowed) \W?(\w+ ){0,3}(image(s|_url)?|PDF|document)\b/,
+      /\b(image(s|_url)?|PDF)\b.{0,80}(support|exceed|valid|too large|not match|allowed|may be provided|password)/,
+      /invalid_image|image_parse_error|\.(image|pdf|document)\.source|document has no pages|too much media/,
+    ),
+    // Whatever else a 400 says about a file, the request may do without it.
+    { kind: 'refused', wordings: [/\b(image(s|_url)?|PDF)\b/], unless: NO_BAD_REQUEST },
+  ],
+  apply: (request, { omitted = [] }) =>
+    replaceFiles(request, (file) => omitted.includes(hashFile(file)), 'it could not be used'),
+
+  async chooseSettings({ error: { status, words }, original, settled, attempts }) {
+    const known = settled?.omitted ?? [];
+    const [namesImage, namesPdf] = [/image/i.test(words), /pdf|document/i.test(words)];
+    const files = listFiles(original).filter(
+      (file) => namesImage === namesPdf || isImage(file) === namesImage,
+    );
+    // Of too many the oldest go, and of too much the largest. Else a new one is likeliest at fault.
+    const isTooMany = TOO_MANY.test(words);
+    if (!isTooMany) files.reverse();
+    if (status === 413 || TOO_LARGE.test(words))
+      files.sort((a, b) => b.data.length - a.data.length);
+    const suspects = [...new Set(files.map(hashFile))].filter((one) => !known.includes(one));
+
+    const guesses = suspects.slice(0, isTooMany ? 1 : MAX_SINGLES).map((one) => [one]);
+    for (let n = 2; n < 2 * suspects.length; n *= 2) guesses.push(suspects.slice(0, n));
+    const guess = guesses[attempts];
+    return guess && { omitted: [...known, ...guess] };
+  },
+
+  forAllChats: () => undefined,
+  holdsInChat: () => true,
+});

@@ -1,0 +1,65 @@
+import { BYTES, parseOverflow } from '../errorFigures';
+import { NOT_READ } from '../ErrorPattern';
+import type { ErrorText } from '../errorText';
+import { listFiles } from '../messages';
+import { defineRepair, REPAIR_LIFETIME_MS } from './defineRepair';
+
+const MAX_ATTEMPTS = 8;
+/** The share of a request that is tried next, when a provider gives no figures. */
+const SHRINK_STEP = 0.6;
+/** Our count and the provider's are not in the same ratio for every text. */
+const SAFETY = 0.95;
+/** More than a token of text takes. */
+const BYTES_PER_TOKEN = 8;
+
+/** A gateway's limit on the size of a body says nothing about the model. */
+const isAboutBytes = ({ status, words }: ErrorText): boolean =>
+  BYTES.test(words) ||
+  (!/token/i.test(words) &&
+    (status === 413 || /(entity|payload|request)[ _]too[ _]large/i.test(words)));
+
+const readFigures = (error: ErrorText) =>
+  (isAboutBytes(error) ? undefined : parseOverflow(error.words)) ?? {};
+
+/** The model takes less than it declares. The prompt is planned again, for a smaller window. */
+export const smallerWindow = defineRepair({
+  name: 'window',
+  description: 'are fitted to a smaller window',
+  errors: [
+    { kind: 'tooLong', wordings: [/Request too large for .{0,200}TPM/] },
+    {
+      kind: 'tooLong',
+      statuses: /413/,
+      wordings: [
+        /(prompt|input|request|conversation)( (?!image|file)\w+)? (is |was )?too (long|large)|too large for model/,
+        /context_(length|window)_exceeded|max_prompt_tokens|exceed_context_size|request_too_large|tokens_limit_reached/,
+        /(exceed|greater than|longer than|overflow).{0,60}(context[ _](length|window|size|limit)|model('s)? (max\w* )?length|max_model_len|token limit)/,
+        /(prompt|input) (token count|tokens|length).{0,40}exceed|context (length|window|size).{0,30}(exceed|overflow|of only)/,
+        /maximum (context|prompt) length|Range of input length|reduce the length of the (messages|prompt)/,
+        /too many input tokens|prompt exceeds max length|`inputs` tokens \+ `max_new_tokens` must be/,
+      ],
+      unless: NOT_READ,
+    },
+  ],
+  apply: (request) => request,
+
+  async chooseSettings({ error, request, attempts, countTokens }) {
+    if (attempts >= MAX_ATTEMPTS) return undefined;
+    const tokens = await countTokens();
+    // Where files make up most of the bytes, leaving one of them out helps more.
+    const fileBytes = listFiles(request).reduce((sum, { data }) => sum + data.length, 0);
+    if (isAboutBytes(error) && fileBytes > tokens * BYTES_PER_TOKEN) return undefined;
+    const { limit, sent } = readFigures(error);
+    let share = SHRINK_STEP;
+    if (limit && sent && limit < sent) share = (SAFETY * limit) / sent;
+    else if (limit && limit < tokens) share = (SAFETY * limit) / tokens;
+    return { window: Math.max(1, Math.floor(tokens * share)) };
+  },
+
+  // The size that worked depends on one chat's content, so others get the provider's own figure.
+  forAllChats(error) {
+    const { limit } = readFigures(error);
+    return limit ? { window: limit } : undefined;
+  },
+  holdsInChat: (error, ageMs) => !isAboutBytes(error) && ageMs < REPAIR_LIFETIME_MS,
+});

@@ -1,0 +1,72 @@
+import vscode = require('vscode');
+import { toJson } from '../../text/json';
+import type { Thinking } from '../hostParts';
+import { RepetitionDetector } from './RepetitionDetector';
+import { TextCallFilter } from './TextCallFilter';
+import { addThinking } from './thinking';
+import { ThinkTagFilter } from './ThinkTagFilter';
+import { readUsage } from './usage';
+
+/** Sorts the parts of one response into text, calls, reasoning and usage. */
+export class ResponseReader {
+  /** The answer so far, without reasoning or calls that came as text. */
+  text = '';
+  /** All that the model wrote, whatever it turned out to be. */
+  raw = '';
+  readonly calls: { callId: string; name: string; input: unknown }[] = [];
+  readonly thinking: Thinking[] = [];
+  usage?: ReturnType<typeof readUsage>;
+  /** The model repeats one passage without end. */
+  isLooping = false;
+  /** Its calls came as text. */
+  hasTextCalls = false;
+
+  private readonly thinkTags = new ThinkTagFilter();
+  private readonly textCalls: TextCallFilter;
+  private readonly repetition = new RepetitionDetector();
+
+  /** @param tools The names of the tools that the text may call. */
+  constructor(
+    tools: readonly string[],
+    private readonly onText: (text: string) => void,
+  ) {
+    this.textCalls = new TextCallFilter(tools);
+  }
+
+  add(part: unknown): void {
+    if (part instanceof vscode.LanguageModelTextPart) {
+      const text = part.value ?? '';
+      if (this.count(text)) this.write(this.textCalls.push(this.thinkTags.push(text)));
+    } else if (part instanceof vscode.LanguageModelToolCallPart) {
+      const { callId, name, input } = part;
+      this.calls.push({ callId: String(callId), name: String(name), input: input ?? {} });
+    } else {
+      this.usage = readUsage(part) ?? this.usage;
+      this.count(addThinking(this.thinking, part));
+    }
+  }
+
+  /** At the end of a whole response. What is held back when one breaks off is asked for again. */
+  end(): void {
+    this.write(this.textCalls.push(this.thinkTags.end()));
+    const { text, calls } = this.textCalls.end();
+    this.write(text);
+    // A server that parsed the calls may leave their markup in the text too.
+    const parsed = new Set(this.calls.map(({ name, input }) => name + toJson(input)));
+    const missed = calls.filter(({ name, input }) => !parsed.has(name + toJson(input)));
+    this.hasTextCalls = missed.length > 0;
+    for (const call of missed) this.calls.push({ callId: 'call', ...call });
+  }
+
+  /** Returns whether the response is still worth reading. */
+  private count(text: string): boolean {
+    this.raw += text;
+    this.isLooping ||= this.repetition.push(text);
+    return !this.isLooping;
+  }
+
+  private write(text: string): void {
+    this.text += text;
+    if (text) this.onText(text);
+  }
+}

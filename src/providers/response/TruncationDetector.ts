@@ -1,0 +1,48 @@
+import { REPAIR_LIFETIME_MS } from '../repairs/defineRepair';
+
+/** No server has a smaller window, so a lower count is the uncached rest of a prompt. */
+const MIN_WINDOW = 1000;
+/** Tokenizers differ by less than this. */
+const CLEAR_SHORTFALL = 2;
+/** Enough when requests of different sizes were counted exactly alike. */
+export const SLIGHT_SHORTFALL = 1.25;
+
+interface Sample {
+  /** The request's tokens by our count. */
+  sent: number;
+  /** By the server's. */
+  input: number;
+  cached?: number;
+}
+
+/**
+ * Notices a server that cuts prompts to its window without an error, as Ollama does. It then
+ * reports the same count for one request after another, well below what was sent.
+ */
+export class TruncationDetector {
+  private previous?: Sample;
+  private largest = { input: 0, at: 0 };
+
+  /** Returns the server's window, if this request and the one before were cut to it. */
+  observe(sample: Sample): number | undefined {
+    const { previous, largest } = this;
+    const { sent, input } = sample;
+    this.previous = sample;
+    if (input >= largest.input || Date.now() - largest.at > REPAIR_LIFETIME_MS) {
+      this.largest = { input, at: Date.now() };
+    }
+    if (!previous || input < MIN_WINDOW || !isNear(input, previous.input, 0.02)) return undefined;
+
+    // Some servers count only what was not cached, and don't say so. Their count is about what was
+    // added since the last request, and for the first one it was higher.
+    const added = sent - previous.sent;
+    if (isNear(added, input, 0.4) || !isNear(this.largest.input, input, 0.1)) return undefined;
+
+    const isPinned = input === previous.input && !isNear(sent, previous.sent, 0.02);
+    const shortfall = isPinned ? SLIGHT_SHORTFALL : CLEAR_SHORTFALL;
+    const isShort = (one: Sample) => one.sent >= shortfall * (one.input + (one.cached ?? 0));
+    return isShort(sample) && isShort(previous) ? Math.min(input, previous.input) : undefined;
+  }
+}
+
+const isNear = (a: number, b: number, share: number): boolean => Math.abs(a - b) <= share * b;
