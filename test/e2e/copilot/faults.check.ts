@@ -11,6 +11,10 @@ describe("a provider's passing fault", () => {
     'a 429': status(429, 'Please try again in 1s.'),
     'a 500': status(500, 'Oops'),
     'a 529': status(529, 'Overloaded'),
+    'a 499': status(499, 'The operation was cancelled.'),
+    'a call that the server could not parse': status(400, 'Failed to call a function.', {
+      code: 'tool_use_failed',
+    }),
     'an expired token': status(401, 'token expired or invalid: 401'),
     'a 402 that Copilot cannot explain': status(402, 'Payment'),
     'a stream with no finish event': { end: 'unfinished' },
@@ -23,6 +27,14 @@ describe("a provider's passing fault", () => {
       expect(arrived[1].body).to.deep.equal(arrived[0].body);
     });
   }
+
+  it('comes without its words if it is a 5xx, so no repair is made', async () => {
+    const fault = status(500, 'Conversation roles must alternate user/assistant');
+    const chat = await chatWith({ replies: [fault], options: () => ({ retries: 0 }) });
+    const { record, result } = await chat.ask('Hi');
+    expect(record.faults[0]).to.include({ kind: 'outage', message: 'Server error: 500' });
+    expect(result.errorDetails.message).to.include('its log says why');
+  });
 
   it('is retried no sooner than a rate limit says', async () => {
     const chat = await chatWith({ replies: [status(429, 'Please try again in 7s.'), 'Ok.'] });
@@ -40,6 +52,21 @@ describe("a provider's lasting fault", () => {
       /quota/,
     ],
     ['a wrong key', status(401, 'Incorrect API key provided'), /permission/],
+    [
+      'a key that Gemini does not know',
+      status(400, 'API Key not found. Please pass a valid API key.'),
+      /permission/,
+    ],
+    [
+      'a model with no endpoint',
+      status(404, 'No endpoints found for acme/model.'),
+      /not available/,
+    ],
+    [
+      'a 422 about validation',
+      status(422, 'Extra inputs are not permitted'),
+      /^The provider refused/,
+    ],
     ['any other 400', status(400, 'top_p is out of range'), /refused[^]*out of range/],
   ]) {
     it(`is sent once: ${name}`, async () => {
@@ -90,6 +117,15 @@ for (const [i, protocol] of PROTOCOLS.entries()) {
         expect(arrived[1].lines.at(-1)).to.match(/^user: /);
       });
     }
+
+    it('that breaks after a line of code keeps the same line when it comes again', async () => {
+      const replies = [
+        ['Run:\n\n    await page.press("Tab");\n', { end: 'drop' }],
+        '    await page.press("Tab");\n',
+      ];
+      const { text } = await (await chatWith({ protocol, replies })).ask('Hi');
+      expect(text.match(/page\.press/g)).to.have.length(2);
+    });
 
     it('that is empty is asked for once more, and then the user is told', async () => {
       const chat = await chatWith({ protocol, replies: [[], 'Ok.', [], []] });

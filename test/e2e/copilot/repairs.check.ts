@@ -89,8 +89,53 @@ describe('a refused request is repaired, and the next turn needs no refusal:', (
     expect(first.lines.at(-1)).to.match(/^user: .*tool look/);
   });
 
+  it('reasoning that the server sends, but does not take back', async () => {
+    const call = [{ reasoning: 'Let me look.' }, { call: 'look' }];
+    const replies = [call, 'Seen.', call, 'Seen again.'];
+    const [, last] = await repaired({ rules: ['noOtherFields'], replies });
+    expect(last.lines.at(-2)).to.equal('assistant: [call look {}]');
+  });
+
+  it('a 422, which Copilot words as filtered', async () => {
+    const script = [{ call: 'look' }, 'Seen.', { call: 'look' }, 'Seen again.'];
+    const message =
+      'Failed to deserialize the JSON body: messages[1]: unknown variant `image_url`, expected `text`';
+    const replies = ({ items }) =>
+      items.some(({ data }) => data) ? { status: 422, body: message } : script.shift();
+    await repaired({ replies }, { files: { 'a.png': await picture(64, 64, 'png') } });
+  });
+
   it('short ids and alternating roles at once', async () => {
     const [, last] = await repaired({ rules: ['shortIds', 'alternating'] }, {}, 2);
     expect(last.lines.at(-1)).to.equal('user: [result] look result');
+  });
+});
+
+describe("one chat's fault does not harm the next:", () => {
+  const refusal = (status, message) => ({ status, body: { error: { message } } });
+  const sizes = ({ items }) => items.flatMap(({ size }) => size ?? []);
+
+  it('a 413 leaves the window as it is', async () => {
+    const chat = await chatWith({
+      replies: [refusal(413, 'Request Entity Too Large'), 'Ok.', 'Ok.'],
+    });
+    const { arrived } = await chat.ask('Read', { files: BIG });
+    expect(arrived[1].tokens).to.be.below(0.7 * arrived[0].tokens);
+    const other = await (await chatWith({ model: chat.model })).ask('Read', { files: BIG });
+    expect(other.arrived[0].tokens).to.equal(arrived[0].tokens);
+  });
+
+  it('a bad image is the only one left out, and only in its chat', async () => {
+    const [bad, good] = [await picture(64, 64, 'png'), await picture(200, 100, 'png')];
+    const replies = (request) =>
+      sizes(request).includes(bad.length) ? refusal(400, 'Could not process image') : 'Seen.';
+    const chat = await chatWith({ protocol: 'messages', replies });
+    const files = { 'bad.png': bad, 'good.png': good };
+    expect(sizes((await chat.ask('Look', { files })).arrived.at(-1))).to.deep.equal([good.length]);
+    expect(refused(await chat.ask('Again', { files }))).to.deep.equal([]);
+
+    const other = await chatWith({ model: chat.model });
+    const { arrived, record } = await other.ask('Look', { files: { 'good.png': good } });
+    expect([arrived.map(sizes), record.notes]).to.deep.equal([[[good.length]], undefined]);
   });
 });

@@ -50,7 +50,7 @@ export const inHost = (run, given) => code.call('evaluate', String(run), given);
 /**
  * A new model, of which the library remembers nothing. `Endpoint` explains the `replies`, and
  * `RULES` the `rules`. `window` is what Copilot is told, `realWindow` what the provider holds it
- * to, and `declares` adds to what Copilot is told. In the host, it is `modelOf(id)`.
+ * to, and `cutsAt` what it silently reads at most. `declares` adds to what Copilot is told. In the host, it is `modelOf(id)`.
  */
 export const addModel = async (settings) => (await addModels([settings]))[0];
 

@@ -26,7 +26,8 @@ function tokensOf({ items, tools }) {
  * One model of the provider. Each request that it accepts gets the next of `replies`, or what
  * `replies` returns for it. A reply is a part or a list of parts, and `[]` is an empty response:
  *
- * - `'text'`, `{ call, input?, id? }`, `{ thinking }`, which is signed
+ * - `'text'`, `{ call, input?, id? }`, or with `json` for the input as it is written
+ * - `{ thinking }`, which is signed, or on `chat-completions` `{ reasoning }`, which has no id
  * - `{ status, body }`, alone
  * - last, `{ end }` with `stall`, `drop`, `unfinished`, `filter`, `refusal` or `length`
  */
@@ -39,8 +40,20 @@ export class Endpoint {
   signed = new Map();
   private made = 0;
 
-  constructor(id, { protocol, window, realWindow, rules = [], replies = [], usage = true }) {
-    Object.assign(this, { id, protocol, window, realWindow, rules, replies, reportsUsage: usage });
+  constructor(
+    id,
+    { protocol, window, realWindow, cutsAt = Infinity, rules = [], replies = [], usage = true },
+  ) {
+    Object.assign(this, {
+      id,
+      protocol,
+      window,
+      realWindow,
+      cutsAt,
+      rules,
+      replies,
+      reportsUsage: usage,
+    });
     this.speaks = BY_NAME[protocol];
     if (!this.speaks) throw new Error(`No protocol is named ${protocol}.`);
     for (const rule of rules) if (!RULES[rule]) throw new Error(`No rule is named ${rule}.`);
@@ -114,7 +127,10 @@ export class Endpoint {
     const end = parts.at(-1)?.end;
     const content = parts.filter((part) => !part.end);
     if (this.reportsUsage) {
-      const [input, output] = [request.tokens, count(JSON.stringify(content))];
+      const [input, output] = [
+        Math.min(request.tokens, this.cutsAt),
+        count(JSON.stringify(content)),
+      ];
       request.usage = { input, output, cached: Math.floor(input / 3) };
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -128,7 +144,9 @@ export class Endpoint {
         writer.text(part);
       } else if (part.call) {
         const id = part.id ?? this.speaks.callPrefix + this.unique(24);
-        writer.call(id, part.call, JSON.stringify(part.input ?? {}));
+        writer.call(id, part.call, part.json ?? JSON.stringify(part.input ?? {}));
+      } else if (part.reasoning) {
+        writer.reasoning(part.reasoning);
       } else {
         const [signature, id] = [`sig${this.unique(60)}`, `rs_${this.unique(24)}`];
         this.signed.set(signature, { text: part.thinking, id });

@@ -90,6 +90,7 @@ export const chatCompletions = {
         for (const piece of pieces(text)) delta({ reasoning_text: piece });
         delta({ reasoning_opaque: signature });
       },
+      reasoning: (text) => pieces(text).forEach((piece) => delta({ reasoning_content: piece })),
       call(id, name, json) {
         const index = calls++;
         delta({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] });

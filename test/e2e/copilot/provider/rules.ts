@@ -58,6 +58,26 @@ export const RULES = {
     }
   },
 
+  /** DeepSeek, with thinking on. */
+  reasoningBack({ body }) {
+    demand(
+      body.messages.every(({ tool_calls, reasoning_content }) => !tool_calls || reasoning_content),
+      'The `reasoning_content` in the thinking mode must be passed back to the API.',
+    );
+  },
+
+  /** Groq. */
+  noOtherFields({ body }) {
+    const known = ['role', 'content', 'name', 'tool_calls', 'tool_call_id'];
+    const other = body.messages.flatMap(Object.keys).find((key) => !known.includes(key));
+    demand(!other, `'messages.2' : property '${other}' is unsupported`);
+  },
+
+  /** Ollama, for a model with no template for them. */
+  noTools({ tools }) {
+    demand(!tools.length, 'registry.ollama.ai/library/gemma3:latest does not support tools');
+  },
+
   noImages({ items }) {
     demand(
       !items.some(({ data }) => data),

@@ -28,6 +28,9 @@ export function checkTools({ tools, forced }, { needsItems = false, plainKeys = 
         !needsItems || !types.includes('array') || 'items' in node,
         'array schema missing items.',
       );
+      for (const key of ['exclusiveMinimum', 'exclusiveMaximum']) {
+        must(typeof node[key] !== 'boolean', `${key} is not of type 'number'.`);
+      }
       must(Array.isArray(node.required ?? []), "required is not of type 'array'.");
       must(!node.$ref || resolves(schema, node.$ref), `the reference ${node.$ref} leads nowhere.`);
     }
