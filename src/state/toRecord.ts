@@ -1,12 +1,7 @@
-import { defined, some, type RecordedFault, type TurnRecord } from '../record/format';
-import { withoutImages } from '../record/toolOutput';
+import { defined, some, type TurnRecord } from '../record/format';
 import { withUsage } from '../record/usage';
 import { closeRound } from './calls';
 import { NEW_TURN, type TurnState } from './TurnState';
-
-/** The host could not decode an image. That is no quirk of the model, and holds for any other. */
-export const isBadImage = ({ kind, repair }: RecordedFault): boolean =>
-  repair === 'noImages' && kind === 'other';
 
 /** A turn as it is stored. In one that still runs, calls with no result yet are `cancelled`. */
 export function toRecord(
@@ -15,14 +10,8 @@ export function toRecord(
   limit?: TurnRecord['limit'],
 ): TurnRecord {
   const { transitions, open, faults, history, summary } = state;
-  let rounds = [...state.rounds];
+  const rounds = [...state.rounds];
   if (open) rounds.push(closeRound(open, 'cancelled', transitions.at(-1)?.at ?? 0));
-  if (faults.some(isBadImage)) {
-    rounds = rounds.map((round) => ({
-      ...round,
-      calls: round.calls.map((call) => withoutImages(call, 'it could not be used')),
-    }));
-  }
   return withUsage({
     version: 1,
     outcome,

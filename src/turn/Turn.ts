@@ -6,7 +6,7 @@ import type { Progress } from '../pause/checkpoint';
 import { TurnPrompt } from '../prompt/TurnPrompt';
 import { chosenWindow } from '../providers/capabilities';
 import { readToolReferences } from '../providers/references';
-import type { RepairMemory } from '../providers/repairs';
+import type { RepairMemory } from '../providers/RepairMemory';
 import type { TurnRecord } from '../record/format';
 import { NEW_TURN, type TurnState } from '../state/TurnState';
 import { TurnStore } from '../state/TurnStore';
@@ -125,7 +125,7 @@ export function createTurn(
     finalAnswer,
     wholeText: options.builtInTools === false ? undefined : (id) => prompt.wholeText(id),
   });
-  const models = new TurnModels(model, store, effects.repairs, {
+  const models = new TurnModels(model, store, history.entries, effects.repairs, {
     maxInputTokens: options.maxInputTokens,
     pickedWindow(one) {
       const isPicked = one.id === request.model?.id && one.vendor === request.model?.vendor;

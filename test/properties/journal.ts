@@ -1,7 +1,7 @@
 // The next prompt of a turn is the same from its live journal as from its record after JSON.
 import { render } from '../../src/turn/actors/render';
 import { createTurn } from '../../src/turn/Turn';
-import { fromRecord, isBadImage, toRecord } from '../../src/state/toRecord';
+import { fromRecord, toRecord } from '../../src/state/toRecord';
 import { REAL_EFFECTS } from '../../src/turn/realEffects';
 import { toChatResult } from '../../src/turn/result';
 import { resumeIfChosen } from '../../src/turn/resume';
@@ -35,8 +35,6 @@ async function compare({ turn, record }) {
     json,
     'A record comes back whole from its state',
   );
-  // A record keeps no image once the host has failed to decode one.
-  if (record.faults?.some(isBadImage)) return;
   // These two are the checkpoint's to keep, and reasoning is never stored.
   const { toForce, hasCut } = turn.store.state;
   turn.live.thinking.clear();

@@ -26,9 +26,9 @@ export class TurnModels {
   constructor(
     private model: vscode.LanguageModelChat,
     private readonly store: Pick<TurnStore, 'state'>,
+    history: vscode.ChatContext['history'],
     readonly memory: RepairMemory,
     readonly limits: WindowLimits,
-    history: vscode.ChatContext['history'] = [],
   ) {
     this.fromChat = history.slice(-MAX_ENTRIES_READ).flatMap(readLastingRepairs);
   }

@@ -17,7 +17,10 @@ const written = [];
 
 export const mochaHooks = {
   async beforeAll() {
-    Object.assign(code, await launchVSCode({ fixture: join(__dirname, 'fixture'), copilot: true }));
+    // Packing the example is slow, so a run of files that don't use it can set NO_EXAMPLE.
+    const example = !process.env.NO_EXAMPLE;
+    const fixture = join(__dirname, 'fixture');
+    Object.assign(code, await launchVSCode({ fixture, copilot: true, example }));
     code.chat = chatView(code.page);
     provider = await startProvider();
   },
