@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
-import { PROCESS_REPAIRS } from '../providers/repairs';
+import { PROCESS_REPAIRS } from '../providers/RepairMemory';
 import { registeredTools } from '../tools/traits';
 import { configure } from './vscode/configuration';
 import { createMemento } from './vscode/memento';

@@ -153,7 +153,7 @@ describe('an attachment', () => {
 
   it('is not reported when none of it was sent', async () => {
     const uri = folderWith({ long: prose(5000) })('long');
-    const { references, text } = await attach([uri], { maxInputTokens: 45 });
+    const { references, text } = await attach([uri], { maxInputTokens: 30 });
     expect([references, text.includes('line 0')]).to.deep.equal([[], false]);
   });
 
