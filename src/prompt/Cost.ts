@@ -1,168 +1,177 @@
 import vscode = require('vscode');
-import { imageTokens } from '../elements/imageTokens';
 import { isPdf, pdfTokens } from '../attachments/pdf';
+import { imageTokens } from '../elements/imageTokens';
 import { CALL_WEIGHT, callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../providers/costs';
 import { isDataPart } from '../providers/hostParts';
 import { utf8Length } from '../text/bytes';
 import { MAX_CHARS_PER_TOKEN, type CountTokens } from '../text/fit';
 import { isObject } from '../text/json';
-
-/** A string that costs tokens. Until it is counted, its UTF-8 length stands in. */
-interface Piece {
-  text: string;
-  weight: number;
-  tokens: number;
-}
-
-/** About right for English and for code. It is for estimates, and nothing is fitted by it. */
-export const BYTES_PER_TOKEN = 4;
+import { CHARS_PER_TOKEN } from '../text/tokens';
+import { sumTokens } from './planner/planAttachments';
 
 /**
  * Goes between texts that are counted in one call. Tokenizers join a digit to no word or space, so
  * the texts cannot share a token, and it costs more than any rounding that they escape.
  */
-const SEAM = '\n0\n';
-/** A count holds the thread for as long as it takes. */
-const MAX_JOINED = 128_000;
+export const SEPARATOR = '\n0\n';
+/** The extra weight of calls that are shorter than this is not worth a count of its own. */
+const SHORT_CALL_BYTES = 200;
 
-/** The tokens of some messages: an upper bound at first, which counting brings down. */
+/** Texts that are counted in one call. */
+class Texts {
+  list: string[] = [];
+  bytes = 0;
+  length = 0;
+
+  add(text: string): void {
+    if (!text) return;
+    this.list.push(text);
+    this.bytes += utf8Length(text);
+    this.length += text.length;
+  }
+
+  addAll({ list, bytes, length }: Texts): void {
+    for (const text of list) this.list.push(text);
+    this.bytes += bytes;
+    this.length += length;
+  }
+
+  async count(count: CountTokens): Promise<number> {
+    return Math.min(this.bytes, await count(this.list.join(SEPARATOR)));
+  }
+}
+
+/**
+ * What some messages cost, as Copilot charges for them. It is never too low: until the model has
+ * counted the texts, their UTF-8 length stands in, which no tokenizer exceeds.
+ */
 export class Cost {
-  tokens = 0;
-  /** The part of `tokens` that is only a bound, so 0 once all is counted. */
-  loose = 0;
-  /** Its texts are counted together: in far fewer calls, and about two tokens too high for each. */
-  joinsTexts = false;
-  private readonly uncounted: Piece[] = [];
-  private isSorted = true;
+  /** For all that is no text: the framing of messages and calls, and images. */
+  fixed = 0;
+  private readonly texts = new Texts();
+  /** The names and inputs of calls, which are among `texts` too, and weigh more. */
+  private readonly calls = new Texts();
+  private counted?: number;
 
-  constructor(messages: readonly vscode.LanguageModelChatMessage[] = []) {
+  /** @param weight What each token of text costs. */
+  constructor(
+    messages: readonly vscode.LanguageModelChatMessage[] = [],
+    private readonly weight = 1,
+  ) {
     for (const { role, name, content } of messages) {
       const isSplit = content.length > 1 && role === vscode.LanguageModelChatMessageRole.User;
-      this.tokens += MESSAGE_TOKENS * (isSplit ? content.length : 1);
-      this.addText(name ?? '');
+      this.fixed += MESSAGE_TOKENS * (isSplit ? content.length : 1);
+      if (name) this.addText(name);
       for (const part of content) this.addPart(part);
     }
   }
 
-  /** One cost for things that are sent together or not at all. */
-  static joined(costs: readonly Cost[]): Cost {
-    const joined = new Cost();
-    for (const { tokens, loose, uncounted } of costs) {
-      joined.tokens += tokens;
-      joined.loose += loose;
-      for (const piece of uncounted) joined.uncounted.push(piece);
+  /** Counts several costs in one call, and divides the result. Only their sum is then exact. */
+  static async countTogether(costs: readonly Cost[], count: CountTokens): Promise<void> {
+    const all = new Cost();
+    for (const { fixed, texts, calls } of costs) {
+      all.fixed += fixed;
+      all.texts.addAll(texts);
+      all.calls.addAll(calls);
     }
-    joined.isSorted = false;
-    joined.joinsTexts = true;
-    return joined;
+    await all.count(count);
+    Cost.divide(all.tokens, costs);
   }
 
-  /** The likely tokens, with no count. */
+  /** Divides a known sum among some costs, in proportion to their texts. */
+  static divide(tokens: number, costs: readonly Cost[]): void {
+    let left = Math.max(
+      0,
+      costs.reduce((sum, { fixed }) => sum - fixed, tokens),
+    );
+    let bytes = costs.reduce((sum, { texts }) => sum + texts.bytes, 0);
+    for (const cost of costs) {
+      const share = bytes && Math.round((left * cost.texts.bytes) / bytes);
+      cost.counted = cost.fixed + share;
+      left -= share;
+      bytes -= cost.texts.bytes;
+    }
+  }
+
+  get tokens(): number {
+    return this.counted ?? this.total(this.texts.bytes, this.calls.bytes);
+  }
+
+  get isCounted(): boolean {
+    return this.counted !== undefined;
+  }
+
+  /** The likely tokens, without asking the model. */
   get estimate(): number {
-    return this.tokens - this.loose + this.loose / BYTES_PER_TOKEN;
+    const { texts, calls } = this;
+    return this.counted ?? this.total(texts.bytes / CHARS_PER_TOKEN, calls.bytes / CHARS_PER_TOKEN);
   }
 
-  addText(text: string, weight = 1): void {
-    if (!text) return;
-    const tokens = Math.ceil(utf8Length(text) * weight);
-    this.tokens += tokens;
-    this.loose += tokens;
-    this.uncounted.push({ text, weight, tokens });
-    this.isSorted = false;
+  /** The tokens by `tokensByLength`, which is the unit in which a cut is aimed. */
+  get size(): number {
+    return this.total(this.texts.length / CHARS_PER_TOKEN, this.calls.length / CHARS_PER_TOKEN);
+  }
+
+  /** Fewer tokens than these it is taken not to have, so that what is huge needs no count. */
+  get lowerBound(): number {
+    return this.fixed + Math.floor(this.texts.length / MAX_CHARS_PER_TOKEN);
+  }
+
+  addText(text: string): void {
+    this.texts.add(text);
+  }
+
+  addCall(id: string, name: string, input: string): void {
+    this.fixed += callTokens(id);
+    for (const text of [name, input]) {
+      this.texts.add(text);
+      this.calls.add(text);
+    }
+  }
+
+  async count(count: CountTokens): Promise<void> {
+    if (this.isCounted) return;
+    const { texts, calls } = this;
+    const [ofTexts, ofCalls] = await Promise.all([
+      texts.count(count),
+      calls.bytes < SHORT_CALL_BYTES ? calls.bytes : calls.count(count),
+    ]);
+    this.counted = this.total(ofTexts, ofCalls);
+  }
+
+  private total(texts: number, calls: number): number {
+    return this.fixed + Math.ceil(texts * this.weight + calls * (CALL_WEIGHT - 1));
   }
 
   private addPart(part: unknown): void {
-    if (part instanceof vscode.LanguageModelTextPart) {
-      this.addText(part.value);
-    } else if (part instanceof vscode.LanguageModelToolCallPart) {
-      this.tokens += callTokens(part.callId);
-      this.addText(part.name, CALL_WEIGHT);
-      this.addText(JSON.stringify(part.input), CALL_WEIGHT);
+    if (part instanceof vscode.LanguageModelToolCallPart) {
+      this.addCall(part.callId, part.name, JSON.stringify(part.input));
     } else if (part instanceof vscode.LanguageModelToolResultPart) {
       for (const inner of part.content) this.addPart(inner);
     } else if (isObject(part) && typeof part.value === 'string') {
       this.addText(part.value);
     } else if (isDataPart(part)) {
-      this.tokens += isPdf(part.data) ? pdfTokens(part.data) : imageTokens(part.data);
+      this.fixed += isPdf(part.data) ? pdfTokens(part.data) : imageTokens(part.data);
     } else {
-      this.tokens += IMAGE_TOKENS;
+      this.fixed += IMAGE_TOKENS;
     }
-  }
-
-  /** Makes one count, of what can bring the bound down most. */
-  async countSome(count: CountTokens): Promise<void> {
-    const pieces = this.joinsTexts ? this.takeAlike() : [this.takeLargest()];
-    const bound = tokensOf(pieces);
-    this.loose -= bound;
-    const text = pieces.map((piece) => piece.text).join(SEAM);
-    const counted = Math.ceil((await count(text)) * pieces[0]!.weight);
-    this.tokens += counted - bound;
-  }
-
-  private takeLargest(): Piece {
-    if (!this.isSorted) this.uncounted.sort((a, b) => a.tokens - b.tokens);
-    this.isSorted = true;
-    return this.uncounted.pop()!;
-  }
-
-  private takeAlike(): Piece[] {
-    const all = this.uncounted.splice(0);
-    const alike: Piece[] = [];
-    let length = 0;
-    for (const piece of all) {
-      const goesAlong = piece.weight === all[0]!.weight && length < MAX_JOINED;
-      (goesAlong ? alike : this.uncounted).push(piece);
-      if (goesAlong) length += piece.text.length;
-    }
-    return alike;
   }
 }
 
-export function tokensOf(costs: readonly { tokens: number }[]): number {
-  let tokens = 0;
-  for (const cost of costs) tokens += cost.tokens;
-  return tokens;
-}
-
+/** Counts some costs side by side, and gives their sum. */
 export async function exactTokens(costs: readonly Cost[], count: CountTokens): Promise<number> {
-  for (const cost of costs) while (cost.loose) await cost.countSome(count);
-  return tokensOf(costs);
+  await Promise.all(costs.filter((cost) => !cost.isCounted).map((cost) => cost.count(count)));
+  return sumTokens(costs);
 }
 
-/** Whether some costs fit a limit. It asks the model only while their bounds cannot tell. */
-export async function fits(
-  costs: readonly Cost[],
-  limit: number,
-  count: CountTokens,
-): Promise<boolean> {
-  for (;;) {
-    let [tokens, loose] = [0, 0];
-    let loosest: Cost | undefined;
-    for (const cost of costs) {
-      tokens += cost.tokens;
-      loose += cost.loose;
-      if (cost.loose > (loosest?.loose ?? 0)) loosest = cost;
-    }
-    if (tokens <= limit) return true;
-    if (!loosest || tokens - loose + loose / MAX_CHARS_PER_TOKEN > limit) return false;
-    await loosest.countSome(count);
-  }
-}
-
-/** Exact within the limit, and only a bound above it. */
-export async function exactUpTo(
-  costs: readonly Cost[],
-  limit: number,
-  count: CountTokens,
-): Promise<number> {
-  return (await fits(costs, limit, count)) ? exactTokens(costs, count) : tokensOf(costs);
-}
-
-/** Only a bound within the limit, and exact above it. */
+/** The sum of some costs. It stays an upper bound, and needs no count, while that is within `limit`. */
 export async function exactAbove(
   costs: readonly Cost[],
   limit: number,
   count: CountTokens,
 ): Promise<number> {
-  return (await fits(costs, limit, count)) ? tokensOf(costs) : exactTokens(costs, count);
+  const bound = sumTokens(costs);
+  return bound <= limit ? bound : exactTokens(costs, count);
 }
+
+export { sumTokens as tokensOf };

@@ -1,4 +1,4 @@
-import { tokensOf } from './Cost';
+import { sumTokens } from './planner/planAttachments';
 import type { Section, SectionKind } from './Section';
 
 const ADVICE: Partial<Record<SectionKind, string>> = {
@@ -12,13 +12,13 @@ const ADVICE: Partial<Record<SectionKind, string>> = {
 export class PromptTooLargeError extends Error {
   override readonly name = 'PromptTooLargeError';
 
-  constructor(sections: readonly Section[], window: number) {
+  constructor(sections: readonly Pick<Section, 'info' | 'tokens'>[], window: number) {
     const parts = sections
       .filter(({ tokens }) => tokens)
       .map(({ info, tokens }) => `${info.label}: ${tokens}`);
     const advice = ADVICE[sections.reduce((a, b) => (b.tokens > a.tokens ? b : a)).info.kind];
     super(
-      `This request needs ${tokensOf(sections)} tokens, but the model takes ${window} ` +
+      `This request needs ${sumTokens(sections)} tokens, but the model takes ${window} ` +
         `(${parts.join('; ')}). ${advice ? `${advice}, or choose` : 'Choose'} a model with a larger window.`,
     );
   }

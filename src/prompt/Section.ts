@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { TOOL_COSTS } from '../providers/costs';
 import { Cost } from './Cost';
 
 export type SectionKind =
@@ -20,33 +21,27 @@ export interface SectionInfo {
   cut?: string;
   /** Where it is. A message that has no figure is whole, except in the participant's element. */
   figures?: readonly Figure[];
-  /** `TurnPrompt.wholeText` has some of what was cut. */
-  hasMore?: boolean;
-  /** It only tells the model that something is missing. */
-  isNote?: boolean;
   references?: readonly (vscode.Uri | vscode.Location)[];
 }
 
-/** A part of the prompt that is rendered once, and kept with its cost. */
+/** A block of the prompt in one form, whole or cut: its messages, and what they cost. */
 export class Section extends Cost {
   constructor(
     readonly info: SectionInfo,
     readonly messages: readonly vscode.LanguageModelChatMessage[],
+    weight?: number,
   ) {
-    super(messages);
+    super(messages, weight);
   }
 }
 
-/** `maxInputTokens` doesn't allow for tool definitions. This is what Copilot charges for them. */
+/** Tool definitions are no messages, but they take their part of the window. */
 export function toolsSection(tools: readonly vscode.LanguageModelChatTool[]): Section {
-  const weight = 1.1;
-  const section = new Section({ kind: 'tools', label: 'Tool definitions' }, []);
-  section.joinsTexts = tools.length > 2;
-  if (tools.length) section.tokens = Math.ceil(weight * (16 + 8 * tools.length));
+  const { weight, base, each } = TOOL_COSTS;
+  const section = new Section({ kind: 'tools', label: 'Tool definitions' }, [], weight);
+  if (tools.length) section.fixed = Math.ceil(weight * (base + each * tools.length));
   for (const { name, description, inputSchema } of tools) {
-    for (const text of [name, description, JSON.stringify(inputSchema)]) {
-      section.addText(text, weight);
-    }
+    for (const text of [name, description, JSON.stringify(inputSchema)]) section.addText(text);
   }
   return section;
 }

@@ -1,95 +1,79 @@
-import { UserMessage, type PromptPiece, type Raw } from '@vscode/prompt-tsx';
-import { renderRaw } from '../elements/renderRaw';
+import { UserMessage, type Raw } from '@vscode/prompt-tsx';
+import type { AttachmentReader } from '../attachments/AttachmentReader';
 import { messagesOf } from '../elements/RoundMessages';
-import type { Dialect } from '../providers/dialect';
 import type { Thinking } from '../providers/hostParts';
+import { callsAsText } from '../providers/messages';
 import type { ToldRound } from '../record/history';
 import type { Hint } from '../text/cut';
 import type { CountTokens } from '../text/fit';
-import type { Pacer } from '../text/Pacer';
-import { FILLER_TOKENS, fillersFor } from './alternate';
-import { exactTokens } from './Cost';
-import type { Ids } from './Ids';
+import type { CallIds } from './CallIds';
 import { toChatMessages } from './messages';
+import { renderPlain } from './renderPlain';
 import { Section, type SectionInfo } from './Section';
 import { readOn } from './wording';
 
-/** All that a section's messages depend on, beside its content. */
+/** All that a section's messages and cost depend on, beside its content. */
 export interface RequestTraits {
   hasTools: boolean;
   takesPdfs: boolean;
-  dialect: Dialect;
+  /** The tokens that repairs add to each call. */
+  extraCallTokens: number;
+  /** The name of the tool that reads what was cut, if it is on offer. */
   readMore?: string;
   toolName(name: string): string;
 }
 
-/** One render cannot be paused, so a round of very many calls takes several. */
-const MESSAGES_PER_RENDER = 64;
+/** After this many tries, a cut that fits will do, and one that doesn't is halved. */
+const AIMED_TRIES = 3;
 
-/** Makes the sections of requests that share a model and its traits. */
+/** Makes the sections of requests that share a model, a window and their traits. */
 export class SectionRenderer {
-  private readonly texts = new Map<string, { label: string; section: Promise<Section> }>();
+  private readonly texts = new Map<string, Section>();
+  private readonly cuts = new WeakMap<Section, { allowance: number; cut?: Section }>();
 
   constructor(
     readonly window: number,
-    readonly count: CountTokens,
     readonly traits: RequestTraits,
-    readonly ids: Ids,
-    readonly pacer: Pacer,
+    readonly count: CountTokens,
+    readonly ids: CallIds,
+    readonly reader: AttachmentReader,
   ) {}
 
-  async render(info: SectionInfo, piece: PromptPiece): Promise<Section> {
-    await this.pacer.pause();
-    return this.convert(info, (await renderRaw(piece)).messages);
-  }
-
   /** A message from the user that holds this text. It is rendered once. */
-  text(info: SectionInfo, text: string): Promise<Section> {
+  text(info: SectionInfo, text: string): Section {
     const known = this.texts.get(text);
-    if (known?.label === info.label) return known.section;
-    const section = this.render(info, <UserMessage>{text}</UserMessage>);
-    this.texts.set(text, { label: info.label, section });
+    if (known?.info.label === info.label) return known;
+    const section = this.convert(info, [renderPlain(<UserMessage>{text}</UserMessage>)]);
+    this.texts.set(text, section);
     return section;
   }
 
-  /** @param rounds With the ids that `Ids.name` gave them. */
-  async rounds(
-    info: SectionInfo,
-    rounds: readonly ToldRound[],
-    thinking?: readonly Thinking[],
-  ): Promise<Section> {
-    const pieces = rounds.flatMap(messagesOf);
-    const raw: Raw.ChatMessage[] = [];
-    for (let from = 0; from < pieces.length; from += MESSAGES_PER_RENDER) {
-      const some = pieces.slice(from, from + MESSAGES_PER_RENDER);
-      await this.pacer.pause(some.length);
-      raw.push(...(await renderRaw(<>{some}</>)).messages);
-    }
-    await this.pacer.pause();
-    return this.toSection(info, raw, (id) => id, thinking);
+  /** @param rounds With the ids that `CallIds.nameRound` gave them. */
+  rounds(info: SectionInfo, rounds: readonly ToldRound[], thinking?: readonly Thinking[]): Section {
+    return this.toSection(info, rounds.flatMap(messagesOf).map(renderPlain), (id) => id, thinking);
   }
 
   /** For messages whose calls may have any ids. */
   convert(info: SectionInfo, raw: readonly Raw.ChatMessage[]): Section {
-    return this.toSection(info, raw, (id, nth) => this.ids.claim(`${info.label}/${nth}/${id}`, id));
+    return this.toSection(info, raw, (id, nth) =>
+      this.ids.claimAt(`${info.label}/${nth}/${id}`, id),
+    );
   }
 
   private toSection(
     info: SectionInfo,
     raw: readonly Raw.ChatMessage[],
-    uniqueId: (id: string, nth: number) => string,
+    callId: (id: string, nth: number) => string,
     thinking?: readonly Thinking[],
   ): Section {
-    const { hasTools, dialect, toolName } = this.traits;
-    const messages = toChatMessages(raw, {
-      callsAsText: !hasTools || (!!dialect.unsignedAsText && !thinking?.length),
-      takesImages: !dialect.noImages,
-      toolName,
-      callId: dialect.shortIds ? (id, nth) => this.ids.short(uniqueId(id, nth)) : uniqueId,
-      thinking,
-    });
+    const { hasTools, extraCallTokens, toolName } = this.traits;
+    const messages = toChatMessages(raw, { toolName, callId, thinking });
+    if (!hasTools) return new Section(info, callsAsText(messages));
     const section = new Section(info, messages);
-    if (dialect.alternates) section.tokens += fillersFor(messages) * FILLER_TOKENS;
+    for (const message of raw) {
+      if ('toolCalls' in message)
+        section.fixed += extraCallTokens * (message.toolCalls?.length ?? 0);
+    }
     return section;
   }
 
@@ -99,17 +83,37 @@ export class SectionRenderer {
     return readMore ? (line) => readOn(readMore, id, line) : undefined;
   };
 
-  /** Cuts by estimate, and checks by count. `undefined` if nothing that `cut` makes will fit. */
-  async within(
-    budget: number,
-    cut: (budget: number) => Promise<Section>,
+  /**
+   * A section within an allowance: the whole, or else the largest cut that fits. Each cut is aimed by
+   * length and checked by one count, which also improves the aim. `undefined` if no cut fits.
+   *
+   * @param cut Makes a form of about this `size`.
+   * @param tolerance The share of the allowance that may stay unused.
+   */
+  async cutToFit(
+    whole: Section,
+    allowance: number,
+    cut: (size: number) => Section | Promise<Section>,
+    tolerance = 0.02,
   ): Promise<Section | undefined> {
-    for (let aim = budget, tries = 0; aim > 0 && tries < 3; tries++) {
-      const section = await cut(aim);
-      const excess = (await exactTokens([section], this.count)) - budget;
-      if (excess <= 0) return section;
-      aim -= excess * 2 ** tries + 4;
+    if (whole.tokens <= allowance) return whole;
+    const known = this.cuts.get(whole);
+    if (known?.allowance === allowance) return known.cut;
+
+    const aim = allowance * (1 - tolerance / 2);
+    let size = whole.isCounted ? (aim * whole.size) / whole.tokens : aim;
+    let best: Section | undefined;
+    for (let tries = 1; ; tries++) {
+      const section = await cut(Math.floor(size));
+      await section.count(this.count);
+      const { tokens } = section;
+      if (tokens <= allowance && tokens >= (best?.tokens ?? 0)) best = section;
+      if (best && (best.tokens >= allowance * (1 - tolerance) || tries >= AIMED_TRIES)) break;
+      if (size < 1 && section !== best) break;
+      const aimed = size + ((aim - tokens) * section.size) / (tokens || 1);
+      size = Math.max(0, tries < AIMED_TRIES ? aimed : Math.min(aimed, size / 2));
     }
-    return undefined;
+    this.cuts.set(whole, { allowance, cut: best });
+    return best;
   }
 }

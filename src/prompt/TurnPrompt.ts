@@ -1,61 +1,72 @@
+// history, question, attachments, rounds ─render once─▶ blocks ─planPrompt─▶ plan ─applyPlan─▶ messages
 import type * as vscode from 'vscode';
+import { AttachmentReader } from '../attachments/AttachmentReader';
+import { attachmentsOf, instructionsOf } from '../attachments/references';
 import { takesPdfs } from '../providers/takesPdfs';
-import { cutToBudget } from '../text/cut';
-import type { CountTokens } from '../text/fit';
-import { Pacer } from '../text/Pacer';
-import { FILLER_TOKENS } from './alternate';
-import { AttachmentSections } from './AttachmentSections';
-import { exactAbove, fits } from './Cost';
 import { earlierTurnBefore } from '../record/earlierTurns';
-import { charactersOf } from './figures';
-import { fit, type Candidates, type Chosen } from './fit';
-import { HistorySections } from './HistorySections';
-import type { HistoryFrom } from './historyStart';
-import { Ids } from './Ids';
+import type { CountTokens } from '../text/fit';
+import { applyPlan, leavesMoreToRead } from './applyPlan';
+import { Attachment } from './blocks/Attachment';
+import { History } from './blocks/History';
+import type { RequestBlocks } from './blocks/RequestBlocks';
+import { renderLongestRoundsNote, Round } from './blocks/Round';
+import { exactAbove } from './Cost';
+import { countAndPlan } from './countAndPlan';
 import { renderParticipant } from './participant';
-import type { PromptSource, RequestPlan, ThisRound } from './plan';
-import { Prompt, type Fixed } from './Prompt';
-import { AttachmentReader, attachmentsOf, instructionsOf } from '../attachments/readAttachment';
-import { RoundSections } from './RoundSections';
-import { present, Section, toolsSection, type SectionKind } from './Section';
+import type { PromptSource, RequestInput, ThisRound } from './input';
+import { LEFT_OUT } from './planner/planAttachments';
+import type { Plan, PreviousPlan } from './planner/planPrompt';
+import type { Prompt } from './Prompt';
+import { toolsSection, type Section, type SectionKind } from './Section';
 import { SectionRenderer } from './SectionRenderer';
 import { TokenCounter } from './TokenCounter';
-import { closingText, GUIDANCE, questionText, SUMMARY, toolSetsText } from './wording';
+import {
+  closingText,
+  GUIDANCE,
+  questionText,
+  SUMMARY,
+  toolSetsText,
+  TURNS_LEFT_OUT,
+} from './wording';
 
-export type { PromptSource, RequestPlan, ThisRound };
+/** A request that is planned. Its cuts, which take counts, are made only if it is rendered. */
+export interface PromptDraft {
+  /** Some result or attachment is less than whole, and `TurnPrompt.wholeText` has the rest. */
+  isCut: boolean;
+  render(): Promise<Prompt>;
+}
 
-/** The sections rendered so far. They hold for as long as the model and its traits do. */
-interface Rendered extends Pick<
-  Candidates,
-  'renderer' | 'instructions' | 'attachments' | 'history'
+/** The blocks rendered so far. They hold for as long as the model and the request's traits do. */
+interface Cache extends Pick<
+  RequestBlocks,
+  'renderer' | 'instructions' | 'attachments' | 'history' | 'historyNote' | 'roundsNote'
 > {
   model: vscode.LanguageModelChat;
   key: string;
   tools: WeakMap<object, Section>;
-  /** The rounds as they were planned, and their sections. */
-  planned: ThisRound[];
-  rounds: RoundSections[];
-  last?: Chosen;
+  /** The rounds as they were given, and their blocks. */
+  given: readonly ThisRound[];
+  rounds: readonly Round[];
+  plan?: Plan;
 }
 
-/** Builds the requests of one turn from sections, and renders only those that are new. */
+/** Builds the requests of one turn, and renders only the blocks that are new. */
 export class TurnPrompt {
-  private readonly reader = new AttachmentReader();
-  private readonly ids = new Ids();
-  /** For all the long work of the turn. */
-  readonly pacer = new Pacer();
+  private readonly reader: AttachmentReader;
   private readonly counters = new Map<vscode.LanguageModelChat, TokenCounter>();
-  private rendered?: Rendered;
+  private cache?: Cache;
   /** Where the last request began its history. */
   private historyStart?: number;
 
   constructor(private readonly source: PromptSource) {
-    this.historyStart = source.historyStart;
+    this.reader = new AttachmentReader(source);
+    // It comes from a stored record, which can say anything.
+    const { historyStart: start = NaN, history } = source;
+    if (Number.isInteger(start) && start >= 0 && start <= history.length) this.historyStart = start;
   }
 
   countFor(model: vscode.LanguageModelChat): CountTokens {
-    const counter =
-      this.counters.get(model) ?? new TokenCounter(model, this.source.token, this.pacer);
+    const counter = this.counters.get(model) ?? new TokenCounter(model, this.source);
     this.counters.set(model, counter);
     return counter.count;
   }
@@ -71,7 +82,7 @@ export class TurnPrompt {
 
   /** All of a result or an attachment, by the id in its marker or of its call. */
   async wholeText(id: string): Promise<string | undefined> {
-    const text = await this.ids.textOf(id);
+    const text = this.source.ids.wholeText(id);
     // A summary or a later call can name a call of a turn that is no longer sent.
     for (let end = this.source.history.length; text === undefined && end > 0;) {
       const { start, rounds } = earlierTurnBefore(this.source.history, end);
@@ -82,143 +93,120 @@ export class TurnPrompt {
     return text;
   }
 
-  async build(plan: RequestPlan): Promise<Prompt> {
-    const { request, prompt, instructions = GUIDANCE, token, createTracer } = this.source;
-    const rendered = await this.renderedFor(plan);
-    const { renderer } = rendered;
-    const text = (kind: SectionKind, label: string, content?: string | false) =>
-      content ? renderer.text({ kind, label }, content) : undefined;
-
-    const tools = rendered.tools.get(plan.tools) ?? toolsSection(plan.tools);
-    rendered.tools.set(plan.tools, tools);
-    const fixed: Fixed = {
-      tools,
-      persona: await text(
-        'prompt',
-        "The participant's prompt",
-        typeof prompt === 'string' && prompt,
-      ),
-      toolSets: await text('question', 'The referenced tools', toolSetsText(plan.toolSets)),
-      question: (await text('question', 'The question', questionText(request)))!,
-      closing: await text('closing', 'The closing message', closingText(plan)),
-    };
-    await this.renderRounds(rendered, plan);
-
-    const candidates: Candidates = {
-      renderer,
-      fixed: present(...Object.values(fixed), plan.dialect.alternates && opening()),
-      guidance: await text('guidance', 'Guidance', plan.tools.length > 0 && instructions),
-      instructions: rendered.instructions,
-      summary: plan.summary && ((budget) => summarySection(plan.summary!.text, budget, renderer)),
-      renderElement:
-        typeof prompt === 'object'
-          ? (limits) => renderParticipant(prompt, limits, { renderer, token, createTracer })
-          : undefined,
-      attachments: rendered.attachments,
-      rounds: [...rendered.rounds],
-      history: rendered.history,
-      from: this.historyFrom(plan),
-    };
-    const chosen = (rendered.last = await fit(candidates, rendered.last));
-    this.historyStart = chosen.history.start;
-    await this.pacer.pause(0);
-    return new Prompt(candidates, fixed, chosen);
-  }
-
-  /** Both indexes may come from a stored record, which can say anything. */
-  private historyFrom({ summary }: RequestPlan): HistoryFrom {
-    const { length } = this.source.history;
-    const floor = Math.max(0, Math.min(Math.floor(summary?.end || 0), length));
+  /** @throws PromptTooLargeError */
+  async draft(request: RequestInput): Promise<PromptDraft> {
+    const cache = this.findCache(request) ?? (await this.createCache(request));
+    this.updateRounds(cache, request);
+    const blocks = this.collectBlocks(cache, request);
+    const { prompt, token, createTracer } = this.source;
     const start = this.historyStart;
-    const isValid = start !== undefined && Number.isInteger(start) && start >= 0 && start <= length;
-    return { floor, start: isValid ? Math.max(start, floor) : undefined };
+    const previous: PreviousPlan =
+      cache.plan ?? (start === undefined ? {} : { history: { start } });
+
+    let plan = await countAndPlan(blocks, previous);
+    if (typeof prompt === 'object') {
+      const context = { renderer: cache.renderer, token, createTracer };
+      blocks.element = await renderParticipant(prompt, plan.elementLimits!, context);
+      plan = await countAndPlan(blocks, previous);
+    }
+    return {
+      get isCut() {
+        return leavesMoreToRead(blocks, plan);
+      },
+      render: () => {
+        [cache.plan, this.historyStart] = [plan, plan.history.start];
+        return applyPlan(blocks, plan);
+      },
+    };
   }
 
-  private async renderRounds(rendered: Rendered, plan: RequestPlan): Promise<void> {
-    const { renderer, planned, rounds } = rendered;
-    if (plan.rounds.length < planned.length) {
-      planned.length = rounds.length = 0;
-      rendered.last = undefined;
-    }
-    for (let i = firstDifference(planned, plan.rounds); i < plan.rounds.length; i++) {
-      const round = plan.rounds[i]!;
-      if (planned[i] === round) continue;
-      const thinking = round.thinking?.model === plan.model ? round.thinking.parts : undefined;
-      const named = this.ids.name(round, this.source.history.length, i);
-      rounds[i] = await RoundSections.render(named, `Round ${i + 1}`, renderer, thinking);
-      planned[i] = round;
-    }
+  private collectBlocks(cache: Cache, request: RequestInput): RequestBlocks {
+    const { prompt, instructions = GUIDANCE, history } = this.source;
+    const text = (kind: SectionKind, label: string, content?: string | false) =>
+      content ? cache.renderer.text({ kind, label }, content) : undefined;
+
+    const tools = cache.tools.get(request.tools) ?? toolsSection(request.tools);
+    cache.tools.set(request.tools, tools);
+    const summary = request.summary && SUMMARY + request.summary.text;
+    return {
+      ...cache,
+      tools,
+      guidance: text('guidance', 'Guidance', request.tools.length > 0 && instructions),
+      summary: summary
+        ? { text: summary, section: text('history', 'The summary of earlier turns', summary)! }
+        : undefined,
+      floor: Math.max(0, Math.min(Math.floor(request.summary?.end || 0), history.length)),
+      persona: text('prompt', "The participant's prompt", typeof prompt === 'string' && prompt),
+      element: typeof prompt === 'object' ? 'pending' : undefined,
+      toolSets: text('question', 'The referenced tools', toolSetsText(request.toolSets)),
+      question: text('question', 'The question', questionText(this.source.request))!,
+      closing: text('closing', 'The closing message', closingText(request.rounds, request.ask)),
+      overhead: request.overhead?.perRequest ?? 0,
+    };
   }
 
-  private async renderedFor(plan: RequestPlan): Promise<Rendered> {
-    const { model, window, dialect, readMore, toolName } = plan;
-    const hasTools = plan.tools.length > 0;
-    const key = [window, hasTools, readMore, ...Object.keys(dialect).sort()].join();
-    if (this.rendered?.model === model && this.rendered.key === key) return this.rendered;
+  /** Renders the rounds that are new or have changed. The previous plan says nothing about those. */
+  private updateRounds(cache: Cache, { rounds: given, model }: RequestInput): void {
+    const { ids, history } = this.source;
+    let same = 0;
+    while (same < given.length && cache.given[same] === given[same]) same++;
+    const added = given.slice(same).map((round, index) => {
+      const nth = same + index;
+      const thinking = round.thinking?.model === model ? round.thinking.parts : undefined;
+      const named = ids.nameRound(round, history.length, nth);
+      return new Round(named, `Round ${nth + 1}`, cache.renderer, thinking);
+    });
+    if (cache.plan && same < cache.given.length) {
+      const stillHolds = cache.plan.rounds.lastIndexOf(LEFT_OUT) < same - 1;
+      const rounds = stillHolds ? cache.plan.rounds.slice(0, same) : [];
+      cache.plan = { ...cache.plan, rounds, hasRoundsNote: stillHolds && cache.plan.hasRoundsNote };
+    }
+    cache.rounds = cache.rounds.slice(0, same).concat(added);
+    cache.given = given;
+  }
 
-    const { reader, source } = this;
-    const renderer = new SectionRenderer(
-      window,
-      this.countFor(model),
-      { hasTools, takesPdfs: takesPdfs(model), dialect: { ...dialect }, readMore, toolName },
-      this.ids,
-      this.pacer,
-    );
-    const turn = source.history.length;
-    const standing = instructionsOf(source.request.references);
-    const attached = attachmentsOf(source.request.references);
-    return (this.rendered = {
+  private findCache(request: RequestInput): Cache | undefined {
+    const { cache } = this;
+    return cache?.model === request.model && cache.key === toKey(request) ? cache : undefined;
+  }
+
+  private async createCache(request: RequestInput): Promise<Cache> {
+    const { model, window, readMore, toolName } = request;
+    const { ids, history, request: chatRequest } = this.source;
+    const traits = {
+      hasTools: request.tools.length > 0,
+      takesPdfs: takesPdfs(model),
+      extraCallTokens: request.overhead?.perCall ?? 0,
+      readMore,
+      toolName,
+    };
+    const renderer = new SectionRenderer(window, traits, this.countFor(model), ids, this.reader);
+    const turn = history.length;
+    const attached = attachmentsOf(chatRequest.references);
+    const [instructions, attachments] = await Promise.all([
+      Attachment.readAll(
+        instructionsOf(chatRequest.references),
+        { kind: 'guidance', turn },
+        renderer,
+      ),
+      Attachment.readAll(attached, { kind: 'attachment', turn }, renderer),
+    ]);
+    const keys = attached.map(({ key }) => key);
+    return (this.cache = {
       model,
-      key,
+      key: toKey(request),
       renderer,
+      instructions,
+      attachments,
+      history: new History(history, keys, renderer),
+      historyNote: renderer.text({ kind: 'history', label: 'A note on history' }, TURNS_LEFT_OUT),
+      roundsNote: renderLongestRoundsNote(renderer),
       tools: new WeakMap(),
-      instructions: await AttachmentSections.renderAll(
-        standing,
-        'guidance',
-        turn,
-        reader,
-        renderer,
-      ),
-      attachments: await AttachmentSections.renderAll(
-        attached,
-        'attachment',
-        turn,
-        reader,
-        renderer,
-      ),
-      history: new HistorySections(source.history, attached, reader, renderer),
-      planned: [],
+      given: [],
       rounds: [],
     });
   }
 }
 
-function firstDifference(known: readonly ThisRound[], rounds: readonly ThisRound[]): number {
-  let i = 0;
-  while (i < known.length && known[i] === rounds[i]) i++;
-  return i;
-}
-
-/** Holds the room for a first message from the user, where roles must alternate. */
-function opening(): Section {
-  const section = new Section({ kind: 'closing', label: 'An opening message' }, []);
-  section.tokens = FILLER_TOKENS;
-  return section;
-}
-
-async function summarySection(
-  text: string,
-  budget: number,
-  renderer: SectionRenderer,
-): Promise<Section | undefined> {
-  const info = { kind: 'history', label: 'The summary of earlier turns' } as const;
-  const whole = await renderer.text(info, SUMMARY + text);
-  if (await fits([whole], budget, renderer.count)) return whole;
-  return renderer.within(budget, async (aim) => {
-    const short = await cutToBudget(SUMMARY + text, aim, renderer.count);
-    const figures = [
-      { message: 0, what: 'text', amount: charactersOf(SUMMARY + text, short) } as const,
-    ];
-    return renderer.text({ ...info, cut: 'cut to its share of the window', figures }, short);
-  });
-}
+const toKey = ({ window, tools, readMore, overhead }: RequestInput): string =>
+  `${window} ${tools.length > 0} ${readMore} ${overhead?.perCall ?? 0}`;

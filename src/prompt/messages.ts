@@ -8,11 +8,8 @@ import { parseObject, wellFormedJson } from '../text/json';
 import { isBlank } from '../text/markdown';
 import { isDataPart, newerParts, type DataPart, type Thinking } from '../providers/hostParts';
 
-/** What a request may hold, and under which names. */
+/** The names under which calls are sent, and the reasoning that goes with them. */
 interface Conversion {
-  /** As where a request has no tools, and so may hold no calls. */
-  callsAsText: boolean;
-  takesImages: boolean;
   toolName(name: string): string;
   /** An id that is unique in the request, for the nth call of these messages. */
   callId(id: string, nth: number): string;
@@ -34,7 +31,7 @@ export function toChatMessages(
   const add = (role: 'User' | 'Assistant', parts: unknown[], name?: string): void => {
     if (!parts.length) return;
     const message = vscode.LanguageModelChatMessage[role]('', name?.toWellFormed());
-    message.content = parts.map(asItArrives) as typeof message.content;
+    message.content = parts.map(declareTypeOnArrival) as typeof message.content;
     messages.push(message);
   };
 
@@ -43,7 +40,7 @@ export function toChatMessages(
     const message = raw[i]!;
     // The system role needs a proposed API, and a result with no call can only be told as text.
     if (message.role !== Raw.ChatRole.Assistant) {
-      add('User', contentOf(message, how), message.name);
+      add('User', convertContent(message), message.name);
       continue;
     }
 
@@ -55,40 +52,29 @@ export function toChatMessages(
       name: how.toolName(call.function.name),
       id: how.callId(call.id, nth++),
       input: parseObject(wellFormedJson(call.function.arguments)),
-      result: takeResult(results, call.id, how),
+      result: takeResult(results, call.id),
     }));
 
-    if (!how.callsAsText) {
-      const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
-      const thinking = parts.length && !messages.length ? thinkingParts(how.thinking) : [];
-      add('Assistant', [...thinking, ...textParts(textOf(message)), ...parts], message.name);
-      for (const { id, result } of calls) {
-        add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
-      }
-    } else {
-      const told = calls.map(
-        (c) => `[I called the tool ${c.name} with ${JSON.stringify(c.input)}]`,
-      );
-      const text = [textOf(message), ...told].filter(Boolean).join('\n');
-      add('Assistant', textParts(text), message.name);
-      for (const { name, result } of calls) {
-        add('User', [...textParts(`[The result of the tool ${name}]\n`), ...result]);
-      }
+    const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
+    const thinking = parts.length && !messages.length ? thinkingParts(how.thinking) : [];
+    add('Assistant', [...thinking, ...textParts(textOf(message)), ...parts], message.name);
+    for (const { id, result } of calls) {
+      add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
     }
-    for (const orphan of results.reverse()) add('User', contentOf(orphan, how));
+    for (const orphan of results.reverse()) add('User', convertContent(orphan));
   }
   return messages;
 }
 
-function asItArrives(part: unknown): unknown {
+function declareTypeOnArrival(part: unknown): unknown {
   if (isDataPart(part)) part.mimeType = typeOnArrival(part.data, part.mimeType);
   return part;
 }
 
 /** Pruning inside the participant's element can leave a call with no result. */
-function takeResult(results: Raw.ToolChatMessage[], id: string, how: Conversion): Content[] {
+function takeResult(results: Raw.ToolChatMessage[], id: string): Content[] {
   const index = results.findLastIndex((result) => result.toolCallId === id);
-  const content = index < 0 ? [] : contentOf(results.splice(index, 1)[0]!, how);
+  const content = index < 0 ? [] : convertContent(results.splice(index, 1)[0]!);
   return content.length ? content : textParts(UNFINISHED);
 }
 
@@ -101,25 +87,60 @@ function thinkingParts(thinking: readonly Thinking[] | undefined): unknown[] {
   return thinking.map(({ value, id, metadata }) => new Part(value.toWellFormed(), id, metadata));
 }
 
-function contentOf(message: Raw.ChatMessage, how: Conversion): Content[] {
+function convertContent(message: Raw.ChatMessage): Content[] {
   return message.content.flatMap((part) => {
     switch (part.type) {
       case Raw.ChatCompletionContentPartKind.Text:
         return textParts(part.text);
       case Raw.ChatCompletionContentPartKind.Image:
-        return dataParts(part.imageUrl.url, undefined, how);
+        return dataParts(part.imageUrl.url, undefined);
       case Raw.ChatCompletionContentPartKind.Document:
-        return dataParts(part.documentData.data, part.documentData.mediaType, how);
+        return dataParts(part.documentData.data, part.documentData.mediaType);
       default:
         return [];
     }
   });
 }
 
-function dataParts(source: string, declaredType: string | undefined, how: Conversion): Content[] {
+function dataParts(source: string, declaredType: string | undefined): Content[] {
   const Part = newerParts.LanguageModelDataPart;
   if (!Part) return textParts(imageNote('this version of VS Code cannot send images'));
-  const bytes = how.takesImages ? fromBase64(base64Of(source)) : undefined;
+  const bytes = fromBase64(base64Of(source));
   const mimeType = bytes && bytes.length <= MAX_IMAGE_BYTES && (declaredType ?? imageType(bytes));
   return mimeType ? [new Part(bytes, mimeType)] : textParts(imageNote('it could not be used'));
+}
+
+/** Copies that share nothing with the originals that can be edited, but for bytes. */
+export function copyMessages(
+  lists: readonly { messages: readonly vscode.LanguageModelChatMessage[] }[],
+): vscode.LanguageModelChatMessage[] {
+  // This runs for every part of every request, and each of these can be a getter.
+  const { LanguageModelChatMessage: Message, LanguageModelTextPart: Text } = vscode;
+  const { LanguageModelToolCallPart: Call, LanguageModelToolResultPart: Result } = vscode;
+  const copyPart = (part: unknown): unknown => {
+    if (part instanceof Text) return new Text(part.value);
+    if (part instanceof Call) return new Call(part.callId, part.name, copyJson(part.input));
+    if (part instanceof Result) return new Result(part.callId, part.content.map(copyPart));
+    if (isDataPart(part)) return new newerParts.LanguageModelDataPart!(part.data, part.mimeType);
+    const { value, id, metadata } = part as Thinking;
+    return new newerParts.LanguageModelThinkingPart!(value, id, metadata && { ...metadata });
+  };
+
+  const copies: vscode.LanguageModelChatMessage[] = [];
+  for (const { messages } of lists) {
+    for (const { role, content, name } of messages) {
+      copies.push(new Message(role, content.map(copyPart) as typeof content, name));
+    }
+  }
+  return copies;
+}
+
+/** Many times quicker than `structuredClone` for the few fields of a call's input. */
+function copyJson<T extends object>(value: T): T {
+  const copy = (Array.isArray(value) ? [...value] : { ...value }) as Record<string, unknown>;
+  for (const key in copy) {
+    const inner = copy[key];
+    if (typeof inner === 'object' && inner) copy[key] = copyJson(inner);
+  }
+  return copy as T;
 }

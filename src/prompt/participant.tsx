@@ -7,11 +7,12 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { isLocation, isUri } from '../attachments/readDocument';
-import { textOf } from '../elements/renderRaw';
+import { isLocation, isUri } from '../attachments/uris';
+import { AuthorRenderer, type AuthorRender } from '../compat/copies/AuthorRenderer';
+import { rawTokenizer, textOf } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
-import { AuthorRenderer, type AuthorRender } from './AuthorRenderer';
 import { exactTokens } from './Cost';
+import type { ElementLimits } from './planner/planPrompt';
 import type { Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 
@@ -25,15 +26,6 @@ export interface ElementAndProps<Props> {
 /** A prompt-tsx element that yields messages, with its props. */
 export type PromptElementAndProps<T extends Pick<PromptElement, 'props'> = PromptElement> =
   ElementAndProps<T['props']>;
-
-export interface ElementLimits {
-  /** What the element is told that it has, and fills if it grows. */
-  budget: number;
-  /** What an element of fixed size may take, if that keeps it whole. */
-  whole: number;
-  /** What it may take if it has to be pruned anyway. */
-  pruned: number;
-}
 
 export interface RenderedElement {
   section: Section;
@@ -115,7 +107,10 @@ async function attempt(
   const tracer = createTracer();
   let render: AuthorRender;
   try {
-    render = await new AuthorRenderer(piece, limit, renderer.count).run(token, tracer);
+    render = await new AuthorRenderer(piece, limit, rawTokenizer(renderer.count)).run(
+      token,
+      tracer,
+    );
   } catch (error) {
     if (!isBudgetExceeded(error)) throw error;
     const check = (): never => {
@@ -153,7 +148,11 @@ export async function renderText(
   budget: number,
   count: CountTokens,
 ): Promise<string> {
-  const render = await new AuthorRenderer(<UserMessage>{piece}</UserMessage>, budget, count).run();
+  const render = await new AuthorRenderer(
+    <UserMessage>{piece}</UserMessage>,
+    budget,
+    rawTokenizer(count),
+  ).run();
   render.check();
   return render.messages.map(textOf).join('\n');
 }

@@ -7,6 +7,8 @@ export const MESSAGE_TOKENS = 4;
 export const CALL_WEIGHT = 1.5;
 /** For a call's framing and the shortest of ids, in the call and in its result. */
 const CALL_TOKENS = 8;
+/** Tool definitions, which `maxInputTokens` doesn't allow for: `weight × (base + Σ(each + text))`. */
+export const TOOL_COSTS = { weight: 1.1, base: 16, each: 8 } as const;
 /** Images cannot be counted as strings, so each is reckoned at this or more. */
 export const IMAGE_TOKENS = 1600;
 

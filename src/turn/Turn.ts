@@ -13,6 +13,7 @@ import { TurnStore } from '../state/TurnStore';
 import type { ToolEnd, ToolRun } from '../tools/runTool';
 import type { Tool } from '../tools/tool';
 import type { RequestDeps } from './actors/request';
+import { DEFAULT_STALL_MS } from './actors/watchStream';
 import type { ChatHandlerOptions } from './options';
 import type { Exchange } from './services/Exchange';
 import { LiveRounds } from './services/LiveRounds';
@@ -110,13 +111,17 @@ export function createTurn(
   const model = options.model ?? request.model;
   const exchange: Exchange = {};
 
+  const live = new LiveRounds(initial);
   const prompt = new TurnPrompt({
     request,
     history: history.entries,
     historyStart: history.start,
     prompt: options.prompt,
     instructions: options.instructions,
+    ids: live.ids,
     token: source.token,
+    stallTimeoutMs: options.stallTimeoutMs ?? DEFAULT_STALL_MS,
+    note: (note) => store.note(note),
     createTracer: () => trace?.createTracer(),
   });
   const tools = new TurnTools(options.tools ?? [], store, {
@@ -138,7 +143,7 @@ export function createTurn(
   const turn: Turn = {
     ...{ input, request, options, canPause, resumed },
     ...{ store, history, models, tools, prompt, exchange, trace },
-    live: new LiveRounds(initial),
+    live,
     meter: new Meter(options.budget, parent?.meter),
     spans: options.tracer && new Spans(options.tracer, agent, parent?.span),
     send: effects.send,

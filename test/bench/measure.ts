@@ -2,20 +2,18 @@
 import '../../dist/src/testing/register';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { repeated } from '../../src/prompt/repeats';
+import { repeated } from '../../dist/src/prompt/repeats';
 import { tokensOf } from '../../dist/src/testing/checkRequest';
-import { clocks } from './attachmentHold';
-import { LONG_CHATS, ordinaryTurn, SMALL_WINDOW, textsOf, WORK } from './work';
+import { LONG_CHATS, ordinaryTurn, textsOf, WORK } from './work';
 import { writer } from './writer';
 
-const [name, side, kind] = process.argv.slice(2);
+const [kind, side, name] = process.argv.slice(2);
 const entry = require.resolve(side === 'ours' ? '../../dist/src' : '@vscode/chat-extension-utils');
 const library = require(entry);
 const tsx = require(require.resolve('@vscode/prompt-tsx', { paths: [entry] }));
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const heap = () => (gc(), process.memoryUsage().heapUsed);
-const benchOf = (seed, stats = { calls: 0 }) => ({
+const createBench = (seed, stats = { calls: 0 }) => ({
   library,
   tsx,
   countTokens,
@@ -23,72 +21,53 @@ const benchOf = (seed, stats = { calls: 0 }) => ({
   write: writer(seed),
 });
 
-/** Starts to watch the event loop. What it returns ends that, and gives the longest wait. */
-function watchThread() {
-  let [last, longest] = [clocks(), 0];
-  const look = () => {
-    longest = Math.max(longest, Math.min(...clocks().map((now, i) => now - last[i])));
-    last = clocks();
-  };
-  let next = setImmediate(function again() {
-    look();
-    next = setImmediate(again);
-  });
-  return () => (clearImmediate(next), look(), longest);
+let runs = 0;
+
+/** One run, on text that no earlier run has had. */
+async function runOnce({ prepare }) {
+  const stats = { calls: 0 };
+  const run = await prepare(createBench(++runs, stats));
+  stats.calls = 0;
+  await new Promise(setImmediate);
+  const [start, startCpu] = [performance.now(), process.cpuUsage()];
+  await run();
+  const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(startCpu)];
+  const characters = textsOf(stats.sent).join('').length;
+  return { ms, cpu: (user + system) / 1000, calls: stats.calls, characters };
 }
 
-async function measure({ prepare, warmUps = 15, runs = 15 }) {
-  const samples = [];
-  for (let seed = 1; seed <= warmUps + runs; seed++) {
-    const stats = { calls: 0 };
-    const run = await prepare(benchOf(seed, stats));
-    stats.calls = 0;
-    await new Promise(setImmediate);
-    const stop = watchThread();
-    const start = clocks();
-    await run();
-    const [ms, cpu] = clocks().map((now, i) => now - start[i]);
-    const hold = stop();
-
-    // The floor tokenizes what was sent once. It comes second, so the tokenizer's cache is warm.
-    const texts = textsOf(stats.sent);
-    const floorStart = performance.now();
-    for (const text of texts) countTokens(text);
-    samples.push({
-      ms,
-      cpu,
-      hold,
-      floor: performance.now() - floorStart,
-      calls: stats.calls,
-      chars: texts.join('').length,
-    });
+/** Up to 15 runs, but fewer once they have taken this long. */
+async function runFor(work, ms, least) {
+  const [samples, end] = [[], performance.now() + ms];
+  while (samples.length < least || (samples.length < 15 && performance.now() < end)) {
+    samples.push(await runOnce(work));
   }
-  const medians = Object.keys(samples[0]).map((key) => [
-    key,
-    median(samples.slice(warmUps).map((sample) => sample[key])),
-  ]);
-  return {
-    ...Object.fromEntries(medians),
-    firstMs: samples[0].ms,
-    peakMB: process.resourceUsage().maxRSS / 1024,
-  };
+  return samples;
 }
 
-/** The heap after each 1,000 turns. The tokenizer's own cache would grow, so a simple one stands in. */
+async function warm(work) {
+  const [first] = await runFor(work, 1500, 1);
+  const samples = await runFor(work, 2000, first.ms > 3000 ? 1 : 3);
+  const medians = Object.keys(first).map((key) => [key, median(samples.map((one) => one[key]))]);
+  const peakMB = process.resourceUsage().maxRSS / 1024;
+  return { ...Object.fromEntries(medians), firstMs: first.ms, peakMB };
+}
+
+/** The heap after each 500 turns. The tokenizer's own cache would grow, so a simple one stands in. */
 async function heapAfterTurns() {
   const megabytes = [];
-  for (let seed = 1; seed <= 3000; seed++) {
-    await ordinaryTurn({ ...benchOf(seed), countTokens: (text) => text.length >> 2 })();
-    if (seed % 1000 === 0) megabytes.push(heap() / 2 ** 20);
+  for (let seed = 1; seed <= 1500; seed++) {
+    await ordinaryTurn({ ...createBench(seed), countTokens: (text) => text.length >> 2 })();
+    if (seed % 500 === 0) megabytes.push((gc(), process.memoryUsage().heapUsed / 2 ** 20));
   }
   return megabytes;
 }
 
-/** What the last 100 requests of a long chat repeat of the one before, and use of the window. */
-async function prefixes(chat) {
+/** What the last requests of a long chat repeat of the one before, and use of the window. */
+async function prefixes({ play, window, last }) {
   const stats = { calls: 0, requests: [] };
-  await chat(benchOf(1, stats));
-  const requests = stats.requests.slice(-101);
+  await play(createBench(1, stats), window);
+  const requests = stats.requests.slice(-last - 1);
   let [same, all, tokens] = [0, 0, 0];
   for (const [i, request] of requests.slice(1).entries()) {
     const shared = repeated(requests[i], request);
@@ -96,13 +75,14 @@ async function prefixes(chat) {
     all += shared.of;
     tokens += tokensOf(request.messages, request.tools ?? [], countTokens);
   }
-  return { repeats: same / all, used: tokens / 100 / SMALL_WINDOW };
+  return { repeats: same / all, used: tokens / last / window, fresh: all - same };
 }
 
 const KINDS = {
-  time: () => measure(WORK[name]),
+  cold: () => runOnce(WORK[name]),
+  warm: () => warm(WORK[name]),
   prefixes: () => prefixes(LONG_CHATS[name]),
   heap: heapAfterTurns,
 };
 
-KINDS[kind ?? 'time']().then((result) => console.log(JSON.stringify(result)));
+KINDS[kind]().then((result) => console.log(JSON.stringify(result)));

@@ -1,91 +1,119 @@
-// `npm run bench`, or `npm run bench -- rounds` for the work whose name holds a word.
+// `npm run bench` prints every table. `npm run bench -- warm rounds` prints one table (cold, warm,
+// prefixes or size), and of it only the work whose name holds the second word.
 import '../../dist/src/testing/register';
 
+import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bundleMain } from '../support/bundle';
-import { printAttachmentHolds } from './attachmentHold';
 import { LONG_CHATS, WORK } from './work';
 
-const filter = process.argv[2] ?? '';
+const [only, filter = ''] = process.argv.slice(2);
+const COLD_PROCESSES = 7;
+
+// Compiled beforehand, so that no loader runs in a measured process. It is as deep as this file, for
+// its relative imports.
+const MEASURE = join(__dirname, '../../.cache/bench/measure.cjs');
+buildSync({
+  entryPoints: [join(__dirname, 'measure.ts')],
+  outfile: MEASURE,
+  bundle: true,
+  platform: 'node',
+  packages: 'external',
+  external: ['../../dist/*'],
+  logLevel: 'error',
+});
+
 const node = (...args) => JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
-const measure = (...args) =>
-  node('--expose-gc', '--require', 'tsx/cjs', join(__dirname, 'measure.ts'), ...args);
+const measure = (...args) => node('--expose-gc', MEASURE, ...args);
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const format = (n) => n.toLocaleString('en-US', { maximumFractionDigits: n < 10 ? 2 : 0 });
-const ratio = (theirs, ours) => (ours ? `${(theirs / ours).toFixed(1)}×` : 'none');
+const percent = (share) => `${Math.round(100 * share)}%`;
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+const select = (works) => Object.entries(works).filter(([name]) => name.includes(filter));
 
-console.log(
-  `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Pairs are original → ours.\n`,
-);
-row(
-  'Work',
-  'Time, ms',
-  'Less by',
-  'CPU time, ms',
-  'Floor, ms',
-  'First run, ms',
-  'Longest hold, ms',
-  '`countTokens` calls',
-  'Fewer by',
-  'Peak memory, MB',
-  'Text sent',
-);
-row(...Array(11).fill('---'));
-for (const [name, { oursOnly }] of Object.entries(WORK).filter(([name]) => name.includes(filter))) {
-  const theirs = oursOnly ? undefined : measure(name, 'original');
-  const ours = measure(name, 'ours');
-  const pair = (key) =>
-    [theirs?.[key], ours[key]]
-      .filter((n) => n !== undefined)
-      .map(format)
-      .join(' → ');
-  const times = (key) => (theirs ? ratio(theirs[key], ours[key]) : '');
-  const share = theirs ? `${Math.round((100 * ours.chars) / theirs.chars)}%` : '';
-  row(
-    name,
-    pair('ms'),
-    times('ms'),
-    pair('cpu'),
-    format(ours.floor),
-    pair('firstMs'),
-    pair('hold'),
-    pair('calls'),
-    times('calls'),
-    pair('peakMB'),
-    share,
-  );
-}
-
-if ('prefixes'.includes(filter)) {
+function heading(...cells) {
   console.log();
-  row('Past a full window of 32,000', 'Repeats the request before', 'Window used');
-  row(...Array(3).fill('---'));
-  for (const name of Object.keys(LONG_CHATS)) {
-    const sides = ['original', 'ours'].map((side) => measure(name, side, 'prefixes'));
-    const pair = (key) => sides.map((side) => `${Math.round(100 * side[key])}%`).join(' → ');
-    row(name, pair('repeats'), pair('used'));
-  }
+  row(...cells);
+  row(...cells.map(() => '---'));
 }
 
-if (!filter) {
-  const heap = measure('', 'ours', 'heap').map((megabytes) => megabytes.toFixed(1));
-  console.log(`\nHeap after 1,000, 2,000 and 3,000 turns: ${heap.join(', ')} MB.`);
-
-  const folder = mkdtempSync(join(tmpdir(), 'ctm-bench-'));
-  const [file, bundle] = [join(folder, 'main.js'), bundleMain().text];
-  writeFileSync(file, bundle);
-  const load = `const t = performance.now(); require(${JSON.stringify(file)}); console.log(performance.now() - t)`;
-  const loads = Array.from({ length: 9 }, () =>
-    node('--require', require.resolve('../../dist/src/testing/register'), '-e', load),
-  );
-  rmSync(folder, { recursive: true });
-  const ms = format(loads.sort((a, b) => a - b)[4]);
-  console.log(
-    `Main entry, bundled and minified: ${format(Buffer.byteLength(bundle) / 1000)} KB, loaded in ${ms} ms.`,
-  );
+/** The cells for the two libraries' results. Some work is measured for ours alone. */
+function compare(theirs, ours) {
+  return {
+    pair: (key, show = format) =>
+      [theirs, ours].flatMap((side) => (side ? show(side[key]) : [])).join(' → '),
+    ratio: (key) => (theirs ? `${(theirs[key] / ours[key]).toFixed(1)}×` : ''),
+  };
 }
 
-if ('attachments'.includes(filter)) printAttachmentHolds();
+const TABLES = {
+  cold() {
+    heading('First turn of a new process', 'Time, ms', 'Less by', 'CPU time, ms', 'Less by');
+    for (const [name] of select(WORK).filter(([, { cold }]) => cold)) {
+      // In turns, so that a busy moment of the machine falls on both.
+      const pairs = Array.from({ length: COLD_PROCESSES }, () =>
+        ['original', 'ours'].map((side) => measure('cold', side, name)),
+      );
+      const [theirs, ours] = [0, 1].map((side) => ({
+        ms: median(pairs.map((pair) => pair[side].ms)),
+        cpu: median(pairs.map((pair) => pair[side].cpu)),
+      }));
+      const { pair, ratio } = compare(theirs, ours);
+      row(name, pair('ms'), ratio('ms'), pair('cpu'), ratio('cpu'));
+    }
+  },
+
+  warm() {
+    const times = ['Time, ms', 'Less by', 'CPU time, ms', 'First run, ms'];
+    heading('Work', ...times, '`countTokens` calls', 'Peak memory, MB', 'Text sent');
+    for (const [name, { oursOnly }] of select(WORK)) {
+      const theirs = oursOnly ? undefined : measure('warm', 'original', name);
+      const ours = measure('warm', 'ours', name);
+      const { pair, ratio } = compare(theirs, ours);
+      const sent = theirs ? percent(ours.characters / theirs.characters) : '';
+      const others = ['cpu', 'firstMs', 'calls', 'peakMB'].map((key) => pair(key));
+      row(name, pair('ms'), ratio('ms'), ...others, sent);
+    }
+  },
+
+  prefixes() {
+    heading('Past a full window', 'Repeats the request before', 'New text, less by', 'Window used');
+    for (const [name] of select(LONG_CHATS)) {
+      const { pair, ratio } = compare(
+        measure('prefixes', 'original', name),
+        measure('prefixes', 'ours', name),
+      );
+      row(name, pair('repeats', percent), ratio('fresh'), pair('used', percent));
+    }
+  },
+
+  size() {
+    const heap = measure('heap', 'ours').map((megabytes) => megabytes.toFixed(1));
+    console.log(`\nHeap after 500, 1,000 and 1,500 turns: ${heap.join(', ')} MB.`);
+
+    const folder = mkdtempSync(join(tmpdir(), 'ctm-bench-'));
+    const [file, bundle] = [join(folder, 'main.js'), bundleMain().text];
+    writeFileSync(file, bundle);
+    const load = `const t = performance.now(); require(${JSON.stringify(file)}); console.log(performance.now() - t)`;
+    const loads = Array.from({ length: 5 }, () =>
+      node('--require', require.resolve('../../dist/src/testing/register'), '-e', load),
+    );
+    rmSync(folder, { recursive: true });
+    const size = format(Buffer.byteLength(bundle) / 1000);
+    console.log(
+      `Main entry, bundled and minified: ${size} KB, loaded in ${format(median(loads))} ms.`,
+    );
+  },
+};
+
+if (only && !Object.hasOwn(TABLES, only)) {
+  console.error(`There is no table "${only}". Choose from: ${Object.keys(TABLES).join(', ')}.`);
+  process.exit(1);
+}
+console.log(
+  `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Pairs are original → ours.`,
+);
+for (const [name, print] of Object.entries(TABLES)) if (!only || only === name) print();

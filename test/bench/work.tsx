@@ -111,8 +111,8 @@ const throughJson = (result) => JSON.parse(JSON.stringify(result));
 const parallelCalls = (count) => (bench) =>
   turn(bench, count, [], { parallel: true, window: 4_000_000 });
 
-function manyAttachments(bench) {
-  const files = Array.from({ length: 500 }, () => Buffer.from(bench.write.text(20_000)));
+const attachments = (length) => (bench) => {
+  const files = Array.from({ length }, () => Buffer.from(bench.write.text(20_000)));
   const at = ({ path }) => files[path.slice(1)];
   vscode.workspace.registerFileSystemProvider('bench', {
     stat: (uri) => ({ type: 1, size: at(uri).length }),
@@ -120,7 +120,7 @@ function manyAttachments(bench) {
   });
   const references = files.map((_, i) => ({ id: `${i}`, value: vscode.Uri.parse(`bench:/${i}`) }));
   return turn(bench, 0, [], { references });
-}
+};
 
 /** An element by itself, in prompt-tsx's own `renderPrompt`. */
 function element({ tsx, countTokens, stats }, piece) {
@@ -170,44 +170,49 @@ function fileTree(bench) {
 
 /** Each piece of work gets ready outside the clock, and returns what is timed. */
 export const WORK = {
-  '100 rounds': { prepare: conversation(100, 0) },
+  '100 rounds': { prepare: conversation(100, 0), cold: true },
   '25 rounds after 100 turns': { prepare: conversation(25, 100) },
-  'First request after 1,000 turns, cold': { prepare: conversation(0, 1000) },
-  '1 round after 1,000 turns, cold': { prepare: conversation(1, 1000) },
+  'First request after 1,000 turns, no count cached': { prepare: conversation(0, 1000) },
+  '1 round after 1,000 turns, no count cached': { prepare: conversation(1, 1000) },
   'The next turn of that conversation': { prepare: nextTurn },
-  'FilesContext on 100,000 lines': { prepare: filesContext, runs: 61 },
-  'FileTree on 100,000 entries': { prepare: fileTree, warmUps: 2, runs: 5 },
-  'One short question, no tools': { prepare: conversation(0, 0), runs: 101 },
-  '1,000 rounds': { prepare: conversation(1000, 0), warmUps: 3, runs: 7, oursOnly: true },
-  '1 round after 10,000 turns, cold': { prepare: conversation(1, 10_000), oursOnly: true },
-  '500 parallel calls': { prepare: parallelCalls(500), oursOnly: true },
-  '5,000 parallel calls': { prepare: parallelCalls(5000), warmUps: 3, runs: 7, oursOnly: true },
-  '1,000 parallel calls, past the window': {
-    prepare: (bench) => turn(bench, 1000, [], { parallel: true, window: 64_000 }),
-    warmUps: 3,
-    runs: 7,
+  'FilesContext on 100,000 lines': { prepare: filesContext },
+  'FileTree on 100,000 entries': { prepare: fileTree },
+  'One short question, no tools': { prepare: conversation(0, 0) },
+  '1,000 rounds': { prepare: conversation(1000, 0), oursOnly: true },
+  '1 round after 10,000 turns, no count cached': {
+    prepare: conversation(1, 10_000),
     oursOnly: true,
   },
-  '500 attachments of 20 KB': { prepare: manyAttachments, warmUps: 3, runs: 7, oursOnly: true },
+  '500 parallel calls': { prepare: parallelCalls(500), oursOnly: true },
+  '5,000 parallel calls': { prepare: parallelCalls(5000), oursOnly: true },
+  '1,000 parallel calls, past the window': {
+    prepare: (bench) => turn(bench, 1000, [], { parallel: true, window: 64_000 }),
+    oursOnly: true,
+  },
+  '30 attachments of 20 KB': { prepare: attachments(30), oursOnly: true },
+  '500 attachments of 20 KB': { prepare: attachments(500), oursOnly: true },
 };
 
-export const SMALL_WINDOW = 32_000;
-
-/** 100 turns after a full window. Each is stored as its library stored it, or as text alone. */
-const hundredTurns = (keepsMetadata) => async (bench) => {
-  const history = historyOf(bench.write, 120);
-  for (let n = 0; n <= 100; n++) {
+/** Turns after a full window. Each is stored as its library stored it, or as text alone. */
+const laterTurns = (count, keepsMetadata) => async (bench, window) => {
+  const history = historyOf(bench.write, Math.ceil(window / 270));
+  for (let n = 0; n <= count; n++) {
     const [question, answer] = [bench.write.text(100), bench.write.text(1300)];
-    const result = await turn(bench, 0, [...history], { question, answer, window: SMALL_WINDOW })();
+    const result = await turn(bench, 0, [...history], { question, answer, window })();
     history.push(...exchange(question, answer, keepsMetadata ? throughJson(result) : {}));
   }
 };
 
-/** Each makes many requests. The last 100 are past a full window. */
+/** Each makes many requests, of which the `last` are past a full window. */
 export const LONG_CHATS = {
-  '100 turns': hundredTurns(true),
-  '100 turns with no metadata': hundredTurns(false),
-  '100 rounds': (bench) => turn(bench, 180, [], { window: SMALL_WINDOW })(),
+  '100 turns, in 32,000 tokens': { play: laterTurns(100, true), window: 32_000, last: 100 },
+  '100 turns with no metadata': { play: laterTurns(100, false), window: 32_000, last: 100 },
+  '100 rounds': {
+    play: (bench, window) => turn(bench, 180, [], { window })(),
+    window: 32_000,
+    last: 100,
+  },
+  '20 turns, in 4,096 tokens': { play: laterTurns(20, true), window: 4096, last: 20 },
 };
 
 export const ordinaryTurn = conversation(3, 100);

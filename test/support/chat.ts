@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { sendChatParticipantRequest } from '../../src';
 import { createConversation, createScriptedModel } from '../../src/testing';
+import { DEFAULT_STALL_MS } from '../../src/turn/actors/watchStream';
 
 /** Every model of the running test, for the hook that checks their requests. */
 export const models = [];
@@ -101,11 +102,13 @@ export async function patched(object, replacements, body) {
   }
 }
 
-/** Runs `body` with timers that fire at once, and returns the delays that they were given. */
+/** Runs `body` with timers that fire at once, but for stall timeouts, and returns their delays. */
 export async function withoutWaiting(body) {
   const delays = [];
   const real = setTimeout;
-  await patched(globalThis, { setTimeout: (run, ms) => (delays.push(ms), real(run, 0)) }, body);
+  const atOnce = (run, ms) =>
+    ms === DEFAULT_STALL_MS ? real(run, ms) : (delays.push(ms), real(run, 0));
+  await patched(globalThis, { setTimeout: atOnce }, body);
   return delays;
 }
 

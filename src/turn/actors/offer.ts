@@ -1,10 +1,11 @@
 import type * as vscode from 'vscode';
+import { SHARES } from '../../prompt/planner/shares';
+import type { TurnPrompt } from '../../prompt/TurnPrompt';
+import type { TurnStore } from '../../state/TurnStore';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, FIND_TOOLS, MAX_TOOLS, READ_MORE } from '../../tools/Toolset';
-import type { TurnStore } from '../../state/TurnStore';
 import type { TurnModels } from '../services/TurnModels';
 import type { TurnTools } from '../services/TurnTools';
-import type { TurnPrompt } from '../../prompt/TurnPrompt';
 
 export interface OfferDeps {
   store: TurnStore;
@@ -15,80 +16,68 @@ export interface OfferDeps {
 
 type Definitions = readonly vscode.LanguageModelChatTool[];
 
-/** Tools that take more of the window than this are found by search. So many also fill this. */
-const TOOLS_SHARE = 1 / 2;
-/** Beside those that were found, the author's first tools stay on offer, up to these limits. */
-const FIRST_SHARE = 1 / 4;
+/** How many of the author's first tools stay on offer, beside those that were found. */
 const MAX_FIRST = 64;
-/** The one tool that was found last is offered even if it takes this much. */
-const SINGLE_SHARE = 3 / 4;
 /** Tools that cost less than this would cost no less behind `find_tools`. */
 const MIN_SEARCHED_TOKENS = 300;
 
-const latest = new WeakMap<OfferDeps, { from: unknown[]; tools: Definitions }>();
+const latest = new WeakMap<OfferDeps, { inputs: unknown[]; definitions: Definitions }>();
 
 /** The tools that the next request offers. It is the same array for as long as nothing changes. */
-export async function offeredTools(turn: OfferDeps, readMore: boolean): Promise<Definitions> {
-  const from = [
-    turn.tools.current,
-    turn.models.current,
-    turn.models.window,
-    turn.store.state.found,
-    readMore,
-  ];
-  const known = latest.get(turn);
-  if (known?.from.every((value, index) => value === from[index])) return known.tools;
-  const tools = definitionsOf(turn, await choose(turn, readMore));
-  latest.set(turn, { from, tools });
-  return tools;
+export async function offerTools(deps: OfferDeps, readMore: boolean): Promise<Definitions> {
+  const { tools, models, store } = deps;
+  const inputs = [tools.current, models.current, models.window, store.state.found, readMore];
+  const known = latest.get(deps);
+  if (known?.inputs.every((value, index) => value === inputs[index])) return known.definitions;
+  const definitions = defineTools(deps, await chooseTools(deps, readMore));
+  latest.set(deps, { inputs, definitions });
+  return definitions;
 }
 
-const definitionsOf = (turn: OfferDeps, tools: readonly Tool[]): Definitions =>
-  tools.map((tool) => turn.tools.current.define(tool, turn.models.current));
+const defineTools = ({ tools, models }: OfferDeps, some: readonly Tool[]): Definitions =>
+  some.map((tool) => tools.current.define(tool, models.current));
 
-const costOf = (turn: OfferDeps, tools: readonly Tool[], limit: number): Promise<number> =>
-  turn.prompt.toolTokens(definitionsOf(turn, tools), turn.models.current, limit);
+const countTools = (deps: OfferDeps, tools: readonly Tool[], limit: number): Promise<number> =>
+  deps.prompt.toolTokens(defineTools(deps, tools), deps.models.current, limit);
 
-async function choose(turn: OfferDeps, readMore: boolean): Promise<Tool[]> {
-  const toolset = turn.tools.current;
-  const { window } = turn.models;
+async function chooseTools(deps: OfferDeps, readMore: boolean): Promise<Tool[]> {
+  const { current: toolset, sources } = deps.tools;
+  const { window } = deps.models;
   const builtIn = (name: string): Tool[] => (toolset.has(name) ? [toolset.get(name)!] : []);
   const last = [...builtIn(FINAL_ANSWER), ...(readMore ? builtIn(READ_MORE) : [])];
   const all = [...toolset.tools, ...last];
   if (!toolset.has(FIND_TOOLS)) return all.slice(0, MAX_TOOLS);
-  const limit = Math.max(window * TOOLS_SHARE, MIN_SEARCHED_TOKENS);
-  const fits = all.length <= MAX_TOOLS && (await costOf(turn, toolset.tools, limit)) <= limit;
+  const share = window * SHARES.tools;
+  const limit = Math.max(share, MIN_SEARCHED_TOKENS);
+  const fits = all.length <= MAX_TOOLS && (await countTools(deps, toolset.tools, limit)) <= limit;
   if (fits) return all;
 
-  const found = turn.store.state.found.length ? [] : turn.tools.sources.foundEarlier;
+  const { found } = deps.store.state;
+  const { forced, sets } = sources.references;
   const names = [
-    ...turn.store.state.found,
-    ...turn.tools.sources.references.forced,
-    ...turn.tools.sources.references.sets.flat(),
     ...found,
+    ...forced,
+    ...sets.flat(),
+    ...(found.length ? [] : sources.foundEarlier),
   ];
   const wanted = [...new Set(names)].flatMap((name) => toolset.get(name) ?? []);
   const slots = MAX_TOOLS - last.length - 1;
-  let kept = await within(turn, wanted.slice(0, slots), window * TOOLS_SHARE);
-  if (!kept.length) kept = await within(turn, wanted.slice(0, 1), window * SINGLE_SHARE);
-  const room = Math.min(window * FIRST_SHARE, window * TOOLS_SHARE - (await costOf(turn, kept, 0)));
-  const first = await within(
-    turn,
-    toolset.tools.slice(0, Math.min(MAX_FIRST, slots - kept.length)),
-    room,
-  );
+  let kept = await takeWithin(deps, wanted.slice(0, slots), share);
+  if (!kept.length) kept = await takeWithin(deps, wanted.slice(0, 1), window * SHARES.singleTool);
+  const room = Math.min(window * SHARES.firstTools, share - (await countTools(deps, kept, 0)));
+  const candidates = toolset.tools.slice(0, Math.min(MAX_FIRST, slots - kept.length));
+  const chosen = new Set([...(await takeWithin(deps, candidates, room)), ...kept]);
 
-  turn.store.note(
+  deps.store.note(
     `Of the ${toolset.tools.length} tools, the model had to find some with ${FIND_TOOLS}.`,
   );
   // The author's order keeps the start of the request the same from turn to turn.
-  const chosen = new Set([...first, ...kept]);
   return [...toolset.tools.filter((tool) => chosen.has(tool)), ...builtIn(FIND_TOOLS), ...last];
 }
 
 /** As many of the first tools as fit, found in a few steps. */
-async function within(turn: OfferDeps, tools: Tool[], limit: number): Promise<Tool[]> {
-  for (let cost; tools.length && (cost = await costOf(turn, tools, limit)) > limit;) {
+async function takeWithin(deps: OfferDeps, tools: Tool[], limit: number): Promise<Tool[]> {
+  for (let cost; tools.length && (cost = await countTools(deps, tools, limit)) > limit;) {
     const share = Math.min(Math.max(limit / cost, 1 / 2), 9 / 10);
     tools = tools.slice(0, Math.floor(tools.length * share));
   }

@@ -1,15 +1,15 @@
 import type * as vscode from 'vscode';
 import type { TurnState } from '../../state/TurnState';
-import type { ThisRound } from '../../prompt/plan';
+import { CallIds } from '../../prompt/CallIds';
+import type { ThisRound } from '../../prompt/input';
 import { tell, type ToldCall, type ToldRound } from '../../record/history';
-import { uniqueCallIds } from '../../record/names';
 import { toToolResult } from '../../record/original';
 
 type Returned = { text: string; value: vscode.LanguageModelToolResult };
 
 /** What belongs to the turn's rounds but is no plain data: reasoning, and results as returned. */
 export class LiveRounds {
-  readonly ids = uniqueCallIds();
+  readonly ids = new CallIds();
   /** By the step of the round. */
   readonly thinking = new Map<number, ThisRound['thinking']>();
   /** By the id of the call, with the text that was read from it. */

@@ -1,7 +1,7 @@
 import { countTokens as o200k } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { summaryBudget } from '../../../src/prompt/shares';
+import { summaryBudget } from '../../../src/prompt/planner/shares';
 import { countCalls, folderWith, prose, rejection } from '../../support/chat';
 import { answered, asked, earlierTurns } from '../../support/history';
 import { promptOf, recorded, round, roundsOf, sharesOf, TOOLS } from './planned';
@@ -183,8 +183,8 @@ describe('a marker', () => {
       references: attached('Text'),
       history: earlierTurns(100, 1000),
     });
-    const { prompt, text } = await build({ rounds: roundsOf(2, 500), readMore });
-    expect(prompt.isCut).to.equal(false);
+    const { isCut, text } = await build({ rounds: roundsOf(2, 500), readMore });
+    expect(isCut).to.equal(false);
     expect(text).to.not.include('Read on');
   });
 
@@ -200,7 +200,7 @@ describe('a marker', () => {
     });
     const rounds = [round('new', 90_000, 'call_0')];
     const plain = await build({ rounds });
-    expect([plain.prompt.isCut, hintsIn(plain.text)]).to.deep.equal([true, []]);
+    expect([plain.isCut, hintsIn(plain.text)]).to.deep.equal([true, []]);
 
     const { text } = await build({ rounds, readMore });
     const starts = [];

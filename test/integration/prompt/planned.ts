@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
+import { CallIds } from '../../../src/prompt/CallIds';
 import { repeated } from '../../../src/prompt/repeats';
 import { TurnPrompt } from '../../../src/prompt/TurnPrompt';
 import { checkRequest, tokensOf } from '../../../src/testing/checkRequest';
@@ -18,6 +19,7 @@ export function promptOf(window, { references = [], countTokens = quarter, ...so
   const turn = new TurnPrompt({
     request: { prompt: 'Now', references },
     history: [],
+    ids: new CallIds(),
     token: new vscode.CancellationTokenSource().token,
     createTracer: () => undefined,
     ...source,
@@ -29,18 +31,20 @@ export function promptOf(window, { references = [], countTokens = quarter, ...so
       tools: TOOLS,
       rounds: [],
       toolName: (n) => n,
-      dialect: {},
       ...more,
     };
     const { tools } = plan;
-    const prompt = await turn.build(plan);
+    const draft = await turn.draft(plan);
+    const { isCut } = draft;
+    const prompt = await draft.render();
     const messages = prompt.messages();
     expect(
       checkRequest(messages, { tools }, { maxInputTokens: window, countTokens }),
     ).to.deep.equal([]);
     await model.sendRequest(messages, { tools });
     const { lines, text } = model.requests.pop();
-    return { prompt, messages, tools, lines, text, tokens: tokensOf(messages, tools, countTokens) };
+    const tokens = tokensOf(messages, tools, countTokens);
+    return { prompt, isCut, messages, tools, lines, text, tokens };
   }
   return { turn, model, build };
 }

@@ -337,7 +337,7 @@ describe('a repaired request', () => {
     { shortIds: true },
     { unsignedAsText: true },
   ]) {
-    it.skip(`still fits a full window that has no margin: ${Object.keys(rules)}`, async () => {
+    it(`still fits a full window that has no margin: ${Object.keys(rules)}`, async () => {
       const script = (_, index) =>
         index % 4 === 3 ? 'Done.' : [{ call: 'ls' }, { call: 'ls', input: { a: 1 } }];
       const countTokens = (text) => Buffer.byteLength(text);

@@ -1,45 +1,40 @@
 import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { Dialect } from '../providers/dialect';
 import type { Thinking } from '../providers/hostParts';
 import type { ToldRound } from '../record/history';
+import type { CallIds } from './CallIds';
 import type { PromptElementAndProps } from './participant';
+import type { CounterOptions } from './TokenCounter';
+import type { Ask } from './wording';
 
 /** What stays the same through a turn. */
-export interface PromptSource {
+export interface PromptSource extends CounterOptions {
   request: Pick<vscode.ChatRequest, 'prompt' | 'command' | 'references'>;
   history: vscode.ChatContext['history'];
   prompt?: string | PromptElementAndProps;
   instructions?: string | false;
-  token: vscode.CancellationToken;
+  ids: CallIds;
   createTracer(): ITracer | undefined;
   /** The index of `history` at which the last request of the turn before began it. */
   historyStart?: number;
 }
 
-/** A round of this turn. One that has not changed is the same object in the next plan. */
+/** A round of this turn. One that has not changed is the same object in the next request. */
 export interface ThisRound extends ToldRound {
   /** Reasoning goes back only to the model that wrote it. */
   thinking?: { model: vscode.LanguageModelChat; parts: readonly Thinking[] };
 }
 
-/** What a closing message asks of the model. */
-export type Ask =
-  /** A limit is reached, so no more tools. */
-  | { for: 'answer' }
-  /** The last round's text broke off. */
-  | { for: 'rest' }
-  | { for: 'tool'; name: string };
-
 /** What can change from one request to the next. */
-export interface RequestPlan {
+export interface RequestInput {
   model: vscode.LanguageModelChat;
   window: number;
   tools: readonly vscode.LanguageModelChatTool[];
   rounds: readonly ThisRound[];
   /** The name under which a tool is sent. */
   toolName(name: string): string;
-  dialect: Dialect;
+  /** The tokens that repairs will add to the finished request. */
+  overhead?: { perRequest: number; perCall: number };
   /** The sets of tools that the user referenced, by the names that are sent. */
   toolSets?: readonly (readonly string[])[];
   ask?: Ask;

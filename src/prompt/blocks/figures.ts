@@ -1,29 +1,21 @@
-import type { ToldRound } from '../record/history';
-import { isBlank } from '../text/markdown';
-import type { Figure, SectionInfo } from './Section';
+import type { ToldRound } from '../../record/history';
+import { fullLength, keptLength } from '../../text/cut';
+import { isBlank } from '../../text/markdown';
+import type { Figure } from '../Section';
 
-/** A marker, with the white space and the hint that came with it. */
-const MARKER = /\s?\[… \d+ characters? omitted …\]( \[Read on: [^\]]*\])?\s?/;
-
-/** How much of a text its cut form has. */
-export const charactersOf = (whole: string, cut: string): Figure['amount'] => ({
-  sent: Math.min(cut.replace(MARKER, '').length, whole.length),
-  of: whole.length,
+/** How much of a text its cut form has. The text may itself have been cut, for storage. */
+export const compareLengths = (whole: string, cut: string): Figure['amount'] => ({
+  sent: Math.min(keptLength(cut), whole.length),
+  of: fullLength(whole),
   unit: 'character',
 });
 
 /** Where some rounds are shorter than the whole ones that they were made from. */
-export function figuresOf(
-  whole: readonly ToldRound[],
-  cut: readonly ToldRound[],
-): Required<Pick<SectionInfo, 'figures' | 'hasMore'>> {
+export function findCuts(whole: readonly ToldRound[], cut: readonly ToldRound[]): Figure[] {
   const figures: Figure[] = [];
   let message = 0;
-  let hasMore = false;
   const compare = (what: Figure['what'], all: string, some: string): void => {
-    if (all === some) return;
-    figures.push({ message, what, amount: charactersOf(all, some) });
-    hasMore ||= what === 'result';
+    if (all !== some) figures.push({ message, what, amount: compareLengths(all, some) });
   };
 
   for (const [i, { text, calls, feedback = [] }] of cut.entries()) {
@@ -45,5 +37,5 @@ export function figuresOf(
       if (!isBlank(note)) message++;
     }
   }
-  return { figures, hasMore };
+  return figures;
 }

@@ -1,0 +1,160 @@
+import { UserMessage } from '@vscode/prompt-tsx';
+import { notShown, type AttachmentContent, type Shown } from '../../attachments/content';
+import type { Attachment as Reference } from '../../attachments/references';
+import { isLocation, isUri } from '../../attachments/uris';
+import { renderRaw } from '../../elements/renderRaw';
+import { Tag } from '../../elements/Tag';
+import { cutMiddle, omitted } from '../../text/cut';
+import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../text/fit';
+import { CHARS_PER_TOKEN } from '../../text/tokens';
+import { exactTokens } from '../Cost';
+import { LEFT_OUT, WHOLE, type AttachmentsPlan, type Block } from '../planner/planAttachments';
+import { SHARES } from '../planner/shares';
+import { present, type Section } from '../Section';
+import type { SectionRenderer } from '../SectionRenderer';
+import { NO_ROOM, STANDING } from '../wording';
+
+/** The standing instructions go with the guidance. */
+const ROLES = {
+  guidance: { tag: 'instructions', cut: 'cut, as it would take over half the room in the window' },
+  attachment: { tag: 'attachment', cut: 'cut, as the window has no room for all of it' },
+  history: {
+    tag: 'attachment',
+    cut: "cut to the share of the window that an earlier turn's attachments get",
+  },
+};
+const TREE_CUT = "cut to the share of the window that a folder's tree gets";
+
+/** The names in a tree have fewer characters for each token than prose has. */
+const TREE_CHARS_PER_TOKEN = 3;
+/** About the size of the tag and the marker around a cut text. */
+const FRAME_SIZE = 24;
+/** A cut may fall this far short of its allowance, so that most take only one count. */
+const TOLERANCE = 0.12;
+
+interface Place {
+  kind: keyof typeof ROLES;
+  /** The index of the history at which its turn starts. */
+  turn: number;
+}
+
+/** Something that the user attached, as a message. The kinds are in `attachments/kinds.ts`. */
+export class Attachment implements Block {
+  whole!: Section;
+  /** By which `read_more` reads it, if it is a text. */
+  readonly id?: string;
+
+  private constructor(
+    private readonly reference: Reference,
+    private readonly content: AttachmentContent,
+    readonly kind: Place['kind'],
+    name: string,
+    private readonly renderer: SectionRenderer,
+  ) {
+    if (content.text !== undefined) this.id = renderer.ids.claimAt(name, name, content.text);
+  }
+
+  static async readAll(
+    references: readonly Reference[],
+    { kind, turn }: Place,
+    renderer: SectionRenderer,
+  ): Promise<Attachment[]> {
+    const { reader, window } = renderer;
+    const contents = await Promise.all(references.map((one) => reader.read(one)));
+    const attachments: Attachment[] = [];
+    for (const [index, content] of contents.entries()) {
+      const name = `${ROLES[kind].tag}_${turn}_${index + 1}`;
+      const one = new Attachment(references[index]!, content, kind, name, renderer);
+      one.whole = content.isEndless
+        ? await one.show(window * SHARES.folderTree * TREE_CHARS_PER_TOKEN, TREE_CUT)
+        : await one.show(window * MAX_CHARS_PER_TOKEN, ROLES[kind].cut);
+      attachments.push(one);
+    }
+    return attachments;
+  }
+
+  get tokens(): number {
+    return this.whole.tokens;
+  }
+
+  /** `undefined` if there is not even room for a note. */
+  async render(allowance: number): Promise<Section | undefined> {
+    if (allowance === LEFT_OUT) return undefined;
+    const cut = (size: number): Promise<Section> =>
+      this.show((size - FRAME_SIZE) * CHARS_PER_TOKEN, ROLES[this.kind].cut, false);
+    return this.renderer.cutToFit(this.whole, allowance, cut, TOLERANCE);
+  }
+
+  private async show(length: number, why: string, takesMedia = true): Promise<Section> {
+    const { renderer, kind } = this;
+    const { label, description, value } = this.reference;
+    const maxLength = Math.max(0, Math.floor(length));
+    // VS Code's description of an instructions file tells the model to fetch it.
+    let intro = kind === 'guidance' ? STANDING : '';
+    if (!intro && description) intro = `${cutMiddle(description, maxLength >> 1)}\n`;
+
+    const hint = this.id ? renderer.hintFor(this.id) : undefined;
+    const room = maxLength - intro.length;
+    const { takesPdfs } = renderer.traits;
+    let shown: Shown | undefined =
+      room > 0 ? this.content.show({ maxLength: room, hint, takesPdfs }) : undefined;
+    if (!shown || (shown.media && !takesMedia)) {
+      shown = { text: present(notShown(label, NO_ROOM), hint?.(1)).join(' '), cut: true };
+    }
+
+    const text = intro + shown.text;
+    const { messages } = await renderRaw(
+      <UserMessage>
+        <Tag name={chooseTag(ROLES[kind].tag, text)}>{text}</Tag>
+        {shown.media}
+      </UserMessage>,
+    );
+    const isReferenced = shown.sent && kind !== 'history' && (isUri(value) || isLocation(value));
+    const figures = [{ message: 0, what: 'attachment', amount: shown.amount } as const];
+    const cut = shown.cut ? { cut: why, figures } : {};
+    const references = isReferenced ? [value] : [];
+    return renderer.convert({ kind, label, references, ...cut }, messages);
+  }
+}
+
+/** The whole forms that are worth a count: those that could be whole in a fair share of the window. */
+export function worthCounting(attachments: readonly Attachment[], window: number): Section[] {
+  const wholes = attachments.map(({ whole }) => whole);
+  const needs = wholes.map(({ lowerBound }) => lowerBound);
+  const shares = shareFairly(needs, window);
+  return wholes.filter(
+    ({ info }, index) => shares[index] === needs[index] && (!info.cut || info.cut === TREE_CUT),
+  );
+}
+
+/** Some attachments as their plan has them, with a note that counts any for which it has no room. */
+export async function renderAttachments(
+  attachments: readonly Attachment[],
+  { each, total }: AttachmentsPlan,
+  renderer: SectionRenderer,
+): Promise<{ sections: Section[]; leftOut: number }> {
+  const rendered = await Promise.all(attachments.map((one, i) => one.render(each[i] ?? WHOLE)));
+  const sections = rendered.filter((section) => section !== undefined);
+  const leftOut = attachments.length - sections.length;
+  if (leftOut) {
+    const info = { kind: attachments[0]!.kind, label: 'A note on attachments' };
+    const note = renderer.text(info, omitted(leftOut, 'attachment'));
+    if ((await exactTokens([...sections, note], renderer.count)) <= total) sections.push(note);
+  }
+  return { sections, leftOut };
+}
+
+/** Whether a plan leaves something of these attachments for `read_more` to read. */
+export const cutsText = (attachments: readonly Attachment[], { each }: AttachmentsPlan): boolean =>
+  attachments.some(
+    ({ id, whole }, i) => id && (whole.info.cut || whole.tokens > (each[i] ?? WHOLE)),
+  );
+
+/** A tag that the text cannot close, so that the text needs no escaping and stays as it is. */
+function chooseTag(base: string, text: string): string {
+  const closers = text.matchAll(new RegExp(`</\\s*(${base}(-\\d+)?)`, 'gi'));
+  const closed = new Set(Array.from(closers, ([, name]) => name!.toLowerCase()));
+  let name = base;
+  for (let n = 2; closed.has(name); n++) name = `${base}-${n}`;
+  return name;
+}

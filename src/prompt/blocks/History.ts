@@ -1,0 +1,149 @@
+import type * as vscode from 'vscode';
+import { MESSAGE_TOKENS } from '../../providers/costs';
+import { earlierTurnBefore } from '../../record/earlierTurns';
+import { isRequestTurn } from '../../record/history';
+import { estimateTokens } from '../../text/tokens';
+import { Cost, exactTokens } from '../Cost';
+import { sumTokens } from '../planner/planAttachments';
+import { leastTokens, roundness } from '../planner/planHistory';
+import type { Section } from '../Section';
+import type { SectionRenderer } from '../SectionRenderer';
+import { worthCounting } from './Attachment';
+import { EarlierTurn } from './EarlierTurn';
+
+/** Neighbouring turns, newest first, that take one count together. A large turn is a group alone. */
+type Group = EarlierTurn[];
+
+/** A group has about this many bytes for each token of the window, so a dozen fill it. */
+const GROUP_SIZE = 1 / 3;
+/** A low guess for text that is not counted yet, so that little is read and counted in vain. */
+const BYTES_PER_TOKEN = 3;
+
+const listSections = (turns: readonly EarlierTurn[]): Section[] =>
+  turns.flatMap(({ sections }) => sections);
+
+/** The earlier turns of a chat. Each is read once, and only as far back as the window could reach. */
+export class History {
+  /** Newest first. */
+  readonly turns: EarlierTurn[] = [];
+  private readonly groups: Group[] = [];
+  private readonly counted = new Set<Group>();
+  private readonly attachedLater: Set<unknown>;
+  private questions?: { from: number; to: number; amount: number };
+
+  /** @param attachedNow The keys of this turn's attachments. */
+  constructor(
+    private readonly entries: vscode.ChatContext['history'],
+    attachedNow: readonly unknown[],
+    private readonly renderer: SectionRenderer,
+  ) {
+    this.attachedLater = new Set(attachedNow);
+  }
+
+  /** How many entries it has. */
+  get length(): number {
+    return this.entries.length;
+  }
+
+  /** Reads turns, back to the index `floor` at most, until they look as if they fill the window. */
+  async read(floor: number): Promise<void> {
+    if (this.unread <= floor) return;
+    let tokens = this.groups.reduce((sum, group) => sum + this.guessTokens(group), 0);
+    while (this.unread > floor && tokens <= this.renderer.window) {
+      for (const group of await this.readGroup(floor)) tokens += this.guessTokens(group);
+    }
+  }
+
+  /** Counts what has been read, side by side, and reads on for as long as that leaves room. */
+  async count(floor: number): Promise<void> {
+    for (let open; (open = this.groups.filter((group) => !this.counted.has(group))).length;) {
+      await Promise.all(open.map((group) => this.countGroup(group)));
+      await this.read(floor);
+    }
+  }
+
+  /**
+   * Within a group that was counted, each turn has only a share of the sum. This makes the sum exact
+   * for the turns from `start` on, and tells whether that took a count.
+   */
+  async countFrom(start: number): Promise<boolean> {
+    const index = this.groups.findIndex((group) => group.at(-1)!.start < start);
+    const older = this.groups[index];
+    if (!older || older[0]!.start < start || !this.counted.has(older)) return false;
+
+    const total = sumTokens(listSections(older));
+    const amount = older.findIndex((turn) => turn.start < start);
+    const newer = older.splice(0, amount);
+    this.groups.splice(index, 0, newer);
+    await this.countGroup(newer);
+    Cost.divide(total - sumTokens(listSections(newer)), listSections(older));
+    return true;
+  }
+
+  /** How many questions there are between two indexes. It reads no response. */
+  turnsBetween(from: number, to: number): number {
+    if (this.questions?.from !== from || this.questions.to !== to) {
+      let amount = 0;
+      for (let i = from; i < to; i++) if (i === from || isRequestTurn(this.entries[i]!)) amount++;
+      this.questions = { from, to, amount };
+    }
+    return this.questions.amount;
+  }
+
+  /** About the tokens between two indexes, without attachments. It reads every turn there. */
+  tokensBetween(from: number, to: number): number {
+    let tokens = 0;
+    for (let end = to; end > from;) {
+      const { start, request, rounds } = earlierTurnBefore(this.entries, end);
+      const texts = rounds.flatMap(({ text, calls }) => [
+        text,
+        ...calls.map(({ input, result }) => input + result),
+      ]);
+      for (const text of [request?.prompt ?? '', ...texts]) {
+        tokens += MESSAGE_TOKENS + estimateTokens(text);
+      }
+      end = start;
+    }
+    return tokens;
+  }
+
+  /** How many of the oldest entries have not been read. */
+  private get unread(): number {
+    return this.turns.at(-1)?.start ?? this.entries.length;
+  }
+
+  /**
+   * Reads one group, and the large turn that ends it if one does. Whether a group ends on a turn
+   * depends on that turn alone, so the next turn of the chat finds the same groups in the cache.
+   */
+  private async readGroup(floor: number): Promise<Group[]> {
+    const { entries, attachedLater, renderer } = this;
+    const [small, large]: [Group, Group] = [[], []];
+    for (let bytes = 0; this.unread > floor && bytes < renderer.window;) {
+      const turn = await EarlierTurn.read(entries, this.unread, attachedLater, renderer);
+      this.turns.push(turn);
+      (turn.isLarge ? large : small).push(turn);
+      const size = sumTokens(turn.sections);
+      bytes += size;
+      if (turn.isLarge || roundness(turn.start) * size >= renderer.window * GROUP_SIZE) break;
+    }
+    const groups = [small, large].filter(({ length }) => length);
+    this.groups.push(...groups);
+    return groups;
+  }
+
+  private guessTokens(group: Group): number {
+    const tokens = group.reduce((sum, turn) => sum + leastTokens(turn, this.renderer.window), 0);
+    return this.counted.has(group) ? tokens : tokens / BYTES_PER_TOKEN;
+  }
+
+  private async countGroup(group: Group): Promise<void> {
+    const { count, window } = this.renderer;
+    const [turn] = group as [EarlierTurn];
+    if (turn.isLarge) {
+      const own = turn.conversation.lowerBound <= window ? [turn.conversation] : [];
+      await exactTokens([...own, ...worthCounting(turn.attachments, window)], count);
+    } else await Cost.countTogether(listSections(group), count);
+    this.counted.add(group);
+  }
+}

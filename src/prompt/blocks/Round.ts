@@ -1,0 +1,110 @@
+import type { Thinking } from '../../providers/hostParts';
+import type { ToldRound } from '../../record/history';
+import { omitted } from '../../text/cut';
+import { tokensByLength } from '../../text/tokens';
+import type { RoundAllowance, RoundBlock } from '../planner/planRounds';
+import { SHARES } from '../planner/shares';
+import { present, type Section } from '../Section';
+import type { SectionRenderer } from '../SectionRenderer';
+import { listedCall } from '../wording';
+import { cutRounds, LINE_LENGTH, shortenRound } from './cutRounds';
+import { findCuts } from './figures';
+
+/** A round of this turn. Its shorter forms are rendered when the planner first asks what they cost. */
+export class Round implements RoundBlock {
+  readonly whole: Section;
+  private lines?: Section;
+  private markers?: Section;
+
+  constructor(
+    readonly round: ToldRound,
+    label: string,
+    private readonly renderer: SectionRenderer,
+    private readonly thinking?: readonly Thinking[],
+  ) {
+    this.whole = renderer.rounds({ kind: 'round', label }, [round], thinking);
+  }
+
+  get tokens(): number {
+    return this.whole.tokens;
+  }
+
+  get brief(): number {
+    return this.briefForm().tokens;
+  }
+
+  get least(): number {
+    return this.leastForm().tokens;
+  }
+
+  /** The forms that have been rendered so far. */
+  get forms(): Section[] {
+    return present(this.whole, this.lines, this.markers);
+  }
+
+  render(allowance: RoundAllowance): Section | Promise<Section> {
+    if (allowance === 'brief') return this.briefForm();
+    return this.tokens <= allowance ? this.whole : this.cut(allowance);
+  }
+
+  private async cut(allowance: number): Promise<Section> {
+    const cut = await this.renderer.cutToFit(this.whole, allowance, async (size) => {
+      // Reasoning cannot be cut, as providers sign it. It goes if it would crowd out the results.
+      const reasoning = tokensByLength(this.thinking?.map(({ value }) => value).join('') ?? '');
+      const keepsReasoning = reasoning < size * SHARES.contested;
+      const room = size - (keepsReasoning ? reasoning : 0);
+      const [round] = await cutRounds([this.round], room, this.renderer.hintFor);
+      const how = 'cut, as it is larger than the room left in the window';
+      return this.form(round!, how, keepsReasoning ? this.thinking : undefined);
+    });
+    return cut ?? this.leastForm();
+  }
+
+  private briefForm(): Section {
+    this.lines ??= this.form(
+      shortenRound(this.round, LINE_LENGTH, this.renderer.hintFor),
+      'shrunk to a line, to make room for newer rounds',
+    );
+    return this.lines.tokens < this.tokens ? this.lines : this.whole;
+  }
+
+  private leastForm(): Section {
+    this.markers ??= this.form(
+      shortenRound(this.round, 0),
+      'cut to markers, as the window has no more room',
+    );
+    return this.markers.tokens < this.tokens ? this.markers : this.whole;
+  }
+
+  private form(round: ToldRound, how: string, thinking?: readonly Thinking[]): Section {
+    const figures = findCuts([this.round], [round]);
+    if (!figures.length && thinking === this.thinking) return this.whole;
+    const cut = figures.length ? how : 'sent without its reasoning, to make room';
+    return this.renderer.rounds({ ...this.whole.info, cut, figures }, [round], thinking);
+  }
+}
+
+const NOTE_ID = 'earlier_rounds';
+
+/** Says that some rounds are left out. Its id leads to a list of their calls, and theirs to the results. */
+export function renderRoundsNote(leftOut: readonly Round[], renderer: SectionRenderer): Section {
+  const list = (): string =>
+    leftOut
+      .flatMap(({ round: { text, calls } }) => [
+        ...(text ? [text] : []),
+        ...calls.map(({ id, name, input }) => listedCall(id, name, input)),
+      ])
+      .join('\n');
+  renderer.ids.claimAt(NOTE_ID, NOTE_ID, list);
+  return renderNote(leftOut.length, renderer);
+}
+
+/** The planner needs the cost of that note before it knows the number in it. */
+export const renderLongestRoundsNote = (renderer: SectionRenderer): Section =>
+  renderNote(999_999, renderer);
+
+function renderNote(amount: number, renderer: SectionRenderer): Section {
+  const hint = renderer.hintFor(renderer.ids.claimAt(NOTE_ID, NOTE_ID));
+  const text = present(omitted(amount, 'earlier round'), hint?.(1)).join(' ');
+  return renderer.text({ kind: 'round', label: 'A note on rounds' }, text);
+}

@@ -1,0 +1,51 @@
+import { worthCounting } from './blocks/Attachment';
+import { requiredSections, toCosts, type RequestBlocks } from './blocks/RequestBlocks';
+import { exactTokens } from './Cost';
+import { extendPlan, planPrompt, type Plan, type PreviousPlan } from './planner/planPrompt';
+import { PromptTooLargeError } from './PromptTooLargeError';
+import { present, type Section } from './Section';
+
+/**
+ * Runs the planner on costs that are exact enough for its decision. Nothing is counted while the
+ * upper bounds show that the previous request can simply grow.
+ */
+export async function countAndPlan(blocks: RequestBlocks, previous: PreviousPlan): Promise<Plan> {
+  const { history, floor, renderer } = blocks;
+  const { window, count } = renderer;
+  await history.read(floor);
+  await history.countFrom(floor);
+  const extended = extendPlan(toCosts(blocks), window, previous);
+  if (extended) return extended;
+
+  await Promise.all([history.count(floor), exactTokens(findUncounted(blocks), count)]);
+  for (;;) {
+    const plan = planPrompt(toCosts(blocks), window, previous);
+    // The planner may have looked at forms of rounds that are new, or have split a group of turns.
+    const uncounted = findUncounted(blocks);
+    const [splitGroup] = await Promise.all([
+      plan && history.countFrom(plan.history.start),
+      exactTokens(uncounted, count),
+    ]);
+    if (splitGroup || uncounted.length) continue;
+    if (plan) return plan;
+
+    const newest = blocks.rounds.at(-1);
+    const least = newest && { info: newest.whole.info, tokens: newest.least };
+    throw new PromptTooLargeError(present(...requiredSections(blocks), least), window);
+  }
+}
+
+function findUncounted(blocks: RequestBlocks): Section[] {
+  const { guidance, summary, history, historyNote, rounds, roundsNote } = blocks;
+  const { window } = blocks.renderer;
+  const optional = present(guidance, summary?.section).concat(
+    history.length ? historyNote : [],
+    rounds.length > 1 ? roundsNote : [],
+    worthCounting(blocks.instructions, window),
+    worthCounting(blocks.attachments, window),
+    rounds.flatMap(({ forms }) => forms),
+  );
+  return requiredSections(blocks)
+    .concat(optional.filter(({ lowerBound }) => lowerBound <= window))
+    .filter(({ isCounted }) => !isCounted);
+}

@@ -1,0 +1,166 @@
+import {
+  ALL_WHOLE,
+  attachmentTokens,
+  planAttachments,
+  WHOLE,
+  type AttachmentsPlan,
+  type Block,
+} from './planAttachments';
+import { SHARES, summaryBudget, tokensToClear } from './shares';
+
+/** An earlier question and its response. `tokens` is without the attachments. */
+export interface EarlierTurnBlock extends Block {
+  /** The index in the chat's history of its first entry. */
+  readonly start: number;
+  readonly attachments: readonly Block[];
+}
+
+export interface HistoryBlocks {
+  /** Newest first, back to `floor` or at least as far as the window could hold. */
+  turns: readonly EarlierTurnBlock[];
+  /** A summary stands for the entries before this index. */
+  floor: number;
+  /** How many entries the history has. */
+  end: number;
+  /** What it costs to tell the model that turns are left out. */
+  note: number;
+}
+
+export interface EarlierTurnPlan {
+  allowance: number;
+  attachments: AttachmentsPlan;
+}
+
+export interface HistoryPlan {
+  /** The index of the first entry that is sent. */
+  start: number;
+  /** One for each turn that is sent, newest first. */
+  turns: readonly EarlierTurnPlan[];
+  hasNote: boolean;
+}
+
+export interface HistoryRoom {
+  window: number;
+  /** The tokens that history may take. */
+  limit: number;
+  /** Clearing room leaves it this many, if the limit does. */
+  reserve: number;
+  /** Where the request before began its history, if that is known. */
+  previousStart?: number;
+}
+
+const WHOLE_TURN: EarlierTurnPlan = { allowance: WHOLE, attachments: ALL_WHOLE };
+
+export const earlierTurnTokens = (turn: EarlierTurnBlock, plan = WHOLE_TURN): number =>
+  Math.min(turn.tokens, plan.allowance) + attachmentTokens(turn.attachments, plan.attachments);
+
+export function historyTokens({ turns, note }: HistoryBlocks, plan: HistoryPlan): number {
+  let tokens = plan.hasNote ? note : 0;
+  plan.turns.forEach((one, index) => (tokens += earlierTurnTokens(turns[index]!, one)));
+  return tokens;
+}
+
+/** The least that any plan gives a turn, short of leaving it out. */
+export const leastTokens = (turn: EarlierTurnBlock, window: number): number =>
+  earlierTurnTokens(turn, shorten(turn, window / 2));
+
+/** The plan that sends all of the history whole, if the blocks reach back that far. */
+export function wholeHistory({ turns, floor, end }: HistoryBlocks): HistoryPlan | undefined {
+  if ((turns.at(-1)?.start ?? end) > floor) return undefined;
+  const sent = turns.filter(({ start }) => start >= floor);
+  return { start: floor, turns: sent.map(() => WHOLE_TURN), hasNote: false };
+}
+
+/** Chooses the newest turns that fit, with the large ones cut so that they hide no older ones. */
+export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryPlan {
+  const { window, limit } = room;
+  const turns = history.turns.filter(({ start }) => start >= history.floor);
+  // Only two sizes, so that a cut stays the same from one request to the next.
+  const span = limit >= window / 2 ? window : window / 2;
+  // A follow-up most often refers to the turn before it, which stays whole if it leaves any room.
+  const newestLimit = Math.max(
+    Math.min(span * SHARES.oversized, limit * (1 - SHARES.negligible)),
+    limit - window * SHARES.negligible,
+  );
+  const plans = turns.map((turn, index) =>
+    index === 0 && earlierTurnTokens(turn) <= newestLimit ? WHOLE_TURN : shorten(turn, span),
+  );
+
+  const options: Option[] = [{ start: history.end, tokens: 0 }];
+  for (const [index, turn] of turns.entries()) {
+    const tokens = options[index]!.tokens + earlierTurnTokens(turn, plans[index]);
+    options.push({ start: turn.start, tokens });
+  }
+  if (wholeHistory(history)) options.at(-1)!.start = history.floor;
+  const count = chooseOption(options, history, room);
+
+  const { start, tokens } = options[count]!;
+  const hasNote = start > history.floor && history.note <= limit - tokens;
+  let spare = limit - tokens - (hasNote ? history.note : 0);
+  const sent = plans.slice(0, count).map((plan, index) => {
+    const extra = earlierTurnTokens(turns[index]!) - earlierTurnTokens(turns[index]!, plan);
+    if (extra > spare) return plan;
+    spare -= extra;
+    return WHOLE_TURN;
+  });
+  return { start, turns: sent, hasNote };
+}
+
+/** Cuts a turn's attachments, and the rest only if it is still oversized. Shares are of `span`. */
+function shorten(turn: EarlierTurnBlock, span: number): EarlierTurnPlan {
+  const cutSize = Math.floor(span * SHARES.oversizedCut);
+  const room = Math.max(span * SHARES.earlierAttachments, cutSize - turn.tokens);
+  const attachments = planAttachments(turn.attachments, room);
+  const attached = attachmentTokens(turn.attachments, attachments);
+  const isOversized = attached + turn.tokens > span * SHARES.oversized;
+  return { allowance: isOversized ? cutSize - attached : WHOLE, attachments };
+}
+
+/** A place where history could begin, and the tokens from there on. The nth option sends n turns. */
+interface Option {
+  start: number;
+  tokens: number;
+}
+
+/**
+ * History begins where it did for as long as that fits. Then it gives way by enough for several more
+ * requests, so that a provider's cache holds in between.
+ */
+function chooseOption(
+  options: readonly Option[],
+  { floor, note }: HistoryBlocks,
+  { window, limit, reserve, previousStart }: HistoryRoom,
+): number {
+  const oldest = options.at(-1)!;
+  const room = limit - note;
+  const previous = options.findIndex(({ start }) => start <= (previousStart ?? -1));
+  const previousTokens = options[previous]?.tokens ?? Infinity;
+  const stillFits = previousTokens <= room;
+  const plenty = Math.min(window * SHARES.historyReturns, limit * (1 - SHARES.guaranteed));
+  if (stillFits && limit - previousTokens <= plenty) return previous;
+  if (oldest.start <= floor && oldest.tokens <= limit) return options.length - 1;
+
+  // History that lives on its reserve, turn after turn, must clear some room too.
+  const newest = options[1]?.tokens ?? Infinity;
+  const outgrewReserve = !stillFits && !!previousStart && previousTokens - newest <= reserve;
+  const least = Math.min(room, outgrewReserve ? reserve / 2 : reserve - note);
+  const leavingFree = (tokens: number): number =>
+    options.findLastIndex((option) => option.tokens <= Math.max(room - tokens, least, 0));
+
+  let chosen: number;
+  if (previousStart === undefined) {
+    // With no record to go by, the roundest turn of a stretch is what later turns will choose too.
+    chosen = leavingFree(summaryBudget(window));
+    const fewest = leavingFree(summaryBudget(window) + window * SHARES.startTolerance);
+    for (let count = chosen - 1; count > fewest; count--) {
+      if (roundness(options[count]!.start) > roundness(options[chosen]!.start)) chosen = count;
+    }
+  } else {
+    const typical = oldest.tokens / (options.length - 1 || 1);
+    chosen = leavingFree(tokensToClear(window, typical, SHARES.maxClearedHistory));
+  }
+  return Math.max(chosen, stillFits ? previous : 0, newest <= room ? 1 : 0);
+}
+
+/** The largest power of two that divides the number of a turn, going by two entries for each. */
+export const roundness = (start: number): number => (start >> 1) & -(start >> 1) || Infinity;
