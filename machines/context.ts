@@ -6,6 +6,8 @@ export const ANCHORS = ['render', 'request', 'invokeTools', 'rerender', 'done'] 
 /** A built-in state that a custom state can stand before, or redirect to. */
 export type Anchor = (typeof ANCHORS)[number];
 
+export const isAnchor = (name: string): name is Anchor => ANCHORS.includes(name as Anchor);
+
 /** Where a custom state can stand: before an anchor, or before `failed` for a model's fault. */
 export type Place = Anchor | 'failed';
 

@@ -1,4 +1,4 @@
-import { ANCHORS, BUILT_IN_STATES, type Anchor, type Place } from './context';
+import { ANCHORS, BUILT_IN_STATES, isAnchor, type Place } from './context';
 import { both, invoking, recorded, type Edge } from './setup';
 
 /** What the chart needs to know of a custom state. */
@@ -22,8 +22,6 @@ interface Splice {
   initial: string;
   states: Record<string, StateConfig>;
 }
-
-const isAnchor = (name: string): boolean => ANCHORS.includes(name as Anchor);
 
 /** One transition, named for its guard. */
 function straightTo(target: string, route: Route = {}): Edge {

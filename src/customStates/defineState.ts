@@ -12,13 +12,17 @@ export interface TurnCall {
   /** Unique in the turn. */
   readonly id: string;
   readonly name: string;
-  /** What will run: the model's input, mended and with its defaults, or as a state edited it. */
+  /** What will run: the model's input, repaired and with its defaults, or as a state edited it. */
   readonly input: Readonly<Record<string, unknown>>;
   readonly status: CallStatus | 'pending';
   /** The text of the result. Empty while the call is pending. */
   readonly result: string;
   /** Why a pending call cannot run as it is: its tool is unknown, or its input is not valid. */
   readonly problem?: string;
+  /** What the tool's `needsApproval` says of this pending call. Absent if the tool has no such field. */
+  readonly needsApproval?: boolean;
+  /** A state has allowed this pending call, with exactly this input. */
+  readonly allowed?: true;
   /** The tool is one of this library's, which need no approval. */
   readonly builtIn?: true;
 }
@@ -49,6 +53,11 @@ export interface TurnView<Data = unknown> {
   readonly tools: readonly vscode.LanguageModelChatTool[];
   /** The `data` that this state kept most recently, in this turn or an earlier one. */
   readonly data: Data;
+  /**
+   * The same for another state, with the type of its `initialData`. It is a copy: only that state's
+   * own decision changes it.
+   */
+  readonly dataOf?: <Other>(state: CustomState<Anchor, Other>) => Other;
   /** Before `failed`, the model's fault that nothing has cured. */
   readonly fault?: { readonly kind: FaultKind; readonly message: string };
   /** The summary that stands for the oldest turns of the chat. */
@@ -79,30 +88,36 @@ export interface StateInput<Data = unknown> {
   readonly token: vscode.CancellationToken;
   /** Aborts when the turn is cancelled. */
   readonly signal: AbortSignal;
-  /** What the user picked, when the turn goes on in the state that paused it. */
+  /** What the user picked or typed, when the turn goes on in the state that paused it. */
   readonly choice?: string;
-  /** False with `runTurn` and in a sub-agent, where a `pause` is asked in a dialog. */
+  /** False with `runTurn`, in a sub-agent and behind a tool, where a `pause` is asked in a dialog. */
   readonly canPause?: boolean;
   /** Asks a model on the side, with no tools. The request is retried, recorded, and stopped by Stop. */
   readonly ask?: (question: string, options?: AskOptions) => Promise<string>;
+  /**
+   * Counts a text for a model, by default the turn's. It uses the turn's cache and `stallTimeoutMs`,
+   * and gives the UTF-8 length if the model cannot count.
+   */
+  readonly countTokens?: (text: string, model?: vscode.LanguageModelChat) => Promise<number>;
 }
 
 // The fields that the first release lacked are optional above, as authors' tests make these objects
 // by hand. A turn always gives them, and `defineState` says so.
 export type WholeView<Data = unknown> = TurnView<Data> &
-  Required<Pick<TurnView, 'window' | 'leftOut'>>;
+  Required<Pick<TurnView, 'window' | 'leftOut' | 'dataOf'>>;
 
 export interface WholeInput<Data = unknown> extends StateInput<Data> {
   readonly turn: WholeView<Data>;
   readonly canPause: boolean;
   readonly ask: NonNullable<StateInput['ask']>;
+  readonly countTokens: NonNullable<StateInput['countTokens']>;
 }
 
 type ByCallId<T> = Readonly<Record<string, T>>;
 
 /** What a custom state wants done. Every field is optional, and they can be combined. */
 export interface Decision<Redirect extends string = never, Data = unknown> {
-  /** The ids of pending calls that the user has approved, for the record. */
+  /** The ids of pending calls that the user has approved, each for one run with its present input. */
   allow?: readonly string[];
   /** Pending calls not to run, each with the reason that the model is given. */
   reject?: ByCallId<string>;
@@ -129,9 +144,18 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
   say?: string;
   /** A line for the record's notes. */
   note?: string;
-  /** Shows this markdown, and waits. If the next request is one of the choices, the state gets it. */
-  pause?: { message: string; choices: readonly string[] };
-  /** One of the state's `redirects`. It counts against `maxRounds`, unless it is `done`. */
+  /**
+   * Shows this markdown, and waits. If the next request is one of the choices, the state runs again
+   * and gets it as `choice`. With `text: true` any next request is the answer, unless it has another
+   * slash command, and `choices` are suggestions that may be `[]` or left out.
+   */
+  pause?:
+    | { message: string; choices: readonly string[]; text?: boolean }
+    | { message: string; choices?: undefined; text: true };
+  /**
+   * One of the state's `redirects`. It counts against `maxRounds`, unless it is `done` or a later
+   * state with the same `before`. At that limit, a `goto` to a custom state ends the turn.
+   */
   goto?: Redirect;
   /** Ends the turn at once, and shows the user this markdown. */
   end?: string;
@@ -149,7 +173,8 @@ type Run<Redirect extends string, Data = unknown, Input = StateInput> = (
 type Logic = Record<'transition' | 'getInitialSnapshot', unknown>;
 
 /** A state of your own in the turn's chart. Make one with {@link defineState}. */
-export interface CustomState<Redirect extends Anchor = Anchor> {
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- `Data` carries a type to `dataOf`.
+export interface CustomState<Redirect extends Anchor = Anchor, Data = unknown> {
   /** Letters, digits, `_` and `-`. It names the state in the chart and in the record. */
   readonly name: string;
   /** The built-in state that this one stands before. Before `failed`, it gets a model's faults. */
@@ -162,8 +187,8 @@ export interface CustomState<Redirect extends Anchor = Anchor> {
    */
   readonly rewritesResults?: boolean;
   /**
-   * The tools, or a test of the calls, that this state approves with `allow`. If a later state changes
-   * a call into one of these, it doesn't run.
+   * The tools, or a test of the calls, that run only if this state lists them in `allow`. If a later
+   * state edits an allowed call, a dialog asks about the new input.
    */
   readonly approves?: readonly string[] | ((call: TurnCall) => boolean);
   /** `turn.data` until the state has kept some. `defineState` takes the type of both from it. */
@@ -177,11 +202,18 @@ export interface CustomState<Redirect extends Anchor = Anchor> {
 /** What the compiler names as the expected type of a `goto` that `redirects` doesn't list. */
 type Unlisted = "a state that is listed in this state's `redirects`";
 
-interface StateDefinition<Redirect extends Anchor, Data> extends Omit<
-  CustomState<Redirect>,
-  'initialData' | 'when' | 'run'
+type Unreachable = 'start' | 'stream' | 'backoff' | 'failed' | 'cancelled';
+
+interface StateDefinition<Redirect extends string, Data> extends Omit<
+  CustomState,
+  'redirects' | 'initialData' | 'when' | 'run'
 > {
-  /** `turn.data` until the state has kept some. It gives the type of both. */
+  /**
+   * Where a decision may `goto`: anchors, and the names of other states in `states`. A state that is
+   * gone to runs whatever its `when` says, and the turn goes on from that state's place.
+   */
+  readonly redirects?: readonly Redirect[] & readonly Exclude<NoInfer<Redirect>, Unreachable>[];
+  /** `turn.data` until the state has kept some, as a fresh copy. It gives the type of both. */
   readonly initialData?: Data;
   /** The state is passed by unless this returns true. */
   readonly when?: (turn: WholeView<NoInfer<Data>>) => boolean;
@@ -201,11 +233,11 @@ interface StateDefinition<Redirect extends Anchor, Data> extends Omit<
  *   run: () => ({ goto: 'rerender', feedback: 'Cite your sources.' }),
  * });
  */
-export function defineState<const Redirect extends Anchor = never, Data = unknown>(
+export function defineState<const Redirect extends string = never, Data = unknown>(
   state: StateDefinition<Redirect, Data>,
-): CustomState<Redirect> {
-  checkCustomStates([state as CustomState]);
-  return state as CustomState<Redirect>;
+): CustomState<Extract<Redirect, Anchor>, Data> {
+  checkCustomStates([state as CustomState], false);
+  return state as CustomState<never>;
 }
 
 /**
@@ -223,11 +255,11 @@ export function createTurnMachine(
   return createChart(states);
 }
 
-export function checkCustomStates(states: readonly CustomState[]): void {
+export function checkCustomStates(states: readonly CustomState[], isComplete = true): void {
   if (!Array.isArray(states) || states.some((state) => typeof state !== 'object' || !state)) {
     throw new TypeError('"states" must be an array of states made by defineState.');
   }
-  checkStates(states);
+  checkStates(states, isComplete);
   for (const { name, before, when, run, rewritesResults, approves } of states as CustomState[]) {
     const refuse = (reason: string): never => {
       throw new TypeError(`Custom state "${name}": ${reason}`);

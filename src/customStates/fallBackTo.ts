@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import vscode = require('vscode');
 import { escapeMarkdown } from '../text/markdown';
 import { defineState, type CustomState, type StateInput } from './defineState';
 
@@ -23,7 +23,7 @@ export function fallBackTo(
   ) {
     throw new TypeError('fallBackTo: "models" must be an array of models, or a function.');
   }
-  const keyOf = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
+  const identify = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
 
   return defineState({
     name,
@@ -35,15 +35,17 @@ export function fallBackTo(
       const { turn } = input;
       // Its data outlives the turn, but each turn starts with all the models again.
       const hasFallenBack = turn.decisions.some(({ state, model }) => state === name && model);
-      const failed = [...(hasFallenBack ? turn.data : []), keyOf(turn.model)];
+      const failed = [...(hasFallenBack ? turn.data : []), identify(turn.model)];
       const found = typeof models === 'function' ? await models(input) : models;
-      const model = [found].flat().find((one) => one && !failed.includes(keyOf(one)));
+      const model = [found].flat().find((one) => one && !failed.includes(identify(one)));
       if (!model) return { note: `"${name}" found no model that had not been tried.` };
 
-      const note = `${turn.model.name ?? turn.model.id} failed, so ${model.name ?? model.id} goes on.`;
+      const [from, to] = [turn.model.name ?? turn.model.id, model.name ?? model.id];
+      const note = `${from} failed, so ${to} goes on.`;
+      const notice = vscode.l10n.t('{0} failed, so {1} goes on.', from, to);
       // The turn may swap this model for another, so it counts as tried from now on.
-      const data = [...failed, keyOf(model)];
-      return { model, goto: 'request', say: `*${escapeMarkdown(note)}*`, note, data };
+      const data = [...failed, identify(model)];
+      return { model, goto: 'request', say: `*${escapeMarkdown(notice)}*`, note, data };
     },
   });
 }

@@ -1,9 +1,11 @@
+import vscode = require('vscode');
+import { identifyCall } from '../tools/identifyCall';
 import { defineState, type CustomState, type TurnView } from './defineState';
 
 interface StopOnRepeatOptions {
   /** How many identical rounds in a row end the turn. Default: 3. */
   times?: number;
-  /** The markdown that the user is shown. */
+  /** The markdown that the user is shown. Default: a sentence that says why the turn stopped. */
   message?: string;
   /** The name of the state. Default: `stopOnRepeat`. */
   name?: string;
@@ -17,11 +19,7 @@ interface StopOnRepeatOptions {
  * const states = [stopOnRepeat({ times: 3 })];
  */
 export function stopOnRepeat(options: StopOnRepeatOptions = {}): CustomState<never> {
-  const {
-    times = 3,
-    message = 'I stopped, because the same tool calls kept giving the same results.',
-    name = 'stopOnRepeat',
-  } = options;
+  const { times = 3, message, name = 'stopOnRepeat' } = options;
   if (!Number.isInteger(times) || times < 2) {
     throw new TypeError('stopOnRepeat: "times" must be a whole number, 2 or more.');
   }
@@ -33,18 +31,15 @@ export function stopOnRepeat(options: StopOnRepeatOptions = {}): CustomState<nev
       results.length > 0 &&
       rounds.length >= times &&
       new Set(rounds.slice(-times).map(signature)).size === 1,
-    run: () => ({ end: message }),
+    run: () => ({
+      end:
+        message ??
+        vscode.l10n.t('I stopped, because the same tool calls kept giving the same results.'),
+    }),
   });
 }
 
 /** The same for two rounds that differ only in the order of their calls, or of their keys. */
 function signature({ calls }: TurnView['rounds'][number]): string {
-  const sortKeys = (_key: string, value: unknown): unknown =>
-    typeof value === 'object' && value && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
-  return calls
-    .map(({ name, input, result }) => JSON.stringify([name, input, result], sortKeys))
-    .sort()
-    .join();
+  return JSON.stringify(calls.map((call) => identifyCall(call) + call.result).sort());
 }

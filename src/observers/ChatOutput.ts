@@ -1,6 +1,5 @@
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
-import { markedChoice } from '../record/pieces';
 import type { StateEvent } from '../state/events';
 import { callAt, type Fault, type TurnState } from '../state/TurnState';
 import { toJson } from '../text/json';
@@ -83,11 +82,9 @@ export class ChatOutput {
 
   private showChoices({ paused, transitions }: TurnState): void {
     const { target, address } = this.outlets;
-    if (!paused || !address || !target?.responseText) return;
+    if (!paused?.choices.length || !address || !target?.responseText) return;
     const { at } = transitions.at(-1)!;
-    target.stream.markdown(
-      choiceLinks(address, paused.choices, (choice) => markedChoice(choice, at)),
-    );
+    target.stream.markdown(choiceLinks(address, paused.choices, at));
   }
 
   private showLimit(limit: TurnRecord['limit']): void {

@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { markChoice, translateChoice } from '../pause/choices';
 import { escapeMarkdown } from '../text/markdown';
 
 const SEND = 'workbench.action.chat.open';
@@ -8,15 +9,19 @@ const SEND = 'workbench.action.chat.open';
  * disables buttons, but links still work. The markdown is trusted, so it holds nothing else.
  *
  * @param address What a request must start with to reach the participant, such as `@guide /fix`.
- * @param sent The request that stands for each choice.
+ * @param enteredAt When the state that paused was entered.
  */
 export function choiceLinks(
   address: string,
   choices: readonly string[],
-  sent: (choice: string) => string,
+  enteredAt: number,
 ): vscode.MarkdownString {
-  const links = choices.map((choice) => {
-    const args = JSON.stringify([{ query: `${address} ${sent(choice)}` }]);
+  const links = choices.map(translateChoice).map((choice) => {
+    const args = JSON.stringify([
+      {
+        query: `${address} ${markChoice(choice, enteredAt)}`,
+      },
+    ]);
     // VS Code decodes the arguments twice, so a percent sign goes as a JSON escape.
     const query = encodeURIComponent(args.replaceAll('%', '\\u0025'));
     return `[${escapeMarkdown(choice)}](<command:${SEND}?${query}>)`;

@@ -2,11 +2,12 @@
 import type { TurnContext } from '../../machines/context';
 import { defined, type RecordedCall, type TurnRecord } from '../record/format';
 import { roundsBeforePause } from '../record/pieces';
+import type { Question } from './choices';
 import { hash } from '../text/hash';
 import { fromRecord } from '../state/toRecord';
 import type { OpenCall, OpenRound, TurnState } from '../state/TurnState';
 
-/** What the turn needs back from outside its journal. */
+/** What the turn needs back from outside its state. */
 export interface Progress extends Pick<TurnContext, 'rounds' | 'rescues' | 'ending' | 'spent'> {
   /** The anchor of the state that paused, and the names of the states that come before it. */
   before: string;
@@ -24,6 +25,7 @@ type Kept = Omit<OpenCall, 'input' | 'end'> & { input?: string; end?: OpenCall['
 
 interface Checkpoint extends Pick<TurnState, 'toForce' | 'hasCut'> {
   progress: Progress;
+  question?: Omit<Question, 'choices'>;
   open?: Pick<OpenRound, 'whole' | 'unseenBy'> & { calls: Kept[] };
 }
 
@@ -45,13 +47,14 @@ function digest(
 
 /** @param stored The turn's pieces as they are stored, and so perhaps shrunk, joined. */
 export function toPaused(turn: TurnState, progress: Progress, stored: TurnRecord): Paused {
-  const { state, choices, open } = turn.paused!;
+  const { state, choices, text, takesReason, open } = turn.paused!;
   const copies = roundsBeforePause(stored).at(-1)?.calls ?? [];
   const keep = ({ input, end, ...call }: OpenCall, index: number): Kept => {
     const copy = copies[index]!;
     const isStored = end && end.result === copy.result && !end.images === !copy.images;
     return {
       ...call,
+      runKey: end ? undefined : (call.runKey ?? crypto.randomUUID()),
       originalInput: undefined,
       record: undefined,
       input: input === copy.input ? undefined : input,
@@ -60,25 +63,30 @@ export function toPaused(turn: TurnState, progress: Progress, stored: TurnRecord
   };
   const checkpoint: Checkpoint = {
     progress,
+    question: text || takesReason ? { text, takesReason } : undefined,
     toForce: turn.toForce,
     hasCut: turn.hasCut,
     open: open && { whole: open.whole, unseenBy: open.unseenBy, calls: open.calls.map(keep) },
   };
   const json = JSON.stringify(checkpoint);
-  const paused = { state, choices: [...choices] };
+  const paused = defined({ state, choices: [...choices], text });
   return { ...paused, checkpoint: `${digest(paused, json, stored)} ${json}` };
 }
 
+export interface Restored {
+  state: TurnState;
+  progress: Progress;
+  question: Question;
+}
+
 /** The turn as it was when it paused, or `undefined` if the checkpoint or its record is damaged. */
-export function fromPaused(
-  record: TurnRecord,
-): { state: TurnState; progress: Progress } | undefined {
+export function fromPaused(record: TurnRecord): Restored | undefined {
   const paused = record.paused!;
   const space = paused.checkpoint.indexOf(' ');
   const json = paused.checkpoint.slice(space + 1);
   if (paused.checkpoint.slice(0, space) !== digest(paused, json, record)) return undefined;
 
-  const { progress, toForce, hasCut, open } = JSON.parse(json) as Checkpoint;
+  const { progress, question, toForce, hasCut, open } = JSON.parse(json) as Checkpoint;
   const rounds = roundsBeforePause(record);
   const last = open && rounds.pop()!;
   const reopened = last && {
@@ -86,7 +94,11 @@ export function fromPaused(
     ...open,
     calls: open.calls.map((call, index) => reopen(call, last.calls[index]!)),
   };
-  return { progress, state: { ...fromRecord(record), rounds, open: reopened, toForce, hasCut } };
+  return {
+    state: { ...fromRecord(record), rounds, open: reopened, toForce, hasCut },
+    progress,
+    question: { ...question, choices: paused.choices },
+  };
 }
 
 function reopen({ input, end, ...call }: Kept, copy: RecordedCall): OpenCall {

@@ -12,8 +12,14 @@ import type {
 export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> {
   /** How it will end without running, unless a state edits or answers it. */
   refusal?: CallEnd;
-  /** The states that have allowed it. */
+  /** What its tool says, or true if a state seems to name the tool with a slip. */
+  needsApproval?: boolean;
+  /** The states that have allowed it, with exactly its present input. */
   allowedBy?: readonly string[];
+  /** The states whose approval no longer holds, as its input has changed or it has run since. */
+  lapsedFor?: readonly string[];
+  /** Given when it waits in a pause, and unique among all chats. */
+  runKey?: string;
   /** The states that approve calls, and passed this one over as it could not run. */
   passedOverBy?: readonly string[];
   /** The last state that changed its input, or whether it can run. */
@@ -46,6 +52,8 @@ export interface Fault extends Omit<RecordedFault, 'step' | 'model' | 'vendor' |
 export interface Pause {
   state: string;
   choices: readonly string[];
+  text?: true;
+  takesReason?: true;
   /** The round that the pause closed, as it is to be opened again. */
   open?: OpenRound;
 }

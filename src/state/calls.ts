@@ -1,8 +1,14 @@
 // The life of a call: pending, perhaps edited, perhaps running, ended, and closed with its round.
-import { defined, type CallEnd, type RecordedCall, type RecordedRound } from '../record/format';
+import {
+  defined,
+  some,
+  type CallEnd,
+  type RecordedCall,
+  type RecordedRound,
+} from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import { UNFINISHED } from '../record/toolOutput';
-import type { Decided, Verdict } from './events';
+import type { Decided, Validation } from './events';
 import { callsOf, type OpenCall, type OpenRound } from './TurnState';
 
 const WITHHELD = 'The result was withheld, as the turn moved on before it could be checked.';
@@ -21,22 +27,46 @@ export function endCall(call: OpenCall, end: CallEnd, at: number): OpenCall {
   };
 }
 
-const withInput = (call: OpenCall, input: string): OpenCall => ({
+export const withApproval = (call: OpenCall, state: string): OpenCall => ({
   ...call,
+  allowedBy: [...new Set(call.allowedBy).add(state)],
+});
+
+/** @param except A state whose approval still holds. */
+export function withoutApproval(call: OpenCall, except?: string): OpenCall {
+  const { allowedBy = [], lapsedFor = [] } = call;
+  const lapsed = allowedBy.filter((state) => state !== except);
+  return {
+    ...call,
+    allowedBy: some(allowedBy.filter((state) => state === except)),
+    lapsedFor: some([...lapsedFor, ...lapsed]),
+  };
+}
+
+/** Every change of input comes through here, so no approval outlives the input that it was for. */
+const withInput = (call: OpenCall, input: string, by?: string): OpenCall => ({
+  ...(input === call.input ? call : withoutApproval(call, by)),
   input,
   originalInput: call.originalInput ?? call.input,
 });
 
-export function vetCall(call: OpenCall, { input, refusal }: Verdict, by?: string): OpenCall {
-  if (input === call.input && refusal?.result === call.refusal?.result) return call;
-  return { ...(input === call.input ? call : withInput(call, input)), refusal, changedBy: by };
+/** @param by The state whose edit is checked. Its own approval covers the repairs of that edit. */
+export function applyValidation(call: OpenCall, validation: Validation, by?: string): OpenCall {
+  const { input, refusal, needsApproval } = validation;
+  const isChanged = input !== call.input || refusal?.result !== call.refusal?.result;
+  return {
+    ...(input === call.input ? call : withInput(call, input, by)),
+    refusal,
+    needsApproval,
+    changedBy: isChanged ? by : call.changedBy,
+  };
 }
 
 export function decideCall(call: OpenCall, decision: Decided): OpenCall {
   const { state, allow, edit, answer, reject, rewrite } = decision;
   const { id } = call;
   if (edit?.[id] !== undefined) call = { ...withInput(call, edit[id]), changedBy: state };
-  if (allow?.includes(id)) call = { ...call, allowedBy: [...(call.allowedBy ?? []), state] };
+  if (allow?.includes(id)) call = withApproval(call, state);
   else if (allow && call.refusal) {
     call = { ...call, passedOverBy: [...(call.passedOverBy ?? []), state] };
   }

@@ -23,13 +23,14 @@ export function decide(before: TurnState, decision: Decided, at: number): TurnSt
   };
   if (note) state = withNote(state, note);
   if (end === undefined) return state;
-  if (pause?.length) state = paused(state, decision.state, pause);
+  if (pause?.length || decision.text) state = paused(state, decision);
   state = close(state, 'skipped', at);
   return { ...state, rounds: [...state.rounds, { step, text: end, calls: [] }] };
 }
 
 /** What is kept to go on with holds no result that another state has yet to rewrite. */
-function paused(state: TurnState, name: string, choices: readonly string[]): TurnState {
+function paused(state: TurnState, decision: Decided): TurnState {
+  const { state: name, pause: choices = [], text, takesReason } = decision;
   const { open } = state;
   const others = { unseenBy: open?.unseenBy.filter((other) => other !== name) ?? [] };
   if (open?.calls.some((call) => isWithheld(call, others))) {
@@ -39,7 +40,7 @@ function paused(state: TurnState, name: string, choices: readonly string[]): Tur
     );
   }
   const kept = open && { ...open, calls: open.calls.map((call) => withhold(call, others)) };
-  return { ...state, paused: { state: name, choices, open: kept } };
+  return { ...state, paused: { state: name, choices, text, takesReason, open: kept } };
 }
 
 /** What the record keeps of a decision: ids in place of payloads. */
@@ -47,6 +48,7 @@ function toRecorded(decision: Decided, step: number): RecordedDecision {
   const {
     state,
     say: _say,
+    takesReason: _takesReason,
     allow = [],
     edit,
     answer,

@@ -1,7 +1,7 @@
 import type { Transition } from '../../machines/transitions';
 import type { CallEnd, RecordedCall, RecordedDecision, TurnRecord, Usage } from '../record/format';
 import type { ToolOutput } from '../record/toolOutput';
-import type { Fault } from './TurnState';
+import type { Fault, OpenCall } from './TurnState';
 
 type ByCallId<T> = Readonly<Record<string, T>>;
 
@@ -15,7 +15,8 @@ type Plain =
   | 'goto'
   | 'data'
   | 'note'
-  | 'pause';
+  | 'pause'
+  | 'text';
 
 /** A custom state's decision as plain data. */
 export interface Decided extends Pick<RecordedDecision, Plain> {
@@ -25,6 +26,8 @@ export interface Decided extends Pick<RecordedDecision, Plain> {
   answer?: ByCallId<ToolOutput>;
   rewrite?: ByCallId<ToolOutput>;
   summary?: TurnRecord['summary'];
+  /** The pause takes `Skip: a reason`. */
+  takesReason?: true;
   /** Markdown for the user alone. */
   say?: string;
   /** The message with which the turn ends, or with `pause` waits for the next request. */
@@ -32,10 +35,7 @@ export interface Decided extends Pick<RecordedDecision, Plain> {
 }
 
 /** What a check of a pending call found: the input that will run, or why it will not. */
-export interface Verdict {
-  input: string;
-  refusal?: CallEnd;
-}
+export type Validation = Pick<OpenCall, 'input' | 'refusal' | 'needsApproval'>;
 
 /** What can happen in a turn. A `call` is an index among the calls of the open round. */
 export type StateEvent =
@@ -66,11 +66,13 @@ export type StateEvent =
   /** A response was empty, and will not be asked for again. */
   | { type: 'silent' }
   | { type: 'faulted'; fault: Fault; model: string; vendor: string }
-  /** `by` is the custom state whose decision made the check needful. */
-  | { type: 'vetted'; verdicts: ByCallId<Verdict>; by?: string }
+  /** `by` is the custom state whose decision changed the calls or the tools. */
+  | { type: 'validated'; calls: ByCallId<Validation>; by?: string }
   | { type: 'found'; tools: readonly string[] }
   /** Tools are about to run, and these states must see their results before anything else does. */
   | { type: 'invoking'; unseenBy: readonly string[] }
+  /** The user allowed a call in the turn's own dialog. */
+  | { type: 'confirmed'; call: number }
   /** VS Code shows the calls of registered tools itself. */
   | {
       type: 'callStarted';

@@ -2,7 +2,7 @@ import { defined, type TurnRecord } from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import { estimateTokens } from '../text/tokens';
 import { cutMiddle } from '../text/cut';
-import { endCall, vetCall } from './calls';
+import { endCall, applyValidation, withApproval } from './calls';
 import { decide } from './decide';
 import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
@@ -45,11 +45,13 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
       return withNote(state, 'The model gave an empty response.');
     case 'faulted':
       return withFault(state, event);
-    case 'vetted':
+    case 'validated':
       return inCalls(state, (call) => {
-        const verdict = event.verdicts[call.id];
-        return verdict ? vetCall(call, verdict, event.by) : call;
+        const validation = event.calls[call.id];
+        return validation ? applyValidation(call, validation, event.by) : call;
       });
+    case 'confirmed':
+      return inCall(state, event.call, (call) => withApproval(call, '$dialog'));
     case 'found':
       return {
         ...state,

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { showInDialog, visible } from './showCall';
 import type { Tool } from './tool';
-import { getCallTraits, getTraits, type CallDescription } from './traits';
+import { getCallTraits, getTraits, type CallTraits } from './traits';
 
 /** An enumerable symbol, so that a wrapper's `{ ...options }` keeps it, and no input can hold it. */
 const APPROVAL = Symbol.for('chat-turn-machine.approval');
@@ -36,21 +36,39 @@ export async function requireApproval(tool: Tool, options: { input: object }): P
     approval.used = true;
     return;
   }
-  const { needsApproval, title, describe } = await getCallTraits(tool, input);
-  if (!needsApproval) return;
-  if (await confirmInDialog({ name: tool.name, title, input }, await describe())) return;
+  const traits = await getCallTraits(tool, input);
+  if (!traits.needsApproval || (await confirmInDialog({ ...traits, name: tool.name, input })))
+    return;
   // The name is that of VS Code's own error for a confirmation that was refused.
   throw Object.assign(new Error('The user did not allow this call.'), { name: 'Canceled' });
 }
 
-async function confirmInDialog(
-  call: { name: string; title?: string; input: object },
-  description: CallDescription | undefined,
-): Promise<boolean> {
-  const allow = vscode.l10n.t('Allow');
+/** A call as a person is asked about it. */
+export interface CallToConfirm extends Pick<CallTraits, 'title' | 'describe'> {
+  name: string;
+  input: object;
+}
+
+/**
+ * Asks about one call in a modal dialog, and again if its description has changed meanwhile.
+ *
+ * @returns The button that was pressed, or `undefined` for Cancel.
+ */
+export async function confirmInDialog(
+  call: CallToConfirm,
+  buttons = [vscode.l10n.t('Allow')],
+): Promise<string | undefined> {
   const message = vscode.l10n.t('Run the tool {0}?', visible(call.title ?? call.name));
-  const detail = showInDialog(call.input, description);
-  return (
-    (await vscode.window.showWarningMessage(message, { modal: true, detail }, allow)) === allow
-  );
+  for (let description = await call.describe(); ;) {
+    const detail = showInDialog(call.input, description);
+    const pressed = await vscode.window.showWarningMessage(
+      message,
+      { modal: true, detail },
+      ...buttons,
+    );
+    if (pressed === undefined || !buttons.includes(pressed)) return undefined;
+    const shown = JSON.stringify(description);
+    description = await call.describe();
+    if (JSON.stringify(description) === shown) return pressed;
+  }
 }

@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import { isDataPart } from '../providers/hostParts';
+import { fromMcpResult, isMcpResult } from '../record/mcpResult';
 import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
 import { messageOf } from '../text/errors';
@@ -106,6 +107,7 @@ export function standardSchemaOf(tool: Tool): StandardSchema<unknown> | undefine
 function toResult(returned: Returned | undefined): vscode.LanguageModelToolResult {
   if (typeof returned === 'string') return textResult(returned);
   if (returned === undefined) return new vscode.LanguageModelToolResult([]);
+  if (isMcpResult(returned)) return fromMcpResult(returned);
   if (isResult(returned)) return returned;
   return isPart(returned)
     ? new vscode.LanguageModelToolResult([returned as vscode.LanguageModelTextPart])

@@ -1,4 +1,6 @@
+import { messageOf } from '../text/errors';
 import { toJson } from '../text/json';
+import { warnOnce } from '../text/warnings';
 import { isAdHocTool, type AdHocChatTool, type Tool } from './tool';
 
 /** What an approval shows of a call: a line of plain text, or code such as SQL or a diff. */
@@ -19,8 +21,8 @@ export interface ToolTraits<T = Record<string, unknown>> {
   needsApproval?: boolean | ((input: T) => boolean);
   /**
    * What an approval shows of a call: a line of plain text, or code. The fields of the input that the
-   * code doesn't show are listed below it. If the description has changed by the time of an Allow in
-   * the chat, the person is asked again.
+   * code doesn't show are listed below it. If the description has changed by the time of
+   * the person's Allow, they are asked again. If it throws, the input is shown alone.
    */
   describe?: (input: T) => CallDescription | undefined | PromiseLike<CallDescription | undefined>;
   /**
@@ -34,9 +36,10 @@ export interface ToolTraits<T = Record<string, unknown>> {
 export interface CallTraits {
   title?: string;
   progress?: string;
-  needsApproval: boolean;
+  /** Absent if the tool doesn't say. */
+  needsApproval?: boolean;
   sequential?: boolean;
-  /** It may read the workspace, so it is called only when somebody is asked. */
+  /** It may read the workspace, so it is called only when somebody is asked. It never rejects. */
   describe(): Promise<CallDescription | undefined>;
 }
 
@@ -61,8 +64,10 @@ export const getTraits = (tool: Tool): StoredTraits | undefined =>
 /** Never rejects. When the tool's own code throws, the call needs approval if any call might. */
 export async function getCallTraits(tool: Tool, input: object): Promise<CallTraits> {
   const traits = getTraits(tool);
-  const { title, sequential, needsApproval = false, progress, describe } = traits ?? {};
+  const { title, sequential, needsApproval, progress, describe } = traits ?? {};
   const apply = async <R>(use: (value: unknown) => R) => use(await traits!.parse(input));
+  const warnAbout = (field: string) => (error: unknown) =>
+    void warnOnce(`"${field}" of the tool "${tool.name}" failed: ${messageOf(error)}`);
   return {
     title,
     sequential,
@@ -70,8 +75,8 @@ export async function getCallTraits(tool: Tool, input: object): Promise<CallTrai
       typeof needsApproval === 'function'
         ? await apply(needsApproval).then(Boolean, () => true)
         : needsApproval,
-    progress: progress && (await apply(progress).then(String, () => undefined)),
-    describe: async () => describe && apply(describe),
+    progress: progress && (await apply(progress).then(String, warnAbout('progress'))),
+    describe: async () => describe && apply(describe).catch(warnAbout('describe')),
   };
 }
 

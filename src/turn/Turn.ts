@@ -1,8 +1,9 @@
 import vscode = require('vscode');
-import type { AskOptions } from '../customStates/defineState';
+import type { AskOptions, CustomState } from '../customStates/defineState';
 import type { TurnTrace } from '../inspector/TurnTrace';
 import { Spans, type Span } from '../observers/Spans';
 import type { Progress } from '../pause/checkpoint';
+import { RunLog } from '../pause/RunLog';
 import { TurnPrompt } from '../prompt/TurnPrompt';
 import { chosenWindow } from '../providers/capabilities';
 import { readToolReferences } from '../providers/references';
@@ -12,6 +13,8 @@ import { NEW_TURN, type TurnState } from '../state/TurnState';
 import { TurnStore } from '../state/TurnStore';
 import type { ToolEnd, ToolRun } from '../tools/runTool';
 import type { Tool } from '../tools/tool';
+import type { ApprovalDeps } from './actors/approval';
+import type { AskAgain } from './actors/custom';
 import type { RequestDeps } from './actors/request';
 import { DEFAULT_STALL_MS } from './actors/watchStream';
 import type { ChatHandlerOptions } from './options';
@@ -37,6 +40,8 @@ export interface TurnInput {
   /** The tool through which the model gives typed output. */
   finalAnswer?: Tool;
   notes?: readonly string[];
+  /** Lines of plain text with which the response begins. */
+  warnings?: readonly string[];
 }
 
 /** All that a turn does to the world outside. A replay puts a record in its place. */
@@ -45,7 +50,11 @@ export interface Effects {
   runTool(run: ToolRun, callId: string, turn: Turn): Promise<ToolEnd>;
   /** Runs a custom state's question as a turn inside this one, and gives the answer. */
   ask(turn: Turn, question: string, options: AskOptions): Promise<string>;
+  /** Asks the user about a call. Without it, the call is declined. */
+  confirm?: ApprovalDeps['confirm'];
   repairs: RepairMemory;
+  /** Without it, the turn knows of no earlier run. */
+  runLog?: RunLog;
 }
 
 /** A paused turn that goes on. */
@@ -55,6 +64,7 @@ export interface Resumed {
   earlier: TurnRecord;
   state: TurnState;
   progress: Progress;
+  askAgain?: AskAgain;
 }
 
 /** What a child turn shares with the turn that it runs in. `runChildTurn` makes it. */
@@ -67,6 +77,8 @@ export interface ParentLink {
   states: ReadonlySet<string>;
   /** The parent's trace shows the child, or must hide it. */
   ownsTrace: boolean;
+  /** The data of one of the parent's states. */
+  dataOf?(state: CustomState): unknown;
   onFinish(record: TurnRecord): void;
 }
 
@@ -85,6 +97,9 @@ export interface Turn extends Readonly<
   readonly meter: Meter;
   readonly spans?: Spans;
   readonly trace?: TurnTrace;
+  readonly runLog: RunLog;
+  readonly confirm: ApprovalDeps['confirm'];
+  readonly outerData: ParentLink['dataOf'];
   readonly send: Effects['send'];
   runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
   ask(question: string, options: AskOptions): Promise<string>;
@@ -146,6 +161,9 @@ export function createTurn(
     live,
     meter: new Meter(options.budget, parent?.meter),
     spans: options.tracer && new Spans(options.tracer, agent, parent?.span),
+    runLog: effects.runLog ?? new RunLog(false),
+    confirm: effects.confirm ?? (async () => false),
+    outerData: parent?.dataOf,
     send: effects.send,
     runTool: (run, callId) => effects.runTool(run, callId, turn),
     ask: (question, askOptions) => effects.ask(turn, question, askOptions),

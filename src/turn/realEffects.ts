@@ -1,10 +1,12 @@
 import type * as vscode from 'vscode';
+import { RunLog } from '../pause/RunLog';
 import { PROCESS_REPAIRS } from '../providers/repairs';
 import { escapeMarkdown } from '../text/markdown';
 import { check, MODEL, STRING } from '../text/rules';
+import { confirmInDialog } from '../tools/approval';
 import { runTool, type ToolRun } from '../tools/runTool';
 import { isAdHocTool } from '../tools/tool';
-import { runAsParent } from './findParent';
+import { runAsCaller, runAsParent } from './findParent';
 import { plainRequest } from './plainRequest';
 import { lastText } from './result';
 import { hasSafeguards, runChildTurn } from './runChildTurn';
@@ -13,10 +15,16 @@ import type { Effects } from './Turn';
 export const REAL_EFFECTS: Effects = {
   send: (model, messages, options, token) => model.sendRequest(messages, options, token),
   repairs: PROCESS_REPAIRS,
+  runLog: new RunLog(),
+  confirm: async (call) => (await confirmInDialog(call)) !== undefined,
 
   runTool(run, callId, turn) {
     const { tool } = run;
-    if (!isAdHocTool(tool)) return runTool(run);
+    if (!isAdHocTool(tool)) {
+      return runAsCaller({ turn, callId, token: run.token }, tool.name, run.options.input, () =>
+        runTool(run),
+      );
+    }
     const invoke = (options: ToolRun['options'], token: vscode.CancellationToken) =>
       runAsParent({ turn, callId, token }, hasSafeguards(turn), () => tool.invoke(options, token));
     return runTool({ ...run, tool: { name: tool.name, description: tool.description, invoke } });

@@ -1,80 +1,91 @@
 import vscode = require('vscode');
-import { restorePrompt } from './actors/render';
-import type { Turn, TurnInput } from './Turn';
-import { vetWaitingCalls } from './actors/vetCalls';
-import { fromPaused, type Progress } from '../pause/checkpoint';
-import { pendingCalls } from '../state/TurnState';
-import { earlierTurnBefore } from '../record/earlierTurns';
-import { isResponseTurn } from '../record/history';
-import { foldChoice, markedChoice } from '../record/pieces';
-import { getTurnRecord, peek } from '../record/read';
+import { findAnswer, getSentRequest, restoreRequest, type Answer } from '../pause/answer';
+import type { Progress } from '../pause/checkpoint';
+import { ASKS_IN_DIALOG } from '../pause/dialog';
+import type { TurnRecord } from '../record/format';
+import { roundsBeforePause } from '../record/pieces';
+import { withoutApproval } from '../state/calls';
+import { inCalls } from '../state/rounds';
+import { pendingCalls, type OpenCall } from '../state/TurnState';
+import { hash } from '../text/hash';
 import { isAdHocTool, type Tool } from '../tools/tool';
+import { restorePrompt } from './actors/render';
+import { validateWaitingCalls } from './actors/vetCalls';
+import type { Resumed, Turn, TurnInput } from './Turn';
 
 /**
- * The input of the paused turn, if the request picks one of its choices. Otherwise the request is a
- * new question. When in doubt it is too, with a note, and so nothing that waited runs.
+ * The input of the paused turn, if the request answers it. Otherwise the request is a new question.
+ * When in doubt it is too, with a note, and so nothing that waited runs.
  */
-export function resumeIfChosen(input: TurnInput): TurnInput {
-  const { request, history, options } = input;
-  const last = history.at(-1);
-  if (!last || !isResponseTurn(last) || !peek(last.result, 'paused')) return input;
-  const doubt = (reason: string): TurnInput => ({
-    ...input,
-    notes: [
-      `The paused turn did not go on, as ${reason}. This request was taken as a new question.`,
-    ],
-  });
-
-  const piece = getTurnRecord(last.result);
-  if (!piece?.paused) return doubt('its record is damaged');
-  const { state: name, choices } = piece.paused;
-  const enteredAt = piece.transitions.at(-2)?.at ?? 0;
-  const isSent = (text: string): boolean => foldChoice(text) === foldChoice(request.prompt);
-  const choice =
-    choices.find(isSent) ?? choices.find((one) => isSent(markedChoice(one, enteredAt)));
-  const {
-    start,
-    request: asked,
-    joined: earlier = piece,
-  } = earlierTurnBefore(history, history.length);
-  if (choice === undefined || (request.command && request.command !== asked?.command)) return input;
-  if (!asked || earlier.transitions[0]?.from !== null || earlier.resumed) {
-    return doubt('its start is not in the history');
+export function resumeIfChosen(given: TurnInput): TurnInput {
+  const input = ASKS_IN_DIALOG in given.request ? { ...given, canPause: false } : given;
+  const request = getSentRequest(input.request);
+  const answer = findAnswer(request, input.history);
+  if (!answer) return input;
+  const problem = 'choice' in answer ? findChangedState(answer, input) : answer.problem;
+  if (problem || !('choice' in answer)) {
+    const note = `The paused turn did not go on, as ${problem}. This request was taken as a new question.`;
+    return { ...input, request, notes: problem ? [note] : [], warnings: sayNotRun(answer.earlier) };
   }
 
-  const paused = fromPaused(earlier);
-  if (!paused) return doubt('its checkpoint is damaged');
-  const { states = [] } = options;
-  const { before, states: known } = paused.progress;
-  const index = states.findIndex((state) => state.name === name && state.before === before);
-  if (index < 0) return doubt(`the state "${name}" is gone`);
-  const unasked = states
-    .slice(0, index)
-    .find((state) => state.before === 'invokeTools' && !known.includes(state.name));
-  if (unasked && pendingCalls(paused.state).length) {
-    return doubt(`the state "${unasked.name}" has not seen its calls`);
-  }
-
-  const { prompt, command, references, toolReferences } = asked;
+  const { asked, start } = answer;
   const isNew = ({ id }: vscode.ChatPromptReference): boolean =>
-    !references?.some((one) => one.id === id);
+    !asked.references?.some((one) => one.id === id);
   return {
     ...input,
-    // VS Code's request has getters that throw without a proposed API, so it is not spread.
-    request: Object.create(request, {
-      ...Object.fromEntries(
-        Object.entries({
-          prompt,
-          command,
-          references: references ?? [],
-          toolReferences: toolReferences ?? [],
-        }).map(([key, value]) => [key, { value, enumerable: true }]),
-      ),
-    }) as vscode.ChatRequest,
-    history: history.slice(0, start),
-    resumed: { choice, earlier, ...paused },
+    request: restoreRequest(request, asked),
+    history: input.history.slice(0, start),
+    resumed: toResumed(answer, input, request.prompt),
     notes: request.references?.some(isNew) ? ['What was attached to the choice was not sent.'] : [],
   };
+}
+
+/** What keeps the turn from going on, if the states are not those that it paused with. */
+function findChangedState(
+  { earlier, state, progress }: Answer,
+  { options: { states = [] } }: TurnInput,
+): string | undefined {
+  const name = earlier.paused!.state;
+  const index = states.findIndex((one) => one.name === name && one.before === progress.before);
+  if (index < 0) return `the state "${name}" is gone`;
+  const unasked = states
+    .slice(0, index)
+    .find((one) => one.before === 'invokeTools' && !progress.states.includes(one.name));
+  if (!unasked || !pendingCalls(state).length) return undefined;
+  return `the state "${unasked.name}" has not seen its calls`;
+}
+
+const listNames = (calls: readonly { name: string }[]): string =>
+  [...new Set(calls.map(({ name }) => name))].join(', ');
+
+function sayNotRun(earlier: TurnRecord | undefined): string[] {
+  const calls = (earlier && roundsBeforePause(earlier).at(-1)?.calls) ?? [];
+  const names = listNames(calls.filter(({ status }) => status === 'skipped'));
+  return names ? [vscode.l10n.t('What was waiting for your answer was not run: {0}.', names)] : [];
+}
+
+/** After a Retry or an old link, the turn goes on only to ask its question again. */
+function toResumed(answer: Answer, { effects, options }: TurnInput, prompt: string): Resumed {
+  const { choice, earlier, progress, question } = answer;
+  // Checkpoints of earlier releases have no keys. A Retry sends the same prompt, to the same pause.
+  const pause = `${earlier.paused!.checkpoint.split(' ', 1)[0]} ${earlier.transitions.at(-1)!.at}`;
+  let state = inCalls(answer.state, (call) =>
+    call.end || call.runKey ? call : { ...call, runKey: `${pause} ${call.id} ${hash(prompt)}` },
+  );
+  const hasRun = ({ runKey }: OpenCall): boolean =>
+    !!runKey && !!effects.runLog?.has(runKey, options.states);
+  const ran = listNames(pendingCalls(state).filter(hasRun));
+  state = inCalls(state, (call) =>
+    hasRun(call) ? { ...withoutApproval(call), runKey: undefined } : call,
+  );
+
+  const reason = ran
+    ? vscode.l10n.t('This has already run once: {0}. If you allow it, it runs again.', ran)
+    : answer.isOldLink && vscode.l10n.t('That link is for an earlier question. This one is open.');
+  const askAgain = reason
+    ? { ...question, reason, message: earlier.rounds.at(-1)!.text }
+    : undefined;
+  return { choice, earlier, state, progress, askAgain };
 }
 
 /** How to find again the model and the tools that states have chosen. A name alone may be another's. */
@@ -86,12 +97,12 @@ export function chosenIn({
 }: Turn): Pick<Progress, 'model' | 'tools'> {
   const { decisions } = store.state;
   const [model, toolset] = [models.current, tools.current];
-  const sourceOf = (tool: Tool): 'options' | 'host' | 'state' =>
+  const findSource = (tool: Tool): 'options' | 'host' | 'state' =>
     options.tools?.includes(tool) ? 'options' : isAdHocTool(tool) ? 'state' : 'host';
   return {
     model: decisions.some((one) => one.model) ? { vendor: model.vendor, id: model.id } : undefined,
     tools: decisions.some((one) => one.tools)
-      ? toolset.tools.map((tool) => [tool.name, sourceOf(tool)])
+      ? toolset.tools.map((tool) => [tool.name, findSource(tool)])
       : undefined,
   };
 }
@@ -123,5 +134,5 @@ export async function restore(turn: Turn): Promise<void> {
       );
   }
   await restorePrompt(turn);
-  await vetWaitingCalls(turn);
+  await validateWaitingCalls(turn);
 }

@@ -52,7 +52,9 @@ export function runChart(
   const chart = sharedChart(options.states ?? [], resumed?.earlier.paused!.state);
   const machine = wiring.provide ? chart.provide(wiring.provide) : chart;
   // The trace's link comes first in the response, so the states wait for it.
-  const ready = Promise.all([writeTraceLink(turn), resumed && restore(turn)]);
+  const ready = Promise.all([writeTraceLink(turn), resumed && restore(turn)]).then(() => {
+    for (const message of input.warnings ?? []) turn.store.dispatch({ type: 'warned', message });
+  });
   ready.catch(() => {});
   const work = connectActors(turn, ready);
 

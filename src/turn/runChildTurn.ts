@@ -1,10 +1,11 @@
 import vscode = require('vscode');
 import type { AnyActorLogic } from 'xstate';
+import { isAnchor } from '../../machines/context';
 import type { CustomState, Decision, StateInput } from '../customStates/defineState';
 import { withoutTexts } from '../record/shrink';
 import { isObject } from '../text/json';
 import { runLogic } from './actors/custom';
-import { viewOf } from './actors/view';
+import { readData } from './actors/view';
 import type { Parent } from './findParent';
 import type { Observing } from './observe';
 import type { ChatHandlerOptions } from './options';
@@ -46,6 +47,7 @@ export async function runChildTurn(
     states: new Set(inherited.map(({ name }) => name)),
     // A trace of its own would show the child's answer before the parent could redact it.
     ownsTrace: !!turn.trace || isRedacted || !!turn.input.parent?.ownsTrace,
+    dataOf: (state) => readData(turn, state),
     onFinish(record) {
       // The parent's redaction sees the child's text only if that is the call's result.
       if (callId && isRedacted && !input.agent) record = withoutTexts(record);
@@ -126,8 +128,10 @@ function inheritState(parent: Turn, state: CustomState, name: string): CustomSta
   const inherited = Object.create(state, {
     name: { value: name },
     run: { value: run },
+    // The other states of its flow are not in the child, so a `goto` to one of them fails it.
+    redirects: { value: state.redirects?.filter(isAnchor) },
     initialData: {
-      get: () => (originals.has(state) ? state.initialData : viewOf(parent, state).data),
+      get: () => (originals.has(state) ? state.initialData : readData(parent, state)),
     },
   }) as CustomState;
   originals.set(inherited, original(state));

@@ -1,6 +1,5 @@
-import type { Anchor } from '../../../machines/context';
 import { openCalls, pendingCalls, type OpenCall } from '../../state/TurnState';
-import { foldChoice } from '../../record/pieces';
+import { normalizeChoice } from '../../pause/choices';
 import type { CustomState, Decision } from '../../customStates/defineState';
 import { isObject, toJson } from '../../text/json';
 import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../text/rules';
@@ -12,7 +11,7 @@ export interface CheckDecisionDeps {
   tools: TurnTools;
 }
 
-export type AnyDecision = Decision<Anchor>;
+export type AnyDecision = Decision<string>;
 
 const RESULT: Rule = [
   (value) => typeof value === 'string' || (isObject(value) && Array.isArray(value.content)),
@@ -24,15 +23,20 @@ const FEEDBACK: Rule = [
   'a string, JSX, or { promptElement, props }',
 ];
 
+function isPause(value: unknown): boolean {
+  if (!isObject(value) || typeof value.message !== 'string') return false;
+  const { choices = [], text } = value;
+  return (
+    Array.isArray(choices) &&
+    (choices.length > 0 || text === true) &&
+    choices.every((choice) => typeof choice === 'string' && choice.trim()) &&
+    new Set(choices.map(normalizeChoice)).size === choices.length
+  );
+}
+
 const PAUSE: Rule = [
-  (value) =>
-    isObject(value) &&
-    typeof value.message === 'string' &&
-    Array.isArray(value.choices) &&
-    value.choices.length > 0 &&
-    value.choices.every((choice) => typeof choice === 'string' && choice.trim()) &&
-    new Set(value.choices.map(foldChoice)).size === value.choices.length,
-  '{ message, choices }, with at least one choice, and none that is blank or the same as another',
+  isPause,
+  '{ message, choices }, with at least one choice or with "text: true", and no choice that is blank or the same as another',
 ];
 
 /** Throws an error that names the first part of a decision that makes no sense. */

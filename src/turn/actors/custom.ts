@@ -8,24 +8,33 @@ import type {
   StateInput,
   WholeInput,
 } from '../../customStates/defineState';
-import { checkDecision } from './checkDecision';
+import { TAKES_REASON, type Question } from '../../pause/choices';
+import { askInDialog } from '../../pause/dialog';
+import { escapeMarkdown } from '../../text/markdown';
+import { checkDecision, type AnyDecision } from './checkDecision';
 import { applyDecision, type DecisionDeps } from './decision';
-import { stateFault, type Faulted } from './faults';
+import type { Faulted } from './faults';
+import { stateFault } from './stateFault';
 import type { TurnRecord } from '../../record/format';
-import { viewOf } from './view';
+import { createView } from './view';
+
+/** A pause to repeat as it was, with the reason in plain text. Its state is not run. */
+export type AskAgain = Question & { message: string; reason: string };
 
 export interface CustomStateDeps extends DecisionDeps {
   token: vscode.CancellationToken;
   request: vscode.ChatRequest;
-  options: { responseStreamOptions?: { stream: vscode.ChatResponseStream } };
-  resumed?: { choice: string; earlier: TurnRecord };
+  options: DecisionDeps['options'] & {
+    responseStreamOptions?: { stream: vscode.ChatResponseStream };
+  };
+  resumed?: { choice: string; earlier: TurnRecord; askAgain?: AskAgain };
   ask(question: string, options: AskOptions): Promise<string>;
 }
 
 /** The guard and the actor of one custom state in one turn. */
 export class CustomStateWork {
   /** What `when` gave for this version of the store. An inspector may ask a guard at any time. */
-  private verdict?: { version: number; value: boolean | Faulted };
+  private cached?: { version: number; value: boolean | Faulted };
 
   constructor(
     private readonly state: CustomState,
@@ -35,33 +44,34 @@ export class CustomStateWork {
   /** A guard must not throw, so a `when` that does leads into the state, which then fails. */
   applies(): boolean {
     const { version } = this.turn.store;
-    if (this.verdict?.version !== version) this.verdict = { version, value: this.askWhen() };
-    return !!this.verdict.value;
+    if (this.cached?.version !== version) this.cached = { version, value: this.evaluateWhen() };
+    return !!this.cached.value;
   }
 
   /** The actor for this entry into the state. */
   enter(): () => Promise<ActorOutput> {
-    const verdict = this.verdict?.value;
-    return () => (typeof verdict === 'object' ? Promise.reject(verdict) : this.run());
+    const cached = this.cached?.value;
+    return () => (typeof cached === 'object' ? Promise.reject(cached) : this.run());
   }
 
-  private askWhen(): boolean | Faulted {
+  private evaluateWhen(): boolean | Faulted {
     const { state, turn } = this;
     try {
-      const applies: unknown = state.when!(viewOf(turn, state));
+      const applies: unknown = state.when!(createView(turn, state));
       if (!(applies instanceof Promise)) return !!applies;
       applies.catch(() => {});
       throw new TypeError('"when" cannot be async. Do the waiting in "run".');
     } catch (error) {
-      return stateFault(state.name, error, ' in "when"');
+      return stateFault(turn.store.state, state.name, error, ' in "when"');
     }
   }
 
   private async run(): Promise<ActorOutput> {
     const { state, turn } = this;
     const { resumed, canPause } = turn;
-    let choice =
-      stepOf(turn.store.state) === resumed?.earlier.transitions.length ? resumed.choice : undefined;
+    const answer = stepOf(turn.store.state) === resumed?.earlier.transitions.length && resumed;
+    if (answer && answer.askAgain) return applyDecision(turn, state, repeatPause(answer.askAgain));
+    let choice = answer ? answer.choice : undefined;
     let stale = false;
     try {
       for (;;) {
@@ -71,15 +81,18 @@ export class CustomStateWork {
         if (!decision.pause || canPause) return { ...output, stale };
 
         // With no chat to wait in, a dialog asks.
-        const { message, choices } = decision.pause;
-        choice = await vscode.window.showWarningMessage(message, { modal: true }, ...choices);
+        choice = await askInDialog(decision.pause);
         if (choice !== undefined) continue;
-        const dismissed = { state: state.name, pause: [], end: 'The question was dismissed.' };
+        const dismissed = {
+          state: state.name,
+          pause: [],
+          end: vscode.l10n.t('The question was dismissed.'),
+        };
         turn.store.dispatch({ type: 'decided', decision: dismissed, at: Date.now() });
         return { end: true };
       }
     } catch (error) {
-      throw stateFault(state.name, error);
+      throw stateFault(turn.store.state, state.name, error);
     }
   }
 
@@ -87,7 +100,7 @@ export class CustomStateWork {
     const { state, turn } = this;
     turn.signal.throwIfAborted();
     const input: WholeInput = {
-      turn: viewOf(turn, state),
+      turn: createView(turn, state),
       request: turn.request,
       response: turn.options.responseStreamOptions?.stream,
       token: turn.token,
@@ -95,11 +108,21 @@ export class CustomStateWork {
       choice,
       canPause: !!turn.canPause,
       ask: (question, options = {}) => turn.ask(question, options),
+      countTokens: async (text, model = turn.models.current) => turn.prompt.countFor(model)(text),
     };
     return typeof state.run === 'function'
       ? state.run(input)
       : runLogic(state.run as AnyActorLogic, input);
   }
+}
+
+function repeatPause({ reason, message, choices, text, takesReason }: AskAgain): AnyDecision {
+  const pause = { message, choices, text, ...(takesReason && { [TAKES_REASON]: true }) };
+  return {
+    pause,
+    say: `*${escapeMarkdown(reason)}*`,
+    note: 'The question was asked again: the request was a Retry, or an old link.',
+  };
 }
 
 /** Logic runs in a system of its own: as a child, its input and output would reach inspectors. */

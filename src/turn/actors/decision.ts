@@ -1,5 +1,6 @@
 import type { ActorOutput } from '../../../machines/context';
 import type { Decided } from '../../state/events';
+import { TAKES_REASON } from '../../pause/choices';
 import { renderText, toPiece, type PromptElementAndProps } from '../../prompt/participant';
 import { readToolOutput } from '../../record/toolOutput';
 import type { CustomState } from '../../customStates/defineState';
@@ -10,7 +11,7 @@ import type { LiveRounds } from '../services/LiveRounds';
 import type { Meter } from '../services/Meter';
 import type { TurnPrompt } from '../../prompt/TurnPrompt';
 import type { ViewDeps } from './view';
-import { vetCalls } from './vetCalls';
+import { validateCalls } from './vetCalls';
 
 export interface DecisionDeps extends ViewDeps {
   live: LiveRounds;
@@ -53,13 +54,15 @@ export async function applyDecision(
     summary: summary === undefined ? summary : { text: summary, except: notSummarized(turn) },
     say: decision.say,
     note: note || undefined,
-    pause: pause && [...pause.choices],
+    pause: pause && [...(pause.choices ?? [])],
+    text: pause?.text ? true : undefined,
+    takesReason: pause && TAKES_REASON in pause ? true : undefined,
     goto: end === undefined ? goto : undefined,
     end,
   };
   turn.store.dispatch({ type: 'decided', decision: decided, at: Date.now() });
   if (end !== undefined) return pause ? { pause: true } : { end: true };
-  if (decided.edit || tools) await vetCalls(turn, state.name);
+  if (decided.edit || tools) await validateCalls(turn, state.name);
   const changes = [decided.feedback, model, tools, goto, decided.require, decided.summary];
   return { goto, stale: changes.some(Boolean), spent: !!turn.meter.spent };
 }

@@ -1,23 +1,34 @@
+import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import type { ActorOutput } from '../../../machines/context';
-import { openCalls, type OpenCall } from '../../state/TurnState';
+import { callAt, openCalls, type OpenCall } from '../../state/TurnState';
 import type { CallEnd } from '../../record/format';
-import { isAdHocTool } from '../../tools/tool';
+import { isAdHocTool, type Tool } from '../../tools/tool';
 import { FINAL_ANSWER } from '../../tools/Toolset';
-import { lacksApproval, type ApprovalDeps } from './approval';
+import { withApproval } from '../../tools/approval';
+import { findImplementation, getCallTraits, type CallTraits } from '../../tools/traits';
+import { checkApproval, type ApprovalDeps } from './approval';
+import type { Exchange } from '../services/Exchange';
+import type { TurnModels } from '../services/TurnModels';
 import type { LiveRounds } from '../services/LiveRounds';
 import type { Meter } from '../services/Meter';
 import type { TurnPrompt } from '../../prompt/TurnPrompt';
 import type { ToolEnd, ToolRun } from '../../tools/runTool';
 
 export interface InvokeToolsDeps extends ApprovalDeps {
+  exchange: Exchange;
+  models: TurnModels;
   live: LiveRounds;
   meter: Meter;
   prompt: TurnPrompt;
   signal: AbortSignal;
   token: vscode.CancellationToken;
   request: Pick<vscode.ChatRequest, 'toolInvocationToken'>;
-  options: ApprovalDeps['options'] & { toolConcurrency?: number; toolTimeoutMs?: number };
+  options: ApprovalDeps['options'] & {
+    toolConcurrency?: number;
+    toolTimeoutMs?: number;
+    responseStreamOptions?: { stream: vscode.ChatResponseStream };
+  };
   runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
 }
 
@@ -26,13 +37,24 @@ const OVER_BUDGET: CallEnd = {
   result: "The call was not run, as this turn's budget of calls is used up.",
 };
 
-/** The `invokeTools` state: runs the pending calls side by side. No tool runs anywhere else. */
+/** A call that has no result yet. One that cannot run has no traits. */
+interface Job {
+  index: number;
+  call: OpenCall;
+  traits?: CallTraits;
+}
+
+/** The `invokeTools` state: runs the pending calls. No tool runs anywhere else. */
 export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
   const { options, signal, meter } = turn;
-  const calls = openCalls(turn.store.state);
-  const waiting = [...calls.keys()].filter((index) => !calls[index]!.end);
-  if (!waiting.length) return { spent: !!meter.spent };
-  const refusals = calls.map((call) => call.end ?? call.refusal ?? lacksApproval(turn, call));
+  const jobs: Job[] = [];
+  for (const [index, call] of openCalls(turn.store.state).entries()) {
+    if (call.end) continue;
+    const tool = !call.refusal && turn.tools.current.get(call.name);
+    const traits = tool ? await getCallTraits(tool, JSON.parse(call.input) as object) : undefined;
+    jobs.push({ index, call, traits });
+  }
+  if (!jobs.length) return { spent: !!meter.spent };
   const rewriters = (options.states ?? []).filter((state) => state.rewritesResults);
   if (rewriters.length) {
     turn.store.dispatch({ type: 'invoking', unseenBy: rewriters.map(({ name }) => name) });
@@ -40,23 +62,32 @@ export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
 
   const count = turn.prompt.countFor(turn.models.current);
   const tokenizationOptions: vscode.LanguageModelToolTokenizationOptions = {
-    tokenBudget: Math.max(1, Math.floor((await roomForResults(turn)) / waiting.length)),
+    tokenBudget: Math.max(1, Math.floor((await roomForResults(turn)) / jobs.length)),
     countTokens: async (text) => count(text),
   };
 
-  const queue = waiting.values();
-  const work = async (): Promise<void> => {
-    for (const index of queue) {
-      if (signal.aborted) return;
-      const end =
-        refusals[index] ?? (await runCall(turn, calls[index]!, index, tokenizationOptions));
-      if (!signal.aborted)
-        turn.store.dispatch({ type: 'callEnded', call: index, end, at: Date.now() });
-    }
+  const limit = pLimit(options.toolConcurrency ?? Infinity);
+  const finish = async (job: Job): Promise<void> => {
+    if (signal.aborted) return;
+    const { index, call, traits } = job;
+    const end = traits ? await runCall(turn, job, traits, tokenizationOptions) : call.refusal!;
+    if (!signal.aborted)
+      turn.store.dispatch({ type: 'callEnded', call: index, end, at: Date.now() });
   };
-  const workers = Math.min(options.toolConcurrency ?? Infinity, waiting.length);
-  await Promise.all(Array.from({ length: workers }, work));
+  for (const batch of toBatches(jobs)) await Promise.all(batch.map((job) => limit(finish, job)));
   return { spent: !!meter.spent };
+}
+
+/** The calls of a batch run side by side, and the batches in order. A sequential call is alone. */
+function toBatches(jobs: readonly Job[]): Job[][] {
+  const batches: Job[][] = [[]];
+  for (const job of jobs) {
+    const { call, traits } = job;
+    const isApproved = call.needsApproval || call.allowedBy || call.lapsedFor;
+    if (traits && (traits.sequential ?? isApproved)) batches.push([job], []);
+    else batches.at(-1)!.push(job);
+  }
+  return batches;
 }
 
 /** The tokens that the results of the open round can share. A resumed turn may lack a prompt. */
@@ -72,26 +103,46 @@ async function roomForResults({
 
 async function runCall(
   turn: InvokeToolsDeps,
-  { id, name, input }: OpenCall,
-  index: number,
+  { index, call: { id, name, input } }: Job,
+  traits: CallTraits,
   tokenizationOptions: vscode.LanguageModelToolTokenizationOptions,
 ): Promise<CallEnd> {
-  const tool = turn.tools.current.get(name)!;
+  const { store, meter, signal, options } = turn;
   const isAnswer = name === FINAL_ANSWER && turn.tools.current.has(name);
-  if (!isAnswer) {
-    if (turn.meter.isOutOf('calls')) return OVER_BUDGET;
-    turn.meter.charge('calls', 1);
-  }
+  if (!isAnswer && meter.isOutOf('calls')) return OVER_BUDGET;
+  if (!isAnswer) meter.charge('calls', 1);
+  const refusal = await checkApproval(turn, index, traits);
+  if (refusal) return refusal;
+
+  const isAllowed = !!callAt(store.state.open!, index).allowedBy;
+  const offered: Tool = turn.tools.current.get(name)!;
+  // Through VS Code, a registered tool of ours that the user has allowed would ask them again.
+  const tool = (isAllowed && traits.needsApproval && findImplementation(offered)) || offered;
   const shownBy = isAnswer ? 'nobody' : isAdHocTool(tool) ? 'us' : 'host';
-  turn.store.dispatch({ type: 'callStarted', call: index, at: Date.now(), shownBy });
-  const { toolInvocationToken } = turn.request;
+  const { title, progress } = traits;
+  store.dispatch({ type: 'callStarted', call: index, at: Date.now(), shownBy, title, progress });
+
+  let isRunning = true;
+  const invocation = {
+    input: JSON.parse(input) as object,
+    toolInvocationToken: turn.request.toolInvocationToken,
+    tokenizationOptions,
+    ...(isAdHocTool(tool) && {
+      callId: id,
+      response: options.responseStreamOptions?.stream,
+      report(text: string): void {
+        if (isRunning && !signal.aborted) store.dispatch({ type: 'progress', text: String(text) });
+      },
+    }),
+  };
   const run = {
     tool,
-    options: { input: JSON.parse(input) as object, toolInvocationToken, tokenizationOptions },
-    timeoutMs: turn.options.toolTimeoutMs,
+    options: isAllowed ? withApproval(tool, invocation) : invocation,
+    timeoutMs: options.toolTimeoutMs,
     token: turn.token,
   };
   const { returned, status, result, images } = await turn.runTool(run, id);
+  isRunning = false;
   if (returned) turn.live.returned.set(id, { text: result, value: returned });
   return { status, result, ...(images && { images }) };
 }

@@ -1,62 +1,91 @@
-import type { Verdict } from '../../state/events';
+import type { CallEnd } from '../../record/format';
+import type { Validation } from '../../state/events';
 import { pendingCalls, type OpenCall } from '../../state/TurnState';
+import { parseObject } from '../../text/json';
+import { identifyCall } from '../../tools/identifyCall';
 import { validateToolInput } from '../../tools/schema/validateToolInput';
-import type { TurnStore } from '../../state/TurnStore';
-import type { TurnTools } from '../services/TurnTools';
+import { getCallTraits, getTraits } from '../../tools/traits';
+import { findApprovingStates, isMisspelledAsApproved } from './approval';
 import type { Exchange } from '../services/Exchange';
+import type { CallDeps } from './view';
 
-export interface VetDeps {
-  store: TurnStore;
-  tools: TurnTools;
+export interface ValidateDeps extends CallDeps {
   exchange: Exchange;
 }
 
+/** A model may mean a few equal calls, such as rolls of a die. More are a loop in its output. */
+const MAX_EQUAL_CALLS = 5;
+
 /**
- * Mends the pending calls, and finds those that cannot run. This comes before any custom state sees
- * them, so that what is approved is what runs.
+ * Repairs the pending calls, and finds those that cannot run. This comes before any custom state
+ * sees them, so that what is approved is what runs.
  *
- * @param by The state whose decision has changed calls or tools.
+ * @param by The state whose decision has changed calls or tools. Absent for a new response.
  */
-export function vetCalls(turn: VetDeps, by?: string): Promise<void> {
-  return vetEach(turn, (call) => vet(turn, call), by);
+export async function validateCalls(turn: ValidateDeps, by?: string): Promise<void> {
+  await validateEach(turn, (call) => (isRepeat(call) ? call : validate(turn, call)), by);
+  if (by === undefined && pendingCalls(turn.store.state).length > 1) await refuseRepeats(turn);
 }
 
+export const vetCalls = validateCalls;
+
 /** After a pause the tools may be others. No call that waited may change, or begin to be valid. */
-export function vetWaitingCalls(turn: VetDeps): Promise<void> {
-  return vetEach(turn, async (call) => {
-    const { input, refusal } = call.refusal ? call : await vet(turn, call);
-    if (input === call.input) return { input, refusal };
+export function validateWaitingCalls(turn: ValidateDeps): Promise<void> {
+  return validateEach(turn, async (call) => {
+    const validation = call.refusal ? call : await validate(turn, call);
+    if (validation.input === call.input) return validation;
     const result = 'The tool was not run, as its schema changed while the call waited.';
     return { input: call.input, refusal: { status: 'invalid', result } };
   });
 }
 
-async function vetEach(
-  turn: VetDeps,
-  judge: (call: OpenCall) => Promise<Verdict>,
+async function validateEach(
+  { store }: ValidateDeps,
+  check: (call: OpenCall) => Validation | Promise<Validation>,
   by?: string,
 ): Promise<void> {
-  const verdicts: Record<string, Verdict> = {};
-  const calls = pendingCalls(turn.store.state);
-  for (const call of calls) {
-    verdicts[call.id] = await judge(call);
+  const changed: [id: string, validation: Validation][] = [];
+  for (const call of pendingCalls(store.state)) {
+    const { input, refusal, needsApproval } = await check(call);
+    if (input !== call.input || refusal !== call.refusal || needsApproval !== call.needsApproval) {
+      changed.push([call.id, { input, refusal, needsApproval }]);
+    }
   }
-  const isNews = ({ id, input, refusal }: OpenCall): boolean =>
-    verdicts[id]!.input !== input || verdicts[id]!.refusal !== refusal;
-  if (calls.some(isNews)) turn.store.dispatch({ type: 'vetted', verdicts, by });
+  if (changed.length) store.dispatch({ type: 'validated', calls: Object.fromEntries(changed), by });
 }
 
-async function vet({ tools, exchange }: VetDeps, call: OpenCall): Promise<Verdict> {
-  const toolset = tools.current;
+async function validate(turn: ValidateDeps, call: OpenCall): Promise<Validation> {
+  const toolset = turn.tools.current;
   const tool = toolset.get(call.name);
   if (!tool) {
-    const known = exchange.rendered?.offered.filter(({ name }) =>
+    const known = turn.exchange.rendered?.offered.filter(({ name }) =>
       toolset.get(toolset.ownName(name)),
     );
     const names = (known ?? toolset.tools).map(({ name }) => name).join(', ') || 'none';
     const result = `The tool ${call.name} is not available. Available tools: ${names}.`;
     return { input: call.input, refusal: { status: 'unavailable', result } };
   }
-  const { input, problem } = await validateToolInput(tool, call.input);
-  return { input, refusal: problem ? { status: 'invalid', result: problem } : undefined };
+  const { input, problem, warning } = await validateToolInput(tool, call.input);
+  if (warning) turn.store.note(warning);
+  if (problem) return { input, refusal: { status: 'invalid', result: problem } };
+  if (isMisspelledAsApproved(turn, call.name)) return { input, needsApproval: true };
+  const traits = getTraits(tool) && (await getCallTraits(tool, parseObject(input)));
+  return { input, needsApproval: traits?.needsApproval };
+}
+
+const isRepeat = ({ refusal }: OpenCall): boolean => refusal?.status === 'rejected';
+
+function refuseRepeats(turn: ValidateDeps): Promise<void> {
+  const counts = new Map<string, number>();
+  return validateEach(turn, (call) => {
+    if (call.refusal) return call;
+    const key = identifyCall({ name: call.name, input: parseObject(call.input) });
+    const earlier = counts.get(key) ?? 0;
+    counts.set(key, earlier + 1);
+    const runsOnce = earlier && (call.needsApproval || findApprovingStates(turn, call).length);
+    if (!runsOnce && earlier < MAX_EQUAL_CALLS) return call;
+    const limit = runsOnce ? 'once, as it needs approval' : `${MAX_EQUAL_CALLS} times at most`;
+    const result = `The call was not run: it repeats an earlier one of this response, with the same input. Such a call runs ${limit}.`;
+    return { ...call, refusal: { status: 'rejected', result } satisfies CallEnd };
+  });
 }

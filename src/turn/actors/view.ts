@@ -1,6 +1,11 @@
 import { openCalls, type OpenCall } from '../../state/TurnState';
 import { earlierTurnBefore } from '../../record/earlierTurns';
-import type { RecordedCall, RecordedDecision, RecordedRound } from '../../record/format';
+import {
+  defined,
+  type RecordedCall,
+  type RecordedDecision,
+  type RecordedRound,
+} from '../../record/format';
 import { earlierData, latestData } from '../../record/history';
 import type {
   CustomState,
@@ -16,12 +21,18 @@ import type { TurnTools } from '../services/TurnTools';
 import type { TurnHistory } from '../services/TurnHistory';
 import type { Exchange } from '../services/Exchange';
 
-export interface ViewDeps {
+export interface CallDeps {
   store: TurnStore;
-  models: TurnModels;
   tools: TurnTools;
+  options: object & { states?: readonly CustomState[] };
+}
+
+export interface ViewDeps extends CallDeps {
+  models: TurnModels;
   history: TurnHistory;
   exchange: Exchange;
+  /** In a child turn, the data of a state of the turns around it. */
+  outerData?(state: CustomState): unknown;
 }
 
 type RoundView = TurnView['rounds'][number];
@@ -29,19 +40,20 @@ type RoundView = TurnView['rounds'][number];
 /** The store replaces what changes, so a view holds for as long as its source is there. */
 const views = new WeakMap<object, unknown>();
 
-function viewed<T>(source: object, make: () => T): T {
+function cached<T>(source: object, make: () => T): T {
   if (!views.has(source)) views.set(source, freeze(make()));
   return views.get(source) as T;
 }
 
 /** What a custom state sees of the turn at this moment. */
-export function viewOf(turn: ViewDeps, { name, before, initialData }: CustomState): WholeView {
+export function createView(turn: ViewDeps, viewer: CustomState): WholeView {
+  let data: { value: unknown } | undefined;
   const { state } = turn.store;
   const { rendered } = turn.exchange;
   const { summary } = turn.history;
   const { open, fault } = state;
-  const rounds = state.rounds.map((round) => viewOfRound(turn, round));
-  const latest = openCalls(state).map((call) => viewOfCall(turn, call));
+  const rounds = state.rounds.map((round) => toRoundView(turn, round));
+  const latest = openCalls(state).map((call) => toCallView(turn, call));
   if (open) rounds.push(Object.freeze({ text: open.text, calls: Object.freeze(latest) }));
   return Object.freeze({
     rounds: Object.freeze(rounds),
@@ -49,27 +61,40 @@ export function viewOf(turn: ViewDeps, { name, before, initialData }: CustomStat
       latest.filter(({ status, builtIn }) => status === 'pending' && !builtIn),
     ),
     results: Object.freeze(latest.filter(({ status }) => status !== 'pending')),
-    decisions: Object.freeze(state.decisions.map(viewOfDecision)),
+    decisions: Object.freeze(state.decisions.map(toDecisionView)),
     model: turn.models.current,
     window: turn.models.window,
     tools: Object.freeze([...turn.tools.current.tools]),
     fault:
-      before === 'failed' && fault
+      viewer.before === 'failed' && fault
         ? freeze({ kind: fault.kind, message: fault.message })
         : undefined,
     summary: summary?.text,
     get leftOut(): readonly LeftOutTurn[] {
       const { end = 0 } = rendered?.prompt.leftOut ?? {};
       const from = summary?.end ?? 0;
-      return end > from ? viewed(rendered!, () => turnsBetween(turn, from, end)) : [];
+      return end > from ? cached(rendered!, () => turnsBetween(turn, from, end)) : [];
     },
     get data(): unknown {
-      const json = latestData(turn.store.state, name) ?? earlierData(turn.history.entries, name);
-      // As a field, so that data from a damaged record reads as none.
-      const kept = parseObject(`{"data":${json}}`);
-      return 'data' in kept ? kept.data : initialData;
+      return (data ??= { value: readOwnData(turn, viewer) }).value;
     },
+    dataOf: <Data>(other: CustomState) => readData(turn, other) as Data,
   });
+}
+
+/** What a state has kept, in this turn or in the one around it that has the state. */
+export function readData(turn: ViewDeps, state: CustomState): unknown {
+  if (typeof state?.name !== 'string') throw new TypeError('"dataOf" takes a state.');
+  const isOuter = turn.outerData && !turn.options.states?.includes(state);
+  return isOuter ? turn.outerData!(state) : readOwnData(turn, state);
+}
+
+/** Always a copy: one state serves many chats, and none may change what the next starts with. */
+function readOwnData({ store, history }: ViewDeps, state: CustomState): unknown {
+  const json = latestData(store.state, state.name) ?? earlierData(history.entries, state.name);
+  // As a field, so that data from a damaged record reads as none.
+  const kept = parseObject(`{"data":${json}}`);
+  return 'data' in kept ? kept.data : structuredClone(state.initialData);
 }
 
 function turnsBetween({ history }: ViewDeps, from: number, end: number): LeftOutTurn[] {
@@ -93,23 +118,28 @@ function turnsBetween({ history }: ViewDeps, from: number, end: number): LeftOut
 }
 
 /** A copy, since a resumed turn's decisions belong to the chat's history, which is not ours to freeze. */
-const viewOfDecision = (decision: RecordedDecision): RecordedDecision =>
-  viewed(decision, () => JSON.parse(JSON.stringify(decision)) as RecordedDecision);
+const toDecisionView = (decision: RecordedDecision): RecordedDecision =>
+  cached(decision, () => JSON.parse(JSON.stringify(decision)) as RecordedDecision);
 
-const viewOfRound = (turn: ViewDeps, round: RecordedRound): RoundView =>
-  viewed(round, () => ({
+const toRoundView = (turn: ViewDeps, round: RecordedRound): RoundView =>
+  cached(round, () => ({
     text: round.text,
-    calls: round.calls.map((call) => callView(turn, call, call)),
+    calls: round.calls.map((call) => describeCall(turn, call, call)),
   }));
 
-export const viewOfCall = (turn: ViewDeps, call: OpenCall): TurnCall =>
-  viewed(call, () => ({
-    ...callView(turn, call, call.end),
-    ...(call.refusal && !call.end && { problem: call.refusal.result }),
+export const toCallView = (turn: CallDeps, call: OpenCall): TurnCall =>
+  cached(call, () => ({
+    ...describeCall(turn, call, call.end),
+    ...(!call.end &&
+      defined({
+        problem: call.refusal?.result,
+        needsApproval: call.needsApproval,
+        allowed: call.allowedBy && (true as const),
+      })),
   }));
 
-const callView = (
-  { tools }: ViewDeps,
+const describeCall = (
+  { tools }: CallDeps,
   { id, name, input }: OpenCall | RecordedCall,
   end: OpenCall['end'],
 ): TurnCall => ({

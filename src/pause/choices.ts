@@ -1,0 +1,68 @@
+// The choices of a pause: how they read, how a link sends them, and which one a request picks.
+import vscode = require('vscode');
+
+/** The library's own choices are stored and handed to states in English, and shown translated. */
+export const ALLOW = 'Allow';
+export const ALLOW_FOR_CHAT = 'Allow for this chat';
+export const SKIP = 'Skip';
+
+/** On a pause, it lets `Skip: a reason` answer. A state that doesn't expect that never gets it. */
+export const TAKES_REASON = Symbol('takes a reason');
+
+/** What a pause asks for. */
+export interface Question {
+  choices: readonly string[];
+  /** Any request is an answer. */
+  text?: true;
+  takesReason?: true;
+}
+
+export function translateChoice(choice: string): string {
+  if (choice === ALLOW) return vscode.l10n.t('Allow');
+  if (choice === ALLOW_FOR_CHAT) return vscode.l10n.t('Allow for this chat');
+  return choice === SKIP ? vscode.l10n.t('Skip') : choice;
+}
+
+/** Case and outer spaces don't tell choices apart. */
+export const normalizeChoice = (text: string): string => text.trim().normalize().toLowerCase();
+
+/**
+ * A choice as a link sends it. Links stay in the chat, so each names its own pause, by the time at
+ * which the state was entered. An old one then answers no later question.
+ */
+export const markChoice = (choice: string, enteredAt: number): string =>
+  `${choice.trim()} (${(enteredAt % 36 ** 5).toString(36)})`;
+
+/** The choice, in either language, that one of `spell`'s forms makes equal to the text. */
+function findChoice(
+  choices: readonly string[],
+  text: string,
+  spell = (label: string): string => label,
+): string | undefined {
+  const wanted = normalizeChoice(text);
+  const matches = (label: string): boolean => normalizeChoice(spell(label)) === wanted;
+  return choices.find(matches) ?? choices.find((choice) => matches(translateChoice(choice)));
+}
+
+/** The choice whose link, in the pause that began at `enteredAt`, sends this prompt. */
+export const matchLink = (
+  choices: readonly string[],
+  prompt: string,
+  enteredAt: number,
+): string | undefined => findChoice(choices, prompt, (label) => markChoice(label, enteredAt));
+
+/** The choice that a prompt picks, typed or by its link. A reason follows it as `Skip: reason`. */
+export function matchChoice(
+  { choices, takesReason }: Question,
+  prompt: string,
+  enteredAt: number,
+): string | undefined {
+  const picked =
+    findChoice(choices, prompt) ??
+    findChoice(choices, prompt.trim().replace(/[.!。！]{1,3}$/, '')) ??
+    matchLink(choices, prompt, enteredAt);
+  const colon = prompt.search(/[:：]/);
+  if (picked !== undefined || !takesReason || colon < 0) return picked;
+  const isSkip = findChoice(choices, prompt.slice(0, colon)) === SKIP;
+  return isSkip ? `${SKIP}: ${prompt.slice(colon + 1).trim()}` : undefined;
+}
