@@ -187,7 +187,10 @@ async function askInChat(asking: Asking): Promise<Decision> {
   const { options, kept } = asking;
   const { choice } = asking.input;
   const always = new Set(kept.always);
-  const toAsk = asking.calls.filter(({ name }) => !always.has(name));
+  // A remembered call is allowed before the pause. If it no longer is, it has run, and this is a Retry.
+  const toAsk = asking.calls.filter(
+    ({ name, allowed }) => !always.has(name) || (choice !== undefined && !allowed),
+  );
   const calls = await Promise.all(toAsk.map((call) => describeCall(call, asking)));
 
   const wasAllowed = (call: Described): boolean =>
@@ -198,15 +201,17 @@ async function askInChat(asking: Asking): Promise<Decision> {
   // The options or the workspace may have changed meanwhile, and Allow holds for what was shown.
   const hasChanged = isAllow && !answered.every((call) => kept.shown.includes(call.fingerprint));
   const reject: Record<string, string> = {};
+  let settled = answered;
   if (choice?.startsWith(SKIP)) {
     const reason = choice.slice(`${SKIP}:`.length).trim();
     for (const { id } of answered)
       reject[id] = reason ? `${REFUSED} They said: ${reason}` : REFUSED;
   } else if (choice === ALLOW_FOR_CHAT && options.remember && !hasChanged) {
     for (const { name } of answered) always.add(name);
+    settled = open.filter((call) => answered.some(({ name }) => name === call.name));
   }
   if (choice !== undefined && !hasChanged) {
-    open = open.filter((call) => !answered.includes(call) && !always.has(call.name));
+    open = open.filter((call) => !settled.includes(call));
   }
 
   const isAllowed = ({ id }: TurnCall): boolean =>
