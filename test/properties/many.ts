@@ -8,7 +8,16 @@ import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 import { howToRepeat } from './howToRepeat';
 
-const NAMES = ['conversations', 'short', 'journal', 'pausing', 'replaying', 'damage'];
+const NAMES = [
+  'conversations',
+  'short',
+  'journal',
+  'pausing',
+  'replaying',
+  'damage',
+  'approvals',
+  'isolation',
+];
 const BATCH = 100;
 const MAX_FAILURES = 20;
 const REPORT_EVERY_MS = 10_000;

@@ -12,6 +12,7 @@ async function holds(name, count) {
       error.message += `\n${howToRepeat(name, seed)}`;
       throw error;
     });
+    for (const one of stage.reached ?? []) reached.add(one);
     for (const log of stage.logs) for (const one of featuresOf(log, stage)) reached.add(one);
   }
   return [...reached];
@@ -47,5 +48,18 @@ describe('any conversation', function () {
       'a turn resumes in spite of damage',
       'a turn does not resume',
     ]);
+  });
+
+  it('runs no call unasked or twice, among other chats and with Retry', async () => {
+    expect(await holds('approvals', 30)).to.include.members([
+      ...['listed', 'own', 'wrapped', 'registered'].map((name) => `${name} runs`),
+      'a Retry is asked about',
+      'an old link is refused',
+      'a call runs again on a new Allow',
+    ]);
+  });
+
+  it("makes the same requests whatever faults another chat's content causes", async () => {
+    expect(await holds('isolation', 12)).to.include.members(['repair window', 'repair omitFile']);
   });
 });

@@ -1,4 +1,6 @@
+import { checkApprovals, planApprovals } from './approvals';
 import { checkDamage, damagedPlanOf } from './damage';
+import { checkIsolation, planIsolation } from './isolation';
 import { checkJournal } from './journal';
 import { checkPausing, pausingPlanOf } from './pausing';
 import { planOf, shortPlanOf } from './plans';
@@ -16,4 +18,6 @@ export const PROPERTIES = {
   pausing: { planOf: pausingPlanOf, check: checkPausing },
   replaying: { planOf, check: checkReplaying },
   damage: { planOf: damagedPlanOf, check: checkDamage },
+  approvals: { planOf: planApprovals, check: checkApprovals },
+  isolation: { planOf: planIsolation, check: checkIsolation },
 };

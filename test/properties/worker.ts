@@ -36,6 +36,7 @@ process.on('message', async ({ property, from, count, simplifies }) => {
   for (let seed = from; seed < from + count; seed++) {
     try {
       const stage = await checked(check, planOf(seed));
+      for (const one of stage.reached ?? []) report.features[one] = (report.features[one] ?? 0) + 1;
       for (const log of stage.logs) {
         report.turns++;
         report.requests += log.requests.length;
