@@ -6,13 +6,6 @@ const PAGE_TOKENS = 3000;
 /** For a file whose pages are listed in compressed streams, where they cannot be counted. */
 const BYTES_PER_PAGE = 30_000;
 
-export interface Pdf {
-  /** In base64. */
-  data: string;
-  /** An estimate. */
-  tokens: number;
-}
-
 export const isPdf = (bytes: Uint8Array): boolean =>
   /^%PDF-\d/.test(String.fromCharCode(...bytes.subarray(0, 6)));
 
@@ -21,13 +14,10 @@ export function pdfTokens(bytes: Uint8Array): number {
   return PAGE_TOKENS * (pages ?? Math.ceil(bytes.length / BYTES_PER_PAGE));
 }
 
-/** Throws if it is too large to send. */
-export function readPdf(bytes: Uint8Array): Pdf {
+/** In base64. Throws if it is too large to send. */
+export function encodePdf(bytes: Uint8Array): string {
   if (bytes.length > MAX_IMAGE_BYTES) {
     throw new Error(`it is a PDF of ${bytes.length} bytes, and the limit is ${MAX_IMAGE_BYTES}`);
   }
-  return { data: toBase64(bytes), tokens: pdfTokens(bytes) };
+  return toBase64(bytes);
 }
-
-/** In base64. Throws if it is too large to send. */
-export const encodePdf = (bytes: Uint8Array): string => readPdf(bytes).data;

@@ -88,6 +88,3 @@ function isAt(uri: vscode.Uri): (document: { uri: vscode.Uri }) => boolean {
   const key = uri.toString();
   return (document) => document.uri.toString() === key;
 }
-
-export { notShown, oneLine } from './content';
-export { isLocation, isUri } from './uris';

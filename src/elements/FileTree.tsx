@@ -10,7 +10,7 @@ import vscode = require('vscode');
 import { getUri, toRuns, walkTree, type Run, type TreeEntry } from '../attachments/walkTree';
 import { onForeignRenderer } from '../compat/copies/foreignRenderer';
 import { renderedText } from './renderedText';
-import { fitTree, textOfRuns } from './treeFit';
+import { fitTree } from './fitTree';
 import { parseTree, type ParsedTextFileTree } from './treeText';
 import { Wrapper } from './Wrapper';
 
@@ -85,7 +85,7 @@ export class FileTreeFragment extends PromptElement<IFileTreeFragmentProps> {
     token?: vscode.CancellationToken,
   ): Promise<PromptPiece> {
     const count = (text: string): Promise<number> | number => sizing.countTokens(text, token);
-    const { entries } = await fitTree(walkTree(this.props), sizing.tokenBudget, count, token);
+    const entries = await fitTree(walkTree(this.props), sizing.tokenBudget, count, token);
     const renderer = { foreign: false };
     return (
       <>
@@ -112,7 +112,7 @@ class Runs extends PromptElement<RunsProps> {
     const { runs, renderer } = this.props;
     const tree = renderedText(runs);
     if (renderer.foreign) return tree;
-    return <IfEmpty alt={textOfRuns(runs)}>{tree}</IfEmpty>;
+    return <IfEmpty alt={runs.map((run) => run.text).join('')}>{tree}</IfEmpty>;
   }
 }
 

@@ -20,7 +20,7 @@ import { legalName, uniqueCallIds } from '../record/names';
 import { peek } from '../record/read';
 import { parseObject } from '../text/json';
 import { inAnyCopy } from '../compat/copies/inAnyCopy';
-import { RoundMessages } from './RoundMessages';
+import { messagesOf } from './RoundMessages';
 
 type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;
 
@@ -112,7 +112,7 @@ function createTurnRenderer(props: IHistoryMessagesProps): (turn: Turn) => Promp
       })),
     }));
     // A Chunk goes whole, so pruning never parts a call from its result.
-    return <Chunk>{new RoundMessages({ rounds }).render()}</Chunk>;
+    return <Chunk>{rounds.flatMap(messagesOf)}</Chunk>;
   };
 }
 

@@ -1,25 +1,15 @@
 import {
   AssistantMessage,
   Image,
-  PromptElement,
   ToolMessage,
   UserMessage,
-  type BasePromptElementProps,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type { ToldRound } from '../record/history';
 import { toDataUrl } from '../record/image';
 import type { ToolOutput } from '../record/toolOutput';
 
-/** Rounds as messages: for each the response, a result for each call, and any feedback. */
-export class RoundMessages extends PromptElement<
-  BasePromptElementProps & { rounds: readonly ToldRound[] }
-> {
-  render(): PromptPiece {
-    return <>{this.props.rounds.flatMap(messagesOf)}</>;
-  }
-}
-
+/** A round as messages: the response, a result for each call, and any feedback. */
 export function messagesOf({ text, calls, feedback = [] }: ToldRound): PromptPiece[] {
   const toolCalls = calls.map(({ id, name, input }) => ({
     id,

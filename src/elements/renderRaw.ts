@@ -41,8 +41,6 @@ const FREE: ITokenizer<OutputMode.Raw> = {
   countMessageTokens: () => 0,
 };
 
-export { Root };
-
 /** Renders messages within a budget, or with no limit and no counting. */
 export function renderRaw(
   piece: PromptPiece,

@@ -1,25 +1,16 @@
 import type * as vscode from 'vscode';
 import { growToFit, type CountTokens } from '../text/fit';
-import type { Run, TreeEntry } from '../attachments/walkTree';
-
-export { toRuns } from '../attachments/walkTree';
-
-export interface FittedTree {
-  /** The most important first. */
-  entries: TreeEntry[];
-  /** There are more entries than these. */
-  cut: boolean;
-}
+import type { TreeEntry } from '../attachments/walkTree';
 
 const SMALL_TREE = 64;
 
-/** As many entries as fit a budget. */
+/** As many entries as fit a budget, the most important first. */
 export async function fitTree(
-  walk: AsyncIterator<TreeEntry[], undefined> | Iterator<TreeEntry[], undefined>,
+  walk: AsyncIterator<TreeEntry[], undefined>,
   budget: number,
   count: CountTokens,
   token?: vscode.CancellationToken,
-): Promise<FittedTree> {
+): Promise<TreeEntry[]> {
   const entries: TreeEntry[] = [];
   const between = (from: number, to: number): string =>
     entries
@@ -45,7 +36,5 @@ export async function fitTree(
   // The margins of that fit are a whole entry or more of a small tree, which is cheap to count again.
   const most = Math.min(entries.length, SMALL_TREE);
   while (amount < most && (await count(between(0, amount + 1))) <= budget) amount++;
-  return { entries: entries.slice(0, amount), cut: amount < entries.length };
+  return entries.slice(0, amount);
 }
-
-export const textOfRuns = (runs: readonly Run[]): string => runs.map((run) => run.text).join('');
