@@ -51,9 +51,9 @@ export class ChatOutput {
       case 'callStarted': {
         const title = event.title ?? callAt(state.open!, event.call).name;
         const shown =
-          event.shownBy === 'us'
-            ? this.showProgress(event.progress ?? vscode.l10n.t('Running {0}…', title))
-            : event.shownBy === 'host' && this.outlets.hostShowsCalls;
+          (event.shownBy === 'host' && this.outlets.hostShowsCalls) ||
+          (event.shownBy !== 'nobody' &&
+            this.showProgress(event.progress ?? vscode.l10n.t('Running {0}…', title)));
         return shown ? paragraphs.interrupt() : undefined;
       }
       case 'progress':

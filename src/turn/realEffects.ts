@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { RunLog } from '../pause/RunLog';
-import { PROCESS_REPAIRS } from '../providers/repairs';
+import { PROCESS_REPAIRS } from '../providers/RepairMemory';
 import { escapeMarkdown } from '../text/markdown';
 import { check, MODEL, STRING } from '../text/rules';
 import { confirmInDialog } from '../tools/approval';

@@ -1,5 +1,5 @@
 // The record of any turn replays with no difference.
-import { PROCESS_REPAIRS } from '../../src/providers/repairs';
+import { PROCESS_REPAIRS } from '../../src/providers/RepairMemory';
 import { replayTurn } from '../../src/testing';
 import { must } from './must';
 import { allRecords } from './rules';
