@@ -2,6 +2,7 @@ export { sendChatParticipantRequest } from './turn/sendChatParticipantRequest';
 export type { ChatHandlerOptions, ChatHandlerResult } from './turn/options';
 
 export { getFollowups } from './turn/getFollowups';
+export { getPausedRequest } from './pause/answer';
 export { runTurn, TurnError } from './turn/runTurn';
 export type { RunTurnOptions, RunTurnResult } from './turn/runTurn';
 export { defineAgentTool } from './turn/defineAgentTool';

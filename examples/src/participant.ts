@@ -6,16 +6,9 @@ import {
 } from 'chat-turn-machine';
 import * as vscode from 'vscode';
 import { activation } from './activation';
-import { describeWrite, writeFile } from './workspaceTools';
+import { writeFile } from './workspaceTools';
 
-export const states = [
-  approveTools({
-    tools: [writeFile.name],
-    ask: 'chat',
-    describe: ({ input }) => describeWrite(String(input.path)),
-  }),
-  stopOnRepeat(),
-];
+export const states = [approveTools({ tools: [writeFile.name], ask: 'chat' }), stopOnRepeat()];
 
 /** Apart from the handler, so that tests can replay stored turns with them. */
 export const guideOptions = (): ChatHandlerOptions => ({

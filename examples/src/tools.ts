@@ -1,12 +1,10 @@
 // The tools that are registered with VS Code. After a change, update package.json with
 // `npx chat-turn-machine manifest src/tools.ts`.
-import { defineParticipantTool, registerTools as register, selectModel } from 'chat-turn-machine';
+import { defineParticipantTool, selectModel } from 'chat-turn-machine';
 import { activation } from './activation';
 import { handler } from './participant';
 
-import { listFolder, readFile, search } from './workspaceTools';
-
-export { listFolder, readFile, search };
+export { listFolder, readFile, search } from './workspaceTools';
 
 /** The participant as a tool, for VS Code's agents. */
 export const ask = defineParticipantTool({
@@ -19,5 +17,3 @@ export const ask = defineParticipantTool({
   model: () => selectModel({ needs: ['tools'], setting: 'workspace-guide.model' }),
   store: () => activation.context?.workspaceState,
 });
-
-export const registerTools = () => register([ask, listFolder, readFile, search]);

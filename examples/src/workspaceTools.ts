@@ -96,6 +96,8 @@ export const writeFile = defineTool({
     path: z.string().describe('Relative to the workspace.'),
     content: z.string(),
   }),
+  needsApproval: true,
+  describe: ({ path }) => describeWrite(path),
   async invoke({ input: { path, content } }) {
     await fs.writeFile(await inWorkspace(path), new TextEncoder().encode(content));
     return `Wrote ${path}.`;
@@ -103,7 +105,7 @@ export const writeFile = defineTool({
 });
 
 /** What the user should know before allowing a write. */
-export async function describeWrite(path: string): Promise<string> {
+async function describeWrite(path: string): Promise<string> {
   const uri = await inWorkspace(path).catch(() => undefined);
   if (!uri) return 'It will be refused, as that path is not inside the workspace.';
   return fs.stat(uri).then(

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { askInDialog, ASKS_IN_DIALOG } from './dialog';
+import { askInDialog, ASKS_IN_DIALOG } from '../pause/dialog';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { Chat, type ChatOptions, type Reply } from './Chat';
@@ -49,9 +49,9 @@ export class ParticipantCall {
       reply = await this.runTurn(question, sent, token);
       // A turn pauses here only if the handler built a request of its own, without the mark.
       while (reply.record?.paused && !token.isCancellationRequested) {
-        const { choices } = reply.record.paused;
+        const { choices, text } = reply.record.paused;
         const message = reply.record.rounds.at(-1)?.text ?? '';
-        const answer = await untilCancelled(askInDialog({ message, choices }), token);
+        const answer = await untilCancelled(askInDialog({ message, choices, text }), token);
         if (answer === undefined) break;
         this.isFromPerson = true;
         reply = await this.runTurn(answer, { command: sent.command }, token);

@@ -4,7 +4,7 @@ import { cutMiddle } from '../text/cut';
 import { hash } from '../text/hash';
 import { ABOVE_ZERO, type Rule } from '../text/rules';
 import { defineTool } from '../tools/defineTool';
-import { RUNS_HANDLER } from './participantTools';
+import { RUNS_HANDLER } from '../tools/participantTools';
 import { InvalidInputError, type AdHocChatTool } from '../tools/tool';
 import { splitTraits, type ToolTraits } from '../tools/traits';
 import { checkConversationOptions, checkOptional } from './checkOptions';

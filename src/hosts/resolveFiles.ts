@@ -11,7 +11,8 @@ export async function resolveFiles(
   paths: readonly string[],
   title: string,
 ): Promise<vscode.ChatPromptReference[]> {
-  const uris = await Promise.all([...new Set(paths)].map(findFile));
+  const found = await Promise.all(paths.map(findFile));
+  const uris = [...new Map(found.map((uri) => [uri.toString(), uri])).values()];
   for (const uri of uris) {
     if (isOpen(uri) || isInWorkspace(uri) || (await confirmFile(uri, title))) continue;
     throw new Error(

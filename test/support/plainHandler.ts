@@ -12,6 +12,12 @@ const toMessages = ({ call, result }) => [
   ]),
 ];
 
+const withSchema = ({ name, description, inputSchema = { type: 'object', properties: {} } }) => ({
+  name,
+  description,
+  inputSchema,
+});
+
 function readHistory(turn) {
   if (turn instanceof vscode.ChatRequestTurn) return [User(turn.prompt)];
   if (!(turn instanceof vscode.ChatResponseTurn)) throw new Error('A turn has lost its class.');
@@ -31,7 +37,7 @@ export const createPlainHandler = (folder) => async (request, context, stream, t
   const steps = [];
   stream.progress('Thinking');
   for (;;) {
-    const options = { tools: [...vscode.lm.tools] };
+    const options = { tools: vscode.lm.tools.map(withSchema) };
     const response = await request.model.sendRequest([...messages], options, token);
     let call;
     for await (const part of response.stream) {

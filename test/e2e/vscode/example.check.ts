@@ -92,8 +92,8 @@ describe('the example extension', () => {
   it('describes a file from a command, with typed output', async () => {
     writeFileSync(code.inWorkspace('birds.txt'), 'Herons [wade](command:x).\nKingfishers dive.');
     await code.call('attach', { file: 'birds.txt' });
+    await code.call('configure', 'workspace-guide.model', 'Scripted (no AI)');
     const running = code.call('run', 'workspace-guide.describeFile');
-    await code.page.locator('.quick-input-list').getByText('Scripted (no AI)').click();
     const dialog = code.page.locator('.monaco-dialog-box');
     expect(await dialog.innerText())
       .to.include('It begins: Herons [wade](command:x).')

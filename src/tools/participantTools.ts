@@ -1,5 +1,5 @@
-import { isAdHocTool, type Tool } from '../tools/tool';
-import { registeredTools } from '../tools/traits';
+import { isAdHocTool, type Tool } from './tool';
+import { registeredTools } from './traits';
 
 /** Marks a tool that runs a participant's handler. As a symbol, `{ ...tool }` keeps it. */
 export const RUNS_HANDLER = Symbol.for('chat-turn-machine.runsHandler');

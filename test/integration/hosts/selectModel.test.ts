@@ -1,0 +1,68 @@
+import { expect } from 'chai';
+import { selectModel } from '../../../src';
+import { host } from '../../../src/testing';
+import { rejection, scripted } from '../../support/chat';
+
+function add(id, maxInputTokens, [supportsToolCalling, supportsImageToText] = [], vendor = 'v') {
+  const capabilities = { supportsToolCalling, supportsImageToText };
+  host.addModel(scripted([], { id, vendor, family: `${id}-family`, maxInputTokens, capabilities }));
+}
+const choose = async (options) => (await selectModel(options)).id;
+
+describe('selectModel', () => {
+  beforeEach(() => {
+    add('huge', 900_000, [false, false]);
+    add('unknown', 500_000);
+    add('seeing', 8000, [true, true]);
+    add('large', 100_000, [true, false]);
+  });
+
+  it('takes the largest model that is known to call tools, or Auto before it', async () => {
+    expect(await choose()).to.equal('large');
+    add('auto', 50_000, [true, true], 'copilot');
+    expect(await choose()).to.equal('auto');
+  });
+
+  it('takes a model of unknown abilities only if no other fits', async () => {
+    expect(await choose({ needs: ['images'] })).to.equal('seeing');
+    expect(await choose({ needs: ['images'], minInputTokens: 9000 })).to.equal('unknown');
+  });
+
+  it('takes the first preference that fits', async () => {
+    const prefer = [{ vendor: 'none' }, { id: 'huge' }, { family: 'seeing-family' }];
+    expect(await choose({ prefer })).to.equal('huge');
+    expect(await choose({ prefer, needs: ['tools'] })).to.equal('seeing');
+  });
+
+  it("puts the user's setting first, however it names the model", async () => {
+    for (const value of ['seeing', 'v/seeing', ' Seeing-Family ']) {
+      host.configure({ 'my.model': value });
+      expect(await choose({ setting: 'my.model', prefer: { id: 'huge' } })).to.equal('seeing');
+    }
+  });
+
+  it('passes over a setting that does not fit, and tells the user once', async () => {
+    const shown = [];
+    host.answerDialogs(({ message }) => void shown.push(message));
+    host.configure({ 'other.model': 'huge' });
+    const options = { setting: 'other.model', needs: ['tools'] };
+    expect([await choose(options), await choose(options)]).to.deep.equal(['large', 'large']);
+    expect(shown).to.have.length(1);
+    expect(shown[0]).to.include('other.model');
+  });
+
+  it('says what the user can do when none fits, or there is none', async () => {
+    const error = await rejection(selectModel({ needs: ['tools'], minInputTokens: 600_000 }));
+    expect(error.code).to.equal('NotFound');
+    expect(error.message).to.match(/tool calling, room for 600000 tokens.*Manage Language Models/);
+    host.reset();
+    expect((await rejection(selectModel())).message).to.include('Sign in');
+  });
+
+  it('names a wrong option', async () => {
+    const wrong = { needs: ['tool'], minInputTokens: '1', prefer: 'gpt', setting: 1 };
+    for (const [name, value] of Object.entries(wrong)) {
+      expect((await rejection(selectModel({ [name]: value }))).message).to.include(`"${name}"`);
+    }
+  });
+});
