@@ -28,7 +28,7 @@ export class StoredConversation {
   readonly key: string;
   private readonly prefix: string;
   /** As it was last read or written. */
-  private savedAt: number | undefined;
+  private savedAt = 0;
   private omittedBefore = 0;
   /** What could not be read. It is copied to a key of its own before it is overwritten. */
   private damaged: unknown;
@@ -48,7 +48,7 @@ export class StoredConversation {
 
   /** Whether another object, or another window, has saved it since. */
   get hasChanged(): boolean {
-    return getSavedAt(this.store.get(this.key)) !== (this.savedAt ?? 0);
+    return getSavedAt(this.store.get(this.key)) > this.savedAt;
   }
 
   load(): { history: HistoryEntry[]; omitted: number; isDamaged: boolean } {
@@ -89,12 +89,12 @@ export class StoredConversation {
 
   /** All updates start at once, so that VS Code writes them together. */
   private async write(content: { omitted: number; turns: string[] } | undefined): Promise<void> {
-    const savedAt = Math.max(Date.now(), (this.list()[0]?.savedAt ?? 0) + 1);
+    const savedAt = Math.max(Date.now(), this.savedAt + 1, (this.list()[0]?.savedAt ?? 0) + 1);
     const updates = [this.store.update(this.key, content && { version: 1, savedAt, ...content })];
     if (this.damaged !== undefined) {
       updates.push(this.store.update(`${this.key}/damaged`, { savedAt, value: this.damaged }));
     }
-    this.savedAt = content && savedAt;
+    this.savedAt = savedAt;
     this.damaged = undefined;
 
     let chars = 0;
