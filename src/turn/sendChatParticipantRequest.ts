@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { ReturnedStream } from '../observers/ReturnedStream';
+import { isOwnParticipantTool } from '../tools/participantTools';
 import { checkArguments } from './checkOptions';
 import { findParent } from './findParent';
 import { REAL_EFFECTS } from './realEffects';
@@ -8,6 +9,7 @@ import type { ChatHandlerResult, OptionsFor } from './options';
 import { toChatResult } from './result';
 import { runChart } from './runChart';
 import { runChildTurn } from './runChildTurn';
+import type { TurnInput } from './Turn';
 
 /**
  * Runs one chat turn: builds the prompt, asks the model, streams its answer, runs the tools that it
@@ -36,8 +38,8 @@ export function sendChatParticipantRequest<Props>(
     };
     const parent = findParent(token);
     const finished = parent
-      ? runChildTurn(parent, input, token, { returned: stream })
-      : runChart(resumeIfChosen(input), token, { returned: stream });
+      ? runChildTurn(parent, withoutOwnTools(input), token, { returned: stream })
+      : runChart(withoutOwnTools(resumeIfChosen(input)), token, { returned: stream });
     return toChatResult(await finished);
   };
   const result = start();
@@ -47,4 +49,15 @@ export function sendChatParticipantRequest<Props>(
     (error: unknown) => stream.fail(error),
   );
   return { result, stream };
+}
+
+/** A handler that offers all of `lm.tools` must not be offered the tool that runs it. */
+function withoutOwnTools<Input extends TurnInput>(input: Input): Input {
+  const { options, notes = [] } = input;
+  const own = options.tools?.filter(isOwnParticipantTool) ?? [];
+  if (!own.length) return input;
+  const names = own.map(({ name }) => name).join(', ');
+  const note = `Tools left out, as they run this extension's own participants: ${names}. To offer one, pass the tool itself.`;
+  const tools = options.tools!.filter((tool) => !own.includes(tool));
+  return { ...input, options: { ...options, tools }, notes: [...notes, note] };
 }

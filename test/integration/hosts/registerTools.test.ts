@@ -52,7 +52,7 @@ describe('registerTools', () => {
   it('still confirms when "describe" throws', async () => {
     declareAndRegister(defineWrite({ needsApproval: true, describe: () => JSON.parse('{') }));
     const shown = answerWith('Skip');
-    await invoke('write', { sql: 'DROP' });
+    await logged('warn', () => invoke('write', { sql: 'DROP' }));
     expect([runs, shown[0].detail]).to.deep.equal([[], '- `"sql": "DROP"`']);
   });
 
