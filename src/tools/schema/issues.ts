@@ -35,6 +35,9 @@ const SCHEMA_MAPS = new Set([
   'dependencies',
 ]);
 
+/** The keywords whose schemas apply to a field, an item or a name, and not to the value itself. */
+const ENTERS_A_PART = /properties|items|contains|propertyNames/i;
+
 /** Each error spells out its whole path, so the errors of a very deep value can take gigabytes. */
 const MAX_LOCATION_CHARS = 5_000_000;
 
@@ -106,6 +109,7 @@ function createIssue(
     return field.default === undefined ? resolveRef(field).default : field.default;
   };
 
+  // The validator gives only the way to the schema that failed, so it is followed here.
   let schema = root;
   let optional = false;
   let nullable = false;
@@ -115,7 +119,7 @@ function createIssue(
     const owner = schema;
     schema = step === '$ref' ? resolveRef(owner) : (((owner as never)[step] ?? {}) as Schema);
     if (SCHEMA_MAPS.has(step)) schema = mapOf(schema[steps[++i]!]);
-    if (/properties|items/i.test(step)) {
+    if (ENTERS_A_PART.test(step)) {
       const name = steps[i]!;
       const isRequired = listOf(owner.required).includes(name);
       optional = step === 'properties' && (!isRequired || getDefault(owner, name) !== undefined);
@@ -123,8 +127,10 @@ function createIssue(
     }
     nullable ||= schema.nullable === true;
   }
+  // The location of `false` ends before its own field, so the walk says nothing about that.
+  if (keyword === 'false') return { path, value, keyword, schema, location, error };
   // `nullable` is OpenAPI's way to allow null, and the validator doesn't know it.
-  if (value === null && nullable && keyword !== 'false') return undefined;
+  if (value === null && nullable) return undefined;
   const issue = { path, value, keyword, schema, location, error, optional };
   if (keyword !== 'required') return issue;
 

@@ -125,6 +125,7 @@ function checkByJsonSchema(
 /** The types of the input's own fields can be checked whatever else its schema holds. */
 function checkTopLevel({ properties, required }: Schema, input: unknown): Checked {
   const fields = Object.entries(mapOf(properties)).map(([name, field]) => {
+    // A `$ref` may lead to a default, so its field may be missing too.
     const { type, nullable, $ref, default: fallback = $ref } = mapOf(field);
     return [name, { type, nullable, default: fallback }];
   });

@@ -65,6 +65,9 @@ describe("a model's slip", () => {
     ['one item for a list', listOf(string), 'a'],
     ['a number for a string', string, 1.1],
     ['null in a list', listOf(string), [null]],
+    ['null in a list that lacks an item', { contains: string }, [null]],
+    ['null for a field that is not allowed', { additionalProperties: false }, { a: null }],
+    ['null for an entry of a map', { additionalProperties: string }, { a: null }],
     [
       'two readings',
       {
