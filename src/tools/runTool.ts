@@ -62,7 +62,7 @@ async function invoke(
       ? tool.invoke(options, token)
       : vscode.lm.invokeTool(tool.name, options, token));
     const returned = await readLinks(isMcpResult(value) ? fromMcpResult(value) : value, token);
-    // VS Code sets `hasError` on a result that reports a failure, as an MCP server's can.
+    // A tool can report a failure by `hasError`, which VS Code passes on, in place of throwing.
     const failed =
       isObject(returned) && Array.isArray(returned.content) && returned.hasError === true;
     const output = readToolOutput(returned);

@@ -97,6 +97,8 @@ describe('the reports of four sub-agents that read a lot', () => {
       options: ({ lib, tool, modelOf, given }) => {
         const tools = [tool('read', ({ n }) => `A line of page ${n}.\n`.repeat(270))];
         return {
+          // Requests that were sent are paired with those that arrived by their order.
+          toolConcurrency: 1,
           tools: [
             lib.defineAgentTool({
               name: 'research',
@@ -117,8 +119,39 @@ describe('the reports of four sub-agents that read a lot', () => {
   });
 });
 
+describe('a registered tool', () => {
+  it('whose result has hasError has the status error', async () => {
+    await inHost(async ({ vscode }) => {
+      const result = new vscode.LanguageModelToolResult([
+        new vscode.LanguageModelTextPart('No such row.'),
+      ]);
+      // The fixture's manifest has no tools, and this way of registering needs no entry there.
+      vscode.lm.registerToolDefinition(
+        { name: 'find_row', displayName: 'Find row', description: 'Finds a row.' },
+        { invoke: () => Object.assign(result, { hasError: true }) },
+      );
+      for (
+        let tries = 0;
+        tries < 300 && !vscode.lm.tools.some(({ name }) => name === 'find_row');
+        tries++
+      ) {
+        await new Promise((resolve) => setTimeout(resolve, 200));
+      }
+    });
+    const chat = await chatWith({
+      replies: [{ call: 'find_row' }, 'Ok.'],
+      options: ({ vscode }) => ({
+        tools: vscode.lm.tools.filter(({ name }) => name === 'find_row'),
+      }),
+    });
+    const { record, arrived } = await chat.ask('Find');
+    expect(statuses(record)).to.deep.equal(['error']);
+    expect(results(arrived[1])).to.deep.equal(['The tool failed: No such row.']);
+  });
+});
+
 describe('an MCP server that VS Code runs', () => {
-  it('has its resource link read, and its failure recorded as an error', async () => {
+  it('has its resource link read, and the text of its failure passed on', async () => {
     const reports = {
       type: 'stdio',
       command: process.execPath,
@@ -151,6 +184,7 @@ describe('an MCP server that VS Code runs', () => {
     const [link, failure] = results(arrived[1]);
     expect(link).to.include('Sales rose by a tenth.');
     expect(failure).to.include('The database is locked.');
-    expect(statuses(record)).to.deep.equal(['ok', 'error']);
+    // VS Code keeps a server's `isError` for its own display, and gives extensions no sign of it.
+    expect(statuses(record)).to.deep.equal(['ok', 'ok']);
   });
 });
