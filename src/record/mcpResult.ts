@@ -2,6 +2,7 @@ import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
 import { fromBase64 } from '../text/bytes';
 import { isObject, toJson } from '../text/json';
+import { isForModel, NOT_FOR_MODEL } from './toolOutput';
 
 /** What an MCP client's `callTool` resolves with. */
 export interface McpResult {
@@ -37,23 +38,16 @@ export function fromMcpResult({
   structuredContent,
   isError,
 }: McpResult): vscode.LanguageModelToolResult {
-  const parts = content.map((item): object => {
-    const audience = isObject(item.annotations) ? item.annotations.audience : undefined;
-    return Object.assign(
-      toPart(item),
-      Array.isArray(audience) && { audience: audience.map(toAudience) },
-    );
-  });
+  // Left out here, as to mark a part with its audience needs a proposed API once the tool is registered.
+  const parts = content.filter(({ annotations }) => isForModel(annotations)).map(toPart);
   // A server is asked to repeat its structured content as text, but not all do.
   if (structuredContent !== undefined && !content.some(({ type }) => type === 'text')) {
     parts.push(new vscode.LanguageModelTextPart(toJson(structuredContent)));
   }
+  if (content.length && !parts.length) parts.push(new vscode.LanguageModelTextPart(NOT_FOR_MODEL));
   const result = new vscode.LanguageModelToolResult(parts as vscode.LanguageModelTextPart[]);
   return Object.assign(result, isError === true && { hasError: true });
 }
-
-/** As in VS Code's `LanguageModelPartAudience`. */
-const toAudience = (role: unknown): number => (role === 'user' ? 1 : 0);
 
 function toPart(item: Record<string, unknown>): object {
   const {

@@ -10,7 +10,7 @@ export type ToolOutput = Pick<RecordedCall, 'result' | 'images'>;
 type Piece = string | StoredImage;
 
 const EMPTY = 'The tool returned no content.';
-const NOT_FOR_MODEL = 'The tool returned content that is meant for the user alone.';
+export const NOT_FOR_MODEL = 'The tool returned content that is meant for the user alone.';
 
 export const UNFINISHED = 'The call did not finish, so it has no result.';
 
