@@ -110,13 +110,3 @@ function diffRound(
   if (!calls.length && !text && !usage) return undefined;
   return defined({ step: 0, text, calls, model: is.model, usage, carried: true as const });
 }
-
-/** A request picks a choice whatever its case and outer spaces. */
-export const foldChoice = (text: string): string => text.trim().normalize().toLowerCase();
-
-/**
- * A choice as a link sends it. Links stay in the chat, so each names its own pause, by the time at
- * which the state was entered. An old one then answers no later question.
- */
-export const markedChoice = (choice: string, enteredAt: number): string =>
-  `${choice.trim()} (${(enteredAt % 36 ** 5).toString(36)})`;

@@ -80,7 +80,9 @@ for (const protocol of PROTOCOLS) {
 
 describe('the reports of four sub-agents that read a lot', () => {
   it('reach the next turn whole', async () => {
-    const report = 'A finding of some weight.\n'.repeat(308);
+    const report = Array.from({ length: 280 }, (_, n) => `Finding ${n} has some weight.\n`).join(
+      '',
+    );
     const reads = Array.from({ length: 50 }, (_, n) => ({ call: 'read', input: { n } }));
     const inner = await addModel({
       window: 128_000,
