@@ -27,8 +27,8 @@ export interface Refusal {
   original: ModelRequest;
   /** This repair's settings when the model last took a request. */
   settled?: RepairSettings;
-  /** How often this repair has been tried since. */
-  attempts: number;
+  /** The settings that have been tried since, each with the error that led to them. */
+  attempts: readonly (RepairSettings & { error: ErrorText })[];
   countTokens(): Promise<number>;
 }
 

@@ -17,6 +17,10 @@ function hashFile({ data }: DataPart): string {
   return hashes.get(data)!;
 }
 
+/** Long words are ids of requests, which differ each time. */
+const isSameError = (a: string, b: string): boolean =>
+  a.replace(/[\w-]{20,}/g, '') === b.replace(/[\w-]{20,}/g, '');
+
 /**
  * One image or PDF is damaged, locked or too large. Errors don't say which in terms that we can
  * follow, as Copilot regroups messages, so it is found by trial. A refused request is not billed.
@@ -42,7 +46,9 @@ export const omitFile = defineRepair({
     replaceFiles(request, (file) => omitted.includes(hashFile(file)), 'it could not be used'),
 
   async chooseSettings({ error: { status, words }, original, settled, attempts }) {
-    const known = settled?.omitted ?? [];
+    // If the error changed after a guess, that guess was right, and another file is at fault too.
+    const right = attempts.findLastIndex(({ error }) => !isSameError(error.words, words));
+    const known = (attempts[right] ?? settled)?.omitted ?? [];
     const [namesImage, namesPdf] = [/image/i.test(words), /pdf|document/i.test(words)];
     const files = listFiles(original).filter(
       (file) => namesImage === namesPdf || isImage(file) === namesImage,
@@ -56,7 +62,7 @@ export const omitFile = defineRepair({
 
     const guesses = suspects.slice(0, isTooMany ? 1 : MAX_SINGLES).map((one) => [one]);
     for (let n = 2; n < 2 * suspects.length; n *= 2) guesses.push(suspects.slice(0, n));
-    const guess = guesses[attempts];
+    const guess = guesses[attempts.length - right - 1];
     return guess && { omitted: [...known, ...guess] };
   },
 

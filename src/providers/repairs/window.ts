@@ -44,7 +44,7 @@ export const smallerWindow = defineRepair({
   apply: (request) => request,
 
   async chooseSettings({ error, request, attempts, countTokens }) {
-    if (attempts >= MAX_ATTEMPTS) return undefined;
+    if (attempts.length >= MAX_ATTEMPTS) return undefined;
     const tokens = await countTokens();
     // Where files make up most of the bytes, leaving one of them out helps more.
     const fileBytes = listFiles(request).reduce((sum, { data }) => sum + data.length, 0);

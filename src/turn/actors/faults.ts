@@ -57,20 +57,21 @@ async function chooseRepair(
   const original = { messages: prompt.messages(), tools, forced };
   const { applied } = models;
   const request = applyRepairs(original, applied);
-  const recent: readonly object[] = faultsSinceResponse(store.state);
+  const recent = faultsSinceResponse(store.state);
   for (const repair of candidates) {
     const { apply, chooseSettings } = getRepair(repair)!;
     const own = applied.filter((one) => one.repair === repair);
+    const attempts = recent.filter((fault) => own.some((one) => one === fault));
     if (!chooseSettings) {
       if (!own.length && apply(request, {}) !== request) return { repair };
       continue;
     }
     const settings = await chooseSettings({
-      error: readError(error),
+      error: readError(messageOf(error)),
       request,
       original,
-      settled: own.findLast((one) => !recent.includes(one)),
-      attempts: own.filter((one) => recent.includes(one)).length,
+      settled: own.findLast((one) => !attempts.some((fault) => fault === one)),
+      attempts: attempts.map((fault) => ({ ...fault, error: readError(fault.message) })),
       countTokens: () => exactTokens(prompt.sections, prompt.count),
     });
     if (settings) return { repair, ...settings };

@@ -22,14 +22,14 @@ import {
   wasEmpty,
   type FaultDeps,
 } from './faults';
-import { textPath, type TextPathDeps } from './textPath';
+import { createTextWriter, type TextWriterDeps } from './TextWriter';
 import { vetCalls } from './vetCalls';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 
 export interface StreamDeps extends FaultDeps {
   tools: TurnTools;
   live: LiveRounds;
-  options: TextPathDeps['options'] & { stallTimeoutMs?: number };
+  options: TextWriterDeps['options'] & { stallTimeoutMs?: number };
 }
 
 /** The `stream` state: passes the model's text on as it comes, and collects its calls. */
@@ -71,12 +71,12 @@ export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promis
 
 async function read(turn: StreamDeps): Promise<ResponseReader> {
   const { stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
-  const path = textPath(turn);
+  const writer = createTextWriter(turn);
   // The rest of an answer that broke off can start with anything, so it is never a call.
   const tools = isBlank(brokenText(turn.store.state)) ? turn.exchange.rendered!.tools : [];
   const response = new ResponseReader(
     tools.map(({ name }) => name),
-    (text) => path.add(text),
+    (text) => writer.add(text),
   );
   let broke: { error: unknown } | undefined;
   try {
@@ -91,10 +91,10 @@ async function read(turn: StreamDeps): Promise<ResponseReader> {
     );
     if (!broke) response.end();
   } catch (error) {
-    await path.end(true);
+    await writer.end(true);
     throw error;
   }
-  await path.end(!!broke);
+  await writer.end(!!broke);
   if (!broke) return response;
 
   // A request that gave nothing at all is taken to have cost nothing.

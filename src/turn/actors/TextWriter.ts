@@ -3,20 +3,20 @@ import { Continuation, sharedStart } from '../../text/Continuation';
 import { PartQueue } from '../../text/PartQueue';
 import type { TurnStore } from '../../state/TurnStore';
 
-export interface TextPathDeps {
+export interface TextWriterDeps {
   store: TurnStore;
   options: { transformText?: (text: AsyncIterable<string>) => AsyncIterable<string> };
 }
 
-/** The way of one response's text into the store. */
-export interface TextPath {
+/** Writes one response's text to the store. */
+export interface TextWriter {
   add(text: string): void;
   /** Resolves when all the text is written. Nothing that is still held follows a broken response. */
   end(broken: boolean): Promise<void>;
 }
 
 /** Text goes through the author's `transformText`, and loses any start that is shown already. */
-export function textPath(turn: TextPathDeps): TextPath {
+export function createTextWriter(turn: TextWriterDeps): TextWriter {
   const write = (text: string): void => void (text && turn.store.dispatch({ type: 'wrote', text }));
   const shown = brokenText(turn.store.state);
   const rest = new Continuation(shown, write, () =>
