@@ -8,6 +8,7 @@ import { defineRepair } from './defineRepair';
 const MAX_SINGLES = 8;
 const TOO_MANY = /too (many|much) (images|media)|(at most|up to) \d+ image|number of images/i;
 const TOO_LARGE = /too[ _]large|\d ?(bytes|[KMG]i?B)\b/i;
+const LONG_WORDS = /[\w-]{20,}/g;
 
 const hashes = new WeakMap<Uint8Array, string>();
 
@@ -17,9 +18,9 @@ function hashFile({ data }: DataPart): string {
   return hashes.get(data)!;
 }
 
-/** Long words are ids of requests, which differ each time. */
-const isSameError = (a: string, b: string): boolean =>
-  a.replace(/[\w-]{20,}/g, '') === b.replace(/[\w-]{20,}/g, '');
+/** Of an earlier error only the message is kept. Long words are ids, which differ each time. */
+const isSameError = (earlier: string, present: string): boolean =>
+  present.replace(LONG_WORDS, '').includes(earlier.replace(LONG_WORDS, ''));
 
 /**
  * One image or PDF is damaged, locked or too large. Errors don't say which in terms that we can

@@ -67,7 +67,7 @@ async function chooseRepair(
       continue;
     }
     const settings = await chooseSettings({
-      error: readError(messageOf(error)),
+      error: readError(error),
       request,
       original,
       settled: own.findLast((one) => !attempts.some((fault) => fault === one)),
