@@ -44,6 +44,7 @@ export function recordedEffects(record: TurnRecord): Effects {
 
   return {
     repairs: new RepairMemory(),
+    confirm: async (_call, id) => calls.get(id)?.status !== 'declined',
     async send() {
       const step = requests.shift();
       if (step === undefined) throw new Error('The record holds no reply to this request.');

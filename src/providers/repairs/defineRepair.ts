@@ -15,7 +15,7 @@ export interface RepairSettings {
 /** A repair that is in force. */
 export interface AppliedRepair extends RepairSettings {
   repair: string;
-  /** Why, if not because a request was refused. It starts the record's note. */
+  /** Why, if not because a request was refused. It starts the record's note. Empty for no note. */
   reason?: string;
 }
 

@@ -1,3 +1,4 @@
+import type * as vscode from 'vscode';
 import type { ModelRequest } from '../messages';
 import { alternates } from './alternates';
 import { asksInWords } from './asksInWords';
@@ -35,12 +36,21 @@ export type Repair = (typeof REPAIRS)[number]['name'];
 export const getRepair = (name: unknown): RepairDefinition | undefined =>
   REPAIRS.find((repair) => repair.name === name);
 
+const PREDICTABLE = REPAIRS.filter(({ isNeededBy }) => isNeededBy);
+
+/** The repairs that a model needs from its first request. They get no note, as nothing failed. */
+export const listKnownRepairs = (model: vscode.LanguageModelChat): AppliedRepair[] =>
+  PREDICTABLE.filter(({ isNeededBy }) => isNeededBy!(model)).map(({ name }) => ({
+    repair: name,
+    reason: '',
+  }));
+
 /** Of several entries for one repair, the last counts. */
 export function applyRepairs(
   request: ModelRequest,
   applied: readonly AppliedRepair[],
 ): ModelRequest {
-  for (const repair of REPAIRS) {
+  for (const repair of applied.length ? REPAIRS : []) {
     const settings = applied.findLast((one) => one.repair === repair.name);
     if (settings) request = repair.apply(request, settings);
   }
@@ -53,7 +63,7 @@ export function repairOverhead(applied: readonly AppliedRepair[]): {
   perCall: number;
 } {
   const total = { perRequest: 0, perCall: 0 };
-  for (const { name, overhead } of REPAIRS) {
+  for (const { name, overhead } of applied.length ? REPAIRS : []) {
     if (!applied.some(({ repair }) => repair === name)) continue;
     total.perRequest += overhead?.perRequest ?? 0;
     total.perCall += overhead?.perCall ?? 0;

@@ -39,7 +39,7 @@ export class TextCallFilter {
   /** Returns the calls that the response consists of, or else the text that was held back. */
   end(): { text: string; calls: TextCall[] } {
     const text = this.held ?? '';
-    const calls = parseCalls(text, this.tools);
+    const calls = text.trim() ? parseCalls(text, this.tools) : undefined;
     return calls ? { text: '', calls } : { text, calls: [] };
   }
 }

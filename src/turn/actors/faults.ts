@@ -5,7 +5,6 @@ import { readError } from '../../providers/errorText';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import type { RepairSettings } from '../../providers/repairs/defineRepair';
 import type { RecordedFault } from '../../record/format';
-import { exactTokens } from '../../prompt/Cost';
 import { messageOf } from '../../text/errors';
 import { isBlank } from '../../text/markdown';
 import type { TurnStore } from '../../state/TurnStore';
@@ -72,7 +71,7 @@ async function chooseRepair(
       original,
       settled: own.findLast((one) => !attempts.some((fault) => fault === one)),
       attempts: attempts.map((fault) => ({ ...fault, error: readError(fault.message) })),
-      countTokens: () => exactTokens(prompt.sections, prompt.count),
+      countTokens: () => prompt.countTokens(),
     });
     if (settings) return { repair, ...settings };
   }

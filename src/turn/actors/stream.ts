@@ -1,6 +1,5 @@
 import vscode = require('vscode');
 import type { ActorInput, ActorOutput } from '../../../machines/context';
-import { exactTokens } from '../../prompt/Cost';
 import { listFiles } from '../../providers/messages';
 import { restoreProperties } from '../../providers/propertyNames';
 import { ResponseReader } from '../../providers/response/ResponseReader';
@@ -23,7 +22,7 @@ import {
   type FaultDeps,
 } from './faults';
 import { createTextWriter, type TextWriterDeps } from './TextWriter';
-import { vetCalls } from './vetCalls';
+import { validateCalls } from './vetCalls';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 
 export interface StreamDeps extends FaultDeps {
@@ -65,7 +64,7 @@ export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promis
 
   if (!usage.estimated) await checkForTruncation(turn, usage);
   offerGuessedTools(turn, calls);
-  await vetCalls(turn);
+  await validateCalls(turn);
   return { calls: calls.length };
 }
 
@@ -132,7 +131,7 @@ async function checkForTruncation(
   const window = detector.observe({ ...usage, sent: store.state.sent!.tokens });
   if (!window || models.window <= window) return;
   // That was an estimate, and what we reckon for an image or a PDF can be far above its real cost.
-  const sent = await exactTokens(prompt.sections, prompt.count);
+  const sent = await prompt.countTokens();
   const hasFiles = listFiles({ messages: prompt.messages() }).length > 0;
   if (hasFiles || sent < window * SLIGHT_SHORTFALL) return;
 

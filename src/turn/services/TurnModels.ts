@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { readError } from '../../providers/errorText';
 import type { RepairMemory } from '../../providers/RepairMemory';
-import { getRepair, repairOverhead, REPAIRS } from '../../providers/repairs';
+import { getRepair, listKnownRepairs, repairOverhead } from '../../providers/repairs';
 import type { AppliedRepair } from '../../providers/repairs/defineRepair';
 import { windowOf } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
@@ -44,9 +44,8 @@ export class TurnModels {
   /** The repairs in force for the current model: known, and learned by any chat, this one, this turn. */
   get applied(): AppliedRepair[] {
     const { model } = this;
-    const known = REPAIRS.filter((repair) => repair.isNeededBy?.(model));
     return [
-      ...known.map(({ name }) => ({ repair: name, reason: '' })),
+      ...listKnownRepairs(model),
       ...this.memory.recall(model),
       ...this.selectRepairs(this.fromChat),
       ...this.selectRepairs(this.store.state.faults),

@@ -191,6 +191,23 @@ describe('a file that is refused', () => {
     expect([record.outcome, record.faults]).to.deep.equal(['answered', undefined]);
   });
 
+  it('can be two, with an error for each', async () => {
+    const file = folderWith({
+      'a.pdf': '%PDF-1.4\n%%EOF',
+      'x.png': image('X'),
+      'b.png': image('b'),
+    });
+    const script = (request) => {
+      if (marksIn(request).includes('X')) return refused('Could not process image');
+      return request.text.includes('[application/pdf]')
+        ? refused('The PDF specified was not valid.')
+        : 'Ok';
+    };
+    const chat = chatWith(script, {}, { vendor: 'anthropic' });
+    await chat.send('Read', { attachments: ['a.pdf', 'x.png', 'b.png'].map((name) => file(name)) });
+    expect(marksIn(chat.requests.at(-1))).to.equal('b');
+  });
+
   it('is any image, in every chat, if the model takes none', async () => {
     const script = (request) =>
       marksIn(request) ? refused('model "gpt-5" not supported for vision') : 'Ok';
