@@ -43,6 +43,9 @@ interface Cache extends Pick<
 > {
   model: vscode.LanguageModelChat;
   key: string;
+  /** The names under which tools were rendered. A change of the tools can change them. */
+  sentNames: Map<string, string>;
+  toolName: RequestInput['toolName'];
   tools: WeakMap<object, Section>;
   /** The rounds as they were given, and their blocks. */
   given: readonly ThisRound[];
@@ -167,18 +170,27 @@ export class TurnPrompt {
 
   private findCache(request: RequestInput): Cache | undefined {
     const { cache } = this;
-    return cache?.model === request.model && cache.key === toKey(request) ? cache : undefined;
+    if (cache?.model !== request.model || cache.key !== toKey(request)) return undefined;
+    for (const [name, sent] of cache.sentNames) {
+      if (request.toolName(name) !== sent) return undefined;
+    }
+    cache.toolName = request.toolName;
+    return cache;
   }
 
   private async createCache(request: RequestInput): Promise<Cache> {
-    const { model, window, readMore, toolName } = request;
+    const { model, window, readMore } = request;
     const { ids, history, request: chatRequest } = this.source;
     const traits = {
       hasTools: request.tools.length > 0,
       takesPdfs: takesPdfs(model),
       extraCallTokens: request.overhead?.perCall ?? 0,
       readMore,
-      toolName,
+      toolName(name: string): string {
+        const sent = cache.toolName(name);
+        cache.sentNames.set(name, sent);
+        return sent;
+      },
     };
     const renderer = new SectionRenderer(window, traits, this.countFor(model), ids, this.reader);
     const turn = history.length;
@@ -192,9 +204,11 @@ export class TurnPrompt {
       Attachment.readAll(attached, { kind: 'attachment', turn }, renderer),
     ]);
     const keys = attached.map(({ key }) => key);
-    return (this.cache = {
+    const cache: Cache = {
       model,
       key: toKey(request),
+      sentNames: new Map(),
+      toolName: request.toolName,
       renderer,
       instructions,
       attachments,
@@ -204,7 +218,8 @@ export class TurnPrompt {
       tools: new WeakMap(),
       given: [],
       rounds: [],
-    });
+    };
+    return (this.cache = cache);
   }
 }
 

@@ -7,7 +7,7 @@ import { earlierTurns } from '../../support/history';
 const factsIn = (text) => [...new Set(text.match(/FACT\d+/g))];
 const keeper = (options) =>
   scripted(
-    ({ text }) => [`Facts: ${factsIn(text).join(' ')}`, { usage: { input: 1000, output: 1 } }],
+    ({ text }) => [`Facts: ${factsIn(text).join(' ')}`, { usage: { input: 7000, output: 1 } }],
     options,
   );
 const WINDOW = { maxInputTokens: 8000 };
@@ -35,7 +35,7 @@ describe('summarizeHistory', () => {
     expect(path(record)).to.equal('render summarizeHistory rerender request stream done');
     expect([progress, record.usage]).to.deep.equal([
       ['Summarizing the earlier conversation…'],
-      { input: 1005, output: 6 },
+      { input: 7005, output: 6 },
     ]);
     expect(turns.flatMap((turn) => turn.record.notes ?? [])).to.deep.equal([]);
   }).timeout(60_000);
