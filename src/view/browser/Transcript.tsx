@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { announce, useSetup } from './controls';
-import type { PageState } from './host';
+import type { PageState } from './state';
 import { Turn } from './Turn';
 
 /** A long chat opens on its last turns. The earlier ones follow, this many at a time. */

@@ -1,5 +1,5 @@
-// The page's line to the extension, and the state that arrives over it.
-import type { FromPage, InputData, Setup, ToPage, TurnData } from '../protocol';
+// The page's line to the extension.
+import type { FromPage, ToPage } from '../protocol';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPage): void;
@@ -8,45 +8,6 @@ declare function acquireVsCodeApi(): {
 };
 
 export const host = acquireVsCodeApi();
-
-export interface PageState {
-  setup?: Setup;
-  turns: readonly TurnData[];
-  /** Stands before the first turn. */
-  note?: string;
-  input: InputData;
-}
-
-/** Turns that a message doesn't touch keep their identity, and so are not drawn again. */
-export function reduce(state: PageState, message: ToPage): PageState {
-  const { turns } = state;
-  switch (message.type) {
-    case 'setup':
-      return { ...state, setup: message.setup };
-    case 'chat':
-      return { ...state, turns: message.turns, note: message.note };
-    case 'remove':
-      return { ...state, turns: turns.filter(({ id }) => id !== message.id) };
-    case 'input':
-      return { ...state, input: message.input };
-    case 'turn': {
-      const index = turns.findLastIndex(({ id }) => id === message.turn.id);
-      return {
-        ...state,
-        turns: index < 0 ? [...turns, message.turn] : turns.with(index, message.turn),
-      };
-    }
-    case 'text': {
-      const turn = turns.at(-1);
-      const block = turn?.blocks.at(-1);
-      if (!turn || block?.kind !== 'markdown') return state;
-      const blocks = turn.blocks.with(-1, { ...block, text: block.text + message.text });
-      return { ...state, turns: turns.with(-1, { ...turn, blocks }) };
-    }
-    default:
-      return state;
-  }
-}
 
 /** Listens to the extension, until the returned function is called. */
 export function listen(listener: (message: ToPage) => void): () => void {

@@ -6,10 +6,11 @@ import { render } from 'preact';
 import { useLayoutEffect, useReducer } from 'preact/hooks';
 import type { Setup } from '../protocol';
 import { focusInput, Icon, SetupContext } from './controls';
-import { host, listen, reduce, type PageState } from './host';
+import { host, listen } from './host';
 import { Input } from './Input';
 import './markdown.css';
 import './page.css';
+import { reduce, type PageState } from './state';
 import { Transcript } from './Transcript';
 
 const EMPTY: PageState = { turns: [], input: { attachments: [] } };

@@ -1,0 +1,72 @@
+// A chat view with two models, which say who they are and what they were sent.
+import { rmSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { registerChatView } from '../../../../src/view';
+import { serveCommands } from '../commandPort';
+import { followupProvider, handler, MARKUP } from './handler';
+
+const run = vscode.commands.executeCommand;
+
+export function activate(context) {
+  const marks = [];
+  const changed = new vscode.EventEmitter();
+  let names = ['Heron', 'Wren'];
+  const view = registerChatView(context, 'birds.chat', { handler, followupProvider });
+  context.subscriptions.push(
+    vscode.commands.registerCommand('birds.mark', (value) =>
+      marks.push(value instanceof vscode.Uri ? vscode.workspace.asRelativePath(value) : value),
+    ),
+    vscode.commands.registerCommand('birds.forbidden', () => marks.push('forbidden')),
+    vscode.lm.registerLanguageModelChatProvider('fixture', {
+      onDidChangeLanguageModelChatInformation: changed.event,
+      provideLanguageModelChatInformation: () =>
+        names.map((name, index) => ({
+          id: name,
+          name,
+          family: name,
+          version: '1',
+          maxInputTokens: 20_000 - index,
+          maxOutputTokens: 1000,
+          capabilities: { toolCalling: true },
+        })),
+      async provideLanguageModelChatResponse(model, messages, _options, progress) {
+        const texts = messages.map(({ content }) => content.map(({ value }) => value).join(''));
+        const words = texts.join().match(/code word is \w+/g) ?? [];
+        const text = texts.at(-1).includes('markup')
+          ? MARKUP
+          : `${model.name} was asked "${texts.at(-1)}", and saw: ${words.join(', ') || 'nothing'}.`;
+        for (const word of text.split(/(?<= )/)) {
+          progress.report(new vscode.LanguageModelTextPart(word));
+          await new Promise((resolve) => setTimeout(resolve, 5));
+        }
+      },
+      provideTokenCount: async (_model, text) => Math.ceil(JSON.stringify(text).length / 4),
+    }),
+  );
+
+  const inWorkspace = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
+  serveCommands({
+    ready() {},
+    reload() {
+      rmSync(process.env.FIXTURE_PORT_FILE);
+      setTimeout(() => run('workbench.action.reloadWindow'), 100);
+    },
+    run: (...args) => run(...args).then(() => {}),
+    ask: (prompt, command, files = []) =>
+      view.ask(prompt, { command: command ?? undefined, attachments: files.map(inWorkspace) }),
+    takeMarks: () => marks.splice(0),
+    setModels: (next) => ((names = next), changed.fire()),
+    setTheme: (name) =>
+      vscode.workspace.getConfiguration().update('workbench.colorTheme', name, true),
+    async select(file, ...range) {
+      const editor = await vscode.window.showTextDocument(inWorkspace(file));
+      editor.selection = new vscode.Selection(...range);
+    },
+    readEditor() {
+      const editor = vscode.window.activeTextEditor;
+      const file = editor && vscode.workspace.asRelativePath(editor.document.uri);
+      return editor && `${file}:${editor.selection.start.line + 1}`;
+    },
+    readClipboard: () => vscode.env.clipboard.readText(),
+  });
+}

@@ -1,0 +1,94 @@
+// A participant that writes every kind of part. With no command, it asks the model.
+import * as vscode from 'vscode';
+import { sendChatParticipantRequest } from '../../../../src';
+
+const inWorkspace = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
+
+const trusted = (text, ...enabledCommands) =>
+  Object.assign(new vscode.MarkdownString(text, true), { isTrusted: { enabledCommands } });
+
+export const SAMPLE = `Birds are counted once for each **species**:
+
+\`\`\`ts
+export function count(seen: Sighting[]) {
+  // A flock is one sighting.
+  return Map.groupBy(seen, (one) => one.species);
+}
+\`\`\`
+
+| Species | Habitat | Seen |
+| --- | --- | ---: |
+| Grey heron | Marsh | 12 |
+| Kingfisher | River | 3 |
+
+`;
+
+let attempts = 0;
+
+const COMMANDS = {
+  explain(stream) {
+    const place = new vscode.Location(inWorkspace('src/count.ts'), new vscode.Range(1, 0, 1, 5));
+    stream.reference(inWorkspace('notes.txt'));
+    stream.reference(place);
+    stream.markdown(`${SAMPLE}It is defined in `);
+    stream.anchor(place);
+    stream.markdown(', and has no test for `undefined`.');
+    stream.button({ title: '$(beaker) Run Tests', command: 'birds.mark', arguments: [place.uri] });
+  },
+  everything(stream) {
+    stream.markdown('## Herons\n\n> They wade.\n\n1. Stand\n2. Wait\n   - *very* long\n\n');
+    stream.markdown('See [the notes](notes.txt) or https://example.com/herons.');
+    const children = [{ name: 'count.ts' }];
+    stream.filetree([{ name: 'src', children }, { name: 'notes.txt' }], inWorkspace(''));
+    const query = encodeURIComponent(JSON.stringify({ query: '@birds /explain From a link' }));
+    stream.markdown(
+      trusted(
+        `$(info) [Ask again](command:workbench.action.chat.open?${query}), ` +
+          '[mark it](command:birds.mark?%22link%22), but not [this](command:birds.forbidden).',
+        'workbench.action.chat.open',
+        'birds.mark',
+      ),
+    );
+  },
+  async slow(stream, token) {
+    stream.markdown('The first words.');
+    stream.progress('Counting herons…');
+    await new Promise((resolve) => token.onCancellationRequested(resolve));
+    await vscode.commands.executeCommand('birds.mark', 'stopped');
+  },
+  flaky(stream) {
+    if (attempts++ % 2 === 0) throw new Error('The hide is closed.');
+    stream.markdown('The hide is open.');
+  },
+};
+
+export async function handler(request, context, stream, token) {
+  if (request.command) {
+    await COMMANDS[request.command](stream, token);
+    return { metadata: { command: request.command } };
+  }
+  const responseStreamOptions = { stream, responseText: true, references: true };
+  return sendChatParticipantRequest(request, context, { responseStreamOptions }, token).result;
+}
+
+export const followupProvider = {
+  provideFollowups: ({ metadata }) =>
+    metadata?.command === 'explain' ? [{ prompt: 'Which birds are rare?', command: '' }] : [],
+};
+
+/** What a model might write to run something, or to send something out. */
+export const MARKUP = [
+  '<script>document.title = "ran"</script>',
+  '<img src=x onerror="document.title = `ran`"> <iframe src="command:birds.forbidden"></iframe>',
+  '<a href="command:birds.forbidden">raw</a> <style>body { display: none }</style>',
+  '[one](command:birds.forbidden) [two](COMMAND:birds.forbidden) <command:birds.forbidden>',
+  '[three](javascript:document.title=`ran`) [four](vscode://test.view-fixture/forbidden)',
+  '[five](data:text/html,hi) [six](file://host/share) [seven](&#99;ommand:birds.forbidden)',
+  '![eight](command:birds.forbidden) ![pixel](https://example.com/pixel.png?secret)',
+  '```"><img src=x onerror="document.title = `ran`">\n</code></pre><script>1</script>\n```'.replaceAll(
+    '`ran`',
+    "'ran'",
+  ),
+  '```html\n</code><img src=x onerror="document.title = `ran`">\n```',
+  'The end.',
+].join('\n\n');
