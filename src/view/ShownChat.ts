@@ -3,8 +3,8 @@ import { Chat, type ChatOptions, type Exchange } from '../hosts/Chat';
 import { enqueue, untilCancelled } from '../hosts/waiting';
 import { messageOf } from '../text/errors';
 import type { PageChannel } from './PageChannel';
-import type { Question } from './participant';
-import type { ToPage } from './protocol';
+import { formatQuestion, type Question } from './participant';
+import type { Item, ToPage } from './protocol';
 import { ShownTurn } from './ShownTurn';
 
 /** The turns of the view's conversation: it runs them one at a time, and keeps the page current. */
@@ -61,6 +61,8 @@ export class ShownChat {
 
   async retry(turn: ShownTurn): Promise<void> {
     if (!this.isLatest(turn)) return;
+    const choices = this.turns.at(-2)?.data.pause?.choices;
+    if (choices?.length && turn.isRestored) return this.reopenPause(turn, choices);
     await this.schedule(async (source) => {
       const model = await this.chooseModel();
       if (!model || source.token.isCancellationRequested) return false;
@@ -86,11 +88,20 @@ export class ShownChat {
     await cleared;
   }
 
+  /** Since the reload, the turn has forgotten that it ran what was allowed, and would do so again. */
+  private async reopenPause(answer: ShownTurn, choices: readonly Item[]): Promise<void> {
+    this.remove(answer);
+    if (!choices.some(({ label }) => label === answer.question.prompt)) {
+      this.page.send({ type: 'draft', text: formatQuestion(answer.question) });
+    }
+    await this.chat.removeLast();
+  }
+
   private async schedule(
     work: (source: vscode.CancellationTokenSource) => Promise<boolean>,
   ): Promise<boolean> {
     // Nobody needs follow-ups once they have asked something else.
-    if (this.running?.turn.data.status === 'done') this.stop();
+    if (this.running?.turn.data.status !== 'running') this.stop();
     const source = new vscode.CancellationTokenSource();
     const { token } = source;
     this.pending.push(source);
@@ -154,6 +165,7 @@ export class ShownChat {
 function restoreTurn({ request, response, references, followups }: Exchange): ShownTurn {
   const { prompt, command } = request;
   const turn = new ShownTurn({ prompt, command, attachments: request.references });
+  turn.isRestored = true;
   for (const reference of references) turn.addReference(reference);
   for (const part of response.response) turn.add(part);
   turn.finish(response.result, followups);

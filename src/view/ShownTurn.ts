@@ -22,6 +22,8 @@ let lastId = 0;
 /** A turn as the page draws it, and what each thing in it does when it is clicked. */
 export class ShownTurn {
   readonly data: TurnData;
+  /** Whether it ran before the window was reloaded. */
+  isRestored = false;
   private readonly actions = new Map<string, Action>();
   private readonly baseUris = new Map<MarkdownBlock, vscode.Uri | undefined>();
 
@@ -80,10 +82,10 @@ export class ShownTurn {
       icon: 'sparkle',
       action: this.offer({ followup }),
     });
-    const paused = getTurnRecord(result)?.paused;
+    const { paused, outcome } = getTurnRecord(result) ?? {};
     // Whatever the author's own follow-up provider gives, a pause must be answerable.
     const choices = paused ? getFollowups(result) : [];
-    data.status = 'done';
+    data.status = outcome === 'cancelled' ? 'stopped' : 'done';
     data.error = result.errorDetails?.message;
     data.pause = paused && { choices: choices.map(describe), takesText: 'text' in paused };
     data.followups = followups

@@ -20,3 +20,9 @@ export function workView(getFrame) {
   };
   return view;
 }
+
+/** The view of that extension, in the frame that VS Code puts into another. */
+export const findView = (code, extension) =>
+  workView(() =>
+    code.page.frameLocator(`iframe.webview[src*="${extension}"]`).frameLocator('#active-frame'),
+  );

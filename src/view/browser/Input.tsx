@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { InputData, TurnData } from '../protocol';
-import { focusInput, format, Icon, IconButton, ItemLabel, useSetup } from './controls';
+import { focusInput, format, Icon, IconButton, ItemLabel, request, useSetup } from './controls';
 import { host, listen } from './host';
 
 /** The input box, with its attachments, the completion of commands, and the model picker. */
@@ -94,13 +94,13 @@ export function Input({ input, last }: { input: InputData; last: TurnData | unde
         <IconButton
           icon="attach"
           label={strings.attach}
-          onClick={() => host.postMessage({ type: 'attach' })}
+          onClick={() => request({ type: 'attach' })}
         />
         <button
           class="model"
           title={strings.pickModel}
           aria-label={`${strings.pickModel}, ${input.model ?? ''}`}
-          onClick={() => host.postMessage({ type: 'pickModel' })}
+          onClick={() => request({ type: 'pickModel' })}
         >
           <span class="label">{input.model ?? strings.pickModel}</span>
           <Icon name="chevron-down" />
@@ -109,7 +109,7 @@ export function Input({ input, last }: { input: InputData; last: TurnData | unde
           icon={running ? 'stop-circle' : 'send'}
           label={running ? strings.stop : strings.send}
           disabled={!running && !text.trim()}
-          onClick={running ? () => (host.postMessage({ type: 'stop' }), focusInput()) : send}
+          onClick={running ? () => request({ type: 'stop' }) : send}
         />
       </div>
     </div>
@@ -119,13 +119,13 @@ export function Input({ input, last }: { input: InputData; last: TurnData | unde
 function Attachments({ attachments, suggestion }: InputData) {
   const { strings } = useSetup();
   return (
-    <div class="row" onClick={focusInput}>
+    <div class="row">
       {attachments.map((item) => (
         <button
           class="chip"
           title={item.tooltip}
           aria-label={format(strings.remove, item.label)}
-          onClick={() => host.postMessage({ type: 'detach', key: item.action! })}
+          onClick={() => request({ type: 'detach', key: item.action! })}
         >
           <ItemLabel {...item} />
           <Icon name="close" />
@@ -136,7 +136,7 @@ function Attachments({ attachments, suggestion }: InputData) {
           class="chip suggestion"
           title={format(strings.attachSuggested, suggestion.tooltip ?? suggestion.label)}
           aria-label={format(strings.attachSuggested, suggestion.label)}
-          onClick={() => host.postMessage({ type: 'attachSuggested' })}
+          onClick={() => request({ type: 'attachSuggested' })}
         >
           <ItemLabel icon="add" label={suggestion.label} />
         </button>

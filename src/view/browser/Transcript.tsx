@@ -23,8 +23,8 @@ export function Transcript({ turns, note }: Pick<PageState, 'turns' | 'note'>) {
   const opened = useRef(last);
   useEffect(() => {
     if (last === opened.current && last.status !== 'running') return;
-    const response = scroller.current!.querySelector<HTMLElement>('.turn:last-child .response')!;
-    announce(last.status === 'running' ? (last.progress ?? strings.working) : response.innerText);
+    const part = last.status === 'running' ? '.progress' : '.response';
+    announce(scroller.current!.querySelector<HTMLElement>(`.turn:last-child ${part}`)!.innerText);
   }, [last.id, last.status, last.progress]);
 
   return (

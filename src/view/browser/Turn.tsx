@@ -2,12 +2,12 @@ import { Component } from 'preact';
 import type { Item, TreeItem, TurnData } from '../protocol';
 import {
   copy,
-  focusInput,
   format,
   Icon,
   IconButton,
   ItemButton,
   ItemLabel,
+  request,
   useSetup,
 } from './controls';
 import { host } from './host';
@@ -33,7 +33,8 @@ export class Turn extends Component<Props> {
       <article class="turn" aria-busy={turn.status === 'running'}>
         <div class="request">
           <h2>
-            {turn.command && <span class="command">/{turn.command}</span>} {turn.prompt}
+            {turn.command && <span class="command">/{turn.command}</span>}
+            {turn.command && turn.prompt ? ` ${turn.prompt}` : turn.prompt}
           </h2>
           <div class="row">
             {turn.attachments.map((item) => (
@@ -54,9 +55,8 @@ function Response({ turn, isLast, act }: Props & { act: Act }) {
   const text = blocks.flatMap((block) => (block.kind === 'markdown' ? block.text : []));
   const follow = (block: number) => (href: string) =>
     host.postMessage({ type: 'link', turn: id, block, href });
-  // The button is about to go, and the focus must not go with it.
-  const answer: Act = (item) => (act(item), focusInput());
-  const retry = () => (host.postMessage({ type: 'retry', turn: id }), focusInput());
+  const answer: Act = ({ action }) => request({ type: 'action', turn: id, key: action! });
+  const retry = () => request({ type: 'retry', turn: id });
 
   return (
     <div class="response">

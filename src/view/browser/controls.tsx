@@ -1,7 +1,8 @@
 // The small pieces that turns and the input box share.
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Item, Setup } from '../protocol';
+import type { FromPage, Item, Setup } from '../protocol';
+import { host } from './host';
 
 export const SetupContext = createContext<Setup>(undefined as never);
 export const useSetup = () => useContext(SetupContext);
@@ -10,6 +11,12 @@ export const format = (message: string, value: string | number) =>
   message.replace('{0}', () => String(value));
 
 export const focusInput = () => document.querySelector('textarea')?.focus();
+
+/** For a button that is about to go, or after which the user types: the focus must not get lost. */
+export function request(message: FromPage): void {
+  focusInput();
+  host.postMessage(message);
+}
 
 /** Has a screen reader say something. */
 export function announce(text: string): void {

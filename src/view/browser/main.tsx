@@ -5,7 +5,7 @@ import '@vscode/codicons/dist/codicon.css';
 import { render } from 'preact';
 import { useLayoutEffect, useReducer } from 'preact/hooks';
 import type { Setup } from '../protocol';
-import { focusInput, Icon, SetupContext } from './controls';
+import { focusInput, Icon, request, SetupContext } from './controls';
 import { host, listen } from './host';
 import { Input } from './Input';
 import './markdown.css';
@@ -28,7 +28,7 @@ function Page() {
     <SetupContext.Provider value={setup}>
       {turns.length > 0 && (
         <header>
-          <button onClick={() => (host.postMessage({ type: 'newChat' }), focusInput())}>
+          <button onClick={() => request({ type: 'newChat' })}>
             <Icon name="add" />
             {setup.strings.newChat}
           </button>

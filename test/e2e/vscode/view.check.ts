@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../../support/browser';
 import { ROOT } from '../../support/bundle';
-import { workView } from '../../support/viewPage';
+import { findView } from '../../support/viewPage';
 import { useVSCode } from './session';
 
 const fixture = join(__dirname, 'viewFixture');
@@ -11,12 +11,6 @@ const files = {
   'notes.txt': 'The code word is heron.',
   'src/count.ts': '// The code word is stork.\n// The code word is crane.\n',
 };
-
-/** The view of that extension, in the frame that VS Code puts into another. */
-const findView = (code, extension) =>
-  workView(() =>
-    code.page.frameLocator(`iframe.webview[src*="${extension}"]`).frameLocator('#active-frame'),
-  );
 
 const pick = (code, text) => code.page.locator('.quick-input-list').getByText(text).first().click();
 
@@ -94,8 +88,10 @@ describe('the chat view', () => {
     await view.button('Attach a file').click();
     await pick(code, 'notes.txt');
     await view.button('Remove notes.txt').waitFor();
+    await until('the focus', () => view.input().evaluate(() => document.hasFocus()));
     await photograph(code, 'attached');
-    await view.ask('Look', /code word is crane.*code word is heron/);
+    await code.page.keyboard.type('Look\n');
+    await view.shows(/"Look".*code word is crane.*code word is heron/);
     expect(await view.locator('.input .chip:not(.suggestion)').count()).to.equal(0);
     await code.call('run', 'workbench.action.closeAllEditors');
   });

@@ -257,6 +257,11 @@ describe('the chat view', () => {
       await Promise.all([allow(), allow()]);
       await allow();
       expect([writes, page.state.turns.length, page.text()]).to.deep.equal([1, 2, ['Written.']]);
+
+      const later = await open(options, first.context);
+      await later.post({ type: 'retry', turn: later.last().id });
+      expect([writes, later.state.turns.length], 'Retry asks again').to.deep.equal([1, 1]);
+      expect(later.last().pause.choices).to.have.length(2);
     });
 
     it('takes typed text as the answer to an open question', async () => {

@@ -1,6 +1,7 @@
 // A chat view with two models, which say who they are and what they were sent.
 import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { Chat } from '../../../../src/hosts/Chat';
 import { registerChatView } from '../../../../src/view';
 import { serveCommands } from '../commandPort';
 import { followupProvider, handler, MARKUP } from './handler';
@@ -67,6 +68,13 @@ export function activate(context) {
       const file = editor && vscode.workspace.asRelativePath(editor.document.uri);
       return editor && `${file}:${editor.selection.start.line + 1}`;
     },
-    readClipboard: () => vscode.env.clipboard.readText(),
+    /** Stores a long chat, which the view finds after a reload. */
+    async storeTurns(count) {
+      const explain = (chat) => chat.send('How are birds counted?', { command: 'explain' });
+      const earlier = new Chat(handler, { model: {} });
+      for (let index = 1; index < count; index++) await explain(earlier);
+      const storage = { store: context.workspaceState, scope: 'view', id: 'birds.chat' };
+      await explain(new Chat(handler, { ...storage, model: {}, history: earlier.history }));
+    },
   });
 }

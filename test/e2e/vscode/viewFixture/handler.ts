@@ -56,6 +56,16 @@ const COMMANDS = {
     await new Promise((resolve) => token.onCancellationRequested(resolve));
     await vscode.commands.executeCommand('birds.mark', 'stopped');
   },
+  /** Writes 100,000 characters at once, then some 5,000 a second until it is stopped. */
+  async long(stream, token) {
+    stream.markdown(SAMPLE.repeat(400));
+    while (!token.isCancellationRequested) {
+      for (const piece of SAMPLE.match(/[^]{1,50}/g)) {
+        stream.markdown(piece);
+        await new Promise((resolve) => setTimeout(resolve, 10));
+      }
+    }
+  },
   flaky(stream) {
     if (attempts++ % 2 === 0) throw new Error('The hide is closed.');
     stream.markdown('The hide is open.');
