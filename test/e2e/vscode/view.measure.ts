@@ -24,16 +24,32 @@ describe('the speed of the chat view', () => {
     await code.reload();
     // The window is busy for a while after it has loaded.
     await code.page.waitForTimeout(10_000);
-    const start = Date.now();
+    const read = await startClocks();
     await code.call('run', 'birds.chat.focus');
-    await view.input().waitFor();
-    const shown = await view
-      .input()
-      .evaluate(() => performance.timeOrigin + performance.getEntriesByName('last')[0].startTime);
-    await until('every turn', async () => (await view.locator('article').count()) === turns);
-    print(
-      `${turns} turns: the last after ${Math.round(shown - start)} ms, all after ${Date.now() - start} ms`,
-    );
+    await until('the last turn', () => view.turn().isVisible());
+    print(`${turns} turns, until the last is shown: ${await read()}`);
+    await view
+      .locator('article')
+      .nth(turns - 1)
+      .waitFor({ state: 'attached' });
+    print(`${turns} turns, until all are there: ${await read()}`);
+  }
+
+  /** Unlike the time that passes, the processor's time hardly depends on what else is running. */
+  async function startClocks() {
+    const session = await code.page.context().newCDPSession(code.page);
+    await session.send('Performance.enable');
+    async function read() {
+      const now = Date.now();
+      const { metrics } = await session.send('Performance.getMetrics');
+      const { value } = metrics.find(({ name }) => name === 'ThreadTime');
+      return [now, value * 1000, await code.call('readProcessorTime')];
+    }
+    const start = await read();
+    return async () => {
+      const [all, window, host] = (await read()).map((ms, index) => Math.round(ms - start[index]));
+      return `${all} ms; processor: ${window} in the window's thread, ${host} in the extension host`;
+    };
   }
 
   /** From each key's event to the end of the next frame. */
@@ -44,16 +60,13 @@ describe('the speed of the chat view', () => {
       input.onkeydown = ({ timeStamp }) =>
         requestAnimationFrame(() => setTimeout(() => delays.push(performance.now() - timeStamp)));
     });
+    const read = await startClocks();
     await code.page.keyboard.type('The quick brown fox '.repeat(5), { delay: 80 });
     print(`Typing, ${when}: ${summarize(await view.input().evaluate(() => delays))}`);
+    print(`  100 keys took ${await read()}`);
   }
 
   it('opens and types', async () => {
-    await code.page.context().addInitScript(`
-      const watch = () => document.querySelector('article:last-child')
-        ? setTimeout(() => performance.mark('last'))
-        : requestAnimationFrame(watch);
-      if (location.pathname.endsWith('fake.html')) watch();`);
     await open(1);
     await type('after 1 turn');
     await view.button('New Chat').click();

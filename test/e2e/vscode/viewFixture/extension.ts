@@ -55,6 +55,7 @@ export function activate(context) {
     run: (...args) => run(...args).then(() => {}),
     ask: (prompt, command, files = []) =>
       view.ask(prompt, { command: command ?? undefined, attachments: files.map(inWorkspace) }),
+    readProcessorTime: () => (process.cpuUsage().user + process.cpuUsage().system) / 1000,
     takeMarks: () => marks.splice(0),
     setModels: (next) => ((names = next), changed.fire()),
     setTheme: (name) =>
