@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { ToPage, TurnData } from './protocol';
+import type { InputData, ToPage, TurnData } from './protocol';
 
 /** What a handler writes within this time reaches the page as one message. */
 const BATCH_MS = 40;
@@ -9,6 +9,7 @@ export class PageChannel {
   private webview: vscode.Webview | undefined;
   /** Text for the input box, which exists nowhere else, waits for a page. */
   private drafts: ToPage[] = [];
+  private shownInput: string | undefined;
   private batch: Extract<ToPage, { type: 'turn' | 'text' }> | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -19,7 +20,7 @@ export class PageChannel {
   }
 
   close(): void {
-    this.webview = undefined;
+    this.webview = this.shownInput = undefined;
     this.flush();
   }
 
@@ -27,6 +28,13 @@ export class PageChannel {
     this.flush();
     if (this.webview) void this.webview.postMessage(message);
     else if (message.type === 'draft') this.drafts.push(message);
+  }
+
+  /** Each key that is pressed in an editor could change the input box, but few do. */
+  showInput(input: InputData): void {
+    const json = JSON.stringify(input);
+    if (json !== this.shownInput) this.send({ type: 'input', input });
+    this.shownInput = json;
   }
 
   /** Says that the running turn has changed: only by that text at its end, if one is given. */

@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import { getTurnRecord } from '../record/read';
+import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
 import { getFollowups } from '../turn/getFollowups';
@@ -42,9 +43,21 @@ export class ShownTurn {
 
   /** Returns the text, if all that changed is that the last block grew by it. */
   add(part: vscode.ChatResponsePart): string | undefined {
+    try {
+      return this.addPart(part);
+    } catch (error) {
+      // The part is stored, so to throw here would close the view to this chat for good.
+      const note = vscode.l10n.t('A part of this response cannot be shown: {0}', messageOf(error));
+      this.addMarkdown({ value: `\n\n${escapeMarkdown(note)}\n\n` });
+      return undefined;
+    }
+  }
+
+  private addPart(part: vscode.ChatResponsePart): string | undefined {
     const { data } = this;
     if (part instanceof vscode.ChatResponseReferencePart) return void this.addReference(part.value);
-    if (part instanceof vscode.ChatResponseProgressPart) return void (data.progress = part.value);
+    if (part instanceof vscode.ChatResponseProgressPart)
+      return void (data.progress = `${part.value}`);
 
     const [last, hadProgress] = [data.blocks.at(-1), data.progress !== undefined];
     data.progress = undefined;
@@ -60,7 +73,7 @@ export class ShownTurn {
       else this.addMarkdown({ value });
     } else if (part instanceof vscode.ChatResponseCommandButtonPart) {
       const { title, tooltip, command, arguments: args = [] } = part.value;
-      const item = { label: title, tooltip, action: this.offer({ run: command, args }) };
+      const item = { label: `${title}`, tooltip, action: this.offer({ run: command, args }) };
       if (last?.kind === 'buttons') last.items.push(item);
       else data.blocks.push({ kind: 'buttons', items: [item] });
     } else if (part instanceof vscode.ChatResponseFileTreePart) {
@@ -86,8 +99,8 @@ export class ShownTurn {
     // Whatever the author's own follow-up provider gives, a pause must be answerable.
     const choices = paused ? getFollowups(result) : [];
     data.status = outcome === 'cancelled' ? 'stopped' : 'done';
-    data.error = result.errorDetails?.message;
-    data.pause = paused && { choices: choices.map(describe), takesText: 'text' in paused };
+    data.error = result.errorDetails && messageOf(result.errorDetails);
+    data.pause = paused && { choices: choices.map(describe), takesText: paused.text === true };
     data.followups = followups
       .filter(({ prompt }) => !choices.some((choice) => choice.prompt === prompt))
       .map(describe);
@@ -174,7 +187,9 @@ function parseArguments(query: string): unknown[] {
   const revive = (_key: string, value: unknown): unknown =>
     isObject(value) && value.$mid === 1 ? vscode.Uri.from(value as { scheme: string }) : value;
   try {
-    return [JSON.parse(decodeURIComponent(query), revive)].flat();
+    const json = decodeURIComponent(query);
+    // VS Code also takes arguments that were encoded twice.
+    return [JSON.parse(json.startsWith('%') ? decodeURIComponent(json) : json, revive)].flat();
   } catch {
     // As in VS Code, the command then runs with none.
     return [];

@@ -183,7 +183,7 @@ export class ViewProvider implements vscode.WebviewViewProvider {
     const { choice, problem } = this;
     const model = choice && (choice.model?.name ?? vscode.l10n.t('No model'));
     const input = { ...this.attachments.describe(), model, notice: problem ?? choice?.notice };
-    this.page.send({ type: 'input', input });
+    this.page.showInput(input);
   }
 
   private describeSetup(): ToPage {

@@ -20,7 +20,10 @@ export function Input({ input, last }: { input: InputData; last: TurnData | unde
       listen((message) => {
         if (message.type !== 'draft') return;
         const { text: draft, onlyIfEmpty } = message;
-        setText((now) => (!now.trim() ? draft : onlyIfEmpty ? now : `${draft}\n${now}`));
+        // A sticky command alone counts as nothing typed.
+        setText((now) =>
+          /^\s*(\/\S+ )?$/.test(now) ? draft : onlyIfEmpty ? now : `${draft}\n${now}`,
+        );
         if (!onlyIfEmpty) focusInput();
       }),
     [],

@@ -131,6 +131,18 @@ describe('the chat view', () => {
       }
     });
 
+    it('says that a malformed part cannot be shown, and opens again after a reload', async () => {
+      const handler = (_request, _context, stream) => {
+        stream.filetree(undefined, vscode.Uri.file('/'));
+        stream.markdown('After.');
+      };
+      const first = await open({ handler });
+      await first.send('Hi');
+      for (const page of [first, await open({ handler }, first.context)]) {
+        expect(page.text().join()).to.match(/cannot be shown[^]*After\./);
+      }
+    });
+
     it('sends a growing answer as its new text, many pieces at a time', async () => {
       const handler = async (_request, _context, stream) => {
         stream.markdown('Start.');
