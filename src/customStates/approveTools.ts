@@ -198,11 +198,12 @@ async function askInChat(asking: Asking): Promise<Decision> {
   let open = calls.filter((call) => !wasAllowed(call));
   const answered = options.each ? open.filter(({ id }) => kept.ids.includes(id)) : open;
   const isAllow = choice === ALLOW || choice === ALLOW_FOR_CHAT;
+  const isSkip = choice !== undefined && choice.startsWith(SKIP);
   // The options or the workspace may have changed meanwhile, and Allow holds for what was shown.
   const hasChanged = isAllow && !answered.every((call) => kept.shown.includes(call.fingerprint));
   const reject: Record<string, string> = {};
   let settled = answered;
-  if (choice?.startsWith(SKIP)) {
+  if (isSkip) {
     const reason = choice.slice(`${SKIP}:`.length).trim();
     for (const { id } of answered)
       reject[id] = reason ? `${REFUSED} They said: ${reason}` : REFUSED;
@@ -210,7 +211,7 @@ async function askInChat(asking: Asking): Promise<Decision> {
     for (const { name } of answered) always.add(name);
     settled = open.filter((call) => answered.some(({ name }) => name === call.name));
   }
-  if (choice !== undefined && !hasChanged) {
+  if (isSkip || (isAllow && !hasChanged)) {
     open = open.filter((call) => !settled.includes(call));
   }
 

@@ -147,11 +147,9 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
   /**
    * Shows this markdown, and waits. If the next request is one of the choices, the state runs again
    * and gets it as `choice`. With `text: true` any next request is the answer, unless it has another
-   * slash command, and `choices` are suggestions that may be `[]` or left out.
+   * slash command, and `choices` are suggestions. They may be `[]`, or in `defineState` left out.
    */
-  pause?:
-    | { message: string; choices: readonly string[]; text?: boolean }
-    | { message: string; choices?: undefined; text: true };
+  pause?: { message: string; choices: readonly string[]; text?: boolean };
   /**
    * One of the state's `redirects`. It counts against `maxRounds`, unless it is `done` or a later
    * state with the same `before`. At that limit, a `goto` to a custom state ends the turn.
@@ -165,9 +163,14 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
 
 type Maybe<T> = T | undefined | void;
 
-type Run<Redirect extends string, Data = unknown, Input = StateInput> = (
+type Run<Redirect extends string, Data = unknown, Input = StateInput, Other = never> = (
   input: Input,
-) => Maybe<Decision<Redirect, Data>> | PromiseLike<Maybe<Decision<Redirect, Data>>>;
+) => Maybe<Decision<Redirect, Data> | Other> | PromiseLike<Maybe<Decision<Redirect, Data> | Other>>;
+
+/** A pause for free text alone. It is no `Decision`, whose readers count on `choices`. */
+export interface TextPause<Data = unknown> extends Omit<Decision<never, Data>, 'pause'> {
+  pause: { message: string; choices?: undefined; text: true };
+}
 
 /** Any XState actor logic. Its input is a {@link StateInput}, and its output the decision. */
 type Logic = Record<'transition' | 'getInitialSnapshot', unknown>;
@@ -218,7 +221,14 @@ interface StateDefinition<Redirect extends string, Data> extends Omit<
   /** The state is passed by unless this returns true. */
   readonly when?: (turn: WholeView<NoInfer<Data>>) => boolean;
   /** A function, or XState actor logic such as a machine, whose output is the decision. */
-  readonly run: Run<NoInfer<Redirect> | Unlisted, NoInfer<Data>, WholeInput<NoInfer<Data>>> | Logic;
+  readonly run:
+    | Run<
+        NoInfer<Redirect> | Unlisted,
+        NoInfer<Data>,
+        WholeInput<NoInfer<Data>>,
+        TextPause<NoInfer<Data>>
+      >
+    | Logic;
 }
 
 /**

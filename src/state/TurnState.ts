@@ -31,10 +31,7 @@ export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> 
 
 /** The latest round, until the next prompt is rendered. Only its calls can run or be changed. */
 export interface OpenRound extends Omit<RecordedRound, 'calls'> {
-  /** Read them with `callsOf`, or `callAt`. */
   calls: readonly OpenCall[];
-  /** Newer versions of a few calls, so that each start and end doesn't copy thousands of them. */
-  newer?: readonly (readonly [index: number, call: OpenCall])[];
   /** The response came to its end. Until then, a further one may go on with its text. */
   whole: boolean;
   /** The states that rewrite results, and have not seen this round's yet. */
@@ -105,17 +102,11 @@ export const NEW_TURN: TurnState = {
 /** The index of the transition into the present state. */
 export const stepOf = (state: TurnState): number => state.transitions.length - 1;
 
-export function callsOf({ calls, newer }: OpenRound): readonly OpenCall[] {
-  if (!newer) return calls;
-  const all = calls.slice();
-  for (const [index, call] of newer) all[index] = call;
-  return all;
-}
+export const callsOf = ({ calls }: OpenRound): readonly OpenCall[] => calls;
 
-export const callAt = ({ calls, newer }: OpenRound, index: number): OpenCall =>
-  newer?.findLast(([at]) => at === index)?.[1] ?? calls[index]!;
+export const callAt = ({ calls }: OpenRound, index: number): OpenCall => calls[index]!;
 
-export const openCalls = ({ open }: TurnState): readonly OpenCall[] => (open ? callsOf(open) : []);
+export const openCalls = ({ open }: TurnState): readonly OpenCall[] => open?.calls ?? [];
 
 export const pendingCalls = (state: TurnState): OpenCall[] =>
   openCalls(state).filter((call) => !call.end);

@@ -9,7 +9,7 @@ import {
 import { withoutTexts } from '../record/shrink';
 import { UNFINISHED } from '../record/toolOutput';
 import type { Decided, Validation } from './events';
-import { callsOf, type OpenCall, type OpenRound } from './TurnState';
+import type { OpenCall, OpenRound } from './TurnState';
 
 const WITHHELD = 'The result was withheld, as the turn moved on before it could be checked.';
 const NOT_RUN = 'The call was not run.';
@@ -103,5 +103,5 @@ export function closeRound(round: OpenRound, unfinished: Unfinished, at: number)
     return defined({ id, name, input, originalInput, ...call.end!, duration, allowed, record });
   };
   const { step, text, model, usage } = round;
-  return defined({ step, text, calls: callsOf(round).map(close), model, usage });
+  return defined({ step, text, calls: round.calls.map(close), model, usage });
 }

@@ -101,7 +101,7 @@ function withNested(state: TurnState, record: TurnRecord, callId?: string): Turn
     (call) => call.id === callId && !call.record && !call.end,
   );
   if (index >= 0) return inCall(state, index, (call) => ({ ...call, record }));
-  // No state rewrites an aside, so one that may hold an unchecked result keeps no text.
+  // No state rewrites a side question, so one that may hold an unchecked result keeps no text.
   const isSafe = callId === undefined && !state.open?.unseenBy.length;
   const aside = {
     step: stepOf(state),

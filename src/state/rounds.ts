@@ -2,19 +2,11 @@
 import type { RecordedCall } from '../record/format';
 import { cutMiddle } from '../text/cut';
 import { closeRound, type Unfinished } from './calls';
-import {
-  callAt,
-  callsOf,
-  stepOf,
-  type OpenCall,
-  type OpenRound,
-  type TurnState,
-} from './TurnState';
+import { stepOf, type OpenCall, type OpenRound, type TurnState } from './TurnState';
 
 /** The characters of results that one turn holds whole. Each later result keeps the second figure. */
 const MAX_HELD = 64_000_000;
 const KEPT_BEYOND = 100_000;
-const MAX_NEWER = 64;
 
 /** Changes the open round, which the first part of a response opens. */
 export function inRound(
@@ -25,7 +17,6 @@ export function inRound(
     step: stepOf(state),
     text: '',
     calls: [],
-    newer: undefined,
     whole: false,
     unseenBy: [],
     model: undefined,
@@ -35,21 +26,14 @@ export function inRound(
 }
 
 export const inCalls = (state: TurnState, change: (call: OpenCall) => OpenCall): TurnState =>
-  state.open
-    ? inRound(state, (round) => ({ calls: callsOf(round).map(change), newer: undefined }))
-    : state;
+  state.open ? inRound(state, ({ calls }) => ({ calls: calls.map(change) })) : state;
 
 export const inCall = (
   state: TurnState,
   index: number,
   change: (call: OpenCall) => OpenCall,
 ): TurnState =>
-  inRound(state, (round) => {
-    const call = change(callAt(round, index));
-    const newer = round.calls.length > MAX_NEWER && (round.newer ?? []).concat([[index, call]]);
-    if (newer && newer.length <= MAX_NEWER) return { newer };
-    return { calls: callsOf(round).with(index, call), newer: undefined };
-  });
+  inRound(state, ({ calls }) => ({ calls: calls.with(index, change(calls[index]!)) }));
 
 export const seenBy = (state: TurnState, name: string): TurnState =>
   state.open?.unseenBy.includes(name)

@@ -8,7 +8,7 @@ import { isObject, toJson } from '../text/json';
 import { requireApproval } from './approval';
 import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
 import { InvalidInputError, type AdHocChatTool, type Tool } from './tool';
-import { splitTraits, TRAITS, type ToolTraits } from './traits';
+import { getTraits, splitTraits, TRAITS, type StoredTraits, type ToolTraits } from './traits';
 
 /** A text, a result, or any other value, which the model gets as JSON. */
 type Returned = string | vscode.LanguageModelToolResult | object | number | boolean | null;
@@ -40,7 +40,8 @@ interface ToolDefinition<T> extends ToolTraits<NoInfer<T>> {
 }
 
 /**
- * An ad hoc tool with typed input, which may return a string or any JSON value.
+ * A tool with typed input, which may return a string or any JSON value. Pass it to a turn, or to
+ * `registerTools`. What it says of its title, progress and approval holds in both.
  *
  * @example
  * const add = defineTool({
@@ -69,12 +70,11 @@ export function defineTool<T = Record<string, unknown>>(
     return parsed.value;
   };
 
-  const tool: AdHocChatTool<object> & Judged = {
+  const tool: AdHocChatTool<object> & { [TRAITS]: StoredTraits } = {
     name,
     description,
     inputSchema: described,
-    ...(standard && { [JUDGE]: { standard, described } }),
-    ...{ [TRAITS]: { ...traits, parse } },
+    [TRAITS]: { ...(traits as ToolTraits<unknown>), parse, standard, described },
     async invoke(
       options: vscode.LanguageModelToolInvocationOptions<object>,
       token = new vscode.CancellationTokenSource().token,
@@ -91,17 +91,10 @@ export function defineTool<T = Record<string, unknown>>(
   return tool;
 }
 
-/** An enumerable symbol, so that `{ ...tool }` keeps it and JSON doesn't. */
-const JUDGE = Symbol.for('chat-turn-machine.standardSchema');
-
-interface Judged {
-  [JUDGE]?: { standard: StandardSchema<unknown>; described: unknown };
-}
-
-/** The Standard Schema that judges a tool's input, unless a wrapper gave it another schema. */
+/** The Standard Schema that checks a tool's input, unless a wrapper gave it another schema. */
 export function standardSchemaOf(tool: Tool): StandardSchema<unknown> | undefined {
-  const judge = (tool as Judged)[JUDGE];
-  return judge && judge.described === tool.inputSchema ? judge.standard : undefined;
+  const traits = getTraits(tool);
+  return traits?.described === tool.inputSchema ? traits?.standard : undefined;
 }
 
 function toResult(returned: Returned | undefined): vscode.LanguageModelToolResult {

@@ -1,6 +1,7 @@
 import { messageOf } from '../text/errors';
 import { toJson } from '../text/json';
 import { warnOnce } from '../text/warnings';
+import type { StandardSchema } from './standardSchema';
 import { isAdHocTool, type AdHocChatTool, type Tool } from './tool';
 
 /** What an approval shows of a call: a line of plain text, or code such as SQL or a diff. */
@@ -49,6 +50,9 @@ export const TRAITS = Symbol.for('chat-turn-machine.traits');
 export interface StoredTraits extends ToolTraits<unknown> {
   /** Gives the value that the tool's functions take, or rejects if its schema refuses the input. */
   parse(input: object): Promise<unknown>;
+  /** Its Standard Schema if it has one, and the JSON Schema that it was defined with. */
+  standard?: StandardSchema<unknown>;
+  described?: object;
 }
 
 /** The tools that this extension has registered with VS Code, by name. */

@@ -1,6 +1,6 @@
 import { openCalls, pendingCalls, type OpenCall } from '../../state/TurnState';
 import { normalizeChoice } from '../../pause/choices';
-import type { CustomState, Decision } from '../../customStates/defineState';
+import type { CustomState, Decision, TextPause } from '../../customStates/defineState';
 import { isObject, toJson } from '../../text/json';
 import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../text/rules';
 import type { TurnStore } from '../../state/TurnStore';
@@ -11,7 +11,7 @@ export interface CheckDecisionDeps {
   tools: TurnTools;
 }
 
-export type AnyDecision = Decision<string>;
+export type AnyDecision = Decision<string> | TextPause;
 
 const RESULT: Rule = [
   (value) => typeof value === 'string' || (isObject(value) && Array.isArray(value.content)),

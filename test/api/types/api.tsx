@@ -1,6 +1,7 @@
 // Compiled by test/docs, and never run. Each `@ts-expect-error` is a compile error that must stay one.
 import { trace } from '@opentelemetry/api';
 import {
+  approveTools,
   defineState,
   defineTool,
   fallBackTo,
@@ -154,4 +155,49 @@ defineState({
   name: 'a',
   before: 'request',
   run: async ({ turn, ask }) => ({ note: await ask(`${turn.leftOut.length}`) }),
+});
+
+const plan = defineState({
+  name: 'plan',
+  before: 'render',
+  initialData: { steps: [''] },
+  run() {},
+});
+const counter = defineState({ name: 'counter', before: 'done', initialData: 0, run() {} });
+
+export const confirmPlan = defineState({
+  name: 'confirm',
+  before: 'render',
+  redirects: ['plan', 'done'],
+  run({ turn, choice }) {
+    const steps: string[] = turn.dataOf(plan).steps;
+    // @ts-expect-error The data has the type of that state's initialData.
+    void turn.dataOf(counter).steps;
+    return choice ? { goto: 'plan' } : { pause: { message: steps.join(), text: true } };
+  },
+});
+
+defineState({
+  name: 'a',
+  before: 'render',
+  redirects: ['plan'],
+  // @ts-expect-error An undeclared state.
+  run: () => ({ goto: 'apply' }),
+});
+// @ts-expect-error A pause needs choices, or text.
+defineState({ name: 'a', before: 'render', run: () => ({ pause: { message: '' } }) });
+
+// States with any data and any flow go into one list.
+export const flow: CustomState[] = [plan, confirmPlan];
+[plan].push(counter, approveTools({ ask: ({ input }) => ({ input }) }));
+
+defineTool({
+  name: 'sql',
+  description: '',
+  inputSchema: z.object({ sql: z.string() }),
+  needsApproval: ({ sql }) => sql.startsWith('DROP'),
+  describe: async ({ sql }) => ({ language: 'sql', code: sql }),
+  // @ts-expect-error The input has the schema's type.
+  progress: ({ table }) => table,
+  invoke: ({ input, report }) => (report(input.sql), ''),
 });
