@@ -27,8 +27,6 @@ export async function validateCalls(turn: ValidateDeps, by?: string): Promise<vo
   if (by === undefined && pendingCalls(turn.store.state).length > 1) await refuseRepeats(turn);
 }
 
-export const vetCalls = validateCalls;
-
 /** After a pause the tools may be others. No call that waited may change, or begin to be valid. */
 export function validateWaitingCalls(turn: ValidateDeps): Promise<void> {
   return validateEach(turn, async (call) => {

@@ -87,7 +87,9 @@ describe('a state that approves a tool', () => {
     it(`asks about "write" when it names "${slip}", also in a sub-agent`, async () => {
       const [write, read, asked] = [tool('write'), tool('read'), []];
       const agent = defineAgentTool({ name: 'agent', description: 'Works.', tools: [write] });
-      const states = [approveTools({ tools: [slip], ask: ({ name }) => !asked.push(name) })];
+      const states = [
+        approveTools({ name: 'typo', tools: [slip], ask: ({ name }) => !asked.push(name) }),
+      ];
       const inAgent = [{ call: 'agent', input: { task: 'Write' } }, WRITE, 'No.'];
       const chat = chatWith([[WRITE, { call: 'read' }], ...inAgent, 'Ok'], {
         tools: [write, read, agent],
