@@ -15,7 +15,7 @@ import {
 } from './exchange';
 import { ResponseCollector } from './ResponseCollector';
 import { callHandler } from './selfCalls';
-import { StoredConversation } from './StoredConversation';
+import { StoredConversation } from './storage/StoredConversation';
 import { enqueue, linkCancellation, throwIfCancelled, untilCancelled } from './waiting';
 
 export type { Exchange };

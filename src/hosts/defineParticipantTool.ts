@@ -9,11 +9,11 @@ import { InvalidInputError, type AdHocChatTool } from '../tools/tool';
 import { splitTraits, type ToolTraits } from '../tools/traits';
 import { checkConversationOptions, checkOptional } from './checkOptions';
 import type { ConversationOptions } from './conversationTypes';
-import { createId, Pages } from './Pages';
-import { ParticipantCall } from './ParticipantCall';
-import { resolveFiles } from './resolveFiles';
+import { createId, Pages } from './participantTool/Pages';
+import { ParticipantCall } from './participantTool/ParticipantCall';
+import { resolveFiles } from './participantTool/resolveFiles';
 import { addOwnTool, identifyChat, isFromOutside } from './selfCalls';
-import { createMemoryStore, StoredConversation } from './StoredConversation';
+import { createMemoryStore, StoredConversation } from './storage/StoredConversation';
 import { enqueue, throwIfCancelled, untilCancelled } from './waiting';
 
 /** What a model gives a participant tool. */

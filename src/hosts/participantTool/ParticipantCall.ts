@@ -1,13 +1,13 @@
 import vscode = require('vscode');
-import { askInDialog, ASKS_IN_DIALOG } from '../pause/dialog';
-import { messageOf } from '../text/errors';
-import { isObject } from '../text/json';
-import { Chat, type ChatOptions, type Reply } from './Chat';
-import type { SendOptions } from './conversationTypes';
+import { askInDialog, ASKS_IN_DIALOG } from '../../pause/dialog';
+import { messageOf } from '../../text/errors';
+import { isObject } from '../../text/json';
+import { Chat, type ChatOptions, type Reply } from '../Chat';
+import type { SendOptions } from '../conversationTypes';
 import { describeReply } from './describeReply';
 import { offerButtons } from './offerButtons';
-import { callHandler } from './selfCalls';
-import { linkCancellation, untilCancelled } from './waiting';
+import { callHandler } from '../selfCalls';
+import { linkCancellation, untilCancelled } from '../waiting';
 import { withoutOpenPauses } from './withoutOpenPauses';
 
 /** A longer delay overflows `setTimeout`, which then fires at once. */

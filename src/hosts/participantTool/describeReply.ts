@@ -1,6 +1,6 @@
 // A response as text for the model that called a participant tool.
 import vscode = require('vscode');
-import type { Exchange } from './exchange';
+import type { Exchange } from '../exchange';
 import { showUri } from './resolveFiles';
 
 /** What the handler wrote, then its references and follow-ups. A pause makes several exchanges. */

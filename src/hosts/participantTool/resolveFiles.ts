@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { showInDialog } from '../tools/showCall';
+import { showInDialog } from '../../tools/showCall';
 
 /**
  * The attachments for paths that a model gave. The caller may have no leave to read outside the

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { messageOf } from '../text/errors';
+import { messageOf } from '../../text/errors';
 
 /** More don't fit in a notification. */
 const BUTTONS_IN_ONE = 3;

@@ -1,9 +1,14 @@
 // One entry of history as a text, and back.
 import vscode = require('vscode');
-import { isRequestTurn, isResponseTurn, visibleText, type HistoryEntry } from '../record/history';
-import { cutMiddle } from '../text/cut';
-import { isObject } from '../text/json';
-import { createRequestTurn, createResponseTurn, extras, type Extras } from './exchange';
+import {
+  isRequestTurn,
+  isResponseTurn,
+  visibleText,
+  type HistoryEntry,
+} from '../../record/history';
+import { cutMiddle } from '../../text/cut';
+import { isObject } from '../../text/json';
+import { createRequestTurn, createResponseTurn, extras, type Extras } from '../exchange';
 import { deserialize, serialize } from './serialize';
 
 /** What is kept of the text of a turn that is too large to store. */
