@@ -7,7 +7,8 @@ import { createHandler } from '../../../examples/src/participant';
 import { ask, listFolder, readFile, search } from '../../../examples/src/tools';
 import { registerTools } from '../../../src';
 import { createConversation, host } from '../../../src/testing';
-import { callsOf, folderWith, scripted } from '../../support/chat';
+import { callsOf, folderWith, logged, scripted } from '../../support/chat';
+import { invoke } from '../../support/hosts';
 
 describe('the example', () => {
   let at;
@@ -28,6 +29,17 @@ describe('the example', () => {
     const { record } = await chat.send('Go');
     return callsOf(record.paused ? (await chat.send('Allow')).record : record);
   }
+
+  it('answers behind its tool, which package.json declares as the code defines it', async () => {
+    host.openFolder(at('project').fsPath);
+    host.contribute(manifest);
+    const model = scripted([{ call: 'guide_read_file', input: { path: 'README.md' } }, 'A heron.']);
+    host.addModel(model);
+    const warnings = await logged('warn', () => registerTools([ask, listFolder, readFile, search]));
+    expect(warnings).to.deep.equal([]);
+    expect(await invoke('guide_ask', { question: 'What is this?' })).to.match(/^A heron\./);
+    expect(model.requests[1].lines).to.include('user: [result] # Heron');
+  });
 
   it('lists, reads and searches the workspace', async () => {
     const calls = await results(
