@@ -43,7 +43,7 @@ function findUncounted(blocks: RequestBlocks): Section[] {
     rounds.length > 1 ? roundsNote : [],
     worthCounting(blocks.instructions, window),
     worthCounting(blocks.attachments, window),
-    rounds.flatMap(({ forms }) => forms),
+    rounds.filter(({ isCounted }) => !isCounted).flatMap(({ forms }) => forms),
   );
   return requiredSections(blocks)
     .concat(optional.filter(({ lowerBound }) => lowerBound <= window))

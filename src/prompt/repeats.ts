@@ -14,9 +14,9 @@ export function repeated(
   before: Request | undefined,
   request: Request,
 ): { same: number; of: number } {
-  const earlier = before ? piecesOf(before) : [];
+  const earlier = before ? listPieces(before) : [];
   let [same, of, isSame] = [0, 0, true];
-  for (const [i, piece] of piecesOf(request).entries()) {
+  for (const [i, piece] of listPieces(request).entries()) {
     isSame &&= piece === earlier[i];
     if (isSame) same += piece.length;
     of += piece.length;
@@ -24,12 +24,12 @@ export function repeated(
   return { same, of };
 }
 
-const piecesOf = ({ messages, tools = [] }: Request): string[] => [
+const listPieces = ({ messages, tools = [] }: Request): string[] => [
   tools.length ? JSON.stringify(tools) : '',
-  ...messages.map(({ role, content }) => role + content.map(textOf).join('')),
+  ...messages.map(({ role, content }) => role + content.map(serializePart).join('')),
 ];
 
-function textOf(part: unknown): string {
+function serializePart(part: unknown): string {
   if (isDataPart(part)) return `${part.mimeType} ${part.data.length}`;
   const {
     value,
@@ -42,5 +42,7 @@ function textOf(part: unknown): string {
       vscode.LanguageModelToolCallPart &
       vscode.LanguageModelToolResultPart
   >;
-  return value ?? callId + name + (input ? JSON.stringify(input) : content.map(textOf).join(''));
+  return (
+    value ?? callId + name + (input ? JSON.stringify(input) : content.map(serializePart).join(''))
+  );
 }

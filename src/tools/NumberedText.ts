@@ -44,7 +44,7 @@ export class NumberedText {
     return this.starts.length;
   }
 
-  numberOf(row: number): number {
+  getNumber(row: number): number {
     return this.numbers[row]!;
   }
 
@@ -53,7 +53,7 @@ export class NumberedText {
     return this.numbers.indexOf(number);
   }
 
-  startOf(row: number): number {
+  getStart(row: number): number {
     return this.starts[row] ?? this.text.length;
   }
 
@@ -69,8 +69,8 @@ export class NumberedText {
 
   /** `12: text` for a line, and `340+ text` for a row that continues the one before. */
   show(row: number): string {
-    const number = this.numberOf(row);
-    const text = this.text.slice(this.startOf(row), this.startOf(row + 1)).replace('\n', '');
+    const number = this.getNumber(row);
+    const text = this.text.slice(this.getStart(row), this.getStart(row + 1)).replace('\n', '');
     return `${number}${number > this.lineCount ? '+' : ':'} ${text}\n`;
   }
 }

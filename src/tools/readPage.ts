@@ -61,7 +61,7 @@ async function fitListing(
     const shown = rows.slice(0, fitting);
     const footer = listing.footer(shown, rows[fitting]);
     if (!footer) return undefined;
-    const wrapped = shown.some((row) => numbered.numberOf(row) > numbered.lineCount);
+    const wrapped = shown.some((row) => numbered.getNumber(row) > numbered.lineCount);
     const end = `[${wrapped ? WRAPPED : ''}${footer}]`;
     const whole = between(0, fitting) + end;
     const over = (await count(whole)) - budget;
@@ -83,7 +83,7 @@ function page(numbered: NumberedText, first: number): Listing {
     },
     footer(shown, next) {
       if (next === undefined) return `${size} This is its end.`;
-      return shown.length ? `${size} To go on, give line ${numbered.numberOf(next)}.` : '';
+      return shown.length ? `${size} To go on, give line ${numbered.getNumber(next)}.` : '';
     },
   };
 }
@@ -93,7 +93,7 @@ const fold = (text: string): string => text.replaceAll('İ', 'i').toLowerCase().
 
 function matches(numbered: NumberedText, search: string, first: number, context: number): Listing {
   const [text, needle] = [fold(numbered.text), fold(search.replace(/\r\n?/g, '\n'))];
-  const find = (fromRow: number): number => text.indexOf(needle, numbered.startOf(fromRow));
+  const find = (fromRow: number): number => text.indexOf(needle, numbered.getStart(fromRow));
   const rows: number[] = [];
   let at = find(first);
   const firstHit = at < 0 ? undefined : numbered.rowAt(at);
@@ -114,13 +114,13 @@ function matches(numbered: NumberedText, search: string, first: number, context:
     },
     footer(shown, next) {
       if (firstHit === undefined) {
-        const where = first ? ` from line ${numbered.numberOf(first)} on` : '';
+        const where = first ? ` from line ${numbered.getNumber(first)} on` : '';
         return `No match${where}. Search for shorter plain text, or give only a line to read from.`;
       }
       if ((shown.at(-1) ?? -1) < firstHit) return '';
       const more = next === undefined ? -1 : find(next);
       if (more < 0) return 'No more matches. To read on from a line, give only that line.';
-      return `There are more matches. To go on, give the same search and line ${numbered.numberOf(numbered.rowAt(more))}.`;
+      return `There are more matches. To go on, give the same search and line ${numbered.getNumber(numbered.rowAt(more))}.`;
     },
   };
 }

@@ -31,13 +31,12 @@ export class History {
   private readonly attachedLater: Set<unknown>;
   private questions?: { from: number; to: number; amount: number };
 
-  /** @param attachedNow The keys of this turn's attachments. */
   constructor(
     private readonly entries: vscode.ChatContext['history'],
-    attachedNow: readonly unknown[],
+    attachedNow: readonly { key: unknown }[],
     private readonly renderer: SectionRenderer,
   ) {
-    this.attachedLater = new Set(attachedNow);
+    this.attachedLater = new Set(attachedNow.map(({ key }) => key));
   }
 
   /** How many entries it has. */

@@ -37,7 +37,13 @@ export class Round implements RoundBlock {
     return this.leastForm().tokens;
   }
 
-  /** The forms that have been rendered so far. */
+  /** Whether every form that has been rendered so far is counted. */
+  get isCounted(): boolean {
+    return (
+      this.whole.isCounted && (this.lines?.isCounted ?? true) && (this.markers?.isCounted ?? true)
+    );
+  }
+
   get forms(): Section[] {
     return present(this.whole, this.lines, this.markers);
   }

@@ -137,6 +137,15 @@ export function extendPlan(
   return tokens <= window ? { ...pinned, ...turn, history } : undefined;
 }
 
+/** A previous plan without what it says of the rounds from the nth on, for when those have changed. */
+export function forgetRounds(previous: PreviousPlan, nth: number): PreviousPlan {
+  const { rounds = [] } = previous;
+  if (nth >= rounds.length) return previous;
+  // The newest round that stays may not be one that is left out.
+  if (nth && rounds[nth - 1] !== LEFT_OUT) return { ...previous, rounds: rounds.slice(0, nth) };
+  return { ...previous, rounds: [], hasRoundsNote: false };
+}
+
 function extendHistory(
   blocks: HistoryBlocks,
   previous: PreviousPlan['history'],

@@ -102,7 +102,7 @@ async function draftWithReadMoreIfCut(deps: RenderDeps, purpose: Purpose): Promi
   if (!mayReadMore(deps)) return draft(deps, purpose, false);
   if (!store.state.hasCut) {
     const plain = await draft(deps, purpose, false);
-    if (!plain.prompt.isCut) return plain;
+    if (!plain.prompt.isCut()) return plain;
     store.dispatch({ type: 'cut' });
   }
   return draft(deps, purpose, true).catch((error: unknown) => {

@@ -36,10 +36,10 @@ export class LiveRounds {
   /** The closed rounds, for the prompt. Only the last can have changed, by gaining feedback. */
   told({ rounds, decisions }: TurnState): readonly ThisRound[] {
     const { made } = this;
-    const told = tell(rounds, decisions);
+    const closed = tell(rounds, decisions);
     const last = made.length - 1;
-    if (made[last]?.feedback?.length !== told[last]?.feedback?.length) made.pop();
-    for (const round of told.slice(made.length)) made.push(this.withLive(round));
+    if (made[last]?.feedback?.length !== closed[last]?.feedback?.length) made.pop();
+    for (const round of closed.slice(made.length)) made.push(this.withLive(round));
     return made.slice();
   }
 

@@ -35,7 +35,7 @@ export function promptOf(window, { references = [], countTokens = quarter, ...so
     };
     const { tools } = plan;
     const draft = await turn.draft(plan);
-    const { isCut } = draft;
+    const isCut = draft.isCut();
     const prompt = await draft.render();
     const messages = prompt.messages();
     expect(

@@ -1,0 +1,134 @@
+import type { AttachmentReader } from '../../attachments/AttachmentReader';
+import { attachmentsOf, instructionsOf } from '../../attachments/references';
+import { takesPdfs } from '../../providers/takesPdfs';
+import type { CountTokens } from '../../text/fit';
+import type { PromptSource, RequestInput, ThisRound } from '../input';
+import { toolsSection, type Section, type SectionKind } from '../Section';
+import { SectionRenderer } from '../SectionRenderer';
+import {
+  closingText,
+  GUIDANCE,
+  questionText,
+  SUMMARY,
+  toolSetsText,
+  TURNS_LEFT_OUT,
+} from '../wording';
+import { Attachment } from './Attachment';
+import { History } from './History';
+import type { RequestBlocks } from './RequestBlocks';
+import { renderLongestRoundsNote, Round } from './Round';
+
+const toKey = ({ window, tools, readMore, overhead }: RequestInput): string =>
+  `${window} ${tools.length > 0} ${readMore} ${overhead?.perCall ?? 0}`;
+
+/** Renders each block of a turn once. The blocks hold while the model and its request's traits do. */
+export class BlockCache {
+  private readonly key: string;
+  private readonly renderer: SectionRenderer;
+  private readonly history: History;
+  private readonly roundsNote: Section;
+  private readonly tools = new WeakMap<object, Section>();
+  /** The names under which calls were rendered. A change of the tools can change them. */
+  private readonly sentNames = new Map<string, string>();
+  private readonly attached: Promise<[instructions: Attachment[], attachments: Attachment[]]>;
+  /** The rounds as they were last given, and their blocks. */
+  private given: readonly ThisRound[] = [];
+  private rounds: readonly Round[] = [];
+
+  constructor(
+    private readonly source: PromptSource,
+    private request: RequestInput,
+    count: CountTokens,
+    reader: AttachmentReader,
+  ) {
+    const traits = {
+      hasTools: request.tools.length > 0,
+      takesPdfs: takesPdfs(request.model),
+      extraCallTokens: request.overhead?.perCall ?? 0,
+      readMore: request.readMore,
+      toolName: (name: string): string => {
+        const sent = this.request.toolName(name);
+        this.sentNames.set(name, sent);
+        return sent;
+      },
+    };
+    const renderer = new SectionRenderer(request.window, traits, count, source.ids, reader);
+    const { references } = source.request;
+    const [attachments, turn] = [attachmentsOf(references), source.history.length];
+    this.key = toKey(request);
+    this.renderer = renderer;
+    this.history = new History(source.history, attachments, renderer);
+    this.roundsNote = renderLongestRoundsNote(renderer);
+    this.attached = Promise.all([
+      Attachment.readAll(instructionsOf(references), { kind: 'guidance', turn }, renderer),
+      Attachment.readAll(attachments, { kind: 'attachment', turn }, renderer),
+    ]);
+  }
+
+  holdsFor(request: RequestInput): boolean {
+    if (request.model !== this.request.model || toKey(request) !== this.key) return false;
+    for (const [name, sent] of this.sentNames) if (request.toolName(name) !== sent) return false;
+    return true;
+  }
+
+  /** The blocks of a request. `sameRounds` of its rounds are as they were in the request before. */
+  async collect(request: RequestInput): Promise<{ blocks: RequestBlocks; sameRounds: number }> {
+    this.request = request;
+    const [instructions, attachments] = await this.attached;
+    const sameRounds = this.updateRounds(request);
+    const { prompt, instructions: guidance = GUIDANCE, history } = this.source;
+    const tools = this.tools.get(request.tools) ?? toolsSection(request.tools);
+    this.tools.set(request.tools, tools);
+    const summary = request.summary && SUMMARY + request.summary.text;
+    const summarySection = this.text('history', 'The summary of earlier turns', summary);
+
+    const blocks: RequestBlocks = {
+      renderer: this.renderer,
+      tools,
+      guidance: this.text('guidance', 'Guidance', request.tools.length > 0 && guidance),
+      instructions,
+      summary: summarySection && { section: summarySection, text: summary! },
+      historyNote: this.text('history', 'A note on history', TURNS_LEFT_OUT)!,
+      history: this.history,
+      floor: Math.max(0, Math.min(Math.floor(request.summary?.end || 0), history.length)),
+      persona: this.text(
+        'prompt',
+        "The participant's prompt",
+        typeof prompt === 'string' && prompt,
+      ),
+      element: typeof prompt === 'object' ? 'pending' : undefined,
+      attachments,
+      toolSets: this.text('question', 'The referenced tools', toolSetsText(request.toolSets)),
+      question: this.text('question', 'The question', questionText(this.source.request))!,
+      roundsNote: this.roundsNote,
+      rounds: this.rounds,
+      closing: this.text(
+        'closing',
+        'The closing message',
+        closingText(request.rounds, request.ask),
+      ),
+      overhead: request.overhead?.perRequest ?? 0,
+    };
+    return { blocks, sameRounds };
+  }
+
+  private text(kind: SectionKind, label: string, text?: string | false): Section | undefined {
+    return text ? this.renderer.text({ kind, label }, text) : undefined;
+  }
+
+  /** Renders the rounds that are new or have changed, and tells how many have not. */
+  private updateRounds({ rounds: given, model }: RequestInput): number {
+    const { ids, history } = this.source;
+    let same = 0;
+    while (same < given.length && this.given[same] === given[same]) same++;
+    const rounds = this.rounds.slice(0, same);
+    for (let nth = same; nth < given.length; nth++) {
+      const round = given[nth]!;
+      const thinking = round.thinking?.model === model ? round.thinking.parts : undefined;
+      const named = ids.nameRound(round, history.length, nth);
+      rounds.push(new Round(named, `Round ${nth + 1}`, this.renderer, thinking));
+    }
+    [this.given, this.rounds] = [given, rounds];
+    return same;
+  }
+}
