@@ -25,7 +25,7 @@ describe('approval in the chat', () => {
   it('shows each call that needs it and what to type, and runs none yet', async () => {
     const { text, write, record } = await asked();
     expect(text).to.equal(
-      '**Allow these 2 tool calls?**\n\n`write`\n\n- `"path": "a"`\n\n`write`\n\n- `"path": "b"`\n\nReply **Allow** to go ahead, or **Skip** to go on without.',
+      '**Allow these 2 tool calls?**\n\n`write`\n\n- `"path": "a"`\n\n`write`\n\n- `"path": "b"`\n\nReply **Allow** to go ahead, or **Skip** to go on without. To say why, reply "Skip: your reason".',
     );
     expect([write.runs, statuses(record)]).to.deep.equal([[], Array(3).fill('skipped')]);
   });
