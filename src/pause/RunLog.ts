@@ -24,21 +24,14 @@ function readStore(store: vscode.Memento | undefined): unknown[] {
 export class RunLog {
   private keys: string[] = [];
 
-  /** @param usesStore False for a replay, which must neither see nor leave a trace. */
-  constructor(private readonly usesStore = true) {}
-
   has(key: string, states: States): boolean {
-    return this.keys.includes(key) || readStore(this.store(states)).includes(key);
+    return this.keys.includes(key) || readStore(findStore(states)).includes(key);
   }
 
   /** The key counts at once. The promise says when it is stored. */
   async add(key: string, states: States): Promise<void> {
     this.keys = [...this.keys, key].slice(-MAX_ENTRIES);
-    const store = this.store(states);
+    const store = findStore(states);
     await store?.update(KEY, [...readStore(store), key].slice(-MAX_ENTRIES));
-  }
-
-  private store(states: States): vscode.Memento | undefined {
-    return this.usesStore ? findStore(states) : undefined;
   }
 }

@@ -4,6 +4,7 @@ import { defined, type RecordedCall, type TurnRecord } from '../record/format';
 import { roundsBeforePause } from '../record/pieces';
 import type { Question } from './choices';
 import { hash } from '../text/hash';
+import { grant, passOver } from '../state/grants';
 import { fromRecord } from '../state/toRecord';
 import type { OpenCall, OpenRound, TurnState } from '../state/TurnState';
 
@@ -21,7 +22,13 @@ export interface Progress extends Pick<TurnContext, 'rounds' | 'rescues' | 'endi
 }
 
 /** A call with only those of its payloads that the record doesn't hold whole. */
-type Kept = Omit<OpenCall, 'input' | 'end'> & { input?: string; end?: OpenCall['end'] | 'stored' };
+interface Kept extends Omit<OpenCall, 'input' | 'end'> {
+  input?: string;
+  end?: OpenCall['end'] | 'stored';
+  /** In place of `grants`, in the checkpoints of earlier releases. */
+  allowedBy?: string[];
+  passedOverBy?: string[];
+}
 
 interface Checkpoint extends Pick<TurnState, 'toForce' | 'hasCut'> {
   progress: Progress;
@@ -101,13 +108,15 @@ export function fromPaused(record: TurnRecord): Restored | undefined {
   };
 }
 
-function reopen({ input, end, ...call }: Kept, copy: RecordedCall): OpenCall {
+function reopen(kept: Kept, copy: RecordedCall): OpenCall {
+  const { input, end, allowedBy = [], passedOverBy = [], ...rest } = kept;
   const { status, result, images, originalInput, record } = copy;
-  return {
-    ...call,
+  const call: OpenCall = {
+    ...rest,
     originalInput,
     record,
     input: input ?? copy.input,
     end: end === 'stored' ? defined({ status, result, images }) : end,
   };
+  return allowedBy.reduce(grant, passedOverBy.reduce(passOver, call));
 }

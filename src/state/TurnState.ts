@@ -14,16 +14,10 @@ export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> 
   refusal?: CallEnd;
   /** What its tool says, or true if a state seems to name the tool with a slip. */
   needsApproval?: boolean;
-  /** The states that have allowed it, with exactly its present input. */
-  allowedBy?: readonly string[];
-  /** The states whose approval no longer holds, as its input has changed or it has run since. */
-  lapsedFor?: readonly string[];
+  /** By state, the hash of the input that it allowed, or `null` if it passed the call over. */
+  grants?: Readonly<Record<string, number | null>>;
   /** Given when it waits in a pause, and unique among all chats. */
   runKey?: string;
-  /** The states that approve calls, and passed this one over as it could not run. */
-  passedOverBy?: readonly string[];
-  /** The last state that changed its input, or whether it can run. */
-  changedBy?: string;
   startedAt?: number;
   /** Absent while the call is pending. */
   end?: CallEnd;

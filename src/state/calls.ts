@@ -1,14 +1,10 @@
 // The life of a call: pending, perhaps edited, perhaps running, ended, and closed with its round.
-import {
-  defined,
-  some,
-  type CallEnd,
-  type RecordedCall,
-  type RecordedRound,
-} from '../record/format';
+import { defined, type CallEnd, type RecordedCall, type RecordedRound } from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import { UNFINISHED } from '../record/toolOutput';
+import { hash } from '../text/hash';
 import type { Decided, Validation } from './events';
+import { grant, isAllowed, passOver } from './grants';
 import type { OpenCall, OpenRound } from './TurnState';
 
 const WITHHELD = 'The result was withheld, as the turn moved on before it could be checked.';
@@ -27,49 +23,27 @@ export function endCall(call: OpenCall, end: CallEnd, at: number): OpenCall {
   };
 }
 
-export const withApproval = (call: OpenCall, state: string): OpenCall => ({
+const withInput = (call: OpenCall, input: string): OpenCall => ({
   ...call,
-  allowedBy: [...new Set(call.allowedBy).add(state)],
-});
-
-/** @param except A state whose approval still holds. */
-export function withoutApproval(call: OpenCall, except?: string): OpenCall {
-  const { allowedBy = [], lapsedFor = [] } = call;
-  const lapsed = allowedBy.filter((state) => state !== except);
-  return {
-    ...call,
-    allowedBy: some(allowedBy.filter((state) => state === except)),
-    lapsedFor: some([...lapsedFor, ...lapsed]),
-  };
-}
-
-/** Every change of input comes through here, so no approval outlives the input that it was for. */
-const withInput = (call: OpenCall, input: string, by?: string): OpenCall => ({
-  ...(input === call.input ? call : withoutApproval(call, by)),
   input,
   originalInput: call.originalInput ?? call.input,
 });
 
-/** @param by The state whose edit is checked. Its own approval covers the repairs of that edit. */
-export function applyValidation(call: OpenCall, validation: Validation, by?: string): OpenCall {
+/** @param by The state whose edit was checked. Its own grant covers the repairs of that edit. */
+export function applyValidation(call: OpenCall, validation: Validation, by = ''): OpenCall {
   const { input, refusal, needsApproval } = validation;
-  const isChanged = input !== call.input || refusal?.result !== call.refusal?.result;
-  return {
-    ...(input === call.input ? call : withInput(call, input, by)),
-    refusal,
-    needsApproval,
-    changedBy: isChanged ? by : call.changedBy,
-  };
+  const checked = { ...call, refusal, needsApproval };
+  if (input === call.input) return checked;
+  const repaired = withInput(checked, input);
+  return call.grants?.[by] === hash(call.input) ? grant(repaired, by) : repaired;
 }
 
 export function decideCall(call: OpenCall, decision: Decided): OpenCall {
   const { state, allow, edit, answer, reject, rewrite } = decision;
   const { id } = call;
-  if (edit?.[id] !== undefined) call = { ...withInput(call, edit[id]), changedBy: state };
-  if (allow?.includes(id)) call = withApproval(call, state);
-  else if (allow && call.refusal) {
-    call = { ...call, passedOverBy: [...(call.passedOverBy ?? []), state] };
-  }
+  if (edit?.[id] !== undefined) call = withInput(call, edit[id]);
+  if (allow?.includes(id)) call = grant(call, state);
+  else if (allow && call.refusal) call = passOver(call, state);
   if (reject?.[id] !== undefined) {
     return { ...call, end: { status: 'rejected', result: `The call was rejected: ${reject[id]}` } };
   }
@@ -99,7 +73,7 @@ export function closeRound(round: OpenRound, unfinished: Unfinished, at: number)
     let call = withhold(open, round);
     if (!call.end) call = endCall(call, { status: unfinished, result }, at);
     const { id, name, input, originalInput, duration, record } = call;
-    const allowed = call.allowedBy && (true as const);
+    const allowed = isAllowed(call) ? (true as const) : undefined;
     return defined({ id, name, input, originalInput, ...call.end!, duration, allowed, record });
   };
   const { step, text, model, usage } = round;

@@ -2,8 +2,9 @@ import { defined, type TurnRecord } from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import { estimateTokens } from '../text/tokens';
 import { cutMiddle } from '../text/cut';
-import { endCall, applyValidation, withApproval } from './calls';
+import { endCall, applyValidation } from './calls';
 import { decide } from './decide';
+import { grant } from './grants';
 import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
 import { brokenText, openCalls, stepOf, type TurnState } from './TurnState';
@@ -51,7 +52,7 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
         return validation ? applyValidation(call, validation, event.by) : call;
       });
     case 'confirmed':
-      return inCall(state, event.call, (call) => withApproval(call, '$dialog'));
+      return inCall(state, event.call, (call) => grant(call, '$dialog'));
     case 'found':
       return {
         ...state,

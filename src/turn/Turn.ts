@@ -3,7 +3,7 @@ import type { AskOptions, CustomState } from '../customStates/defineState';
 import type { TurnTrace } from '../inspector/TurnTrace';
 import { Spans, type Span } from '../observers/Spans';
 import type { Progress } from '../pause/checkpoint';
-import { RunLog } from '../pause/RunLog';
+import type { RunLog } from '../pause/RunLog';
 import { TurnPrompt } from '../prompt/TurnPrompt';
 import { chosenWindow } from '../providers/capabilities';
 import { readToolReferences } from '../providers/references';
@@ -50,10 +50,9 @@ export interface Effects {
   runTool(run: ToolRun, callId: string, turn: Turn): Promise<ToolEnd>;
   /** Runs a custom state's question as a turn inside this one, and gives the answer. */
   ask(turn: Turn, question: string, options: AskOptions): Promise<string>;
-  /** Asks the user about a call. Without it, the call is declined. */
-  confirm?: ApprovalDeps['confirm'];
+  confirm: ApprovalDeps['confirm'];
   repairs: RepairMemory;
-  /** Without it, the turn knows of no earlier run. */
+  /** A replay has none: it must neither see earlier runs, nor count as one. */
   runLog?: RunLog;
 }
 
@@ -97,7 +96,7 @@ export interface Turn extends Readonly<
   readonly meter: Meter;
   readonly spans?: Spans;
   readonly trace?: TurnTrace;
-  readonly runLog: RunLog;
+  readonly runLog?: RunLog;
   readonly confirm: ApprovalDeps['confirm'];
   readonly outerData: ParentLink['dataOf'];
   readonly send: Effects['send'];
@@ -161,8 +160,8 @@ export function createTurn(
     live,
     meter: new Meter(options.budget, parent?.meter),
     spans: options.tracer && new Spans(options.tracer, agent, parent?.span),
-    runLog: effects.runLog ?? new RunLog(false),
-    confirm: effects.confirm ?? (async () => false),
+    runLog: effects.runLog,
+    confirm: effects.confirm,
     outerData: parent?.dataOf,
     send: effects.send,
     runTool: (run, callId) => effects.runTool(run, callId, turn),

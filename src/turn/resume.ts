@@ -4,7 +4,7 @@ import type { Progress } from '../pause/checkpoint';
 import { ASKS_IN_DIALOG } from '../pause/dialog';
 import type { TurnRecord } from '../record/format';
 import { roundsBeforePause } from '../record/pieces';
-import { withoutApproval } from '../state/calls';
+import { spendGrants } from '../state/grants';
 import { inCalls } from '../state/rounds';
 import { pendingCalls, type OpenCall } from '../state/TurnState';
 import { hash } from '../text/hash';
@@ -76,7 +76,7 @@ function toResumed(answer: Answer, { effects, options }: TurnInput, prompt: stri
     !!runKey && !!effects.runLog?.has(runKey, options.states);
   const ran = listNames(pendingCalls(state).filter(hasRun));
   state = inCalls(state, (call) =>
-    hasRun(call) ? { ...withoutApproval(call), runKey: undefined } : call,
+    hasRun(call) ? { ...spendGrants(call), runKey: undefined } : call,
   );
 
   const reason = ran

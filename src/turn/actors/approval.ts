@@ -3,6 +3,7 @@ import vscode = require('vscode');
 import type { CustomState } from '../../customStates/defineState';
 import type { RunLog } from '../../pause/RunLog';
 import type { CallEnd } from '../../record/format';
+import { checkGrants } from '../../state/grants';
 import { callAt, type OpenCall } from '../../state/TurnState';
 import { messageOf } from '../../text/errors';
 import { parseObject } from '../../text/json';
@@ -14,7 +15,7 @@ import { stateFault } from './stateFault';
 import { toCallView, type CallDeps } from './view';
 
 export interface ApprovalDeps extends CallDeps {
-  runLog: RunLog;
+  runLog?: RunLog;
   /** Asks the user about a call that no state has. */
   confirm(call: CallToConfirm, callId: string): Promise<boolean>;
 }
@@ -37,33 +38,25 @@ export async function checkApproval(
 ): Promise<CallEnd | undefined> {
   const { store, runLog, options } = turn;
   const call = callAt(store.state.open!, index);
-  const { id, name, allowedBy, lapsedFor = [], runKey, changedBy } = call;
-  const isAllowedBy = (state: string): boolean => !!allowedBy?.includes(state);
-
-  const missing = findApprovingStates(turn, call).find(
-    (state) => !isAllowedBy(state) && !lapsedFor.includes(state),
-  );
+  const { id, name, grants, runKey } = call;
+  const missing = findApprovingStates(turn, call).find((state) => !grants?.[state]);
   if (missing) {
-    const order = options.states!.map((state) => state.name);
-    const why =
-      order.indexOf(changedBy!) > order.indexOf(missing)
-        ? `"${changedBy}" changed it after "${missing}". Put that state last.`
-        : `"${missing}" approves it, and did not list it in "allow".`;
-    store.note(`The call ${id} did not run: ${why}`);
+    store.note(`The call ${id} did not run: ${explainMissing(turn, id, missing)}`);
     return reject('it needs approval, and nobody was asked.');
   }
 
+  const holds = checkGrants(call);
   // VS Code confirms for a registered tool that says `needsApproval`.
   const hostAsks = traits.needsApproval && !isAdHocTool(turn.tools.current.get(name)!);
-  const isUnasked = (call.needsApproval || traits.needsApproval) && !allowedBy && !hostAsks;
-  if (isUnasked || !lapsedFor.every(isAllowedBy)) {
+  const isUnasked = (call.needsApproval || traits.needsApproval) && !holds.length && !hostAsks;
+  if (isUnasked || holds.includes(false)) {
     if (!(await turn.confirm({ ...traits, name, input: parseObject(call.input) }, id))) {
       return { status: 'declined', result: 'The user declined this call.' };
     }
     store.dispatch({ type: 'confirmed', call: index });
-  } else if (!allowedBy) return undefined;
+  }
 
-  if (!runKey) return undefined;
+  if (!runKey || !runLog || !holds.length) return undefined;
   if (runLog.has(runKey, options.states)) return reject('it has already run on this approval.');
   await runLog.add(runKey, options.states).catch((error: unknown) => {
     store.note(`That the call ${id} ran could not be stored: ${messageOf(error)}`);
@@ -71,11 +64,20 @@ export async function checkApproval(
   return undefined;
 }
 
+function explainMissing({ store, options }: CallDeps, id: string, state: string): string {
+  const { decisions, open } = store.state;
+  const change = decisions.findLast((one) => one.edit?.includes(id) || one.tools);
+  const order = options.states!.map(({ name }) => name);
+  return change && change.step > open!.step && order.indexOf(change.state) > order.indexOf(state)
+    ? `"${change.state}" changed it after "${state}". Put that state last.`
+    : `"${state}" approves it, and did not list it in "allow".`;
+}
+
 /** The names of the states without whose `allow` a call doesn't run. */
 export function findApprovingStates(turn: CallDeps, call: OpenCall): string[] {
   const approvesCall = ({ name, approves }: CustomState): boolean => {
     // A state that wraps another's `run` has no `approves`, and is known only by its `allow`.
-    if (!approves) return !!call.passedOverBy?.includes(name);
+    if (!approves) return call.grants?.[name] === null;
     if (typeof approves !== 'function') return approves.includes(call.name);
     try {
       return approves(toCallView(turn, call));

@@ -1,6 +1,7 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import type { ActorOutput } from '../../../machines/context';
+import { checkGrants, isAllowed } from '../../state/grants';
 import { callAt, openCalls, type OpenCall } from '../../state/TurnState';
 import type { CallEnd } from '../../record/format';
 import { isAdHocTool, type Tool } from '../../tools/tool';
@@ -83,7 +84,7 @@ function toBatches(jobs: readonly Job[]): Job[][] {
   const batches: Job[][] = [[]];
   for (const job of jobs) {
     const { call, traits } = job;
-    const isApproved = call.needsApproval || call.allowedBy || call.lapsedFor;
+    const isApproved = call.needsApproval || checkGrants(call).length > 0;
     if (traits && (traits.sequential ?? isApproved)) batches.push([job], []);
     else batches.at(-1)!.push(job);
   }
@@ -114,10 +115,10 @@ async function runCall(
   const refusal = await checkApproval(turn, index, traits);
   if (refusal) return refusal;
 
-  const isAllowed = !!callAt(store.state.open!, index).allowedBy;
+  const isApproved = isAllowed(callAt(store.state.open!, index));
   const offered: Tool = turn.tools.current.get(name)!;
   // Through VS Code, a registered tool of ours that the user has allowed would ask them again.
-  const tool = (isAllowed && traits.needsApproval && findImplementation(offered)) || offered;
+  const tool = (isApproved && traits.needsApproval && findImplementation(offered)) || offered;
   const shownBy = isAnswer ? 'nobody' : isAdHocTool(tool) ? 'us' : 'host';
   const { title, progress } = traits;
   store.dispatch({ type: 'callStarted', call: index, at: Date.now(), shownBy, title, progress });
@@ -137,7 +138,7 @@ async function runCall(
   };
   const run = {
     tool,
-    options: isAllowed ? withApproval(tool, invocation) : invocation,
+    options: isApproved ? withApproval(tool, invocation) : invocation,
     timeoutMs: options.toolTimeoutMs,
     token: turn.token,
   };

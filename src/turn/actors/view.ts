@@ -1,3 +1,4 @@
+import { isAllowed } from '../../state/grants';
 import { openCalls, type OpenCall } from '../../state/TurnState';
 import { earlierTurnBefore } from '../../record/earlierTurns';
 import {
@@ -134,7 +135,7 @@ export const toCallView = (turn: CallDeps, call: OpenCall): TurnCall =>
       defined({
         problem: call.refusal?.result,
         needsApproval: call.needsApproval,
-        allowed: call.allowedBy && (true as const),
+        allowed: isAllowed(call) ? (true as const) : undefined,
       })),
   }));
 

@@ -20,6 +20,8 @@ import {
   tick,
   tool,
 } from '../../support/chat';
+import { answered, asked } from '../../support/history';
+import released from '../../fixtures/records/e3f914b-two-approvals.json';
 
 const WRITE = { call: 'write', input: { path: 'a' } };
 const linkFor = (label, text) =>
@@ -356,5 +358,22 @@ describe('a state that changes the tools', () => {
     const { name } = options.tools.find(({ description }) => description.includes('fs.read'));
     expect(name).not.to.equal('fs_read');
     expect(text.match(/(?<=\[call )\w+/g)).to.deep.equal([name, name]);
+  });
+});
+
+describe('an approval that the release e3f914b left waiting', () => {
+  it('goes on with what an earlier state had allowed, and once only', async () => {
+    const write = tool('write');
+    const states = [
+      approveTools({ name: 'policy', ask: () => true }),
+      approveTools({ ask: 'chat', describe: () => 'This creates a file.' }),
+    ];
+    const allow = () => {
+      const history = [asked('Go'), answered(released.text, { turnRecord: released.record })];
+      return chatWith(['Done.'], { tools: [write], states }, { history }).send('Allow');
+    };
+    expect((await allow()).text).to.equal('Done.');
+    expect((await allow()).text).to.include('already run once');
+    expect(write.runs).to.deep.equal([{ path: 'a' }]);
   });
 });
