@@ -36,8 +36,12 @@ class Texts {
     this.length += length;
   }
 
+  get joined(): string {
+    return this.list.join(SEPARATOR);
+  }
+
   async count(count: CountTokens): Promise<number> {
-    return Math.min(this.bytes, await count(this.list.join(SEPARATOR)));
+    return Math.min(this.bytes, await count(this.joined));
   }
 }
 
@@ -95,6 +99,10 @@ export class Cost {
 
   get tokens(): number {
     return this.counted ?? this.total(this.texts.bytes, this.calls.bytes);
+  }
+
+  get text(): string {
+    return this.texts.joined;
   }
 
   get isCounted(): boolean {

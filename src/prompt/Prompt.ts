@@ -3,12 +3,13 @@ import type * as vscode from 'vscode';
 import { MESSAGE_TOKENS } from '../providers/costs';
 import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
+import type { AppliedPlan } from './applyPlan';
+import type { RequestBlocks } from './blocks/BlockCache';
 import { Cost, exactAbove, exactTokens } from './Cost';
 import { copyMessages } from './messages';
-import type { RenderedElement } from './participant';
+import { sumTokens } from './planner/planAttachments';
 import { SHARES } from './planner/shares';
-import { toolsSection, type Section } from './Section';
-import type { SectionRenderer } from './SectionRenderer';
+import { present, toolsSection, type Section } from './Section';
 import { CLOSING } from './wording';
 
 /** Something that a request lacks altogether. A section that is only cut says so itself. */
@@ -20,41 +21,55 @@ export interface Missing {
   tokens?(): number;
 }
 
-export interface PromptParts {
-  /** In the order that they are sent, the tool definitions first. */
-  sections: Section[];
-  /** Those that no later request of the turn gives up, but for the tool definitions. */
-  staying: Section[];
-  /** The tokens of this turn's attachments and rounds, of the history, and of its newest turn. */
-  tokens: { thisTurn: number; history: number; newestTurn: number };
-  element?: RenderedElement;
-  /** The tokens that repairs will add to the request. */
-  overhead: number;
-  /** The entries of the history before `end` are not sent. No summary covers `turns` of them. */
-  leftOut: { end: number; turns: number };
-  missing(): Missing[];
-}
-
 /** The prompt of one request, fitted to the window. */
 export class Prompt {
+  /** In the order that they are sent. */
   readonly sections: Section[];
-  readonly leftOut: PromptParts['leftOut'];
+  /** The entries of the history before `end` are not sent. No summary covers `turns` of them. */
+  readonly leftOut: { end: number; turns: number };
   readonly window: number;
   readonly count: CountTokens;
   /** Has seen the render of the participant's element, if tracing is on. */
   readonly tracer?: ITracer;
 
   constructor(
-    private readonly parts: PromptParts,
-    private readonly renderer: SectionRenderer,
+    private readonly blocks: RequestBlocks,
+    private readonly sent: AppliedPlan,
   ) {
-    ({ sections: this.sections, leftOut: this.leftOut } = parts);
+    const { tools, persona, toolSets, question, closing, history, renderer } = blocks;
+    this.sections = [tools].concat(
+      sent.pinned,
+      sent.history,
+      present(persona, sent.element?.section),
+      sent.attachments,
+      present(toolSets, question),
+      sent.rounds,
+      present(closing),
+    );
+    const end = sent.historyStart;
+    this.leftOut = { end, turns: history.turnsBetween(sent.floor, end) };
     ({ window: this.window, count: this.count } = renderer);
-    this.tracer = parts.element?.tracer;
+    this.tracer = sent.element?.tracer;
   }
 
   get missing(): Missing[] {
-    return this.parts.missing().filter(({ amount }) => amount);
+    const { history, guidance } = this.blocks;
+    const { floor, historyStart, leftOutAttachments, leftOutRounds, pinned } = this.sent;
+    const turns = (from: number, to: number, why: string): Missing => ({
+      what: 'turn',
+      amount: history.turnsBetween(from, to),
+      why,
+      tokens: () => history.tokensBetween(from, to),
+    });
+    const why = 'the window has no room';
+    const missing: Missing[] = [
+      turns(0, floor, 'a summary stands for them'),
+      turns(floor, historyStart, 'the window filled up, and room was cleared for several requests'),
+      { what: 'attachment', amount: leftOutAttachments, why },
+      { what: 'round', amount: leftOutRounds.length, why, tokens: () => sumTokens(leftOutRounds) },
+      { what: 'guidance', amount: guidance && !pinned.includes(guidance) ? 1 : 0, why },
+    ];
+    return missing.filter(({ amount }) => amount);
   }
 
   /** About what the request costs, without asking the model. */
@@ -72,9 +87,10 @@ export class Prompt {
   }
 
   references(): (vscode.Uri | vscode.Location)[] {
-    const references = [];
-    for (const { info } of this.sections) if (info.references) references.push(...info.references);
-    return references;
+    const { pinned, attachments, element } = this.sent;
+    return [...pinned, ...attachments, element?.section].flatMap(
+      (one) => one?.info.references ?? [],
+    );
   }
 
   /**
@@ -88,23 +104,22 @@ export class Prompt {
     calls: readonly Pick<ToldCall, 'id' | 'name' | 'input'>[],
     nextTools?: readonly vscode.LanguageModelChatTool[],
   ): Promise<number> {
-    const { window, count } = this;
-    const { staying, tokens, element, overhead } = this.parts;
+    const { window, count, blocks, sent } = this;
     const response = new Cost();
-    const perCall = MESSAGE_TOKENS + this.renderer.traits.extraCallTokens;
-    response.fixed = overhead + 2 * MESSAGE_TOKENS + calls.length * perCall;
+    const perCall = MESSAGE_TOKENS + blocks.renderer.traits.extraCallTokens;
+    response.fixed = 2 * MESSAGE_TOKENS + calls.length * perCall;
     response.addText(text);
     response.addText(CLOSING.atLimit);
     for (const { id, name, input } of calls) response.addCall(id, name, input);
 
-    const tools = nextTools ? toolsSection(nextTools) : this.sections[0]!;
-    const taken = await exactAbove(
-      [tools, response, ...staying],
-      window * SHARES.negligible,
-      count,
-    );
-    const room = window - taken - (element ? await element.least() : 0);
-    const history = Math.max(Math.min(tokens.history, window * SHARES.history), tokens.newestTurn);
-    return Math.floor(Math.max(0, room - tokens.thisTurn - history, room * SHARES.contested));
+    const tools = nextTools ? toolsSection(nextTools) : blocks.tools;
+    const { persona, toolSets, question } = blocks;
+    const staying = present(tools, persona, toolSets, question, response, ...sent.pinned);
+    const taken = await exactAbove(staying, window * SHARES.negligible, count);
+    const room = window - taken - (sent.element ? await sent.element.least() : 0);
+    const history = Math.min(sumTokens(sent.history), window * SHARES.history);
+    const spared =
+      sumTokens(sent.attachments) + sumTokens(sent.rounds) + Math.max(history, sent.lastTurnTokens);
+    return Math.floor(Math.max(0, room - spared, room * SHARES.contested));
   }
 }

@@ -10,7 +10,7 @@ import { countAndPlan } from './countAndPlan';
 import type { PromptSource, RequestInput } from './input';
 import { renderParticipant } from './participant';
 import { forgetRounds, type PreviousPlan } from './planner/planPrompt';
-import type { Prompt } from './Prompt';
+import { Prompt } from './Prompt';
 import { toolsSection } from './Section';
 import { TokenCounter } from './TokenCounter';
 
@@ -56,9 +56,9 @@ export class TurnPrompt {
     }
     return {
       isCut: () => leavesMoreToRead(blocks, plan),
-      render: () => {
+      render: async () => {
         this.previous = plan;
-        return applyPlan(blocks, plan);
+        return new Prompt(blocks, await applyPlan(blocks, plan));
       },
     };
   }

@@ -1,5 +1,5 @@
 import { worthCounting } from './blocks/Attachment';
-import { requiredSections, toCosts, type RequestBlocks } from './blocks/RequestBlocks';
+import type { RequestBlocks } from './blocks/BlockCache';
 import { exactTokens } from './Cost';
 import { extendPlan, planPrompt, type Plan, type PreviousPlan } from './planner/planPrompt';
 import { PromptTooLargeError } from './PromptTooLargeError';
@@ -10,16 +10,14 @@ import { present, type Section } from './Section';
  * upper bounds show that the previous request can simply grow.
  */
 export async function countAndPlan(blocks: RequestBlocks, previous: PreviousPlan): Promise<Plan> {
-  const { history, floor, renderer } = blocks;
+  const { history, renderer } = blocks;
   const { window, count } = renderer;
-  await history.read(floor);
-  await history.countFrom(floor);
-  const extended = extendPlan(toCosts(blocks), window, previous);
+  const extended = extendPlan(blocks, window, previous);
   if (extended) return extended;
 
-  await Promise.all([history.count(floor), exactTokens(findUncounted(blocks), count)]);
+  await Promise.all([history.count(), exactTokens(findUncounted(blocks), count)]);
   for (;;) {
-    const plan = planPrompt(toCosts(blocks), window, previous);
+    const plan = planPrompt(blocks, window, previous);
     // The planner may have looked at forms of rounds that are new, or have split a group of turns.
     const uncounted = findUncounted(blocks);
     const [splitGroup] = await Promise.all([
@@ -31,21 +29,21 @@ export async function countAndPlan(blocks: RequestBlocks, previous: PreviousPlan
 
     const newest = blocks.rounds.at(-1);
     const least = newest && { info: newest.whole.info, tokens: newest.least };
-    throw new PromptTooLargeError(present(...requiredSections(blocks), least), window);
+    throw new PromptTooLargeError(present(...blocks.required, least), window);
   }
 }
 
 function findUncounted(blocks: RequestBlocks): Section[] {
-  const { guidance, summary, history, historyNote, rounds, roundsNote } = blocks;
+  const { guidance, summary, history, rounds, roundsNote } = blocks;
   const { window } = blocks.renderer;
-  const optional = present(guidance, summary?.section).concat(
-    history.length ? historyNote : [],
+  const optional = present(guidance, summary).concat(
+    history.end ? history.note : [],
     rounds.length > 1 ? roundsNote : [],
     worthCounting(blocks.instructions, window),
     worthCounting(blocks.attachments, window),
     rounds.filter(({ isCounted }) => !isCounted).flatMap(({ forms }) => forms),
   );
-  return requiredSections(blocks)
+  return blocks.required
     .concat(optional.filter(({ lowerBound }) => lowerBound <= window))
     .filter(({ isCounted }) => !isCounted);
 }

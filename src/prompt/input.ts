@@ -33,8 +33,8 @@ export interface RequestInput {
   rounds: readonly ThisRound[];
   /** The name under which a tool is sent. */
   toolName(name: string): string;
-  /** The tokens that repairs will add to the finished request. */
-  overhead?: { perRequest: number; perCall: number };
+  /** The tokens that repairs will add to each call of the finished request. */
+  extraCallTokens?: number;
   /** The sets of tools that the user referenced, by the names that are sent. */
   toolSets?: readonly (readonly string[])[];
   ask?: Ask;

@@ -12,6 +12,7 @@ import { AuthorRenderer, type AuthorRender } from '../compat/copies/AuthorRender
 import { rawTokenizer, textOf } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
 import { exactTokens } from './Cost';
+import type { Block } from './planner/planAttachments';
 import type { ElementLimits } from './planner/planPrompt';
 import type { Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
@@ -27,7 +28,7 @@ export interface ElementAndProps<Props> {
 export type PromptElementAndProps<T extends Pick<PromptElement, 'props'> = PromptElement> =
   ElementAndProps<T['props']>;
 
-export interface RenderedElement {
+export interface RenderedElement extends Block {
   section: Section;
   /** The tokens that it keeps when results need the room: fewer if it only filled its budget. */
   least(): Promise<number>;
@@ -81,7 +82,7 @@ export async function renderParticipant(
     const small = await at(Math.floor(whole / 4));
     return small.pruned > first.pruned ? tokens : small.tokens;
   };
-  return section && tokens <= whole ? { section, least, tracer } : undefined;
+  return section && tokens <= whole ? { section, tokens, least, tracer } : undefined;
 }
 
 interface Attempt extends Pick<AuthorRender, 'pruned' | 'check'> {

@@ -3,23 +3,37 @@ import { attachmentsOf, instructionsOf } from '../../attachments/references';
 import { takesPdfs } from '../../providers/takesPdfs';
 import type { CountTokens } from '../../text/fit';
 import type { PromptSource, RequestInput, ThisRound } from '../input';
-import { toolsSection, type Section, type SectionKind } from '../Section';
+import type { RenderedElement } from '../participant';
+import type { Blocks } from '../planner/planPrompt';
+import { present, toolsSection, type Section, type SectionKind } from '../Section';
 import { SectionRenderer } from '../SectionRenderer';
-import {
-  closingText,
-  GUIDANCE,
-  questionText,
-  SUMMARY,
-  toolSetsText,
-  TURNS_LEFT_OUT,
-} from '../wording';
+import { closingText, GUIDANCE, questionText, SUMMARY, toolSetsText } from '../wording';
 import { Attachment } from './Attachment';
 import { History } from './History';
-import type { RequestBlocks } from './RequestBlocks';
 import { renderLongestRoundsNote, Round } from './Round';
 
-const toKey = ({ window, tools, readMore, overhead }: RequestInput): string =>
-  `${window} ${tools.length > 0} ${readMore} ${overhead?.perCall ?? 0}`;
+/** Everything that one request could hold, each part rendered whole. */
+export interface RequestBlocks extends Blocks {
+  renderer: SectionRenderer;
+  tools: Section;
+  guidance?: Section;
+  instructions: readonly Attachment[];
+  summary?: Section;
+  history: History;
+  /** The participant's prompt, as a string or as an element. */
+  persona?: Section;
+  element?: RenderedElement | 'pending';
+  attachments: readonly Attachment[];
+  toolSets?: Section;
+  question: Section;
+  roundsNote: Section;
+  rounds: readonly Round[];
+  closing?: Section;
+  required: readonly Section[];
+}
+
+const toKey = ({ window, tools, readMore, extraCallTokens }: RequestInput): string =>
+  `${window} ${tools.length > 0} ${readMore} ${extraCallTokens}`;
 
 /** Renders each block of a turn once. The blocks hold while the model and its request's traits do. */
 export class BlockCache {
@@ -44,7 +58,7 @@ export class BlockCache {
     const traits = {
       hasTools: request.tools.length > 0,
       takesPdfs: takesPdfs(request.model),
-      extraCallTokens: request.overhead?.perCall ?? 0,
+      extraCallTokens: request.extraCallTokens ?? 0,
       readMore: request.readMore,
       toolName: (name: string): string => {
         const sent = this.request.toolName(name);
@@ -76,38 +90,40 @@ export class BlockCache {
     this.request = request;
     const [instructions, attachments] = await this.attached;
     const sameRounds = this.updateRounds(request);
-    const { prompt, instructions: guidance = GUIDANCE, history } = this.source;
+    const { prompt, instructions: guidance = GUIDANCE } = this.source;
+    const { summary, ask, rounds } = request;
+    await this.history.readAfter(summary?.end);
+
     const tools = this.tools.get(request.tools) ?? toolsSection(request.tools);
     this.tools.set(request.tools, tools);
-    const summary = request.summary && SUMMARY + request.summary.text;
-    const summarySection = this.text('history', 'The summary of earlier turns', summary);
-
+    const persona = this.text(
+      'prompt',
+      "The participant's prompt",
+      typeof prompt === 'string' && prompt,
+    );
+    const toolSets = this.text('question', 'The referenced tools', toolSetsText(request.toolSets));
+    const question = this.text('question', 'The question', questionText(this.source.request))!;
+    const closing = this.text('closing', 'The closing message', closingText(rounds, ask));
     const blocks: RequestBlocks = {
       renderer: this.renderer,
       tools,
       guidance: this.text('guidance', 'Guidance', request.tools.length > 0 && guidance),
       instructions,
-      summary: summarySection && { section: summarySection, text: summary! },
-      historyNote: this.text('history', 'A note on history', TURNS_LEFT_OUT)!,
-      history: this.history,
-      floor: Math.max(0, Math.min(Math.floor(request.summary?.end || 0), history.length)),
-      persona: this.text(
-        'prompt',
-        "The participant's prompt",
-        typeof prompt === 'string' && prompt,
+      summary: this.text(
+        'history',
+        'The summary of earlier turns',
+        summary && SUMMARY + summary.text,
       ),
+      history: this.history,
+      persona,
       element: typeof prompt === 'object' ? 'pending' : undefined,
       attachments,
-      toolSets: this.text('question', 'The referenced tools', toolSetsText(request.toolSets)),
-      question: this.text('question', 'The question', questionText(this.source.request))!,
+      toolSets,
+      question,
       roundsNote: this.roundsNote,
       rounds: this.rounds,
-      closing: this.text(
-        'closing',
-        'The closing message',
-        closingText(request.rounds, request.ask),
-      ),
-      overhead: request.overhead?.perRequest ?? 0,
+      closing,
+      required: present(tools, persona, toolSets, question, closing),
     };
     return { blocks, sameRounds };
   }

@@ -5,9 +5,10 @@ import { isRequestTurn } from '../../record/history';
 import { estimateTokens } from '../../text/tokens';
 import { Cost, exactTokens } from '../Cost';
 import { sumTokens } from '../planner/planAttachments';
-import { leastTokens, roundness } from '../planner/planHistory';
+import { leastTokens, roundness, type HistoryBlocks } from '../planner/planHistory';
 import type { Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
+import { TURNS_LEFT_OUT } from '../wording';
 import { worthCounting } from './Attachment';
 import { EarlierTurn } from './EarlierTurn';
 
@@ -23,9 +24,12 @@ const listSections = (turns: readonly EarlierTurn[]): Section[] =>
   turns.flatMap(({ sections }) => sections);
 
 /** The earlier turns of a chat. Each is read once, and only as far back as the window could reach. */
-export class History {
+export class History implements HistoryBlocks {
   /** Newest first. */
   readonly turns: EarlierTurn[] = [];
+  floor = 0;
+  readonly end: number;
+  readonly note: Section;
   private readonly groups: Group[] = [];
   private readonly counted = new Set<Group>();
   private readonly attachedLater: Set<unknown>;
@@ -36,28 +40,23 @@ export class History {
     attachedNow: readonly { key: unknown }[],
     private readonly renderer: SectionRenderer,
   ) {
+    this.end = entries.length;
+    this.note = renderer.text({ kind: 'history', label: 'A note on history' }, TURNS_LEFT_OUT);
     this.attachedLater = new Set(attachedNow.map(({ key }) => key));
   }
 
-  /** How many entries it has. */
-  get length(): number {
-    return this.entries.length;
-  }
-
-  /** Reads turns, back to the index `floor` at most, until they look as if they fill the window. */
-  async read(floor: number): Promise<void> {
-    if (this.unread <= floor) return;
-    let tokens = this.groups.reduce((sum, group) => sum + this.guessTokens(group), 0);
-    while (this.unread > floor && tokens <= this.renderer.window) {
-      for (const group of await this.readGroup(floor)) tokens += this.guessTokens(group);
-    }
+  /** Reads the turns that a summary up to `end` leaves. It comes from a record, which can say anything. */
+  async readAfter(end = 0): Promise<void> {
+    this.floor = Math.max(0, Math.min(Math.floor(end) || 0, this.end));
+    await this.read();
+    await this.countFrom(this.floor);
   }
 
   /** Counts what has been read, side by side, and reads on for as long as that leaves room. */
-  async count(floor: number): Promise<void> {
+  async count(): Promise<void> {
     for (let open; (open = this.groups.filter((group) => !this.counted.has(group))).length;) {
       await Promise.all(open.map((group) => this.countGroup(group)));
-      await this.read(floor);
+      await this.read();
     }
   }
 
@@ -108,15 +107,24 @@ export class History {
 
   /** How many of the oldest entries have not been read. */
   private get unread(): number {
-    return this.turns.at(-1)?.start ?? this.entries.length;
+    return this.turns.at(-1)?.start ?? this.end;
+  }
+
+  /** Reads turns until they look as if they fill the window. */
+  private async read(): Promise<void> {
+    if (this.unread <= this.floor) return;
+    let tokens = this.groups.reduce((sum, group) => sum + this.guessTokens(group), 0);
+    while (this.unread > this.floor && tokens <= this.renderer.window) {
+      for (const group of await this.readGroup()) tokens += this.guessTokens(group);
+    }
   }
 
   /**
    * Reads one group, and the large turn that ends it if one does. Whether a group ends on a turn
    * depends on that turn alone, so the next turn of the chat finds the same groups in the cache.
    */
-  private async readGroup(floor: number): Promise<Group[]> {
-    const { entries, attachedLater, renderer } = this;
+  private async readGroup(): Promise<Group[]> {
+    const { entries, attachedLater, renderer, floor } = this;
     const [small, large]: [Group, Group] = [[], []];
     for (let bytes = 0; this.unread > floor && bytes < renderer.window;) {
       const turn = await EarlierTurn.read(entries, this.unread, attachedLater, renderer);

@@ -22,8 +22,8 @@ export interface HistoryBlocks {
   floor: number;
   /** How many entries the history has. */
   end: number;
-  /** What it costs to tell the model that turns are left out. */
-  note: number;
+  /** Tells the model that turns are left out. */
+  note: Block;
 }
 
 export interface EarlierTurnPlan {
@@ -55,7 +55,7 @@ export const earlierTurnTokens = (turn: EarlierTurnBlock, plan = WHOLE_TURN): nu
   Math.min(turn.tokens, plan.allowance) + attachmentTokens(turn.attachments, plan.attachments);
 
 export function historyTokens({ turns, note }: HistoryBlocks, plan: HistoryPlan): number {
-  let tokens = plan.hasNote ? note : 0;
+  let tokens = plan.hasNote ? note.tokens : 0;
   plan.turns.forEach((one, index) => (tokens += earlierTurnTokens(turns[index]!, one)));
   return tokens;
 }
@@ -95,8 +95,8 @@ export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryP
   const count = chooseOption(options, history, room);
 
   const { start, tokens } = options[count]!;
-  const hasNote = start > history.floor && history.note <= limit - tokens;
-  let spare = limit - tokens - (hasNote ? history.note : 0);
+  const hasNote = start > history.floor && history.note.tokens <= limit - tokens;
+  let spare = limit - tokens - (hasNote ? history.note.tokens : 0);
   const sent = plans.slice(0, count).map((plan, index) => {
     const extra = earlierTurnTokens(turns[index]!) - earlierTurnTokens(turns[index]!, plan);
     if (extra > spare) return plan;
@@ -132,7 +132,7 @@ function chooseOption(
   { window, limit, reserve, previousStart }: HistoryRoom,
 ): number {
   const oldest = options.at(-1)!;
-  const room = limit - note;
+  const room = limit - note.tokens;
   const previous = options.findIndex(({ start }) => start <= (previousStart ?? -1));
   const previousTokens = options[previous]?.tokens ?? Infinity;
   const stillFits = previousTokens <= room;
@@ -143,7 +143,7 @@ function chooseOption(
   // History that lives on its reserve, turn after turn, must clear some room too.
   const newest = options[1]?.tokens ?? Infinity;
   const outgrewReserve = !stillFits && !!previousStart && previousTokens - newest <= reserve;
-  const least = Math.min(room, outgrewReserve ? reserve / 2 : reserve - note);
+  const least = Math.min(room, outgrewReserve ? reserve / 2 : reserve - note.tokens);
   const leavingFree = (tokens: number): number =>
     options.findLastIndex((option) => option.tokens <= Math.max(room - tokens, least, 0));
 

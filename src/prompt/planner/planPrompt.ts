@@ -5,6 +5,7 @@ import {
   attachmentTokens,
   LEFT_OUT,
   planAttachments,
+  sumTokens,
   WHOLE,
   type AttachmentsPlan,
   type Block,
@@ -21,16 +22,16 @@ import {
 import { planRounds, turnTokens, type TurnBlocks, type TurnPlan } from './planRounds';
 import { SHARES, summaryBudget } from './shares';
 
-/** Everything that a request could hold, in tokens. What is absent costs 0. */
+/** Everything that a request could hold. */
 export interface Blocks extends TurnBlocks {
   /** What always stays: tool definitions, a string prompt, the question and a closing message. */
-  required: number;
-  guidance: number;
+  required: readonly Block[];
+  guidance?: Block;
   /** The user's standing instructions. */
   instructions: readonly Block[];
-  summary: number;
+  summary?: Block;
   /** The participant's element. For one that is `'pending'`, the plan gives the limits to render it in. */
-  element: number | 'pending';
+  element?: Block | 'pending';
   history: HistoryBlocks;
 }
 
@@ -75,18 +76,20 @@ export function planPrompt(
   const extended = extendPlan(blocks, window, previous);
   if (extended) return extended;
 
-  const least = leastOfNewestRound(blocks, window);
-  if (blocks.required + least > window) return undefined;
-  const pinned = planPinned(blocks, window, window - blocks.required - least);
+  let free = window - sumTokens(blocks.required);
+  const newest = blocks.rounds.at(-1) ?? { tokens: 0, least: 0 };
+  const least = newest.tokens <= free * SHARES.negligible ? newest.tokens : newest.least;
+  if (least > free) return undefined;
+  const pinned = planPinned(blocks, window, free - least);
   const turn = extendTurn(blocks, previous);
   const wanted = turnTokens(blocks, turn);
-  let free = window - blocks.required - pinnedTokens(blocks, pinned);
+  free -= pinnedTokens(blocks, pinned);
 
   const start = previous.history?.start;
   const previousStart = start === undefined ? undefined : Math.max(start, blocks.history.floor);
   const historyRoom = (): HistoryRoom => {
     // A new summary takes its room from this turn: the history after it was there before it.
-    const contested = (free - least + Math.min(blocks.summary, pinned.summary)) * SHARES.contested;
+    const contested = (free - least + within(blocks.summary, pinned.summary)) * SHARES.contested;
     const reserve = Math.min(window * SHARES.history, contested, free - least);
     return { window, reserve, limit: Math.max(free - wanted, reserve), previousStart };
   };
@@ -94,8 +97,9 @@ export function planPrompt(
   if (blocks.element) {
     const beside = planElement(blocks.history, historyRoom(), free - least, wanted - least);
     if (blocks.element === 'pending') return { ...pinned, ...turn, ...beside };
-    free -= blocks.element;
-    const fillsBudget = blocks.element >= beside.elementLimits.budget * (1 - SHARES.negligible);
+    free -= blocks.element.tokens;
+    const fillsBudget =
+      blocks.element.tokens >= beside.elementLimits.budget * (1 - SHARES.negligible);
     if (fillsBudget && wanted + historyTokens(blocks.history, beside.history) <= free) {
       return { ...pinned, ...turn, history: beside.history };
     }
@@ -129,8 +133,8 @@ export function extendPlan(
   const pinned = { guidance: WHOLE, instructions: ALL_WHOLE, summary: summaryBudget(window) };
   const turn = extendTurn(blocks, previous);
   const tokens =
-    blocks.required +
-    blocks.element +
+    sumTokens(blocks.required) +
+    within(blocks.element) +
     pinnedTokens(blocks, pinned) +
     historyTokens(blocks.history, history) +
     turnTokens(blocks, turn);
@@ -166,26 +170,24 @@ function extendTurn({ rounds }: TurnBlocks, previous: PreviousPlan): TurnPlan {
   };
 }
 
-function leastOfNewestRound({ rounds, required }: Blocks, window: number): number {
-  const newest = rounds.at(-1);
-  if (!newest) return 0;
-  return newest.tokens <= (window - required) * SHARES.negligible ? newest.tokens : newest.least;
-}
+/** What a block costs within an allowance, if it is there. */
+const within = (block?: Block, allowance = WHOLE): number =>
+  Math.min(block?.tokens ?? 0, allowance);
 
 /** In a very small window the turn's own content is worth more, so each takes at most half. */
 function planPinned(blocks: Blocks, window: number, room: number): PinnedPlan {
   const instructions = planAttachments(blocks.instructions, room * SHARES.contested);
   room -= attachmentTokens(blocks.instructions, instructions);
-  const guidance = blocks.guidance <= room * SHARES.contested ? WHOLE : LEFT_OUT;
-  room -= Math.min(blocks.guidance, guidance);
+  const guidance = within(blocks.guidance) <= room * SHARES.contested ? WHOLE : LEFT_OUT;
+  room -= within(blocks.guidance, guidance);
   const summary = Math.min(summaryBudget(window), Math.floor(room * SHARES.contested));
   return { instructions, guidance, summary };
 }
 
 const pinnedTokens = (blocks: Blocks, plan: PinnedPlan): number =>
   attachmentTokens(blocks.instructions, plan.instructions) +
-  Math.min(blocks.guidance, plan.guidance) +
-  Math.min(blocks.summary, plan.summary);
+  within(blocks.guidance, plan.guidance) +
+  within(blocks.summary, plan.summary);
 
 /** Elements that fill their budget overshoot it by the line breaks between their parts. */
 const ELEMENT_OVERSHOOT = 16;

@@ -22,8 +22,8 @@ export interface TurnBlocks {
   attachments: readonly Block[];
   /** Oldest first. */
   rounds: readonly RoundBlock[];
-  /** What it costs to tell the model that rounds are left out. */
-  roundsNote: number;
+  /** The longest note that could tell the model that rounds are left out. */
+  roundsNote: Block;
 }
 
 export type RoundAllowance = number | 'brief';
@@ -37,7 +37,7 @@ export interface TurnPlan {
 export function turnTokens(blocks: TurnBlocks, plan: TurnPlan): number {
   let tokens = attachmentTokens(blocks.attachments, plan.attachments);
   blocks.rounds.forEach((round, index) => (tokens += roundTokens(round, plan.rounds[index]!)));
-  return tokens + (plan.hasRoundsNote ? blocks.roundsNote : 0);
+  return tokens + (plan.hasRoundsNote ? blocks.roundsNote.tokens : 0);
 }
 
 const roundTokens = (round: RoundBlock, allowance: RoundAllowance): number =>
@@ -80,7 +80,7 @@ export function planRounds(
   const attachments = keepsCut ? previous : planAttachments(blocks.attachments, share);
   room -= attachmentTokens(blocks.attachments, attachments);
 
-  const { rounds, hasRoundsNote } = planOlderRounds(older, blocks.roundsNote, window, room);
+  const { rounds, hasRoundsNote } = planOlderRounds(older, blocks.roundsNote.tokens, window, room);
   return { attachments, rounds: newest ? [...rounds, newestAllowance] : [], hasRoundsNote };
 }
 

@@ -127,8 +127,8 @@ async function draft(deps: RenderDeps, purpose: Purpose, readMore: boolean): Pro
 
   const prompt = await deps.prompt.draft({
     model,
-    window,
-    overhead,
+    window: window - overhead.perRequest,
+    extraCallTokens: overhead.perCall,
     tools,
     rounds,
     toolName,

@@ -13,8 +13,12 @@ function blocks({ turns = [], rounds = [], attachments, instructions, floor = 0,
     return { start: 2 * n, tokens, attachments: toBlocks(attached) };
   });
   return {
-    ...{ required: 0, guidance: 0, summary: 0, element: 0, roundsNote: 20, ...others },
-    history: { turns: earlier.reverse(), floor, end: 2 * turns.length, note: 20 },
+    required: toBlocks([others.required ?? 0]),
+    guidance: { tokens: others.guidance ?? 0 },
+    summary: { tokens: others.summary ?? 0 },
+    element: others.element,
+    roundsNote: { tokens: 20 },
+    history: { turns: earlier.reverse(), floor, end: 2 * turns.length, note: { tokens: 20 } },
     attachments: toBlocks(attachments),
     instructions: toBlocks(instructions),
     rounds: rounds.map((tokens) => ({
