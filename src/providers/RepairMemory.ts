@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { REPAIR_LIFETIME_MS, type AppliedRepair } from './repairs/defineRepair';
+import { REPAIR_LIFETIME_MS, type AppliedRepair } from './repairs/RepairDefinition';
 import { TruncationDetector } from './response/TruncationDetector';
 
 const MAX_MODELS = 100;

@@ -3,9 +3,23 @@ import { parseWait } from './errorFigures';
 import { matches, type ErrorPattern, type FaultKind } from './ErrorPattern';
 import { AFTER_REPAIRS, BEFORE_REPAIRS } from './errorPatterns';
 import { readError } from './errorText';
-import { REPAIRS, type Repair } from './repairs';
+import { REPAIRS } from './repairs';
 
-export type { FaultKind, Repair };
+export type { FaultKind };
+
+/**
+ * The name of a change to a request that may make a provider take it. The list is open: there are
+ * others, such as `omitFile` and `noTools`, and any version may add more.
+ */
+export type Repair =
+  | 'window'
+  | 'noImages'
+  | 'alternates'
+  | 'closing'
+  | 'shortIds'
+  | 'asksInWords'
+  | 'unsignedAsText'
+  | (string & {});
 
 /** What a model's error means. */
 export interface Diagnosis {

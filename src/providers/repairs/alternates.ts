@@ -2,13 +2,13 @@ import vscode = require('vscode');
 import { MESSAGE_TOKENS } from '../costs';
 import { refusal } from '../ErrorPattern';
 import { isResult, isText, isThinking, isUser, withContent, type Message } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 const FILLER = { user: 'Hi.', assistant: 'OK.' };
 const FILLER_TOKENS = MESSAGE_TOKENS + FILLER.assistant.length;
 
 /** The chat templates of Mistral, Gemma and Llama, and Gemini's and DeepSeek's own checks. */
-export const alternates = defineRepair({
+export const alternates: RepairDefinition = {
   name: 'alternates',
   description: 'have roles that take turns',
   errors: [
@@ -20,7 +20,7 @@ export const alternates = defineRepair({
   apply: (request) => ({ ...request, messages: alternateRoles(request.messages) }),
   // Merging saves more than it adds. A filler can open the request, and follow each result.
   overhead: { perRequest: FILLER_TOKENS, perCall: FILLER_TOKENS },
-});
+};
 
 /** Merges neighbours of one role, and adds fillers where that is not enough. */
 function alternateRoles(messages: readonly Message[]): Message[] {

@@ -1,9 +1,9 @@
 import { refusal } from '../ErrorPattern';
 import { appendUserText } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 /** Many models cannot be forced to call a tool while they reason, and some servers cannot at all. */
-export const asksInWords = defineRepair({
+export const asksInWords: RepairDefinition = {
   name: 'asksInWords',
   description: 'ask for a tool in words',
   errors: [
@@ -20,4 +20,4 @@ export const asksInWords = defineRepair({
         )
       : request,
   overhead: { perRequest: 48 },
-});
+};

@@ -1,12 +1,12 @@
 import { MESSAGE_TOKENS } from '../costs';
 import { refusal } from '../ErrorPattern';
 import { appendUserText, isText } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 const CLOSING = 'Go on from these results. The user has not seen them.';
 
 /** Otherwise a request ends on its results, since Mistral refuses a user's message after them. */
-export const closing = defineRepair({
+export const closing: RepairDefinition = {
   name: 'closing',
   description: "end on a user's message",
   errors: [
@@ -21,4 +21,4 @@ export const closing = defineRepair({
   overhead: { perRequest: MESSAGE_TOKENS + CLOSING.length },
   // Copilot's default model picks a real one by the text of the last message, and fails without any.
   isNeededBy: ({ vendor, id }) => vendor === 'copilot' && id === 'auto',
-});
+};

@@ -3,7 +3,7 @@ import type { ModelRequest } from '../messages';
 import { alternates } from './alternates';
 import { asksInWords } from './asksInWords';
 import { closing } from './closing';
-import type { AppliedRepair, RepairDefinition } from './defineRepair';
+import type { AppliedRepair, RepairDefinition } from './RepairDefinition';
 import { noImages } from './noImages';
 import { noThinking } from './noThinking';
 import { noTools } from './noTools';
@@ -16,7 +16,7 @@ import { smallerWindow } from './window';
  * Every repair, in the order in which they are tried and applied. To add one, write a file like
  * `closing.ts` and list it here, before `alternates`, which must see the final messages.
  */
-export const REPAIRS = [
+export const REPAIRS: readonly RepairDefinition[] = [
   smallerWindow,
   noTools,
   noImages,
@@ -27,10 +27,7 @@ export const REPAIRS = [
   omitFile,
   closing,
   alternates,
-] as const;
-
-/** A change to a request that may make a provider take it. */
-export type Repair = (typeof REPAIRS)[number]['name'];
+];
 
 /** The name may come from a stored record, which a newer version can have written. */
 export const getRepair = (name: unknown): RepairDefinition | undefined =>

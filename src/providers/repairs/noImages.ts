@@ -1,9 +1,9 @@
 import { refusal } from '../ErrorPattern';
 import { isImage, replaceFiles } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 /** The model takes no images at all. For an image that is itself at fault, see `omitFile`. */
-export const noImages = defineRepair({
+export const noImages: RepairDefinition = {
   name: 'noImages',
   description: 'have notes in place of images',
   errors: [
@@ -15,4 +15,4 @@ export const noImages = defineRepair({
     ),
   ],
   apply: (request) => replaceFiles(request, isImage, 'this model takes no images'),
-});
+};

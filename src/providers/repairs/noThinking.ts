@@ -1,9 +1,9 @@
 import { refusal } from '../ErrorPattern';
 import { isThinking, mapParts } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 /** Some servers, such as Groq's, send reasoning but refuse the fields in which Copilot returns it. */
-export const noThinking = defineRepair({
+export const noThinking: RepairDefinition = {
   name: 'noThinking',
   description: 'do not hand its reasoning back',
   errors: [
@@ -14,4 +14,4 @@ export const noThinking = defineRepair({
     ),
   ],
   apply: (request) => mapParts(request, (part) => (isThinking(part) ? [] : part)),
-});
+};

@@ -2,12 +2,12 @@ import vscode = require('vscode');
 import { MESSAGE_TOKENS } from '../costs';
 import { refusal } from '../ErrorPattern';
 import { callsAsText } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 const NO_TOOLS = 'Whatever is said of tools below, you can call none. Answer with what you have.';
 
 /** The model has no template for tools, or its server was started without the flag for them. */
-export const noTools = defineRepair({
+export const noTools: RepairDefinition = {
   name: 'noTools',
   description: 'offer no tools',
   errors: [
@@ -31,4 +31,4 @@ export const noTools = defineRepair({
       '{0} takes no tools, so it answers without them. Choose a model that supports tools, or turn them on in its server (--jinja for llama.cpp, --enable-auto-tool-choice for vLLM).',
       name,
     ),
-});
+};

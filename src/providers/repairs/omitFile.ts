@@ -2,7 +2,7 @@ import { hash } from '../../text/hash';
 import { NO_BAD_REQUEST, refusal } from '../ErrorPattern';
 import type { DataPart } from '../hostParts';
 import { isImage, listFiles, replaceFiles } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 /** So many files are each tried alone, before several are left out together. */
 const MAX_SINGLES = 8;
@@ -26,7 +26,7 @@ const isSameError = (earlier: string, present: string): boolean =>
  * One image or PDF is damaged, locked or too large. Errors don't say which in terms that we can
  * follow, as Copilot regroups messages, so it is found by trial. A refused request is not billed.
  */
-export const omitFile = defineRepair({
+export const omitFile: RepairDefinition = {
   name: 'omitFile',
   description: 'have a note in place of an image or PDF that it refused',
   errors: [
@@ -69,4 +69,4 @@ export const omitFile = defineRepair({
 
   forAllChats: () => undefined,
   holdsInChat: () => true,
-});
+};

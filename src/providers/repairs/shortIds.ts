@@ -1,10 +1,10 @@
 import vscode = require('vscode');
 import { refusal } from '../ErrorPattern';
 import { isCall, isResult, mapParts, shortCallId } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 /** Mistral's rule, also in vLLM when it serves Mistral's models. */
-export const shortIds = defineRepair({
+export const shortIds: RepairDefinition = {
   name: 'shortIds',
   description: 'have call ids of nine characters',
   errors: [refusal(/tool.?call.?ids?\b.{0,160}(length of 9|length 9|9 (alphanumeric|char))/)],
@@ -18,4 +18,4 @@ export const shortIds = defineRepair({
         : new vscode.LanguageModelToolResultPart(id, part.content);
     }),
   overhead: { perCall: 16 },
-});
+};

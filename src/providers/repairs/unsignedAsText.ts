@@ -1,12 +1,12 @@
 import { refusal } from '../ErrorPattern';
 import { callsAsText, isCall, isThinking, type Message } from '../messages';
-import { defineRepair } from './defineRepair';
+import type { RepairDefinition } from './RepairDefinition';
 
 const isUnsigned = ({ content }: Message): boolean =>
   content.some(isCall) && !content.some(isThinking);
 
 /** Gemini 3 and Anthropic want their own signature on each call, and DeepSeek its reasoning. */
-export const unsignedAsText = defineRepair({
+export const unsignedAsText: RepairDefinition = {
   name: 'unsignedAsText',
   description: 'give the calls that it did not sign as text',
   errors: [
@@ -21,4 +21,4 @@ export const unsignedAsText = defineRepair({
       ? { ...request, messages: callsAsText(request.messages, isUnsigned) }
       : request,
   overhead: { perCall: 48 },
-});
+};

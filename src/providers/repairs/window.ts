@@ -2,7 +2,7 @@ import { BYTES, parseOverflow } from '../errorFigures';
 import { NOT_READ } from '../ErrorPattern';
 import type { ErrorText } from '../errorText';
 import { listFiles } from '../messages';
-import { defineRepair, REPAIR_LIFETIME_MS } from './defineRepair';
+import { REPAIR_LIFETIME_MS, type RepairDefinition } from './RepairDefinition';
 
 const MAX_ATTEMPTS = 8;
 /** The share of a request that is tried next, when a provider gives no figures. */
@@ -22,7 +22,7 @@ const readFigures = (error: ErrorText) =>
   (isAboutBytes(error) ? undefined : parseOverflow(error.words)) ?? {};
 
 /** The model takes less than it declares. The prompt is planned again, for a smaller window. */
-export const smallerWindow = defineRepair({
+export const smallerWindow: RepairDefinition = {
   name: 'window',
   description: 'are fitted to a smaller window',
   errors: [
@@ -62,4 +62,4 @@ export const smallerWindow = defineRepair({
     return limit ? { window: limit } : undefined;
   },
   holdsInChat: (error, ageMs) => !isAboutBytes(error) && ageMs < REPAIR_LIFETIME_MS,
-});
+};

@@ -1,4 +1,4 @@
-import { REPAIR_LIFETIME_MS } from '../repairs/defineRepair';
+import { REPAIR_LIFETIME_MS } from '../repairs/RepairDefinition';
 
 /** No server has a smaller window, so a lower count is the uncached rest of a prompt. */
 const MIN_WINDOW = 1000;

@@ -3,7 +3,7 @@ import { brokenText, type Fault, type TurnState } from '../../state/TurnState';
 import { diagnose, type Diagnosis, type FaultKind, type Repair } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
 import { applyRepairs, getRepair } from '../../providers/repairs';
-import type { RepairSettings } from '../../providers/repairs/defineRepair';
+import type { RepairSettings } from '../../providers/repairs/RepairDefinition';
 import type { RecordedFault } from '../../record/format';
 import { messageOf } from '../../text/errors';
 import { isBlank } from '../../text/markdown';

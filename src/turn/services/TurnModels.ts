@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { readError } from '../../providers/errorText';
 import type { RepairMemory } from '../../providers/RepairMemory';
 import { getRepair, listKnownRepairs, repairOverhead } from '../../providers/repairs';
-import type { AppliedRepair } from '../../providers/repairs/defineRepair';
+import type { AppliedRepair } from '../../providers/repairs/RepairDefinition';
 import { windowOf } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
 import { getTurnRecord, peek } from '../../record/read';

@@ -13,6 +13,8 @@ export { PROTOCOLS } from './provider/Endpoint';
 export const code = {};
 let provider;
 const models = [];
+/** Unused models with the default window, by protocol. */
+const spares = {};
 const written = [];
 
 export const mochaHooks = {
@@ -55,7 +57,12 @@ export const inHost = (run, given) => code.call('evaluate', String(run), given);
  * `RULES` the `rules`. `window` is what Copilot is told, `realWindow` what the provider holds it
  * to, and `cutsAt` what it silently reads at most. `declares` adds to what Copilot is told. In the host, it is `modelOf(id)`.
  */
-export const addModel = async (settings) => (await addModels([settings]))[0];
+export async function addModel(settings = {}) {
+  const { protocol = 'chat-completions', window, declares } = settings;
+  if (window || declares) return (await addModels([settings]))[0];
+  if (!spares[protocol]?.length) spares[protocol] = await addModels(Array(16).fill({ protocol }));
+  return spares[protocol].shift().configure(settings);
+}
 
 /** Each addition makes VS Code list all models again, so many are best added at once. */
 export async function addModels(list) {

@@ -40,23 +40,16 @@ export class Endpoint {
   signed = new Map();
   private made = 0;
 
-  constructor(
-    id,
-    { protocol, window, realWindow, cutsAt = Infinity, rules = [], replies = [], usage = true },
-  ) {
-    Object.assign(this, {
-      id,
-      protocol,
-      window,
-      realWindow,
-      cutsAt,
-      rules,
-      replies,
-      reportsUsage: usage,
-    });
-    this.speaks = BY_NAME[protocol];
+  constructor(id, { protocol, window, ...behaviour }) {
+    Object.assign(this, { id, protocol, window, speaks: BY_NAME[protocol] });
     if (!this.speaks) throw new Error(`No protocol is named ${protocol}.`);
+    this.configure(behaviour);
+  }
+
+  /** Sets all that Copilot is not told of. */
+  configure({ realWindow, cutsAt = Infinity, rules = [], replies = [], usage = true }) {
     for (const rule of rules) if (!RULES[rule]) throw new Error(`No rule is named ${rule}.`);
+    return Object.assign(this, { realWindow, cutsAt, rules, replies, reportsUsage: usage });
   }
 
   async answer(body, response) {

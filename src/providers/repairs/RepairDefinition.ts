@@ -33,9 +33,9 @@ export interface Refusal {
 }
 
 /** A way to change requests for a provider that refuses them as they are. */
-export interface RepairDefinition<Name extends string = string> {
+export interface RepairDefinition {
   /** As stored in a fault's `repair`. */
-  name: Name;
+  name: string;
   /** For the record's note and the trace page. It follows "Requests to the model". */
   description: string;
   /** The errors that it may cure. */
@@ -58,7 +58,3 @@ export interface RepairDefinition<Name extends string = string> {
   /** Whether it holds for a later turn of the same chat. Default: only by `forAllChats`. */
   holdsInChat?(error: ErrorText, ageMs: number): boolean;
 }
-
-export const defineRepair = <const Name extends string>(
-  repair: RepairDefinition<Name>,
-): RepairDefinition<Name> => repair;
