@@ -3,10 +3,10 @@ import { EMPTY_RESPONSE, Faulted } from '../turn/actors/faults';
 import type { Effects, Turn } from '../turn/Turn';
 import type { Fault } from '../state/TurnState';
 import { RepairMemory } from '../providers/RepairMemory';
-import type { RecordedFault, TurnRecord, Usage } from '../record/format';
+import type { RecordedFault, TurnRecord } from '../record/format';
 import { REAL_EFFECTS } from '../turn/realEffects';
 import { lastText } from '../turn/result';
-import { LanguageModelDataPart } from './vscode/languageModel';
+import { createUsagePart } from './fromAiSdkResponse';
 
 type Recorded = Omit<RecordedFault, 'step' | 'model'> & Partial<Pick<Fault, 'origin'>>;
 
@@ -22,7 +22,7 @@ export function recordedEffects(record: TurnRecord): Effects {
   let written = { step: -1, length: 0 };
 
   async function* response(step: number): AsyncGenerator<unknown> {
-    const fault = faultAt(record, step);
+    const fault = findFault(record, step);
     const latest = rounds.findLast((round) => round.step <= step);
     const goesOn = latest && (latest.carried || written.step === latest.step);
     const round = (fault ? fault.written : latest?.step === step || goesOn) ? latest : undefined;
@@ -38,8 +38,8 @@ export function recordedEffects(record: TurnRecord): Effects {
       yield new vscode.LanguageModelToolCallPart(id, name, JSON.parse(originalInput) as object);
     }
     const usage = (fault ?? round)?.usage;
-    if (usage) yield usagePart(usage);
-    if (fault && fault.message !== EMPTY_RESPONSE) throw thrown(fault);
+    if (usage) yield createUsagePart({ ...usage, cached: undefined });
+    if (fault && fault.message !== EMPTY_RESPONSE) throw toError(fault);
   }
 
   return {
@@ -48,8 +48,8 @@ export function recordedEffects(record: TurnRecord): Effects {
     async send() {
       const step = requests.shift();
       if (step === undefined) throw new Error('The record holds no reply to this request.');
-      const fault = faultAt(record, step);
-      if (fault) throw thrown(fault);
+      const fault = findFault(record, step);
+      if (fault) throw toError(fault);
       return { stream: response(step + 1) };
     },
     async runTool(run, id, turn) {
@@ -80,7 +80,7 @@ function spend(turn: Turn, record: TurnRecord, callId?: string): void {
 }
 
 /** A record with no `faults` tells of them only by where it went next. */
-function faultAt(
+function findFault(
   { faults, transitions, rounds, error = '' }: TurnRecord,
   step: number,
 ): Recorded | undefined {
@@ -99,8 +99,5 @@ function faultAt(
   };
 }
 
-const thrown = ({ origin = 'model', usage: _, ...fault }: Recorded): Faulted =>
+const toError = ({ origin = 'model', ...fault }: Recorded): Faulted =>
   new Faulted(new Error(fault.message), { ...fault, origin });
-
-const usagePart = ({ input, output }: Usage): unknown =>
-  LanguageModelDataPart.json({ prompt_tokens: input, completion_tokens: output }, 'usage');

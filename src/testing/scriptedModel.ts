@@ -2,6 +2,7 @@ import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
 import { isObject } from '../text/json';
 import { checkRequest, tokensOf, type ExtraChecks } from './checkRequest';
+import { createResponse, createUsagePart } from './fromAiSdkResponse';
 import { findAutoRefusal, findRefusal, type ProviderRules } from './providerRules';
 import { badRequest, playFault, type ScriptedFault } from './scriptedFaults';
 
@@ -96,7 +97,7 @@ export function createScriptedModel(
         const { call, input = {}, id = `call_${++calls}` } = part;
         yield new vscode.LanguageModelToolCallPart(id, call, input);
       } else if ('fault' in part) await playFault(part, token);
-      else if ('usage' in part) yield usagePart(part);
+      else if ('usage' in part) yield createUsagePart(part.usage);
       else {
         if (isThinking(part)) reasoned = !!thoughts.add(part.id);
         yield part;
@@ -148,37 +149,18 @@ export function createScriptedModel(
       if (refusal) {
         refusals++;
         Object.assign(request, { refusal });
-        return respond(play(unrouted ? new Error(refusal) : badRequest(refusal)));
+        return createResponse(play(unrouted ? new Error(refusal) : badRequest(refusal)));
       }
 
       const reply = typeof script === 'function' ? await script(request, index) : script[index];
       if (reply === undefined) throw new Error(`The script has no reply for request ${index + 1}.`);
-      return respond(play(reply, token));
+      return createResponse(play(reply, token));
     },
   };
 }
 
-const respond = (stream: AsyncIterable<unknown>) => ({ stream, text: textOnly(stream) });
-
 const isThinking = (part: unknown): part is { id?: string } =>
   !!newerParts.LanguageModelThinkingPart && part instanceof newerParts.LanguageModelThinkingPart;
-
-/** As Copilot reports it. */
-function usagePart({ usage: { input, output, cached } }: ScriptedUsage): unknown {
-  const json = JSON.stringify({
-    prompt_tokens: input,
-    completion_tokens: output,
-    total_tokens: input + output,
-    ...(cached !== undefined && { prompt_tokens_details: { cached_tokens: cached } }),
-  });
-  return new newerParts.LanguageModelDataPart!(new TextEncoder().encode(json), 'usage');
-}
-
-async function* textOnly(parts: AsyncIterable<unknown>): AsyncGenerator<string> {
-  for await (const part of parts) {
-    if (part instanceof vscode.LanguageModelTextPart) yield part.value;
-  }
-}
 
 function describe(
   messages: ScriptedRequest['messages'],

@@ -36,14 +36,19 @@ export function cutJson(json: string, keep: number): string {
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** The value in a JSON text, or `undefined` if it is not one. */
+export function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The object in a JSON text, or an empty one if it holds anything else. */
 export function parseObject(json: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const value = parseJson(json);
+  return isObject(value) ? value : {};
 }
 
 /** Replaces lone surrogates, which `JSON.stringify` writes as escapes, and providers refuse. */

@@ -67,5 +67,3 @@ export function repairOverhead(applied: readonly AppliedRepair[]): {
   }
   return total;
 }
-
-export { PROCESS_REPAIRS, RepairMemory } from '../RepairMemory';

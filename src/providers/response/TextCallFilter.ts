@@ -1,4 +1,4 @@
-import { isObject } from '../../text/json';
+import { isObject, parseJson } from '../../text/json';
 
 export interface TextCall {
   name: string;
@@ -104,12 +104,4 @@ function parseParameters(body: string): object | undefined {
   const matches = pieces.map((piece) => /^\s*<parameter=([^>]+)>\n?([^]*?)\n?$/.exec(piece));
   if (!matches.every((match) => match !== null)) return undefined;
   return Object.fromEntries(matches.map(([, key, value]) => [key!, value]));
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

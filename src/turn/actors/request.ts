@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { diagnose, StalledError } from '../../providers/faults';
+import { diagnose } from '../../providers/faults';
 import { appendUserText, type ModelRequest } from '../../providers/messages';
 import { renameProperties } from '../../providers/propertyNames';
 import { applyRepairs, getRepair } from '../../providers/repairs';
@@ -9,7 +9,7 @@ import { stepOf } from '../../state/TurnState';
 import type { Exchange, RenderedRequest } from '../services/Exchange';
 import type { TurnHistory } from '../services/TurnHistory';
 import { modelFault, wasEmpty, type FaultDeps } from './faults';
-import { DEFAULT_STALL_MS, MAX_TIMER_MS } from './watchStream';
+import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 
 export interface RequestDeps extends FaultDeps {
   history: TurnHistory;
@@ -102,18 +102,15 @@ async function send(
 
   // A vendor's first request may wait for the user's consent, for as long as they like.
   const { consented } = turn.models.memory;
-  let timer: ReturnType<typeof setInterval> | undefined;
-  const stalled = new Promise<never>((_, reject) => {
-    const check = () => consented.has(model.vendor) && reject(new StalledError(stallTimeoutMs));
-    timer = setInterval(check, Math.min(stallTimeoutMs, MAX_TIMER_MS));
-  });
-  const cancelled = token.onCancellationRequested(() => clearInterval(timer));
-  try {
-    const { stream } = await Promise.race([turn.send(model, messages, options, token), stalled]);
-    consented.add(model.vendor);
-    return stream;
-  } finally {
-    clearInterval(timer);
-    cancelled.dispose();
+  const limit = consented.has(model.vendor) ? stallTimeoutMs : Infinity;
+  let stream!: AsyncIterable<unknown>;
+  async function* answer() {
+    ({ stream } = await turn.send(model, messages, options, token));
+    yield;
   }
+  const failure = await watchStream(answer(), limit, turn.signal, () =>
+    consented.add(model.vendor),
+  );
+  if (failure) throw failure.error;
+  return stream;
 }
