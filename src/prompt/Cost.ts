@@ -14,8 +14,8 @@ import { sumTokens } from './planner/planAttachments';
  * the texts cannot share a token, and it costs more than any rounding that they escape.
  */
 export const SEPARATOR = '\n0\n';
-/** The extra weight of calls that are shorter than this is not worth a count of its own. */
-const SHORT_CALL_BYTES = 200;
+/** Calls that are less of the text than this are not worth a second count, for their extra weight. */
+const SLIGHT_CALLS = 1 / 32;
 
 /** Texts that are counted in one call. */
 class Texts {
@@ -142,7 +142,7 @@ export class Cost {
     const { texts, calls } = this;
     const [ofTexts, ofCalls] = await Promise.all([
       texts.count(count),
-      calls.bytes < SHORT_CALL_BYTES ? calls.bytes : calls.count(count),
+      calls.bytes <= texts.bytes * SLIGHT_CALLS ? calls.bytes : calls.count(count),
     ]);
     this.counted = this.total(ofTexts, ofCalls);
   }
