@@ -24,6 +24,9 @@ const SETTINGS = {
   'window.dialogStyle': 'custom',
   'extensions.autoCheckUpdates': false,
   'git.enabled': false,
+  // Spinners and a blinking cursor keep the browser busy while a test waits.
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
 };
 
 function pack(folder, vsix) {
@@ -157,7 +160,7 @@ export async function launchVSCode({
   try {
     browser = await launchBrowser();
     const page = await (
-      await browser.newContext({ viewport: { width: 1400, height: 1000 } })
+      await browser.newContext({ viewport: { width: 1400, height: 1000 }, reducedMotion: 'reduce' })
     ).newPage();
     page.setDefaultTimeout(60_000);
     const [origin] = await until('code-server', () => /http:\/\/127\.0\.0\.1:\d+/.exec(log));
