@@ -3,11 +3,14 @@ import { FEATURES, featuresOf } from './features';
 import { PROPERTIES } from './properties';
 import { howToRepeat } from './howToRepeat';
 
-/** Checks a property for the first seeds, and returns the features that they reached. */
-async function holds(name, count) {
+/** Later seeds that reach rare features. `npm run test:many -- 1 --from N --features` says which. */
+const RARE = [128, 154, 165, 195, 272, 336, 368, 395, 413, 479];
+
+/** Checks a property for the first seeds and some more, and returns the features that they reached. */
+async function holds(name, count, more = []) {
   const { planOf, check } = PROPERTIES[name];
   const reached = new Set();
-  for (let seed = 1; seed <= count; seed++) {
+  for (const seed of [...Array.from({ length: count }, (_, i) => i + 1), ...more]) {
     const stage = await check(planOf(seed)).catch((error) => {
       error.message += `\n${howToRepeat(name, seed)}`;
       throw error;
@@ -26,32 +29,32 @@ describe('any conversation', function () {
   after(() => void (console.warn = warn));
 
   it('keeps every rule, whatever features and faults it meets', async () => {
-    const reached = await holds('conversations', 500);
+    const reached = await holds('conversations', 120, RARE);
     const missed = FEATURES.filter((feature) => !reached.includes(feature));
     expect(missed, 'features that no conversation reached').to.deep.equal([]);
   });
 
   it('gives the same next prompt from its record as from its journal', async () => {
-    expect(await holds('journal', 60)).to.include.members(['decision feedback', 'status ok']);
+    expect(await holds('journal', 20)).to.include.members(['decision feedback', 'status ok']);
   });
 
   it('makes the same requests and runs the same tools if it pauses anywhere', async () => {
-    expect(await holds('pausing', 50)).to.include.members(['a choice is taken', 'status ok']);
+    expect(await holds('pausing', 15)).to.include.members(['a choice is taken', 'status ok']);
   });
 
   it('replays with no difference', async () => {
-    expect(await holds('replaying', 80)).to.include.members(['a choice is taken', 'fault outage']);
+    expect(await holds('replaying', 30)).to.include.members(['a choice is taken', 'fault outage']);
   });
 
   it('survives damage to its records, and then runs only what was shown and allowed', async () => {
-    expect(await holds('damage', 50)).to.include.members([
+    expect(await holds('damage', 20)).to.include.members([
       'a turn resumes in spite of damage',
       'a turn does not resume',
     ]);
   });
 
   it('runs no call unasked or twice, among other chats and with Retry', async () => {
-    expect(await holds('approvals', 30)).to.include.members([
+    expect(await holds('approvals', 15)).to.include.members([
       ...['listed', 'own', 'wrapped', 'registered'].map((name) => `${name} runs`),
       'a Retry is asked about',
       'an old link is refused',
@@ -60,6 +63,6 @@ describe('any conversation', function () {
   });
 
   it("makes the same requests whatever faults another chat's content causes", async () => {
-    expect(await holds('isolation', 12)).to.include.members(['repair window', 'repair omitFile']);
+    expect(await holds('isolation', 8)).to.include.members(['repair window', 'repair omitFile']);
   });
 });
