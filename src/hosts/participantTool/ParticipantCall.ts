@@ -8,6 +8,7 @@ import { describeReply } from './describeReply';
 import { offerButtons } from './offerButtons';
 import { callHandler } from '../selfCalls';
 import { linkCancellation, untilCancelled } from '../waiting';
+import { toPlainText } from './toPlainText';
 import { withoutOpenPauses } from './withoutOpenPauses';
 
 /** A longer delay overflows `setTimeout`, which then fires at once. */
@@ -50,7 +51,7 @@ export class ParticipantCall {
       // A turn pauses here only if the handler built a request of its own, without the mark.
       while (reply.record?.paused && !token.isCancellationRequested) {
         const { choices, text } = reply.record.paused;
-        const message = reply.record.rounds.at(-1)?.text ?? '';
+        const message = toPlainText(reply.record.rounds.at(-1)?.text ?? '');
         const answer = await untilCancelled(askInDialog({ message, choices, text }), token);
         if (answer === undefined) break;
         this.isFromPerson = true;
@@ -87,7 +88,7 @@ export class ParticipantCall {
     const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(source.cancel, timeoutMs) : undefined;
     const buttons: vscode.Command[] = [];
     const onPart = (part: unknown): void => {
-      if (part instanceof vscode.ChatResponseProgressPart) report(unescape(part.value));
+      if (part instanceof vscode.ChatResponseProgressPart) report(toPlainText(String(part.value)));
       if (part instanceof vscode.ChatResponseCommandButtonPart) buttons.push(part.value);
     };
     try {
@@ -104,9 +105,6 @@ export class ParticipantCall {
     }
   }
 }
-
-/** A line of progress is markdown, and `report` takes plain text. */
-const unescape = (markdown: string): string => String(markdown).replace(/\\([^\w\s])/g, '$1');
 
 function explainError(error: unknown): string {
   const lacksConsent = isObject(error) && error.code === 'NoPermissions';

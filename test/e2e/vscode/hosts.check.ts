@@ -140,12 +140,15 @@ describe('one handler at every entry point', () => {
   it("asks by VS Code's own confirmation, once, and runs the repaired input", async () => {
     await code.call('run', 'workbench.action.chat.newChat');
     await code.chat.type('@outer hosts_write {"sql":"DELETE FROM birds","rows":"2"}');
-    const allow = code.chat
-      .response()
-      .getByRole('button', { name: /^Allow/ })
-      .first();
+    const allow = code.page
+      .getByText('Allow in this Session', { exact: true })
+      .filter({ visible: true });
     await allow.waitFor();
-    await code.chat.response().getByText('Write Rows').first().waitFor();
+    await code.page
+      .getByText('Run the tool "Write Rows"?')
+      .filter({ visible: true })
+      .first()
+      .waitFor();
     await screenshot(code.page, 'the confirmation of a registered tool');
     expect(await writes()).to.deep.equal([]);
     await allow.click();

@@ -241,6 +241,17 @@ describe('a participant tool', () => {
       });
     }
 
+    it("shows a chat's question as plain text in the dialog, with the input exactly", async () => {
+      const input = { sql: 'a **b** `c` \\* ``' };
+      const model = scripted([{ call: 'write', input }]);
+      register((request, ...rest) => inner(copy(request), ...rest), { model });
+      const shown = answerWith();
+      expect(await ask('Write')).to.include('You cannot answer for them');
+      expect(shown[0].message)
+        .to.match(/^Allow this tool call\?/)
+        .and.include(JSON.stringify(input.sql));
+    });
+
     it('runs nothing on "Allow" after a reload during the dialog', async () => {
       const handler = (request, ...rest) => inner(copy(request), ...rest);
       const store = host.createMemento();
