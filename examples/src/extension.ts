@@ -12,7 +12,7 @@ export function activate(context: vscode.ExtensionContext): void {
   activation.context = context;
   const participant = vscode.chat.createChatParticipant('workspace-guide.guide', handler);
   participant.followupProvider = { provideFollowups: getFollowups };
-  registerChatView(context, 'workspace-guide.chat', { handler });
+  registerChatView(context, 'workspace-guide.guide.chat', { handler });
   context.subscriptions.push(
     participant,
     vscode.commands.registerCommand('workspace-guide.describeFile', describeFile),

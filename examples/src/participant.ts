@@ -10,11 +10,13 @@ import { writeFile } from './workspaceTools';
 
 export const states = [approveTools({ tools: [writeFile.name], ask: 'chat' }), stopOnRepeat()];
 
+const EXPLAIN = ' Explain the file in plain words, for someone who has never seen this project.';
+
 /** Apart from the handler, so that tests can replay stored turns with them. */
-export const guideOptions = (): ChatHandlerOptions => ({
+export const guideOptions = (command?: string): ChatHandlerOptions => ({
   prompt:
     "You are a guide to the user's workspace. Look at its files before you answer, and name the " +
-    'ones that your answer rests on.',
+    `ones that your answer rests on.${command === 'explain' ? EXPLAIN : ''}`,
   tools: [...vscode.lm.tools.filter(({ tags }) => tags.includes('workspace-guide')), writeFile],
   states,
   participant: 'guide',
@@ -26,7 +28,12 @@ export function createHandler(
   return (request, context, stream, token) => {
     const responseStreamOptions = { stream, references: true, responseText: true };
     const extensionMode = activation.context?.extensionMode;
-    const options = { ...guideOptions(), ...debugging, extensionMode, responseStreamOptions };
+    const options = {
+      ...guideOptions(request.command),
+      ...debugging,
+      extensionMode,
+      responseStreamOptions,
+    };
     return sendChatParticipantRequest(request, context, options, token).result;
   };
 }

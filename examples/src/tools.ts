@@ -13,7 +13,9 @@ export const ask = defineParticipantTool({
   description:
     'Asks a guide that knows the files of this workspace. It can find, read and explain them, ' +
     'and write one if the user allows it.',
+  commands: [{ name: 'explain', description: 'Explain a file to someone who is new to it' }],
   handler,
+  participant: 'workspace-guide.guide',
   model: () => selectModel({ needs: ['tools'], setting: 'workspace-guide.model' }),
   store: () => activation.context?.workspaceState,
 });

@@ -1,2 +1,12 @@
 #!/usr/bin/env node
-export {};
+// The library and the author's modules import `vscode`, so the stand-in must load first.
+import '../testing/register';
+import { runCli } from './runCli';
+
+// Node leaves with this code if an author's module waits for something that never happens.
+process.exitCode = 1;
+
+void runCli(process.argv.slice(2), process.cwd()).then(({ code, stdout, stderr }) => {
+  // An author's module may have left a timer or a watcher running.
+  process.stdout.write(stdout, () => process.stderr.write(stderr, () => process.exit(code)));
+});

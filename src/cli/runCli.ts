@@ -1,0 +1,51 @@
+import { Command, CommanderError } from 'commander';
+import { messageOf } from '../text/errors';
+import { migrate, type MigrateOptions } from './migrate';
+import { updateManifest } from './updateManifest';
+
+interface Outcome {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs the command line in an extension's folder. A failure is one line and the exit code 1. */
+export async function runCli(args: readonly string[], folder: string): Promise<Outcome> {
+  const outcome = { code: 0, stdout: '', stderr: '' };
+  const print = (text: string): void => void (outcome.stdout += `${text}\n`);
+  const program = new Command('chat-turn-machine')
+    .description("Run it in the folder of your extension's package.json.")
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => (outcome.stdout += text),
+      writeErr: (text) => (outcome.stderr += text),
+    });
+
+  program
+    .command('manifest')
+    .description('write contributes.languageModelTools from the tools that modules export')
+    .argument('<module...>', 'a TypeScript or JavaScript file, which is run')
+    .option('--check', 'change nothing, print the difference, and fail if there is one')
+    .action((modules: string[], { check = false }: { check?: boolean }) =>
+      updateManifest(folder, modules, check, print),
+    );
+
+  program
+    .command('migrate')
+    .description('give each chat participant a view, a tool, a custom agent and skills')
+    .option('--dry-run', 'change nothing, and print what would change')
+    .option('--no-view', 'leave out the chat view')
+    .option('--no-tool', 'leave out the tool, and the agent and skills that would call it')
+    .option('--no-agent', 'leave out the custom agent')
+    .option('--no-skills', 'leave out the skills')
+    .action((options: MigrateOptions) => migrate(folder, options, print));
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) return { ...outcome, code: error.exitCode };
+    const line = messageOf(error).replace(/\s*[\r\n]\s*/g, ' ');
+    return { ...outcome, code: 1, stderr: `error: ${line}\n` };
+  }
+  return outcome;
+}
