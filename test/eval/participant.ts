@@ -55,7 +55,7 @@ export function startChat(library, server, workspace, window) {
     baseURL: `${server.origin}/v1`,
     includeUsage: true,
     fetch(url, init) {
-      if (requests.length === MAX_REQUESTS) throw new Error('The turn made too many requests.');
+      if (requests.length === MAX_REQUESTS) throw new Error('The turn went on for too long.');
       requests.push(JSON.parse(init.body));
       return fetch(url, init);
     },
