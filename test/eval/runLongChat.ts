@@ -4,8 +4,8 @@ import { host } from '../../src/testing';
 import { startLlamaServer } from '../e2e/model/llamaServer';
 import { startChat } from './participant';
 
-const WINDOW = 2048;
-const SERVER = { contextSize: 3072, maxOutputTokens: 48 };
+const WINDOW = 1280;
+const SERVER = { contextSize: 2560, maxOutputTokens: 48 };
 /** A script plays these, which more than fill the window. */
 const EARLIER_TURNS = 24;
 const MEASURED_TURNS = 20;
@@ -14,9 +14,7 @@ const getPort = (n) => 3000 + ((n * 7919) % 5000);
 const getQuestion = (n) => `Which port does service${n}.ini set?`;
 const createFile = (n) => [
   `service${n}.ini`,
-  `[service]\nname = service${n}\nport = ${getPort(n)}\nworkers = ${(n % 7) + 1}\nrestart = always\n\n` +
-    '[log]\nlevel = warning\nrotate = daily\nkeep = two weeks\n\n' +
-    '[health]\npath = /status\ninterval = thirty seconds\non_failure = page the team on call\n',
+  `name = service${n}\nport = ${getPort(n)}\nworkers = ${(n % 7) + 1}\nrestart = always\nlog = warnings, rotated daily\n`,
 ];
 
 async function playEarlierTurns(chat) {
