@@ -1,10 +1,16 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { InputData, TurnData } from '../protocol';
 import { focusInput, format, Icon, IconButton, ItemLabel, request, useSetup } from './controls';
-import { host, listen } from './host';
+import { host } from './host';
+import type { PageState } from './state';
+
+/** Nothing, or a sticky command alone. */
+const UNTYPED = /^\s*(\/\S+ )?$/;
+
+type Props = Pick<PageState, 'input' | 'drafts'> & { last: TurnData | undefined };
 
 /** The input box, with its attachments, the completion of commands, and the model picker. */
-export function Input({ input, last }: { input: InputData; last: TurnData | undefined }) {
+export function Input({ input, drafts, last }: Props) {
   const { strings, commands } = useSetup();
   const [text, setText] = useState(host.getState()?.draft ?? '');
   // The selected completion, or -1 once Escape has closed the list.
@@ -15,19 +21,14 @@ export function Input({ input, last }: { input: InputData; last: TurnData | unde
     typed === undefined ? [] : commands.filter(({ name }) => name.toLowerCase().startsWith(typed));
 
   useLayoutEffect(() => host.setState({ draft: text }), [text]);
-  useLayoutEffect(
-    () =>
-      listen((message) => {
-        if (message.type !== 'draft') return;
-        const { text: draft, onlyIfEmpty } = message;
-        // A sticky command alone counts as nothing typed.
-        setText((now) =>
-          /^\s*(\/\S+ )?$/.test(now) ? draft : onlyIfEmpty ? now : `${draft}\n${now}`,
-        );
-        if (!onlyIfEmpty) focusInput();
-      }),
-    [],
-  );
+  const taken = useRef(0);
+  useLayoutEffect(() => {
+    for (const { text: draft, onlyIfEmpty } of drafts.slice(taken.current)) {
+      setText((now) => (UNTYPED.test(now) ? draft : onlyIfEmpty ? now : `${draft}\n${now}`));
+      if (!onlyIfEmpty) focusInput();
+    }
+    taken.current = drafts.length;
+  }, [drafts]);
 
   function edit(next: string) {
     setText(next);

@@ -3,6 +3,9 @@ import type { MarkdownBlock } from '../protocol';
 import { copy, useSetup } from './controls';
 import { renderMarkdown, StreamRenderer } from './renderMarkdown';
 
+/** Blocks stand in groups of this many, and the browser skips a group that is out of sight. */
+const GROUP = 20;
+
 type Props = Omit<MarkdownBlock, 'kind'> & {
   /** Set while text may be added at the end. */
   growing?: boolean;
@@ -29,8 +32,12 @@ export function Markdown({ text, trust, icons, growing, onLink }: Props) {
 
   return (
     <div class="markdown" onClick={onClick}>
-      {chunks.map(({ html }) => (
-        <div dangerouslySetInnerHTML={{ __html: html }} />
+      {Array.from({ length: Math.ceil(chunks.length / GROUP) }, (_, group) => (
+        <div class="group">
+          {chunks.slice(group * GROUP, (group + 1) * GROUP).map(({ html }) => (
+            <div dangerouslySetInnerHTML={{ __html: html }} />
+          ))}
+        </div>
       ))}
     </div>
   );

@@ -23,8 +23,12 @@ export function Transcript({ turns, note }: Pick<PageState, 'turns' | 'note'>) {
   const opened = useRef(last);
   useEffect(() => {
     if (last === opened.current && last.status !== 'running') return;
-    const part = last.status === 'running' ? '.progress' : '.response';
-    announce(scroller.current!.querySelector<HTMLElement>(`.turn:last-child ${part}`)!.innerText);
+    const selector = last.status === 'running' ? '.progress' : '.response > *';
+    const parts = scroller.current!.querySelectorAll<HTMLElement>(`.turn:last-child ${selector}`);
+    // `innerText` leaves out what is folded away, but also markdown that is out of sight.
+    const read = (part: HTMLElement) =>
+      part.matches('.markdown') ? part.textContent : part.innerText;
+    announce([...parts].map(read).join('\n'));
   }, [last.id, last.status, last.progress]);
 
   return (

@@ -13,10 +13,10 @@ import './page.css';
 import { reduce, type PageState } from './state';
 import { Transcript } from './Transcript';
 
-const EMPTY: PageState = { turns: [], input: { attachments: [] } };
+const EMPTY: PageState = { turns: [], drafts: [], input: { attachments: [] } };
 
 function Page() {
-  const [{ setup, turns, note, input }, dispatch] = useReducer(reduce, EMPTY);
+  const [{ setup, turns, note, drafts, input }, dispatch] = useReducer(reduce, EMPTY);
   useLayoutEffect(() => {
     listen(dispatch);
     host.postMessage({ type: 'ready' });
@@ -41,7 +41,7 @@ function Page() {
           {input.notice}
         </div>
       )}
-      <Input input={input} last={turns.at(-1)} />
+      <Input input={input} drafts={drafts} last={turns.at(-1)} />
       <div id="status" role="status" />
     </SetupContext.Provider>
   );

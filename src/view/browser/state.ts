@@ -6,6 +6,8 @@ export interface PageState {
   /** Stands before the first turn. */
   note?: string;
   input: InputData;
+  /** All that the extension has put into the input box. */
+  drafts: readonly Extract<ToPage, { type: 'draft' }>[];
 }
 
 /** Turns that a message doesn't touch keep their identity, and so are not drawn again. */
@@ -34,7 +36,7 @@ export function reduce(state: PageState, message: ToPage): PageState {
       const blocks = turn.blocks.with(-1, { ...block, text: block.text + message.text });
       return { ...state, turns: turns.with(-1, { ...turn, blocks }) };
     }
-    default:
-      return state;
+    case 'draft':
+      return { ...state, drafts: [...state.drafts, message] };
   }
 }

@@ -137,6 +137,18 @@ describe("the chat view's page", () => {
     expect(await view.input().inputValue()).to.equal('Next');
   });
 
+  it('puts a question that had no model into the input box, above what is typed', async () => {
+    vscode.commands.registerCommand('guide.chat.focus', () => {});
+    await open({ handler: echo, model: undefined });
+    await view.input().fill('Typed');
+    await Promise.all([view.view.ask('One'), view.view.ask('Two')]);
+    await until(
+      'the questions',
+      async () => (await view.input().inputValue()) === 'Two\nOne\nTyped',
+    );
+    await view.locator('[role=alert]').getByText('No language model').waitFor();
+  });
+
   it('shows every turn of a long chat, and opens at its end', async () => {
     await open({ handler: echo });
     for (let index = 0; index < 45; index++) await view.post({ type: 'send', text: `${index}` });

@@ -180,7 +180,7 @@ describe('the chat view', () => {
 });
 
 for (const version of ['1.139', '1.109']) {
-  describe(`the example's chat view in VS Code ${version}`, () => {
+  describe(`the chat view of the example in VS Code ${version}`, () => {
     const code = useVSCode({ version, fixture, files });
     const view = findView(code, 'workspace-guide');
 
@@ -192,7 +192,7 @@ for (const version of ['1.139', '1.109']) {
 
       await code.reload();
       await view.shows('This creates a new file.');
-      expect(await view.turn().getByText('Allow', { exact: true }).count()).to.equal(1);
+      expect(await view.turn().locator('a, .button').allInnerTexts()).to.eql(['Allow', 'Skip']);
       expect(existsSync(code.inWorkspace('milk.txt'))).to.equal(false);
       await photograph(code, `approval-${version}`);
       await view.button('Allow').click();

@@ -76,6 +76,7 @@ describe('the speed of the chat view', () => {
     await view.type('/long Go on');
     await until('the answer', async () => (await view.turn().locator('table').count()) > 400);
     await type('after 500 turns, while an answer of over 100,000 characters grows');
-    await view.button('Stop').click();
+    await view.input().press('Escape');
+    await view.locator('article:last-child[aria-busy=false]').waitFor();
   });
 });

@@ -8,7 +8,7 @@ import { registerView } from '../../support/view';
 
 /** A view, with what its page would show. Each action resolves once the extension has done it. */
 async function open(options, context?) {
-  const page = { state: { turns: [], input: {} }, messages: [] };
+  const page = { state: { turns: [], drafts: [], input: {} }, messages: [] };
   const onMessage = (message) => {
     page.messages.push(message);
     page.state = reduce(page.state, message);
@@ -20,7 +20,7 @@ async function open(options, context?) {
   return Object.assign(page, registered, {
     last,
     text: () => last().blocks.map(({ text }) => text),
-    drafts: () => page.messages.filter(({ type }) => type === 'draft').map(({ text }) => text),
+    drafts: () => page.state.drafts.map(({ text }) => text),
     send: (text) => post({ type: 'send', text }),
     click: (item, turn = last()) => post({ type: 'action', turn: turn.id, key: item.action }),
     follow: (block, href) => post({ type: 'link', turn: last().id, block, href }),
