@@ -34,6 +34,12 @@ export function charBoundary(text: string, index: number): number {
   return index > 0 && text.codePointAt(index - 1)! > 0xffff ? index - 1 : index;
 }
 
+/** The start of a text, on one line, for a label. */
+export function abbreviate(text: string, length = 40): string {
+  const start = text.slice(0, charBoundary(text, length)).replace(/\s+/g, ' ').trim();
+  return text.length > length ? `${start}…` : start;
+}
+
 /**
  * Keeps about `keep` characters of a text: its head and its tail, around a marker. If the text was
  * cut before, as for storage, the marker also counts what that cut took.

@@ -142,7 +142,7 @@ export class BlockCache {
       const round = given[nth]!;
       const thinking = round.thinking?.model === model ? round.thinking.parts : undefined;
       const named = ids.nameRound(round, history.length, nth);
-      rounds.push(new Round(named, `Round ${nth + 1}`, this.renderer, thinking));
+      rounds.push(new Round(named, nth, this.renderer, thinking));
     }
     [this.given, this.rounds] = [given, rounds];
     return same;

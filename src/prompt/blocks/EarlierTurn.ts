@@ -3,7 +3,7 @@ import { notShown } from '../../attachments/content';
 import { attachmentsOf } from '../../attachments/references';
 import { earlierTurnBefore } from '../../record/earlierTurns';
 import type { ToldRound } from '../../record/history';
-import { omitted } from '../../text/cut';
+import { abbreviate, omitted } from '../../text/cut';
 import { sumTokens } from '../planner/planAttachments';
 import {
   earlierTurnTokens,
@@ -31,11 +31,11 @@ export class EarlierTurn implements EarlierTurnBlock {
 
   private constructor(
     readonly start: number,
+    label: string,
     private readonly rounds: readonly ToldRound[],
     readonly attachments: readonly Attachment[],
     private readonly renderer: SectionRenderer,
   ) {
-    const label = `History from entry ${start + 1}`;
     this.conversation = renderer.rounds({ kind: 'history', label }, rounds);
     this.sections = [...attachments.map(({ whole }) => whole), this.conversation];
     this.isLarge = leastTokens(this, renderer.window) < earlierTurnTokens(this);
@@ -44,17 +44,20 @@ export class EarlierTurn implements EarlierTurnBlock {
   /**
    * Reads the turn that ends before the index `end`.
    *
+   * @param number Its place in the chat, from 1.
    * @param attachedLater The keys of the attachments of later turns. This turn's are added.
    */
   static async read(
     entries: vscode.ChatContext['history'],
     end: number,
+    number: number,
     attachedLater: Set<unknown>,
     renderer: SectionRenderer,
   ): Promise<EarlierTurn> {
     const { start, request, rounds: told } = earlierTurnBefore(entries, end);
     const rounds = told.map((round, nth) => renderer.ids.nameRound(round, start, nth));
-    if (!request) return new EarlierTurn(start, rounds, [], renderer);
+    const label = `Earlier turn ${number}${request ? `: "${abbreviate(request.prompt)}"` : ''}`;
+    if (!request) return new EarlierTurn(start, label, rounds, [], renderer);
 
     // Files are read as they are now, so a second copy would add nothing.
     const references = attachmentsOf(request.references);
@@ -66,7 +69,7 @@ export class EarlierTurn implements EarlierTurnBlock {
     rounds.unshift({ text: '', calls: [], feedback: [...notes, questionText(request)] });
     const place = { kind: 'history', turn: start } as const;
     const attachments = own.length ? await Attachment.readAll(own, place, renderer) : [];
-    return new EarlierTurn(start, rounds, attachments, renderer);
+    return new EarlierTurn(start, label, rounds, attachments, renderer);
   }
 
   get tokens(): number {

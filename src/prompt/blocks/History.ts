@@ -33,6 +33,7 @@ export class History implements HistoryBlocks {
   private readonly groups: Group[] = [];
   private readonly counted = new Set<Group>();
   private readonly attachedLater: Set<unknown>;
+  private unreadTurns: number;
   private questions?: { from: number; to: number; amount: number };
 
   constructor(
@@ -41,6 +42,7 @@ export class History implements HistoryBlocks {
     private readonly renderer: SectionRenderer,
   ) {
     this.end = entries.length;
+    this.unreadTurns = this.turnsBetween(0, this.end);
     this.note = renderer.text({ kind: 'history', label: 'A note on history' }, TURNS_LEFT_OUT);
     this.attachedLater = new Set(attachedNow.map(({ key }) => key));
   }
@@ -127,7 +129,14 @@ export class History implements HistoryBlocks {
     const { entries, attachedLater, renderer, floor } = this;
     const [small, large]: [Group, Group] = [[], []];
     for (let bytes = 0; this.unread > floor && bytes < renderer.window;) {
-      const turn = await EarlierTurn.read(entries, this.unread, attachedLater, renderer);
+      const turn = await EarlierTurn.read(
+        entries,
+        this.unread,
+        this.unreadTurns,
+        attachedLater,
+        renderer,
+      );
+      this.unreadTurns -= this.turnsBetween(turn.start, this.unread);
       this.turns.push(turn);
       (turn.isLarge ? large : small).push(turn);
       const size = sumTokens(turn.sections);

@@ -1,6 +1,6 @@
 import type { Thinking } from '../../providers/hostParts';
 import type { ToldRound } from '../../record/history';
-import { omitted } from '../../text/cut';
+import { abbreviate, omitted } from '../../text/cut';
 import { tokensByLength } from '../../text/tokens';
 import type { RoundAllowance, RoundBlock } from '../planner/planRounds';
 import { SHARES } from '../planner/shares';
@@ -18,10 +18,12 @@ export class Round implements RoundBlock {
 
   constructor(
     readonly round: ToldRound,
-    label: string,
+    nth: number,
     private readonly renderer: SectionRenderer,
     private readonly thinking?: readonly Thinking[],
   ) {
+    const names = [...new Set(round.calls.map(({ name }) => name))].join(', ');
+    const label = `Round ${nth + 1}${names && ` (${abbreviate(names)})`}`;
     this.whole = renderer.rounds({ kind: 'round', label }, [round], thinking);
   }
 

@@ -12,7 +12,8 @@ export class TextDocument {
   version = 0;
   isClosed = false;
   eol = EndOfLine.LF;
-  private lines: string[] = [];
+  private text = '';
+  private split?: string[];
 
   constructor(
     readonly uri: vscode.Uri,
@@ -35,20 +36,26 @@ export class TextDocument {
     return this.lines.length;
   }
 
+  private get lines(): string[] {
+    return (this.split ??= this.text.split(this.lineBreak));
+  }
+
   private get lineBreak(): string {
     return this.eol === EndOfLine.CRLF ? '\r\n' : '\n';
   }
 
   /** A document has one kind of line break: the one that most of its lines end with. */
   setText(text: string): void {
-    this.lines = text.split(/\r\n?|\n/);
     const returns = text.split('\r').length - 1;
-    this.eol = returns > (this.lines.length - 1) / 2 ? EndOfLine.CRLF : EndOfLine.LF;
+    const lines = returns ? text.split(/\r\n?|\n/) : undefined;
+    this.eol = lines && returns > (lines.length - 1) / 2 ? EndOfLine.CRLF : EndOfLine.LF;
+    this.text = lines?.join(this.lineBreak) ?? text;
+    this.split = lines;
     this.version++;
   }
 
   getText(range?: Pick<Range, 'start' | 'end'>): string {
-    const text = this.lines.join(this.lineBreak);
+    const { text } = this;
     return range ? text.slice(this.offsetAt(range.start), this.offsetAt(range.end)) : text;
   }
 
@@ -117,6 +124,7 @@ async function readText(uri: vscode.Uri): Promise<string> {
   if (typeof provided === 'string') return provided;
   const bytes = await fs.readFile(uri);
   const decoder = new TextDecoder(detectEncoding(bytes));
+  if (decoder.encoding !== 'windows-1252') return decoder.decode(bytes);
   // Without `stream`, Node 20 decodes windows-1252 as Latin-1.
   return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }

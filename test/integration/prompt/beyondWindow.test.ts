@@ -236,6 +236,18 @@ describe('a marker', () => {
 describe('what a prompt says of its cuts', () => {
   const cutsOf = ({ prompt }) => prompt.sections.filter(({ info }) => info.cut);
 
+  it('names each earlier turn by its question, and each round by its calls', async () => {
+    const history = [...earlierTurns(1, 10), asked('No answer'), ...recorded(prose(100), [])];
+    const { prompt } = await promptOf(8000, { history }).build({ rounds: [round(0, 1)] });
+    expect(prompt.sections.map(({ info }) => info.label).slice(2)).to.deep.equal([
+      'Earlier turn 1: "Question 0"',
+      'Earlier turn 2: "No answer"',
+      'Earlier turn 3: "line 0 of some ordinary text line 1 of s…"',
+      'The question',
+      'Round 1 (read)',
+    ]);
+  });
+
   it('has the lines of a file that were sent', async () => {
     const request = await promptOf(8000, {
       references: attached('a line\n'.repeat(60_000)),
