@@ -46,19 +46,19 @@ async function runFor(work, ms, least) {
 }
 
 async function warm(work) {
-  const [first] = await runFor(work, 1500, 1);
-  const samples = await runFor(work, 2000, first.ms > 3000 ? 1 : 3);
+  const [first] = await runFor(work, 1200, 1);
+  const samples = await runFor(work, 1500, first.ms > 3000 ? 1 : 3);
   const medians = Object.keys(first).map((key) => [key, median(samples.map((one) => one[key]))]);
   const peakMB = process.resourceUsage().maxRSS / 1024;
   return { ...Object.fromEntries(medians), firstMs: first.ms, peakMB };
 }
 
-/** The heap after each 500 turns. The tokenizer's own cache would grow, so a simple one stands in. */
+/** The heap after each 300 turns. The tokenizer's own cache would grow, so a simple one stands in. */
 async function heapAfterTurns() {
   const megabytes = [];
-  for (let seed = 1; seed <= 1500; seed++) {
+  for (let seed = 1; seed <= 900; seed++) {
     await ordinaryTurn({ ...createBench(seed), countTokens: (text) => text.length >> 2 })();
-    if (seed % 500 === 0) megabytes.push((gc(), process.memoryUsage().heapUsed / 2 ** 20));
+    if (seed % 300 === 0) megabytes.push((gc(), process.memoryUsage().heapUsed / 2 ** 20));
   }
   return megabytes;
 }

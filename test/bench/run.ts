@@ -92,7 +92,7 @@ const TABLES = {
 
   size() {
     const heap = measure('heap', 'ours').map((megabytes) => megabytes.toFixed(1));
-    console.log(`\nHeap after 500, 1,000 and 1,500 turns: ${heap.join(', ')} MB.`);
+    console.log(`\nHeap after 300, 600 and 900 turns: ${heap.join(', ')} MB.`);
 
     const folder = mkdtempSync(join(tmpdir(), 'ctm-bench-'));
     const [file, bundle] = [join(folder, 'main.js'), bundleMain().text];
