@@ -110,10 +110,11 @@ async function runCall(
 ): Promise<CallEnd> {
   const { store, meter, signal, options } = turn;
   const isAnswer = name === FINAL_ANSWER && turn.tools.current.has(name);
-  if (!isAnswer && meter.isOutOf('calls')) return OVER_BUDGET;
+  const isOverBudget = (): boolean => !isAnswer && meter.isOutOf('calls');
+  // Nobody is asked about a call that cannot run, and a refused call costs nothing.
+  const refusal = isOverBudget() ? OVER_BUDGET : await checkApproval(turn, index, traits);
+  if (refusal || isOverBudget()) return refusal ?? OVER_BUDGET;
   if (!isAnswer) meter.charge('calls', 1);
-  const refusal = await checkApproval(turn, index, traits);
-  if (refusal) return refusal;
 
   const isApproved = isAllowed(callAt(store.state.open!, index));
   const offered: Tool = turn.tools.current.get(name)!;
