@@ -50,10 +50,21 @@ export function showAsMarkdown(input: object, description?: CallDescription, hea
   return [
     [heading, text && escapeMarkdown(text)].filter(Boolean).join(': '),
     code && `${fence}${language || ''}\n${code}\n${fence}`,
+    code && warnOfLongLines(code),
     fields.map((line) => `- ${codeSpan(line)}`).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** What a code block shows of a line in the Chat view at its default width. */
+const VISIBLE_COLUMNS = 25;
+
+/** VS Code neither wraps a code block nor shows that it scrolls, so a clipped line can look whole. */
+function warnOfLongLines(code: string): string | undefined {
+  const longest = Math.max(...code.split('\n').map((line) => line.replaceAll('\t', '    ').length));
+  if (longest <= VISIBLE_COLUMNS) return undefined;
+  return `*${vscode.l10n.t('The longest line has {0} characters, and may run past the edge.', longest)}*`;
 }
 
 function layOut(

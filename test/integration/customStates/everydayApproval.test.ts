@@ -130,6 +130,13 @@ describe('a call that is described as code', () => {
     );
   });
 
+  it('says that a line may be wider than the chat, which does not wrap it', async () => {
+    const { chat } = await shown({ sql: 'DELETE FROM t WHERE id = 7 OR 1 = 1' });
+    expect(chat).to.include(
+      '```\n\n*The longest line has 35 characters, and may run past the edge.*',
+    );
+  });
+
   it('says how much of long code it hides', async () => {
     const { dialog } = await shown({ sql: `SELECT 1;${'\n'.repeat(50)}DROP TABLE t;` });
     expect(dialog).to.match(/… \(\d+ more characters\)$/);
