@@ -80,6 +80,11 @@ export class ViewProvider implements vscode.WebviewViewProvider {
     this.showInput();
   }
 
+  /** Also needed after a quick pick, from which VS Code doesn't return the focus to a page. */
+  async focus(): Promise<void> {
+    await vscode.commands.executeCommand(`${this.viewId}.focus`);
+  }
+
   dispose(): void {
     this.shown?.stopAll();
     this.page.close();
@@ -111,9 +116,11 @@ export class ViewProvider implements vscode.WebviewViewProvider {
         return chat.clear();
       case 'pickModel':
         await this.models.pick(this.choice?.model);
+        await this.focus();
         return this.chooseModel();
       case 'attach':
-        return attachments.pick();
+        await attachments.pick();
+        return this.focus();
       case 'attachSuggested':
         return attachments.addSuggestion();
       case 'detach':

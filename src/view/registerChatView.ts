@@ -55,10 +55,7 @@ export function registerChatView(
     async ask(prompt, { command, attachments } = {}) {
       check('ask: "prompt"', prompt, STRING);
       checkSendOptions(prompt, { command, attachments });
-      await Promise.all([
-        vscode.commands.executeCommand(`${viewId}.focus`),
-        provider.ask({ prompt, command, attachments }),
-      ]);
+      await Promise.all([provider.focus(), provider.ask({ prompt, command, attachments })]);
     },
     dispose() {
       provider.dispose();

@@ -306,6 +306,7 @@ describe('the chat view', () => {
     });
 
     it('remembers the picked one, and says when another stands in for it', async () => {
+      recordCommands('guide.chat.focus');
       const local = createScriptedModel([], { id: 'local' });
       host.addModel(Object.create(local, { name: { value: 'Local' } }));
       host.answerDialogs(({ items }) => items.find((label) => label.endsWith('Local')));
