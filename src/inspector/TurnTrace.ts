@@ -3,33 +3,18 @@ import type * as vscode from 'vscode';
 import type { CustomNode } from '../../machines/customStates';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
+import { withoutTexts } from '../record/shrink';
+import type { TracedRequest } from './page/TracedRequest';
 import { resumptionOf, type PageTurn, type Resumption } from './page/PageTurn';
 
-export interface TraceSource {
+export interface TraceSource extends Pick<TracedRequest, 'earlierTurns' | 'showsThinking'> {
   title: string;
   states: readonly CustomNode[];
-  /** How many questions the history has. */
-  earlierTurns: number;
-  /** Reasoning may hold what `transformText` takes out of the text. */
-  showsThinking: boolean;
+  /** The record of the response before this turn, if that paused. */
+  afterPause?: TurnRecord;
   resumed?: { choice: string; earlier: TurnRecord };
   /** The turn so far. Results and text come only from here, so they have passed any redaction. */
   record(): TurnRecord;
-}
-
-export interface TracedRequest
-  extends
-    Pick<Prompt, 'sections' | 'missing' | 'window' | 'count'>,
-    Pick<TraceSource, 'earlierTurns' | 'showsThinking'> {
-  /** The repairs that were applied to these sections' messages. `getRepair` describes each. */
-  repairs: readonly string[];
-  /** The id of the turn that sent it. */
-  turn: string;
-  step: number;
-  model: string;
-  tools: readonly vscode.LanguageModelChatTool[];
-  forced: boolean;
-  tracer?: HTMLTracer;
 }
 
 /** Requests share their sections, but each tracer holds a render tree of its own. */
@@ -41,6 +26,9 @@ export class TurnTrace {
   private readonly resumptions: Resumption[] = [];
   private finished?: TurnRecord;
   private continuedIn?: string;
+  private droppedBy?: string;
+  /** The turns that its calls have started, by the id of the call. */
+  private readonly children = new Map<string, { trace: TurnTrace; hidesText: boolean }>();
 
   /** @param others The traces among which the turn that this one continues may be. */
   constructor(
@@ -48,17 +36,35 @@ export class TurnTrace {
     private readonly source: TraceSource,
     others: readonly TurnTrace[],
   ) {
-    if (!source.resumed) return;
+    const before = source.resumed?.earlier ?? source.afterPause;
+    const paused = before && others.findLast((other) => other.endsLike(before));
+    if (!source.resumed) {
+      if (paused) paused.droppedBy = id;
+      return;
+    }
     const { earlier, choice } = source.resumed;
-    const path = JSON.stringify(earlier.transitions);
-    const paused = others.findLast(
-      ({ finished }) => JSON.stringify(finished?.transitions) === path,
-    );
     if (paused) {
       paused.continuedIn = id;
       this.requests = paused.requests.map((request) => ({ ...request, turn: id }));
     }
     this.resumptions = [...(paused?.resumptions ?? []), resumptionOf(earlier, choice, paused?.id)];
+  }
+
+  /** A stored record holds only the steps since its last pause. */
+  private endsLike({ transitions }: TurnRecord): boolean {
+    const last = this.finished?.transitions.slice(-transitions.length);
+    return JSON.stringify(last) === JSON.stringify(transitions);
+  }
+
+  /**
+   * Adds the turn that a call has started, so that it can be opened while it runs.
+   *
+   * @param hidesText This turn redacts, and has not seen what the child writes.
+   */
+  addChild(callId: string, source: TraceSource, hidesText: boolean): TurnTrace {
+    const trace = new TurnTrace(this.id, source, []);
+    if (!this.children.has(callId)) this.children.set(callId, { trace, hidesText });
+    return trace;
   }
 
   createTracer(): ITracer {
@@ -99,9 +105,21 @@ export class TurnTrace {
 
   /** The turn as it stands now. */
   get page(): PageTurn {
-    const { id, source, finished, requests, resumptions, continuedIn } = this;
+    const { id, source, finished, requests, resumptions, continuedIn, droppedBy } = this;
     const { title, states } = source;
     const record = finished ?? source.record();
-    return { id, title, states, record, running: !finished, requests, resumptions, continuedIn };
+    const findChild = (callId: string): PageTurn | undefined => {
+      const child = this.children.get(callId);
+      const page = child?.trace.page;
+      if (!page || !child.hidesText) return page;
+      return {
+        ...page,
+        record: withoutTexts(page.record),
+        requests: undefined,
+        findChild: undefined,
+      };
+    };
+    const turn = { id, title, states, record, running: !finished, requests };
+    return { ...turn, resumptions, continuedIn, droppedBy, findChild };
   }
 }

@@ -38,6 +38,7 @@ export function renderTracePage(
       last.record = { ...join(last.record, record), resumed: last.record.resumed };
     } else {
       const id = `${turns.length + 1}`;
+      if (last?.record.paused) last.droppedBy = id;
       turns.push({ id, title: String(titles[index] ?? `Turn ${id}`), record, states });
     }
   });
@@ -54,5 +55,5 @@ export function renderTracePage(
   return pageShell(turns.at(-1)?.id ?? '', parts);
 }
 
-const continues = ({ paused }: TurnRecord, { resumed, transitions }: TurnRecord): boolean =>
-  !!paused?.choices.includes(resumed!.choice) && transitions[0]?.to === paused.state;
+const continues = ({ paused }: TurnRecord, { transitions }: TurnRecord): boolean =>
+  !!paused && transitions[0]?.to === paused.state;

@@ -1,12 +1,13 @@
 import type { Html } from './page/html';
 import { listPart } from './page/list';
-import { innerTurns } from './page/PageTurn';
+import { innerTurns, type PageTurn } from './page/PageTurn';
 import { requestFor, requestView } from './page/request';
 import { pageShell } from './page/shell';
 import { stepPart } from './page/step';
 import { turnPart } from './page/turn';
 import { tracerPage, tracerTree } from './tracerView';
-import type { TracedRequest, TurnTrace } from './TurnTrace';
+import type { TracedRequest } from './page/TracedRequest';
+import type { TurnTrace } from './TurnTrace';
 
 interface Found {
   type: string;
@@ -48,20 +49,24 @@ export async function route(
 
   const request = requestFor(turn, step);
   if (kind === 'parts' && !rest) {
-    return page(stepPart(turn, step, request && (await viewOf(request, traces))));
+    return page(stepPart(turn, step, request && (await viewOf(request, turn, traces))));
   }
   if (kind !== 'tracer' || !rest || !request?.tracer) return undefined;
   if (rest === '/') return page(await tracerPage(request.tracer));
   return { type: 'application/json', body: await tracerTree(request.tracer, query) };
 }
 
-async function viewOf(request: TracedRequest, traces: readonly TurnTrace[]): Promise<Html> {
-  const all = traces.flatMap(({ requests }) => requests);
+async function viewOf(
+  request: TracedRequest,
+  turn: PageTurn,
+  traces: readonly TurnTrace[],
+): Promise<Html> {
+  const all = turn.outer ? turn.requests! : traces.flatMap(({ requests }) => requests);
   // A resumed turn has copies of the requests from before its pause, and the first is the real one.
   const first = all.findIndex(
     ({ sections, step }) => sections === request.sections && step === request.step,
   );
-  const view = lastView?.get(request) ?? (await requestView(request, all[first - 1]));
+  const view = lastView?.get(request) ?? (await requestView(turn.id, request, all[first - 1]));
   lastView = new WeakMap([[request, view]]);
   return view;
 }

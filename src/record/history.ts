@@ -58,11 +58,12 @@ export function tell(
   return result.concat(rounds.slice(next));
 }
 
-export const traceLink = (url: string): string => `[View the trace of this turn](<${url}>)\n\n`;
+export const traceLink = (url: string): string =>
+  `[View the trace of this turn](<${url}>) (until this window is closed or reloaded)\n\n`;
 
 /** Our link and the original's: both are written for the author, not for the model. */
 const TRACE_LINK =
-  /\[View the trace of this turn\]\(<[^>]*>\)\n*|\$\(info\) \[View prompt trace\]\([^)]*\)/g;
+  /\[View the trace of this turn\]\(<[^>]*>\)( \(until [^)]*\))?\n*|\$\(info\) \[View prompt trace\]\([^)]*\)/g;
 
 /** The markdown and anchors of a response. */
 export function visibleText(turn: vscode.ChatResponseTurn): string {

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import type { AskOptions, CustomState } from '../customStates/defineState';
-import type { TurnTrace } from '../inspector/TurnTrace';
+import type { TraceSource, TurnTrace } from '../inspector/TurnTrace';
 import { Spans, type Span } from '../observers/Spans';
 import type { Progress } from '../pause/checkpoint';
 import type { RunLog } from '../pause/RunLog';
@@ -74,8 +74,8 @@ export interface ParentLink {
   pickedWindow(model: vscode.LanguageModelChat): number | undefined;
   /** The names of the child's states that are the parent's. */
   states: ReadonlySet<string>;
-  /** The parent's trace shows the child, or must hide it. */
-  ownsTrace: boolean;
+  /** Present if the parent's trace shows the child, or if no trace may. */
+  addToTrace?(source: TraceSource): TurnTrace | undefined;
   /** The data of one of the parent's states. */
   dataOf?(state: CustomState): unknown;
   onFinish(record: TurnRecord): void;

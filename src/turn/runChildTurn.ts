@@ -46,7 +46,10 @@ export async function runChildTurn(
     pickedWindow: turn.models.limits.pickedWindow,
     states: new Set(inherited.map(({ name }) => name)),
     // A trace of its own would show the child's answer before the parent could redact it.
-    ownsTrace: !!turn.trace || isRedacted || !!turn.input.parent?.ownsTrace,
+    addToTrace:
+      turn.trace || isRedacted || turn.input.parent?.addToTrace
+        ? (source) => (callId ? turn.trace?.addChild(callId, source, isRedacted) : undefined)
+        : undefined,
     dataOf: (state) => readData(turn, state),
     onFinish(record) {
       // The parent's redaction sees the child's text only if that is the call's result.

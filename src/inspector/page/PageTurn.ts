@@ -1,6 +1,6 @@
 import type { CustomNode } from '../../../machines/customStates';
-import type { TurnRecord } from '../../record/format';
-import type { TracedRequest } from '../TurnTrace';
+import type { RecordedCall, TurnRecord } from '../../record/format';
+import type { TracedRequest } from './TracedRequest';
 
 /** A turn as the page shows it. */
 export interface PageTurn {
@@ -17,8 +17,12 @@ export interface PageTurn {
   resumptions?: readonly Resumption[];
   /** The id of the listed turn that goes on after this one's pause. */
   continuedIn?: string;
-  /** The turn and the step that started it. */
-  outer?: { turn: PageTurn; step: number };
+  /** The id of the turn that asked something else, in place of an answer to this one's pause. */
+  droppedBy?: string;
+  /** What the live trace knows of the turn that a call has started. */
+  findChild?(callId: string): PageTurn | undefined;
+  /** The turn and the step that started it, and the call unless a state did. */
+  outer?: { turn: PageTurn; step: number; call?: RecordedCall };
 }
 
 /** What joining the pieces of a turn loses. */
@@ -39,9 +43,10 @@ export const resumptionOf = (earlier: TurnRecord, choice: string, turn?: string)
   turn,
 });
 
-export function statusOf({ running, record, continuedIn }: PageTurn): string {
+export function statusOf({ running, record, continuedIn, droppedBy }: PageTurn): string {
   if (running) return 'running';
   if (continuedIn) return 'continued';
+  if (droppedBy) return 'dropped';
   const paused = record.paused ?? record.transitions.at(-1)?.guard === 'pauses';
   return paused ? 'paused' : record.outcome;
 }
@@ -49,28 +54,28 @@ export function statusOf({ running, record, continuedIn }: PageTurn): string {
 /** The turns that ran directly inside one: those of its calls, and those of its custom states. */
 export function innerTurns(turn: PageTurn): PageTurn[] {
   const { rounds, asides = [], transitions } = turn.record;
-  const inner = (key: string, title: string, record: TurnRecord, step: number): PageTurn => ({
-    id: `${turn.id}.${key}`,
-    title,
+  const ofCalls = rounds.flatMap(({ calls, step }, r) =>
+    calls.flatMap((call, c): PageTurn | [] => {
+      const live = turn.findChild?.(call.id);
+      const record = call.record ?? live?.record;
+      if (!record) return [];
+      const ran = transitions.findIndex(({ to }, i) => i > step && to === 'invokeTools');
+      return {
+        states: [],
+        ...live,
+        id: `${turn.id}.${r}-${c}`,
+        title: `${call.name}: ${call.input.replace(/^\{"task":"(.*)"\}$/s, '$1')}`,
+        record,
+        outer: { turn, step: ran < 0 ? step : ran, call },
+      };
+    }),
+  );
+  const ofStates = asides.map(({ step, record }, n) => ({
+    id: `${turn.id}.${n}`,
+    title: `Started by ${transitions[step]?.to ?? 'a state'}`,
     record,
     states: [],
     outer: { turn, step },
-  });
-  const ofCalls = rounds.flatMap(({ calls, step }, r) =>
-    calls.flatMap(({ name, input, record }, c) => {
-      if (!record) return [];
-      const ran = transitions.findIndex(({ to }, i) => i > step && to === 'invokeTools');
-      return inner(
-        `${r}-${c}`,
-        `${name}: ${input.replace(/^\{"task":"(.*)"\}$/s, '$1')}`,
-        record,
-        ran < 0 ? step : ran,
-      );
-    }),
-  );
-  return ofCalls.concat(
-    asides.map(({ step, record }, n) =>
-      inner(`${n}`, `Started by ${transitions[step]?.to ?? 'a state'}`, record, step),
-    ),
-  );
+  }));
+  return [...ofCalls, ...ofStates];
 }

@@ -47,7 +47,9 @@ export function responseAt(
 /** A call with no result yet is stored as cancelled, or if the turn has paused as skipped. */
 export function callStatus(turn: PageTurn, round: RecordedRound, call: RecordedCall): string {
   const { rounds } = turn.record;
-  if (turn.running && round === rounds.at(-1) && call.status === 'cancelled') return 'pending';
+  if (turn.running && round === rounds.at(-1) && call.status === 'cancelled') {
+    return call.duration === undefined ? 'pending' : 'running';
+  }
   const paused = ['paused', 'continued'].includes(statusOf(turn));
   return paused && round === rounds.at(-2) && call.status === 'skipped' ? 'waiting' : call.status;
 }

@@ -7,19 +7,28 @@ import { innerTurns, statusOf, type PageTurn } from './PageTurn';
 
 /** The calls of a round, or those of them that have these ids. */
 export function callsView(turn: PageTurn, round?: RecordedRound, ids?: readonly string[]): Content {
-  return round?.calls.map((call) => (!ids || ids.includes(call.id)) && callView(turn, round, call));
+  const inners = innerTurns(turn);
+  return round?.calls.map(
+    (call) => (!ids || ids.includes(call.id)) && callView(turn, round, call, inners),
+  );
 }
 
-function callView(turn: PageTurn, round: RecordedRound, call: RecordedCall): Html {
-  const { id, name, input, originalInput, result, images, allowed, record } = call;
+function callView(
+  turn: PageTurn,
+  round: RecordedRound,
+  call: RecordedCall,
+  inners: PageTurn[],
+): Html {
+  const { id, name, input, originalInput, result, images, allowed } = call;
   const status = callStatus(turn, round, call);
-  const inner = record && innerTurns(turn).find((one) => one.record === record);
+  const hasEnded = !['pending', 'running', 'waiting'].includes(status);
+  const inner = inners.find(({ outer }) => outer!.call === call);
   return html`<section class="call"><h3>${name} ${badge(status)} ${allowed && badge('allowed')}
-<span class="muted">${facts(id, call.duration !== undefined && duration(call.duration))}</span></h3>${[
+<span class="muted">${facts(id, hasEnded && call.duration !== undefined && duration(call.duration))}</span></h3>${[
     inner && innerLink(inner, "Open the sub-agent's turn"),
     originalInput !== undefined && field('Input from the model', prettyJson(originalInput)),
     field('Input', prettyJson(input)),
-    status !== 'pending' && status !== 'waiting' && field('Result', pre(result)),
+    hasEnded && field('Result', pre(result)),
     images?.map(thumbnail),
   ]}</section>`;
 }

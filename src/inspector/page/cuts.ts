@@ -1,5 +1,5 @@
 import type { Figure, Section } from '../../prompt/Section';
-import type { TracedRequest } from '../TurnTrace';
+import type { TracedRequest } from './TracedRequest';
 import { number, plural } from './html';
 
 /** More sections than this, cut for one reason, are told in one line. */

@@ -4,24 +4,21 @@ import type { CustomNode } from '../../../machines/customStates';
 import type { Transition } from '../../../machines/transitions';
 import { toDiagram, type DiagramEdge } from '../diagram';
 
-/** The work of a turn, and under it the ways in which a turn waits or ends. */
-const LINES = [
-  ['start', 'render', 'request', 'stream', 'invokeTools', 'rerender'],
-  ['backoff', 'done', 'failed', 'cancelled'],
-];
+const ORDER =
+  'start render request stream invokeTools rerender backoff done failed cancelled'.split(' ');
 
 /** The guards of the edges that are drawn only once they are taken. */
 const RARE = ['canRepair', 'isStale'];
 
 export interface Flow {
-  /** The states from left to right, each custom one in line before its anchor. */
-  lines: string[][];
+  /** In the order of the flow, each custom one before the state that it stands before. */
+  states: string[];
   /** The usual ways first, and then the others in the order in which they were first taken. */
   edges: DiagramEdge[];
 }
 
 /** What the page draws of a chart. All its edges would bury the path: each custom state has five. */
-export function flowOf(states: readonly CustomNode[], path: readonly Transition[]): Flow {
+export function toFlow(states: readonly CustomNode[], path: readonly Transition[]): Flow {
   const places = new Map<string, string>(states.map(({ name, before }) => [name, before]));
   path.forEach(({ to }, step) => {
     if (!BUILT_IN_STATES.includes(to) && !places.has(to)) {
@@ -42,18 +39,16 @@ export function flowOf(states: readonly CustomNode[], path: readonly Transition[
   };
   if (hasStart) edge('start', chain('render')[0]!);
   for (const { from, to, label } of toDiagram(createChart([])).edges) {
-    if (RARE.includes(label) || to === 'cancelled') continue;
+    if (RARE.includes(label)) continue;
     edge(from, from === 'backoff' ? to : chain(to)[0]!, label);
   }
-  for (const anchor of LINES.flat()) chain(anchor).reduce((from, to) => (edge(from, to), to));
+  for (const anchor of ORDER) chain(anchor).reduce((from, to) => (edge(from, to), to));
   path.forEach(({ from, to, guard }, step) => {
     if (step) edge(path[step - 1]!.to, to, from === null ? 'resumed' : guard).taken++;
   });
 
-  const lines = LINES.map((line) =>
-    line.filter((one) => hasStart || one !== 'start').flatMap(chain),
-  );
-  return { lines, edges: [...edges.values()] };
+  const drawn = ORDER.filter((one) => hasStart || one !== 'start').flatMap(chain);
+  return { states: drawn, edges: [...edges.values()] };
 }
 
 /** A record doesn't say where a custom state stands, but the way into it or out of it does. */

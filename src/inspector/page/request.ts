@@ -7,7 +7,7 @@ import { repeated } from '../../prompt/repeats';
 import { toolsSection, type Figure, type Section, type SectionKind } from '../../prompt/Section';
 import { toBase64 } from '../../text/bytes';
 import { isObject } from '../../text/json';
-import type { TracedRequest } from '../TurnTrace';
+import type { TracedRequest } from './TracedRequest';
 import { amountsOf, cutsOf } from './cuts';
 import { badge, facts, heading, html, note, number, plural, pre, prettyJson } from './html';
 import { preview, warning, type Content, type Html } from './html';
@@ -45,8 +45,12 @@ interface Row {
  *
  * @param before The request that was sent last before it, in any turn.
  */
-export async function requestView(request: TracedRequest, before?: TracedRequest): Promise<Html> {
-  const { window, sections, model, tools, forced, tracer, turn, step } = request;
+export async function requestView(
+  turnId: string,
+  request: TracedRequest,
+  before?: TracedRequest,
+): Promise<Html> {
+  const { window, sections, model, tools, forced, tracer, step } = request;
   const bySection = new Map<Section, Row[]>();
   for (const section of sections) bySection.set(section, await rowsOf(section, request));
   const rows = [...bySection.values()].flat();
@@ -67,7 +71,7 @@ export async function requestView(request: TracedRequest, before?: TracedRequest
     cutsOf(request, (section) => tokensOf(bySection.get(section)!)).map(warning),
     tracer &&
       html`<details class="tracer"><summary>The participant's element in prompt-tsx's tracer</summary>
-<iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turn}/${step}/"></iframe></details>`,
+<iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turnId}/${step}/"></iframe></details>`,
     heading('Messages as sent'),
     request.repairs.map((name) =>
       note(`These were then repaired: requests to this model ${getRepair(name)?.description}.`),

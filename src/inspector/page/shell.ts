@@ -1,6 +1,5 @@
+import { SCRIPT, STYLE } from '../page.generated';
 import { html, Html } from './html';
-import { SCRIPT } from './script';
-import { STYLE } from './style';
 
 /** Escaping keeps text from becoming markup. This keeps a slip in that from running or loading anything. */
 export const contentSecurityPolicy = (nonce: string): string =>
@@ -22,7 +21,7 @@ export function pageShell(turn: string, parts?: ReadonlyMap<string, Html>): stri
 <link rel="icon" href="data:,"><title>Chat turn trace</title>${new Html(`<style>${STYLE}</style>`)}</head>
 <body data-turn="${turn}" ${!parts && 'data-live'}>
 <nav><h2 id="turns-label">Turns</h2><ol id="turns" role="listbox" tabindex="0" aria-labelledby="turns-label"></ol>
-<p class="muted">Tab moves between the lists, and the arrow keys within one.</p></nav>
+<p class="muted">Tab moves between the lists, and the arrow keys within one. ${!parts && 'Traces end when the window is closed or reloaded.'}</p></nav>
 <header><p id="status" class="warning" role="status"></p><div id="summary"></div></header>
 <details id="fold"><summary class="muted">Chart</summary><div id="chart"></div><p id="key" class="muted"></p></details>
 <ol id="timeline" role="listbox" tabindex="0" aria-label="Timeline" autofocus></ol>

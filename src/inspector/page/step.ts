@@ -7,26 +7,26 @@ import { callsView, innerLink } from './call';
 import { badge, duration, facts, field, heading, html, link, note, number, plural } from './html';
 import { pre, usageText, warning, type Content, type Html } from './html';
 import { innerTurns, type PageTurn } from './PageTurn';
+import { describeTransition } from './reasons';
 
 const NO_REQUEST =
-  'A record does not hold the prompt. Only the live trace does, and only for the outermost turn.';
+  'A record does not hold the prompt. Only the live trace does, and not for a side question, or a sub-agent under redaction.';
 
 /** What happened in one step of a turn. */
 export function stepPart(turn: PageTurn, step: number, request?: Html): Html {
   const { record } = turn;
-  const { from, to, event, guard } = record.transitions[step]!;
+  const transition = record.transitions[step]!;
   const time = record.transitions[step + 1]?.from === null ? undefined : timeAt(turn, step);
-  const how = [from && `from ${from}`, `on ${event}`, guard && `as ${guard}`].filter(Boolean);
   const resumed = turn.resumptions?.find((one) => one.step === step) ?? (!step && record.resumed);
   const fault = faultAt(record, step);
-  const asides = innerTurns(turn).filter(
-    ({ id, outer }) => outer!.step === step && /\.\d+$/.test(id),
+  const sideQuestions = innerTurns(turn).filter(
+    ({ outer }) => outer!.step === step && !outer!.call,
   );
-  return html`<h2>${to} <span class="muted">${time !== undefined && duration(time)}</span></h2>${[
-    note(`Step ${step + 1}, ${how.join(' ')}`),
+  return html`<h2>${transition.to} <span class="muted">${time !== undefined && duration(time)}</span></h2>${[
+    note(`Step ${step + 1}, ${describeTransition(transition, step)}.`),
     resumed ? field('The paused turn goes on here, with the choice', pre(resumed.choice)) : '',
     fault && faultView(turn, fault),
-    asides.map((aside) => innerLink(aside, 'Open the turn that this step ran')),
+    sideQuestions.map((inner) => innerLink(inner, 'Open the turn that this step ran')),
     bodyOf(turn, step, request),
   ]}`;
 }

@@ -30,21 +30,22 @@ export function turnPart(turn: PageTurn): Html {
     const [gist, marks] = summaryAt(turn, step);
     return html`<li role="option" id="step-${step}" data-step="${step}" data-from="${transitions[step - 1]?.to}" data-to="${to}">
 <span class="index">${step + 1}</span><span class="name">${to}</span><span class="gist">${preview(gist)}</span>
-<span class="marks">${marks}</span>
-<span class="time" style="--share:${(time ?? 0) / longest}">${time !== undefined && duration(time)}</span></li>`;
+<span class="time" style="--share:${(time ?? 0) / longest}">${time !== undefined && duration(time)}</span>
+<span class="marks">${marks}</span></li>`;
   });
   return html`<div data-for="summary"><h1>${titleOf(turn)}</h1>${badge(statusOf(turn))}${note(about)}<p>${relatives(turn)}</p></div>
 <div data-for="chart">${chartSvg(turn.states, transitions, !!turn.running)}</div>
-<div data-for="key">Dashed states are custom. Rare ways are drawn only once taken. ${EXITS_NOTE}</div>
+<div data-for="key">Dashed states are custom. Rare transitions are drawn only once taken. ${EXITS_NOTE}</div>
 <ol data-for="timeline">${rows}</ol>`;
 }
 
-function relatives({ outer, resumptions, continuedIn, record }: PageTurn): Content {
+function relatives({ outer, resumptions, continuedIn, droppedBy, record }: PageTurn): Content {
   const earlier = resumptions?.at(-1)?.turn;
   return [
     outer && link(`← Inside: ${titleOf(outer.turn)}`, outer.turn.id, outer.step),
     earlier && link(`← Continues turn ${earlier}`, earlier),
     record.resumed && 'It continues a paused turn whose earlier steps are not here.',
+    droppedBy && link(`Not answered: turn ${droppedBy} asked something else →`, droppedBy),
     continuedIn && link(`Goes on in turn ${continuedIn} →`, continuedIn),
   ];
 }
@@ -72,6 +73,7 @@ function summaryAt(turn: PageTurn, step: number): [gist: string, marks: Content]
     .flatMap((one) => one.model ?? one.pause ?? decided(one).map(([kind]) => kind))
     .join(', ');
 
+  const ofCalls = new Map<string, Html>();
   if (to === 'request') {
     gist = (fault ?? faultAt(record, step + 1) ?? responseAt(record, step + 1).whole)?.model ?? '';
   } else if (to === 'stream') {
@@ -83,12 +85,20 @@ function summaryAt(turn: PageTurn, step: number): [gist: string, marks: Content]
     gist = calls.map(({ name }) => name).join(', ');
     for (const call of calls) {
       const status = callStatus(turn, round!, call);
-      marks.push(
+      const isAgent = !!(call.record ?? turn.findChild?.(call.id));
+      // Among several tools, a mark must say which one it is about.
+      const tool = calls.some(({ name }) => name !== call.name) ? `${call.name}: ` : '';
+      for (const mark of [
         status !== 'ok' && status,
-        !!call.allowed && 'allowed',
-        call.record && 'sub-agent',
-      );
+        call.allowed && 'allowed',
+        isAgent && 'sub-agent',
+      ]) {
+        if (mark) ofCalls.set(tool + mark, badge(mark, tool + mark));
+      }
     }
   }
-  return [gist, [...new Set(marks)].map((mark) => (typeof mark === 'string' ? badge(mark) : mark))];
+  return [
+    gist,
+    [marks.map((mark) => (typeof mark === 'string' ? badge(mark) : mark)), [...ofCalls.values()]],
+  ];
 }

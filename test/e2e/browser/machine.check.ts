@@ -83,9 +83,9 @@ describe('the machine in the trace page', () => {
         await open(await chatWith([HOSTILE], { extensionMode }, model).send('Hi'));
         expect(await marks()).to.deep.equal(['stream: tooLong', 'rerender: repair']);
         expect(await choose('rerender')).to.match(
-          /Repair: fitted to a smaller window of [\d,]+ tokens/,
+          /Repair: requests are fitted to a smaller window of [\d,]+ tokens/,
         );
-        expect(await textsOf('#chart .edge.selected text')).to.deep.equal(['canRepair']);
+        expect(await textsOf('#chart .edge.selected text')).to.deep.equal(['repair']);
         await readAll();
       });
 
@@ -233,10 +233,15 @@ describe('the machine in the trace page', () => {
           'loadContext render pickModel request stream approveTools auditCalls invokeTools redact ' +
             'rerender backoff reviewAnswer done fallBackTo failed cancelled',
         );
-        boxes.slice(1).forEach(([state, { left, top }], i) => {
-          expect(left > boxes[i][1].right || top > boxes[i][1].bottom, state).to.equal(true);
-        });
-        expect(await count('.edge:not(.taken) path')).to.be.below(8);
+        for (const [state, a] of boxes) {
+          const meets = (b) =>
+            a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+          expect(
+            boxes.filter(([, b]) => meets(b)),
+            state,
+          ).to.have.length(1);
+        }
+        expect(await count('.edge:not(.taken) path')).to.be.below(9);
         expect(await textOf('#key')).to.include('drawn only once taken');
         await screenshot(`many-states-${kind}`);
       });

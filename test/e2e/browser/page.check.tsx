@@ -120,7 +120,7 @@ describe('the trace page', () => {
     const sending = chat.send('First', { onText: link });
     await page.goto(linkIn(await linked));
     await page.locator('.state.live[data-state=invokeTools]').waitFor();
-    await detail('pending');
+    await detail('running');
     finish('Late result');
     await detail('Finished at last.');
     expect(await page.locator('.state.live').count()).to.equal(0);

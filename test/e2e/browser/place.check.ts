@@ -184,7 +184,7 @@ describe("the trace page, and the user's place", () => {
       const chat = chatWith([{ call: 'slow' }, 'Ok'], { extensionMode, tools });
       const sending = chat.send('Wait', { onText: linked.open });
       await openLink({ text: await linked });
-      await detail('pending');
+      await detail('running');
       const before = await textOf('#step-3 .time');
       await updates();
       expect(await textOf('#step-3 .time'))

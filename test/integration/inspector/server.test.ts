@@ -43,7 +43,7 @@ describe('the trace server', () => {
     const chat = chatWith(() => 'Ok', { extensionMode, states });
     const [first, second] = [await chat.send('One'), await chat.send('Two')];
     expect(first.text).to.match(
-      /^\[.*\]\(<http:\/\/127\.0\.0\.1:\d+\/[\da-f-]{36}\/1>\)\n\nEarly\. Ok$/,
+      /^\[.*\]\(<http:\/\/127\.0\.0\.1:\d+\/[\da-f-]{36}\/1>\) \(until .*\)\n\nEarly\. Ok$/,
     );
     expect(linkIn(second.text)).to.equal(linkIn(first.text).replace(/1$/, '2'));
     expect((await get(linkIn(first.text), 'parts/turns')).text)
