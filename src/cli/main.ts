@@ -3,8 +3,11 @@
 import '../testing/register';
 import { runCli } from './runCli';
 
-// Node leaves with this code if an author's module waits for something that never happens.
-process.exitCode = 1;
+// Node would otherwise leave in silence if a module awaits something that never happens.
+process.once('beforeExit', () => {
+  console.error('error: A module never finished loading.');
+  process.exitCode = 1;
+});
 
 void runCli(process.argv.slice(2), process.cwd()).then(({ code, stdout, stderr }) => {
   // An author's module may have left a timer or a watcher running.

@@ -61,7 +61,7 @@ export function migrate(
   const chatOpeners = findChatOpeners(participants, sources, options.view);
   const advice = [
     describeCode(participants, sources, { ...options, asksInView: chatOpeners.length > 0 }),
-    describeManualSteps({ folder, manifest, files, chatOpeners }),
+    describeManualSteps({ folder, manifest, participants, files, chatOpeners }),
   ];
 
   if (!options.dryRun) writeChanges(folder, changes);

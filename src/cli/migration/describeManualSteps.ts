@@ -3,11 +3,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { PackageJson } from '../PackageJson';
+import { readDeclaredTools } from '../updateManifest';
+import type { Participant } from './participants';
 import type { PromptFile } from './promptFiles';
 
 interface Migration {
   folder: string;
   manifest: PackageJson;
+  participants: readonly Participant[];
   files: readonly PromptFile[];
   chatOpeners: readonly string[];
 }
@@ -16,6 +19,7 @@ export function describeManualSteps(migration: Migration): string {
   const steps = [
     ...checkDependency(migration),
     ...checkIgnoreFile(migration),
+    ...checkCommands(migration),
     ...checkProposals(migration),
     ...migration.chatOpeners,
   ];
@@ -39,6 +43,27 @@ function checkIgnoreFile({ folder, files }: Migration): string[] {
     const pattern = lines.find((line) => hides.test(line));
     if (!pattern || lines.some((line) => line.startsWith(`!${top}`))) return [];
     return [`Add the line "!${top}/**" to .vscodeignore, where "${pattern}" leaves ${top}/ out.`];
+  });
+}
+
+const WITH_COMMANDS = v.object({
+  properties: v.object({ command: v.object({ enum: v.array(v.string()) }) }),
+});
+
+/** A command that was added after an earlier run gets its skill, but the tool is the author's by now. */
+function checkCommands({ manifest, participants }: Migration): string[] {
+  return participants.flatMap(({ tool, commands }) => {
+    const declared = readDeclaredTools(manifest).find(({ name }) => name === tool.name);
+    if (!declared) return [];
+    const schema = declared.inputSchema;
+    const known = v.is(WITH_COMMANDS, schema) ? schema.properties.command.enum : [];
+    return commands
+      .filter(({ name }) => !known.includes(name))
+      .map(
+        ({ name }) =>
+          `Add "${name}" to the commands of ${tool.name} in your code. Then run "manifest" on that ` +
+          'file, or delete the tool from package.json and run "migrate" again.',
+      );
   });
 }
 

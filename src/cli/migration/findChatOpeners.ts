@@ -1,5 +1,6 @@
 import { getVariableName, quote } from './describeCode';
 import type { Participant } from './participants';
+import { getSkillName } from './promptFiles';
 import { getLineNumber, type Source } from './sources';
 
 const OPENS_CHAT = /workbench\.action\.(chat\.open|quickchat\.toggle|openQuickChat)(?![\w.])/g;
@@ -52,8 +53,10 @@ function suggestAsk(participant: Participant, match: RegExpMatchArray): string {
   return `await ${getVariableName(participant, 'View')}.ask(${prompt}${options});`;
 }
 
-function suggestAgent({ tool }: Participant, match: RegExpMatchArray): string {
+function suggestAgent(participant: Participant, match: RegExpMatchArray): string {
   const [, mark, , word, rest = '', plus] = match;
-  const query = `${mark}${word ? `/${word} ` : ''}${rest}${mark}${plus ? ' + …' : ''}`;
-  return `await vscode.commands.executeCommand('workbench.action.chat.open', { mode: ${quote(tool.title)}, query: ${query} });`;
+  const isCommand = participant.commands.some(({ name }) => name === word);
+  const prefix = word ? `/${isCommand ? getSkillName(participant, word) : word} ` : '';
+  const query = `${mark}${prefix}${rest}${mark}${plus ? ' + …' : ''}`;
+  return `await vscode.commands.executeCommand('workbench.action.chat.open', { mode: ${quote(participant.tool.title)}, query: ${query} });`;
 }

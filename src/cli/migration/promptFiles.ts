@@ -70,7 +70,7 @@ export function createSkills(participant: Participant, toolName: string): Prompt
 }
 
 /** All extensions' skills share one list, so each starts with its participant's name. */
-const getSkillName = ({ name }: Participant, command: string): string =>
+export const getSkillName = ({ name }: Participant, command: string): string =>
   toKebabCase(`${name} ${command}`);
 
 const toKebabCase = (text: string): string =>

@@ -113,6 +113,17 @@ describe('the command migrate', () => {
     expect(readFolder(project.folder)).to.deep.equal(before);
   });
 
+  it('adds the skill of a new command, and says that the tool lacks it', async () => {
+    const project = projectWith();
+    await project.run('migrate');
+    const manifest = project.manifest();
+    manifest.contributes.chatParticipants[0].commands.push({ name: 'nap' });
+    writeFileSync(project.path('package.json'), toJson(manifest));
+    expect(await project.run('migrate'))
+      .to.include('Created skills/cat-nap/SKILL.md')
+      .and.include('Add "nap" to the commands of cat_ask');
+  });
+
   it('lists a declared tool in the agent by its reference name', async () => {
     const manifest = withParticipants(CAT);
     manifest.contributes.languageModelTools = [{ name: 'cat_ask', toolReferenceName: 'kitty' }];
@@ -194,6 +205,13 @@ describe('the command migrate', () => {
       "- src/b.ts:3 opens the chat. If its query names your participant, call the view's ask(prompt) instead.",
       '',
     ]);
+  });
+
+  it('with no view, has those places open the agent', async () => {
+    const project = projectWith({}, { 'a.js': 'open("@cat /playGame Fetch.");' });
+    expect(await project.run('migrate', '--no-view')).to.include(
+      `{ mode: 'Cat', query: "/cat-play-game Fetch." }`,
+    );
   });
 
   it('sees to it that the new files are packed', async () => {
