@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
+import { sendChatParticipantRequest } from '../../../src';
 import { createConversation, host } from '../../../src/testing';
 import { callsOf, chatWith, result, scripted, statuses, tool } from '../../support/chat';
 import { answered, asked } from '../../support/history';
@@ -25,9 +26,9 @@ describe('the recipe for', () => {
   });
 
   it('validating sends an answer back', async () => {
-    const chat = chatWith(['Sure!', '{"a":1}'], { states: [sample('mustBeJson')] });
+    const chat = chatWith(['Sure!', 'See https://example.com.'], { states: [sample('mustCite')] });
     await chat.send('Go');
-    expect(chat.requests[1].lines.at(-1)).to.include('That is not JSON');
+    expect(chat.requests[1].lines.at(-1)).to.include('Link to your source.');
   });
 
   it('redaction keeps a key from the model and the record', async () => {
@@ -68,12 +69,13 @@ describe('the recipe for', () => {
     const model = scripted([
       { call: 'final_answer', input: { subject: 'Drop v1', breaking: true } },
     ]);
-    expect(await sample('nameChange')(model, '- v1')).to.equal('Drop v1 (breaking)');
+    host.addModel(model);
+    expect(await sample('nameChange')('- v1')).to.equal('Drop v1 (breaking)');
   });
 
   it('approval in the chat writes after Allow', async () => {
     const write = tool('write_file');
-    const { requestHandler, followupProvider } = sample('register')([write]);
+    const { requestHandler, followupProvider } = sample('register')([write], host.createMemento());
     const model = scripted([{ call: 'write_file' }, 'Written.']);
     const chat = createConversation(requestHandler, { model, followupProvider });
     const [allow] = (await chat.send('Write it')).followups;
@@ -86,15 +88,11 @@ describe('the recipe for', () => {
 
   it("a question of one's own goes on with the choice", async () => {
     const chat = chatWith(['Deployed.'], {
-      tools: [tool('deploy')],
       states: [sample('whichTarget')],
     });
     await chat.send('Ship it');
     await chat.send('Staging');
-    expect(chat.requests[0].lines.slice(1)).to.deep.equal([
-      'user: Ship it',
-      'user: Deploy to Staging.',
-    ]);
+    expect(chat.requests[0].lines).to.deep.equal(['user: Ship it', 'user: Deploy to Staging.']);
   });
 
   it('a fallback finishes the turn, or a state before failed ends it', async () => {
@@ -112,6 +110,34 @@ describe('the recipe for', () => {
     expect((await chat.send('Two')).record.decisions[0].data).to.equal('{"turns":2}');
   });
 
+  it('a jump sends the model back until it has run the tests', async () => {
+    const chat = chatWith(['Done.', { call: 'run_tests' }, 'They pass.'], {
+      tools: [tool('run_tests')],
+      states: [sample('mustTest')],
+    });
+    expect((await chat.send('Fix it')).text).to.match(/They pass\.$/);
+    expect(chat.requests[1].lines.at(-1)).to.include('Run the tests before you answer.');
+  });
+
+  it('a conversation from code sends the first turn with the second', async () => {
+    const model = scripted(['Two problems.', 'The first.']);
+    host.addModel(model);
+    const handler = (request, context, stream, token) => {
+      const responseStreamOptions = { stream, responseText: true };
+      return sendChatParticipantRequest(request, context, { responseStreamOptions }, token).result;
+    };
+    expect(await sample('review')(handler, host.createMemento())).to.equal('The first.');
+    expect(model.requests[1].lines).to.include('assistant: Two problems.');
+  });
+
+  it('replay notices another flow, and not another prompt', async () => {
+    const { record } = await chatWith(['Sure!'], { prompt: 'Be brief.' }).send('Go');
+    const assertSameFlow = sample('assertSameFlow');
+    await assertSameFlow(record, { prompt: 'Be thorough.' });
+    const error = await assertSameFlow(record, { states: [sample('mustCite')] }).catch((e) => e);
+    expect(error?.message).to.include('reviewAnswer');
+  });
+
   it('a participant in the README answers', async () => {
     sample('activate')({ subscriptions: [] });
     const chat = createConversation(host.handlerOf('my-extension.cat'), {
@@ -122,7 +148,9 @@ describe('the recipe for', () => {
 });
 
 describe('the output of an element in the manual', () => {
-  for (const { code, file, output } of SAMPLES.filter(({ page }) => page === 'docs/elements.md')) {
+  for (const { code, file, output } of SAMPLES.filter(
+    ({ page }) => page === 'docs/reference/elements.md',
+  )) {
     const [, name] = /export const (\w+)/.exec(code) ?? [];
     if (!name) continue;
     it(`is what ${name} renders`, async () => {
@@ -155,6 +183,7 @@ describe('the output of an element in the manual', () => {
 
 describe('the test in the manual', () => {
   require(
-    SAMPLES.find(({ page, code }) => page === 'docs/testing.md' && code.includes('it(')).file,
+    SAMPLES.find(({ page, code }) => page === 'docs/guides/testing.md' && code.includes('it('))
+      .file,
   );
 });

@@ -4,19 +4,22 @@ import { ROOT } from '../../support/bundle';
 
 export const PAGES = [
   'README.md',
-  ...readdirSync(join(ROOT, 'docs'))
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
+    .map((name) => `docs/${name.replaceAll('\\', '/')}`),
 ];
 
 export const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 
-const FOLDER = join(ROOT, 'test/e2e/docs/generated');
+export const FOLDER = join(ROOT, 'test/e2e/docs/generated');
 rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER);
 
-/** Every TypeScript block of the manual as a file, with the `text` block after it as its output. */
-export const SAMPLES = PAGES.flatMap((page) => {
+/**
+ * Every TypeScript block of the manual as a file, with the `text` block after it as its output.
+ * The tutorial's blocks import each other, so they are not among them.
+ */
+export const SAMPLES = PAGES.filter((page) => page !== 'docs/tutorial.md').flatMap((page) => {
   const blocks = [...read(page).matchAll(/^(`{3,})(\w+)\n([^]*?)\n\1$/gm)];
   return blocks.flatMap(([, , language, code], index) => {
     if (!/^tsx?$/.test(language)) return [];

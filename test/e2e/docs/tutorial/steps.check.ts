@@ -1,0 +1,55 @@
+import { expect } from 'chai';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { ROOT } from '../../../support/bundle';
+import { run } from '../../package/run';
+import { readSteps } from './readSteps';
+
+describe('a reader of the tutorial', function () {
+  this.bail(true);
+  const printed = {};
+  let scratch, project;
+
+  before(() => {
+    scratch = mkdtempSync(join(tmpdir(), 'ctm-tutorial-'));
+    project = join(scratch, 'notes');
+    mkdirSync(project);
+    run(ROOT, 'npm', 'pack', '--silent', '--pack-destination', scratch);
+  });
+  after(() => rmSync(scratch, { recursive: true, force: true }));
+
+  for (const { title, actions } of readSteps()) {
+    it(`follows "${title}"`, () => {
+      expect(actions).not.to.deep.equal([]);
+      for (const { path, text, command } of actions) {
+        if (path) {
+          mkdirSync(dirname(join(project, path)), { recursive: true });
+          writeFileSync(join(project, path), text);
+        } else if (!command.startsWith('code ')) {
+          // The last test stands for that command, with a VS Code that it can drive.
+          printed[command] = run(project, 'sh', '-c', command.replace('/path/to', scratch));
+        }
+      }
+    });
+  }
+
+  it('has a test that ran, and the lines that migrate printed', () => {
+    expect(printed['npm test']).to.match(/\bpass 1\b/);
+    const [, lines] = /^Add to the end.*\n\n((?: {4}.*\n)+)/m.exec(
+      printed['npx chat-turn-machine migrate'],
+    );
+    const source = readFileSync(join(project, 'src/extension.ts'), 'utf8');
+    expect(source).to.include(lines.replace(/^ {2}/gm, ''));
+  });
+
+  // Installing needs the network, and VS Code must not have it. So this part has its own process.
+  it('can use the extension in VS Code in all three ways', () => {
+    const mocha = ['mocha', '--no-config', '--require', 'tsx/cjs', '--timeout', '300000'];
+    const offline = ['tsx', 'test/e2e/vscode/offline.ts', 'npx', ...mocha];
+    const spec = join(__dirname, 'inVSCode.ts');
+    const output = run(ROOT, 'env', `TUTORIAL_FOLDER=${project}`, 'npx', ...offline, spec);
+    console.log(output);
+    expect(output).to.include('3 passing');
+  });
+});
