@@ -133,7 +133,10 @@ describe(`a full window (SEED=${SEED})`, () => {
       const chat = await start({ window }, [read(0), 'Done.'], { results: [text(50_000, 1)] });
       const turn = await chat.ask('The question?', { files: { 'big.txt': text(480_000, 0) } });
       expectWhole(turn);
-      for (const { lines } of turn.arrived) expect(lines.join()).to.include(LINES[0](0));
+      for (const { lines } of turn.arrived) {
+        const starts = lines.map((line) => `${line.length}: ${line.slice(0, 300)}`).join('\n');
+        expect(lines.join(), starts).to.include(LINES[0](0));
+      }
     });
   }
 
