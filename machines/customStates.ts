@@ -3,7 +3,9 @@ import { both, invoking, recorded, type Edge } from './setup';
 
 /** What the chart needs to know of a custom state. */
 export interface CustomNode {
+  /** Its name in the chart. */
   readonly name: string;
+  /** The built-in state that it stands before. */
   readonly before: Place;
   /** Anchors, and the names of other custom states. */
   readonly redirects?: readonly string[];

@@ -7,14 +7,19 @@ interface TreeOptions {
   ignore?: (uris: vscode.Uri[]) => vscode.Uri[] | Promise<vscode.Uri[]>;
 }
 
+/** A file or a folder of a tree. */
 export interface TreeEntry {
   /** Absent for the root alone. */
   parent?: TreeEntry;
+  /** The last part of its path. */
   name: string;
+  /** False for a symbolic link, which is not followed. */
   isFolder: boolean;
+  /** How far below the root it is. */
   depth: number;
   /** How many folders away from the focus it is. */
   distance: number;
+  /** Its line in the text of the tree. */
   line: string;
   /** Made on demand by `getUri`, as most entries never need one. */
   uri?: vscode.Uri;

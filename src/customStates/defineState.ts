@@ -11,9 +11,11 @@ import type { CallStatus, RecordedDecision } from '../record/format';
 export interface TurnCall {
   /** Unique in the turn. */
   readonly id: string;
+  /** The tool's name, as the author gave it. */
   readonly name: string;
   /** What will run: the model's input, repaired and with its defaults, or as a state edited it. */
   readonly input: Readonly<Record<string, unknown>>;
+  /** How it ended, or `pending`. */
   readonly status: CallStatus | 'pending';
   /** The text of the result. Empty while the call is pending. */
   readonly result: string;
@@ -29,9 +31,13 @@ export interface TurnCall {
 
 /** An earlier turn for which the window has no room. */
 export interface LeftOutTurn {
+  /** What the user asked. */
   readonly question: string;
+  /** The model's responses. */
   readonly rounds: readonly {
+    /** The response's text. */
     readonly text: string;
+    /** Its calls, with their results. */
     readonly calls: readonly Pick<TurnCall, 'name' | 'input' | 'result'>[];
   }[];
 }
@@ -39,13 +45,19 @@ export interface LeftOutTurn {
 /** What a custom state sees of the turn. It is frozen: a state acts by returning a decision. */
 export interface TurnView<Data = unknown> {
   /** The model's responses so far. Before `done`, the last is the answer. */
-  readonly rounds: readonly { readonly text: string; readonly calls: readonly TurnCall[] }[];
+  readonly rounds: readonly {
+    /** The response's text. */
+    readonly text: string;
+    /** Its calls. */
+    readonly calls: readonly TurnCall[];
+  }[];
   /** The calls of the latest round that have no result yet, but for those of the library's own tools. */
   readonly pendingCalls: readonly TurnCall[];
   /** Those that have one, until the next prompt is rendered with them. */
   readonly results: readonly TurnCall[];
   /** What custom states have decided in this turn. */
   readonly decisions: readonly Readonly<RecordedDecision>[];
+  /** The model in use. */
   readonly model: vscode.LanguageModelChat;
   /** The tokens that a request to the model may have. */
   readonly window?: number;
@@ -59,7 +71,12 @@ export interface TurnView<Data = unknown> {
    */
   readonly dataOf?: <Other>(state: CustomState<Anchor, Other>) => Other;
   /** Before `failed`, the model's fault that nothing has cured. */
-  readonly fault?: { readonly kind: FaultKind; readonly message: string };
+  readonly fault?: {
+    /** Why it failed. */
+    readonly kind: FaultKind;
+    /** The error's message. */
+    readonly message: string;
+  };
   /** The summary that stands for the oldest turns of the chat. */
   readonly summary?: string;
   /** The turns that the latest prompt lacks and the summary doesn't cover, the oldest first. */
@@ -80,7 +97,9 @@ export interface AskOptions {
 
 /** The argument of a state's `run` function, or the input of its actor logic. */
 export interface StateInput<Data = unknown> {
+  /** The turn so far. */
   readonly turn: TurnView<Data>;
+  /** The request that began the turn, also after a pause. */
   readonly request: vscode.ChatRequest;
   /** The participant's stream, if `responseStreamOptions` gave one. */
   readonly response: vscode.ChatResponseStream | undefined;
@@ -103,10 +122,13 @@ export interface StateInput<Data = unknown> {
 
 // The fields that the first release lacked are optional above, as authors' tests make these objects
 // by hand. A turn always gives them, and `defineState` says so.
+/** A {@link TurnView} as a running turn gives it. */
 export type WholeView<Data = unknown> = TurnView<Data> &
   Required<Pick<TurnView, 'window' | 'leftOut' | 'dataOf'>>;
 
+/** A {@link StateInput} as a running turn gives it. */
 export interface WholeInput<Data = unknown> extends StateInput<Data> {
+  /** The turn so far. */
   readonly turn: WholeView<Data>;
   readonly canPause: boolean;
   readonly ask: NonNullable<StateInput['ask']>;
@@ -127,14 +149,24 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
   answer?: ByCallId<string | vscode.LanguageModelToolResult>;
   /** Results to replace. The state must declare `rewritesResults`. */
   rewrite?: ByCallId<string | vscode.LanguageModelToolResult>;
-  /** A user message to add to the next request: text, JSX, or an element with its props. */
+  /**
+   * A user message to add to the next request: text, JSX, or an element with its props. It stays
+   * in history. An element may fill a quarter of the window.
+   */
   feedback?:
     | string
     | PromptPiece
-    | { promptElement: new (props: never, ...args: never[]) => object; props?: object };
+    | {
+        /** The element's class. */
+        promptElement: new (props: never, ...args: never[]) => object;
+        /** Its props. */
+        props?: object;
+      };
   /** The model to use from now on. */
   model?: vscode.LanguageModelChat;
-  /** The tools to offer from now on. */
+  /**
+   * The tools to offer from now on. They replace all others, also those that the user referenced.
+   */
   tools?: readonly vscode.LanguageModelChatTool[];
   /** The name of a tool that the next request must call. */
   require?: string;
@@ -149,30 +181,56 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
    * and gets it as `choice`. With `text: true` any next request is the answer, unless it has another
    * slash command, and `choices` are suggestions. They may be `[]`, or in `defineState` left out.
    */
-  pause?: { message: string; choices: readonly string[]; text?: boolean };
+  pause?: {
+    /** The question, in markdown. */
+    message: string;
+    /** The answers. Case, outer spaces and a final `.` or `!` are ignored. */
+    choices: readonly string[];
+    /** Whether any text is an answer. Default: false. */
+    text?: boolean;
+  };
   /**
    * One of the state's `redirects`. It counts against `maxRounds`, unless it is `done` or a later
    * state with the same `before`. At that limit, a `goto` to a custom state ends the turn.
    */
   goto?: Redirect;
-  /** Ends the turn at once, and shows the user this markdown. */
+  /**
+   * Ends the turn at once, and shows the user this markdown. The states before `done` don't run:
+   * for that, use `goto: 'done'`. Pending calls are `skipped`.
+   */
   end?: string;
-  /** JSON to keep in the record. The state reads it back as `turn.data`. */
+  /**
+   * JSON to keep in the record. The state reads it back as `turn.data`. It never shrinks, so keep
+   * it small.
+   */
   data?: Data;
 }
 
+/** A value, or nothing. */
 type Maybe<T> = T | undefined | void;
 
+/** A state's work. If it throws, or its decision makes no sense, the turn fails. */
 type Run<Redirect extends string, Data = unknown, Input = StateInput, Other = never> = (
   input: Input,
 ) => Maybe<Decision<Redirect, Data> | Other> | PromiseLike<Maybe<Decision<Redirect, Data> | Other>>;
 
 /** A pause for free text alone. It is no `Decision`, whose readers count on `choices`. */
 export interface TextPause<Data = unknown> extends Omit<Decision<never, Data>, 'pause'> {
-  pause: { message: string; choices?: undefined; text: true };
+  /** Shows a question, and waits for any text. */
+  pause: {
+    /** The question, in markdown. */
+    message: string;
+    /** Left out. */
+    choices?: undefined;
+    /** Any text is an answer. */
+    text: true;
+  };
 }
 
-/** Any XState actor logic. Its input is a {@link StateInput}, and its output the decision. */
+/**
+ * Any XState actor logic. Its input is a {@link StateInput}, and its output the decision. It
+ * runs in a system of its own, so the turn's inspector doesn't see inside it.
+ */
 type Logic = Record<'transition' | 'getInitialSnapshot', unknown>;
 
 /** A state of your own in the turn's chart. Make one with {@link defineState}. */
@@ -180,7 +238,10 @@ type Logic = Record<'transition' | 'getInitialSnapshot', unknown>;
 export interface CustomState<Redirect extends Anchor = Anchor, Data = unknown> {
   /** Letters, digits, `_` and `-`. It names the state in the chart and in the record. */
   readonly name: string;
-  /** The built-in state that this one stands before. Before `failed`, it gets a model's faults. */
+  /**
+   * The built-in state that this one stands before. Before `failed`, it gets a model's faults. A
+   * retry or a repair doesn't enter it again.
+   */
   readonly before: Place;
   /** The states that a decision may `goto`. */
   readonly redirects?: readonly Redirect[];
@@ -205,8 +266,10 @@ export interface CustomState<Redirect extends Anchor = Anchor, Data = unknown> {
 /** What the compiler names as the expected type of a `goto` that `redirects` doesn't list. */
 type Unlisted = "a state that is listed in this state's `redirects`";
 
+/** The built-in states that no decision may `goto`. */
 type Unreachable = 'start' | 'stream' | 'backoff' | 'failed' | 'cancelled';
 
+/** What {@link defineState} takes. */
 interface StateDefinition<Redirect extends string, Data> extends Omit<
   CustomState,
   'redirects' | 'initialData' | 'when' | 'run'
@@ -216,9 +279,14 @@ interface StateDefinition<Redirect extends string, Data> extends Omit<
    * gone to runs whatever its `when` says, and the turn goes on from that state's place.
    */
   readonly redirects?: readonly Redirect[] & readonly Exclude<NoInfer<Redirect>, Unreachable>[];
-  /** `turn.data` until the state has kept some, as a fresh copy. It gives the type of both. */
+  /**
+   * `turn.data` until the state has kept some, as a fresh copy. It gives the type of both. Stored
+   * data is not checked against it.
+   */
   readonly initialData?: Data;
-  /** The state is passed by unless this returns true. */
+  /**
+   * The state is passed by unless this returns true. It must not be async, or have side effects.
+   */
   readonly when?: (turn: WholeView<NoInfer<Data>>) => boolean;
   /** A function, or XState actor logic such as a machine, whose output is the decision. */
   readonly run:

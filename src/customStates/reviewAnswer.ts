@@ -1,5 +1,6 @@
 import { defineState, type CustomState, type StateInput } from './defineState';
 
+/** The options of {@link reviewAnswer}. */
 interface ReviewAnswerOptions {
   /** Returns what is wrong with an answer, for the model to read, or nothing to accept it. */
   review: (

@@ -2,6 +2,7 @@ import vscode = require('vscode');
 import { identifyCall } from '../tools/identifyCall';
 import { defineState, type CustomState, type TurnView } from './defineState';
 
+/** The options of {@link stopOnRepeat}. */
 interface StopOnRepeatOptions {
   /** How many identical rounds in a row end the turn. Default: 3. */
   times?: number;

@@ -12,6 +12,7 @@ import {
   type WholeInput,
 } from './defineState';
 
+/** The options of {@link summarizeHistory}. */
 interface SummarizeHistoryOptions {
   /** The model that writes the summaries. Default: the turn's. */
   model?: vscode.LanguageModelChat;

@@ -22,7 +22,10 @@ export interface IFileTreeProps extends BasePromptElementProps {
   focusOn?: vscode.Uri;
   /** Tells this tree's {@link FileTreeMetadata} from that of others. */
   id?: unknown;
-  /** Gets entries of one folder, and returns those to leave out. */
+  /**
+   * Gets entries of one folder, up to 256 at a time, and returns those to leave out. Symbolic
+   * links are listed, but never followed.
+   */
   ignore?: (uris: vscode.Uri[]) => vscode.Uri[] | Promise<vscode.Uri[]>;
 }
 
@@ -34,7 +37,9 @@ export interface IFileTreeFragmentProps extends IFileTreeProps {
 
 /** An entry of a parsed tree. Folders have `children`. */
 export type ParsedUriFileTree = {
+  /** The file or folder. It is always inside the root. */
   uri: vscode.Uri;
+  /** A folder's entries. */
   children?: ParsedUriFileTree[];
 };
 

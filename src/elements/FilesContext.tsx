@@ -12,8 +12,10 @@ import { readDocument } from '../attachments/readDocument';
 import { isLocation, isUri } from '../attachments/uris';
 import { Excerpt, growExcerpts } from './Excerpt';
 
+/** A file, or a string that is its text. With a range, a notebook is the text of its file. */
 type Source = vscode.TextDocument | vscode.Uri | vscode.Location | string;
 
+/** How one file is shown. A line of over 500 characters may be cut. */
 interface FileOptions {
   /** The lines to start from. Default: a `Location`'s range, else the top. */
   range?: vscode.Range;

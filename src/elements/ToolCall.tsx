@@ -27,7 +27,9 @@ export interface IToolCallElementProps extends BasePromptElementProps {
 /** The whole result of a {@link ToolCall}. Keep it, and pass it as `result` in later renders. */
 export class ToolResultMetadata extends PromptMetadata {
   constructor(
+    /** The `callId` of the call. */
     readonly toolCallId: string,
+    /** What the tool returned, before any cut. */
     readonly result: vscode.LanguageModelToolResult,
   ) {
     super();

@@ -1,6 +1,8 @@
 /** An entry of a parsed tree. Folders have `children`. */
 export type ParsedTextFileTree = {
+  /** The file's or folder's own name. */
   name: string;
+  /** A folder's entries. */
   children?: ParsedTextFileTree[];
 };
 

@@ -18,9 +18,13 @@ import { enqueue, throwIfCancelled, untilCancelled } from './waiting';
 
 /** What a model gives a participant tool. */
 interface ParticipantInput {
+  /** The handler's `request.prompt`. */
   question: string;
+  /** One of `commands`, without the slash. */
   command?: string;
+  /** Files or folders to attach: absolute paths, paths in the workspace, or URIs. */
   files?: string[];
+  /** An id from an earlier result, to go on with that conversation or to get its next page. */
   conversation?: string;
 }
 
@@ -38,7 +42,15 @@ export interface ParticipantToolDefinition
   /** Any participant's handler, unchanged. It need not use this library. */
   handler: vscode.ChatRequestHandler;
   /** The slash commands that a model may use: names, or entries as in package.json. Default: none. */
-  commands?: readonly (string | { name: string; description?: string })[];
+  commands?: readonly (
+    | string
+    | {
+        /** Without the slash. */
+        name: string;
+        /** Tells the calling model when to use it. */
+        description?: string;
+      }
+  )[];
   /**
    * Where conversations are kept across reloads, within the limits of `createConversation`. For a
    * tool that is defined before `activate` runs, give a function. Default: in memory.

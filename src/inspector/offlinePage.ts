@@ -8,6 +8,7 @@ import { pageShell } from './page/shell';
 import { stepPart } from './page/step';
 import { turnPart } from './page/turn';
 
+/** The options of {@link renderTracePage}. */
 interface TracePageOptions {
   /** The custom states of the turns. Without them, the chart shows only those that were entered. */
   states?: readonly CustomNode[];

@@ -3,16 +3,22 @@ import { callAt, type TurnState } from '../state/TurnState';
 import type { Usage } from '../record/format';
 import { totalUsage } from '../record/usage';
 
+/** A span's attributes, by name. */
 type Attributes = Record<string, string | number | undefined>;
 
+/** The part of OpenTelemetry's `Span` that is used here. */
 export interface Span {
+  /** Adds usage, or the type of an error. */
   setAttributes(attributes: Attributes): unknown;
+  /** Marks it as failed. */
   setStatus(status: { code: number }): unknown;
+  /** Called once, when its work ends. */
   end(): void;
 }
 
 /** The part of OpenTelemetry's `Tracer` that is used here, so that its package is not needed. */
 export interface Tracer {
+  /** Called for the turn, and for each request and call. */
   startSpan(
     name: string,
     options?: { kind?: number; attributes?: Attributes },

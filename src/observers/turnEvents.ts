@@ -12,24 +12,63 @@ import { watchResults } from './watchResults';
  */
 export type TurnEvent =
   /** The turn has entered a state of the chart, such as `request`, `done` or one of yours. */
-  | { type: 'state'; state: string }
+  | {
+      /** Which event this is. */
+      type: 'state';
+      /** The state's name. */
+      state: string;
+    }
   /** A piece of the model's text, after `transformText`. */
-  | { type: 'text'; text: string }
+  | {
+      /** Which event this is. */
+      type: 'text';
+      /** The new text alone. */
+      text: string;
+    }
   /** A call starts. One that is refused is announced too, just before its result. */
-  | { type: 'call'; id: string; name: string; input: Record<string, unknown> }
+  | {
+      /** Which event this is. */
+      type: 'call';
+      /** Unique in the turn. */
+      id: string;
+      /** The tool's name. */
+      name: string;
+      /** What it runs with. */
+      input: Record<string, unknown>;
+    }
   /** A call has ended. `duration` is in milliseconds, and absent if the tool never ran. */
   | {
+      /** Which event this is. */
       type: 'result';
+      /** That of its `call` event. */
       id: string;
+      /** The tool's name. */
       name: string;
+      /** How it ended. */
       status: CallStatus;
+      /** The text of the result, or the reason why there is none. */
       result: string;
+      /** Milliseconds that the tool ran. */
       duration?: number;
     }
   /** A request or a state has failed. A retry, a repair or a fallback may still follow. */
-  | { type: 'fault'; kind: FaultKind; message: string }
+  | {
+      /** Which event this is. */
+      type: 'fault';
+      /** Why it failed. */
+      kind: FaultKind;
+      /** The error's message. */
+      message: string;
+    }
   /** The tokens of one request, or with no `model` those of a whole sub-agent or side question. */
-  | { type: 'usage'; usage: Usage; model?: string };
+  | {
+      /** Which event this is. */
+      type: 'usage';
+      /** The tokens. */
+      usage: Usage;
+      /** The model's id. */
+      model?: string;
+    };
 
 /** Turns the store's events into the public ones. */
 export function watchTurnEvents(start: TurnState, emit: (event: TurnEvent) => void): Observer {

@@ -5,6 +5,7 @@ export const OUTCOMES = ['answered', 'roundLimit', 'ended', 'cancelled', 'failed
 
 export const LIMITS = ['rounds', 'calls', 'tokens', 'ms'] as const;
 
+/** The values of {@link CallStatus}. */
 export const CALL_STATUSES = [
   'ok',
   'error',
@@ -18,7 +19,21 @@ export const CALL_STATUSES = [
   'cancelled',
 ] as const;
 
-/** How a call ended. `docs/record.md` explains each. */
+/**
+ * How a call ended.
+ *
+ * - `ok`: the tool returned. So it is if the user skips VS Code's confirmation, which gives a
+ *   text.
+ * - `error`: the tool threw, or marked its result as an error.
+ * - `timeout`: it outlasted `toolTimeoutMs`, and its token fired.
+ * - `declined`: the user refused it in a dialog, or a registered tool returned nothing.
+ * - `invalid`: its input broke the schema, and could not be repaired.
+ * - `unavailable`: the turn has no such tool.
+ * - `rejected`: a state refused it, it lacked approval, or it was one equal call too many.
+ * - `answered`: a state gave the result, and the tool didn't run.
+ * - `skipped`: the turn went on, paused or ended without it.
+ * - `cancelled`: Stop was pressed, or the time was up.
+ */
 export type CallStatus = (typeof CALL_STATUSES)[number];
 
 /**
@@ -26,12 +41,15 @@ export type CallStatus = (typeof CALL_STATUSES)[number];
  * from a model, a tool or a custom state is inside a string, as VS Code interprets `$mid` keys.
  */
 export interface TurnRecord {
+  /** It stays 1 for as long as the format only gains optional fields. */
   version: 1;
   /** `ended` means that a custom state ended or paused the turn. */
   outcome: (typeof OUTCOMES)[number];
+  /** Every move from one state to the next. A `step` is an index into this list. */
   transitions: Transition[];
   /** One for each response of the model, and one for the message of a state that ends the turn. */
   rounds: RecordedRound[];
+  /** What custom states decided, in order. */
   decisions?: RecordedDecision[];
   /** What the turn had to leave out or work around. */
   notes?: string[];
@@ -47,22 +65,51 @@ export interface TurnRecord {
    * The turn waits for one of `choices`. With `text`, any next request answers it, and `choices` may
    * be empty. The checkpoint is for this library alone.
    */
-  paused?: { state: string; choices: string[]; text?: true; checkpoint: string };
+  paused?: {
+    /** The state that paused. */
+    state: string;
+    /** What the user was offered. */
+    choices: string[];
+    /** Any text is an answer. */
+    text?: true;
+    /** What the turn goes on from. */
+    checkpoint: string;
+  };
   /** This is the next piece of the turn that the response before it paused. */
-  resumed?: { choice: string };
+  resumed?: {
+    /** What the user answered. */
+    choice: string;
+  };
   /** The last request had the newest `sent` history entries, and lacked `leftOut` whole turns. */
-  history?: { sent: number; leftOut: number };
+  history?: {
+    /** Counted in entries, of which a turn has two. */
+    sent: number;
+    /** Counted in turns. */
+    leftOut: number;
+  };
   /** Stands for all the history before this turn, but for its newest `except` entries. */
-  summary?: { text: string; except: number };
+  summary?: {
+    /** What the model is sent. */
+    text: string;
+    /** The number of newest entries that it does not cover. */
+    except: number;
+  };
   /** The tools that `find_tools` has found in this chat, the latest first. */
   found?: string[];
   /** The turns that custom states ran with `ask`. */
-  asides?: { step: number; record: TurnRecord }[];
+  asides?: {
+    /** The index of the transition into the state that asked. */
+    step: number;
+    /** That turn. */
+    record: TurnRecord;
+  }[];
 }
 
 /** Tokens, as the provider counted them. */
 export interface Usage {
+  /** The tokens of the prompt. A request that failed before it gave anything counts as none. */
   input: number;
+  /** The tokens of the response. */
   output: number;
   /** The part of `input` that came from the provider's cache. */
   cached?: number;
@@ -74,20 +121,25 @@ export interface Usage {
 export interface RecordedFault {
   /** The index of the transition into the state in which it happened. */
   step: number;
+  /** Why it failed. */
   kind: FaultKind;
+  /** The error's message. */
   message: string;
-  /** The model's id, and its vendor. */
+  /** The model's id. */
   model: string;
+  /** The model's vendor. */
   vendor?: string;
   /** It may pass, so it was retried if a retry was left. */
   retry?: true;
-  /** How the next request was changed. For `window`, that is the new size. */
+  /** How the next request was changed. */
   repair?: Repair;
+  /** For the repair `window`, the new size in tokens. */
   window?: number;
   /** The length of the round's text so far, if there was any. */
   written?: number;
   /** Hashes of the images or PDFs that were replaced by notes in the next request. */
   omitted?: string[];
+  /** The tokens of a response that broke off or was empty. */
   usage?: Usage;
 }
 
@@ -95,10 +147,13 @@ export interface RecordedFault {
 export interface RecordedRound {
   /** The index of the transition into the state that made this round. */
   step: number;
+  /** Its text. A response that broke off and went on is one round. */
   text: string;
+  /** In the order in which the model made them. */
   calls: RecordedCall[];
   /** The id of the model that made it. */
   model?: string;
+  /** The tokens of its request and response. */
   usage?: Usage;
   /** It is the round in which the turn paused, and holds only what has changed since. */
   carried?: true;
@@ -108,7 +163,9 @@ export interface RecordedRound {
 export interface RecordedCall {
   /** Unique in the turn. It is the model's own id where that is valid and unique. */
   id: string;
+  /** The tool's name, as the author gave it. */
   name: string;
+  /** How it ended. */
   status: CallStatus;
   /** The input, as JSON. */
   input: string;
@@ -116,19 +173,25 @@ export interface RecordedCall {
   originalInput?: string;
   /** The text of the result, or the reason why there is none. */
   result: string;
+  /** The images in the result. */
   images?: StoredImage[];
   /** Milliseconds that the tool ran. Absent if it never started. */
   duration?: number;
   /** A state that asks for approval allowed it. */
   allowed?: true;
-  /** The turn that this call ran, if it is a sub-agent's. */
+  /**
+   * The turn that this call ran, if it is a sub-agent's. If the outer turn rewrote or withheld
+   * the result, it keeps only names and statuses.
+   */
   record?: TurnRecord;
 }
 
 /** How a call ended. */
 export type CallEnd = Pick<RecordedCall, 'status' | 'result' | 'images'>;
 
+/** An image in a result. */
 export interface StoredImage {
+  /** PNG, JPEG, GIF or WebP. */
   mimeType: string;
   /** In base64. */
   data: string;
@@ -136,20 +199,27 @@ export interface StoredImage {
 
 /** What a custom state decided. */
 export interface RecordedDecision {
+  /** The state's name. */
   state: string;
   /** The index of the transition into the state. */
   step: number;
-  /** Ids of calls. The reason, input or result is stored with the call. */
+  /** The ids of the calls that it allowed. */
   allow?: string[];
+  /** The ids of the calls that it refused. The reason is each call's `result`. */
   reject?: string[];
+  /** The ids of the calls whose input it changed. */
   edit?: string[];
+  /** The ids of the calls that it answered itself. */
   answer?: string[];
+  /** The ids of the calls whose results it replaced. */
   rewrite?: string[];
+  /** The message that it added for the model. */
   feedback?: string;
   /** The id of the model used from here on. */
   model?: string;
   /** The names of the tools offered from here on. */
   tools?: string[];
+  /** The state that it went to. */
   goto?: string;
   /** The message is the last round. */
   end?: true;

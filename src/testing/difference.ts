@@ -5,7 +5,9 @@ import { decided, type TurnRecord } from '../record/format';
 export interface ReplayDifference {
   /** Its index in `transitions`. */
   index: number;
+  /** The record's transition, unless the record ends sooner. */
   expected: Transition | undefined;
+  /** The replay's transition, unless the replay ended sooner. */
   actual: Transition | undefined;
   /** Both in words, with what the state before each decided or did. */
   message: string;

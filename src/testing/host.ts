@@ -8,10 +8,15 @@ import { resetState, state, type Dialog } from './vscode/state';
 import { addDocument, TextDocument } from './vscode/TextDocument';
 import { ExtensionMode, Uri } from './vscode/values';
 
+/** An entry of `contributes.languageModelTools`. */
 type ContributedTool = {
+  /** The name that `lm.registerTool` is given. */
   name: string;
+  /** Its `description` in `lm.tools`. */
   modelDescription: string;
+  /** Its JSON Schema. */
   inputSchema?: object;
+  /** Its `tags` in `lm.tools`. */
   tags?: string[];
 };
 

@@ -16,6 +16,7 @@ import { createScriptedModel } from './scriptedModel';
 interface ReplayInput extends Omit<SendOptions, 'onText'> {
   /** The user's question. */
   prompt?: string;
+  /** Earlier turns. A record that goes on from a pause needs those that end with the pause. */
   history?: vscode.ChatContext['history'];
 }
 
@@ -28,8 +29,12 @@ export interface Replay {
 }
 
 /**
- * Runs a stored turn through your present options and states. The model's replies and the tools'
- * results come from the record: no model is asked and no tool runs.
+ * Runs a stored turn through your present options and states. The model's replies, the tools'
+ * results and any Stop come from the record: no model is asked, and no tool or sub-agent runs.
+ *
+ * It compares the flow: the states entered, the kinds of decision, and the statuses of calls.
+ * It doesn't compare texts, so a changed prompt makes no difference. A record that has shrunk
+ * replays with its shortened inputs and results.
  *
  * @example
  * const { difference } = await replayTurn(record, { tools, states });

@@ -23,16 +23,27 @@ export interface ToolInvocation<T> extends vscode.LanguageModelToolInvocationOpt
   response?: vscode.ChatResponseStream;
 }
 
+/** What {@link defineTool} takes. */
 interface ToolDefinition<T> extends ToolTraits<NoInfer<T>> {
   /** The name by which a model calls the tool. */
   name: string;
   /** Tells the model what the tool does, and when to use it. */
   description: string;
   /** A Standard Schema, such as zod's, from which the type of `input` is inferred. Or JSON Schema. */
-  inputSchema?: StandardSchema<T> | { [keyword: string]: unknown; '~standard'?: undefined };
+  inputSchema?:
+    | StandardSchema<T>
+    | {
+        [keyword: string]: unknown;
+        /** @hidden */
+        '~standard'?: undefined;
+      };
   /** What the model is shown, for a Standard Schema that cannot describe itself as JSON Schema. */
   jsonSchema?: object;
-  /** Runs the tool. The token fires when the turn is cancelled, or the call times out. */
+  /**
+   * Runs the tool. The token fires when the turn is cancelled, or the call times out. It may also
+   * return an MCP client's result. A part whose `audience` is the user alone is not sent to the
+   * model, but VS Code drops that mark from a registered tool's text.
+   */
   invoke(
     options: ToolInvocation<T>,
     token: vscode.CancellationToken,

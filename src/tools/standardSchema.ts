@@ -10,6 +10,7 @@ type Validation<T> =
 
 /** The part of the Standard Schema interface (standardschema.dev) that is used here. */
 export interface StandardSchema<T> {
+  /** @hidden */
   readonly '~standard': {
     readonly validate: (value: unknown) => Validation<T> | Promise<Validation<T>>;
     readonly types?: { readonly output: T } | undefined;

@@ -5,7 +5,14 @@ import type { StandardSchema } from './standardSchema';
 import { isAdHocTool, type AdHocChatTool, type Tool } from './tool';
 
 /** What an approval shows of a call: a line of plain text, or code such as SQL or a diff. */
-export type CallDescription = string | { language: string; code: string };
+export type CallDescription =
+  | string
+  | {
+      /** A language id for highlighting, such as `sql` or `diff`. */
+      language: string;
+      /** Shown with any invisible characters spelled out. */
+      code: string;
+    };
 
 /** What a tool says about its calls once, for every place where it can run. */
 export interface ToolTraits<T = Record<string, unknown>> {

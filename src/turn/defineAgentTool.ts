@@ -12,7 +12,10 @@ import { runChatlessTurn, type RunTurnOptions } from './runTurn';
 interface AgentDefinition<Props>
   extends
     Omit<RunTurnOptions<unknown, Props>, 'model' | 'question' | 'token'>,
-    ToolTraits<{ task: string }> {
+    ToolTraits<{
+      /** What the outer model asks of the agent. */
+      task: string;
+    }> {
   /** The name by which a model calls the agent. */
   name: string;
   /** Tells the outer model what the agent can do, and when to use it. */

@@ -8,7 +8,11 @@ import type { Tracer } from '../observers/Spans';
 import type { CustomState } from '../customStates/defineState';
 import type { AdHocChatTool } from '../tools/tool';
 
-/** The options of `sendChatParticipantRequest`. All are optional. */
+/**
+ * The options of `sendChatParticipantRequest`. All are optional. A wrong value rejects `result`
+ * with a `TypeError` that names the option. An unknown option is ignored, with a warning that
+ * gives the nearest name.
+ */
 export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = PromptElement> {
   /**
    * The participant's instructions: a string, or a prompt-tsx element that yields messages and is
@@ -17,7 +21,14 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   prompt?: string | PromptElementAndProps<T>;
   /** Default: `request.model`, the one that the user picked. */
   model?: vscode.LanguageModelChat;
-  /** Entries of `vscode.lm.tools`, and ad hoc tools with an `invoke` of their own. */
+  /**
+   * Entries of `vscode.lm.tools`, and ad hoc tools with an `invoke` of their own. Each `#tool` in
+   * the question forces that tool for one request, in order, and offers it for the whole turn,
+   * even if it is not listed here. A set such as `#search` is offered, and not forced. A model
+   * whose capabilities deny tools gets none, with a note, so a provider must declare
+   * `toolCalling`. With tools, a Copilot `o1` model gives way to another Copilot model, if there
+   * is one.
+   */
   tools?: ReadonlyArray<vscode.LanguageModelChatTool | AdHocChatTool<object>>;
   /** Shown to the user when VS Code asks for consent to use the model. */
   requestJustification?: string;
@@ -25,9 +36,12 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   responseStreamOptions?: {
     /** The stream that VS Code gave the handler. */
     stream: vscode.ChatResponseStream;
-    /** Report the references that were sent to the model. */
+    /** Report the references that were sent to the model, once each. Default: false. */
     references?: boolean;
-    /** Write the model's text as it comes. */
+    /**
+     * Write the model's text as it comes, and the message of a pause or a limit. Without it, write
+     * the returned `stream` to the chat yourself; a pause then has no links. Default: false.
+     */
     responseText?: boolean;
     /** Show progress lines for ad hoc tools and for waits before a retry. Default: true. */
     progress?: boolean;
@@ -53,17 +67,34 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   errorMode?: 'auto' | 'throw' | 'result';
   /** How often one request is retried after a passing fault of the provider. Default: 2. */
   retries?: number;
-  /** How long a response may be silent before it is cancelled and retried. Default: five minutes. */
+  /**
+   * How long a response may be silent before it is cancelled and retried. It also limits counting
+   * tokens and reading each attachment, but not the wait for the user's consent. Default: five
+   * minutes.
+   */
   stallTimeoutMs?: number;
-  /** A lower limit than the model's own on the tokens of a request. */
+  /**
+   * A lower limit than the model's own on the tokens of a request. Default: the model's, or the
+   * context size that the user picked.
+   */
   maxInputTokens?: number;
   /** Limits on calls, tokens and time, sub-agents included. The outcome is then `roundLimit`. */
   budget?: Budget;
   /** Whether to offer `read_more` and `find_tools` when they are needed. Default: true. */
   builtInTools?: boolean;
-  /** Gets the text of each response as it comes, and yields what is shown and stored in its place. */
+  /**
+   * Gets the text of each response as it comes, and yields what is shown and stored in its place.
+   * If the response breaks off, what it still holds is dropped. It then starts again with the
+   * text so far, and what it yields for that is not shown twice. If it throws, the turn fails,
+   * and its error is kept only as the `cause`. It doesn't see the input of calls, nor reasoning.
+   */
   transformText?: (text: AsyncIterable<string>) => AsyncIterable<string>;
-  /** An OpenTelemetry tracer, for spans of the turn, its requests and its calls. */
+  /**
+   * An OpenTelemetry tracer. By the conventions for generative AI, the turn is an `invoke_agent`
+   * span under the active one, each request a `chat` span, and each call that runs an
+   * `execute_tool` span. They hold usage and no content. One that fails has the fault's kind, the
+   * call's status or `cancelled` as its `error.type`.
+   */
   tracer?: Tracer;
   /**
    * Hears what happens in the turn as it happens, for live UI or telemetry. It gets only what redaction

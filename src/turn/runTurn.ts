@@ -23,8 +23,20 @@ export interface RunTurnOptions<Output = undefined, Props = object> extends Omit
   model?: vscode.LanguageModelChat;
   /** What to ask. */
   question: string;
-  /** A Standard Schema, such as zod's, from which the type of `output` is inferred. Or JSON Schema. */
-  output?: StandardSchema<Output> | { [keyword: string]: unknown; '~standard'?: undefined };
+  /**
+   * A Standard Schema, such as zod's, from which the type of `output` is inferred. Or JSON
+   * Schema. The model ends by calling the tool `final_answer`, which needs no approval. Output
+   * that is wrong or missing is sent back twice, and then the turn rejects, as it does if a JSON
+   * Schema cannot be checked in full. A required field that is missing gets its `default`. To
+   * send valid output back, use a state before `done` that reads `turn.results`.
+   */
+  output?:
+    | StandardSchema<Output>
+    | {
+        [keyword: string]: unknown;
+        /** @hidden */
+        '~standard'?: undefined;
+      };
   /** Values such as a `Uri`, a `Location` or a string, or whole `ChatPromptReference`s. */
   attachments?: readonly unknown[];
   /** Earlier turns of a chat. */
@@ -42,11 +54,13 @@ export interface RunTurnResult<Output = undefined> {
   text: string;
   /** Checked against the option `output`. */
   output: Output;
+  /** What the turn did. */
   record: TurnRecord;
 }
 
 /** Why {@link runTurn} rejected: the turn failed, was cancelled, or gave no valid output. */
 export class TurnError extends Error {
+  /** Tells it from other errors. */
   override readonly name = 'TurnError';
 
   constructor(

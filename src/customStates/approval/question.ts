@@ -5,17 +5,29 @@ import type { CallToConfirm } from '../../tools/approval';
 import { getCallTraits, type CallDescription } from '../../tools/traits';
 import type { StateInput, TurnCall } from '../defineState';
 
-type Answer = boolean | string | { input: object };
+/** `true` approves, `false` or a reason refuses, and an object approves with other input. */
+type Answer =
+  | boolean
+  | string
+  | {
+      /** What to run the call with. It is checked like the model's. */
+      input: object;
+    };
+/** Asks about one call. */
 type Ask = (call: TurnCall, input: StateInput) => Answer | PromiseLike<Answer>;
+/** Says what to show with one call. */
 type Describe = (
   call: TurnCall,
 ) => CallDescription | undefined | PromiseLike<CallDescription | undefined>;
 
+/** The options of `approveTools`. */
 export interface ApproveToolsOptions {
   /**
    * The names of the tools that need approval, or a test of each call. A call whose tool says
-   * `needsApproval` needs it in any case, so `[]` leaves it to the tools. Default: all calls, except
-   * those for which the tool's own `needsApproval` is false.
+   * `needsApproval` needs it in any case, so `[]` leaves it to the tools. Default: all calls,
+   * except those for which the tool's own `needsApproval` is false. A name that no tool has gets
+   * a warning, and a tool with nearly that name is asked about. Another extension's tool that has
+   * its own confirmation is then asked about twice.
    */
   tools?: readonly string[] | ((call: TurnCall) => boolean);
   /**
