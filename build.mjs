@@ -20,7 +20,7 @@ const STAND_IN = resolve('dist/src/compat/elementTypes.d.ts');
 /** The one entry that is there to give prompt-tsx itself. */
 const REEXPORT = resolve('dist/src/compat/promptTsx.d.ts');
 
-buildPages();
+const bundledPackages = buildPages();
 if (process.argv[2] === 'pages') process.exit(0);
 
 rmSync('dist', { recursive: true, force: true });
@@ -32,6 +32,7 @@ try {
 }
 
 listShownStrings();
+writeNotices(bundledPackages);
 
 const files = readdirSync('dist', { recursive: true })
   .filter((path) => path.endsWith('.d.ts'))
@@ -51,24 +52,47 @@ for (const file of own) if (resolve(file.fileName) !== REEXPORT) rewrite(file);
 /**
  * Bundles each `src/NAME/browser` into two strings in `src/NAME/page.generated.ts`. A page then ships
  * inside the JavaScript, and an author's bundler needs no set-up for it.
+ *
+ * @returns The folders of the packages that the pages hold.
  */
 function buildPages() {
+  const packages = new Set();
   for (const name of readdirSync('src')) {
     if (!existsSync(`src/${name}/browser`)) continue;
-    const [script, style] = buildSync({
+    const { outputFiles, metafile } = buildSync({
       entryPoints: [`./src/${name}/browser/main`],
       outfile: 'page.js',
       bundle: true,
       minify: true,
       target: 'es2022',
       loader: { '.ttf': 'dataurl', '.svg': 'text' },
+      metafile: true,
       write: false,
-    }).outputFiles.map(({ text }) => JSON.stringify(text));
+    });
+    const [script, style] = outputFiles.map(({ text }) => JSON.stringify(text));
     writeFileSync(
       `src/${name}/page.generated.ts`,
       `export const SCRIPT: string = ${script};\nexport const STYLE: string = ${style};\n`,
     );
+    for (const path of Object.keys(metafile.inputs)) {
+      const [folder] = /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path) ?? [];
+      if (folder) packages.add(folder);
+    }
   }
+  return [...packages].sort();
+}
+
+/** The pages hold copies of some libraries, whose licences must go with them. */
+function writeNotices(folders) {
+  const notices = folders.flatMap((folder) =>
+    readdirSync(folder)
+      .filter((name) => /^licen[cs]e/i.test(name))
+      .map(
+        (name) =>
+          `# ${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`,
+      ),
+  );
+  writeFileSync('dist/THIRD_PARTY_NOTICES.txt', notices.join('\n\n'));
 }
 
 /** Writes each string that a person may read, in the form of a bundle for `vscode.l10n`. */

@@ -181,5 +181,3 @@ export async function exactAbove(
   const bound = sumTokens(costs);
   return bound <= limit ? bound : exactTokens(costs, count);
 }
-
-export { sumTokens as tokensOf };

@@ -2,7 +2,8 @@ import vscode = require('vscode');
 import { getRepair } from '../../providers/repairs';
 import { isFinal } from '../../../machines/context';
 import { isDataPart } from '../../providers/hostParts';
-import { Cost, exactTokens, tokensOf } from '../../prompt/Cost';
+import { Cost, exactTokens } from '../../prompt/Cost';
+import { sumTokens } from '../../prompt/planner/planAttachments';
 import { repeated } from '../../prompt/repeats';
 import { toolsSection, type Figure, type Section, type SectionKind } from '../../prompt/Section';
 import { toBase64 } from '../../text/bytes';
@@ -59,7 +60,7 @@ export async function requestView(
   for (const { section, tokens } of rows) {
     byKind.set(section.info.kind, (byKind.get(section.info.kind) ?? 0) + tokens);
   }
-  const total = tokensOf(rows);
+  const total = sumTokens(rows);
   const percent = (tokens: number): string => `${((100 * tokens) / window).toFixed(1)}%`;
   const shares = [...byKind];
   const offer = forced ? `${tools[0]!.name} required` : plural(tools.length, 'tool');
@@ -68,7 +69,7 @@ export async function requestView(
 <div class="window">${shares.map(([kind, n]) => html`<i data-kind="${kind}" style="width:${percent(n)}"></i>`)}</div>
 <ul class="legend">${shares.map(([kind, n]) => html`<li data-kind="${kind}">${kind} <span class="muted">${number(n)} · ${percent(n)}</span></li>`)}</ul>${[
     before && html`<p class="repeats">${repeatsOf(before, request)}</p>`,
-    cutsOf(request, (section) => tokensOf(bySection.get(section)!)).map(warning),
+    cutsOf(request, (section) => sumTokens(bySection.get(section)!)).map(warning),
     tracer &&
       html`<details class="tracer"><summary>The participant's element in prompt-tsx's tracer</summary>
 <iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turnId}/${step}/"></iframe></details>`,
