@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { until } from '../../support/browser';
 import { screenshot } from '../vscode/chatView';
 import { readCustomizations } from './engine';
-import { readPassedTools, session } from './session';
+import { inHost, readPassedTools, session } from './session';
 
 describe('VS Code with the Copilot harness chosen', () => {
   let page;
