@@ -76,11 +76,8 @@ function listStatements(
   registration: Registration | undefined,
 ): string[] {
   const { id, viewId, tool, commands } = participant;
-  const { variable, source } = registration ?? {};
+  const { variable, source, context = 'context' } = registration ?? {};
   const text = source?.text ?? '';
-  const [, typed, untyped] =
-    /(\w+)\s*:\s*(?:\w+\.)?ExtensionContext\b|\bactivate\s*\(\s*(\w+)/.exec(text) ?? [];
-  const context = typed ?? untyped ?? 'context';
   const handler = registration?.handler ?? (variable ? `${variable}.requestHandler` : 'handler');
   const followups = `${variable}.followupProvider`;
   const shared = [

@@ -16,6 +16,8 @@ export interface Registration {
   variable?: string;
   /** Absent if the handler is written in the call itself. */
   handler?: string;
+  /** The nearest name for an `ExtensionContext` above the call. */
+  context?: string;
 }
 
 const SKIPPED_FOLDER = /^(\..*|node_modules|dist|out|build|coverage)$/;
@@ -24,12 +26,14 @@ const SEARCHED_FILE = /(?<!\.d|\.min)\.([cm]?[jt]sx?|vue|svelte)$|^package(\.nls
 const MAX_BYTES = 1_000_000;
 const REGISTRATION =
   /(?:(?<![\w$.])([\w$.]+)(?:\s*:\s*[\w.]+)?\s*=\s*(?:[\w$]+\.)*)?\bcreateChatParticipant\(\s*([^,]+),\s*(?:([\w$.]+),?\s*\))?/g;
+const CONTEXT = /\b(\w+)\s*:\s*(?:\w+\.)?ExtensionContext\b|\bactivate\s*\(\s*(\w+)/g;
 
 export function readSources(folder: string, inside = ''): Source[] {
   return readdirSync(join(folder, inside), { withFileTypes: true }).flatMap((entry) => {
     const path = posix.join(inside, entry.name);
-    if (entry.isDirectory())
+    if (entry.isDirectory()) {
       return SKIPPED_FOLDER.test(entry.name) ? [] : readSources(folder, path);
+    }
     if (!entry.isFile() || !SEARCHED_FILE.test(entry.name)) return [];
     const file = join(folder, path);
     return statSync(file).size > MAX_BYTES ? [] : [{ path, text: readFileSync(file, 'utf8') }];
@@ -64,7 +68,8 @@ export function findRegistration(
   if (!call) return undefined;
   const { source, match } = call;
   const place = `${source.path}:${getLineNumber(source, match.index)}`;
-  return { source, place, variable: match[1], handler: match[3] };
+  const [, typed, untyped] = [...source.text.slice(0, match.index).matchAll(CONTEXT)].at(-1) ?? [];
+  return { source, place, variable: match[1], handler: match[3], context: typed ?? untyped };
 }
 
 const isTest = (path: string): boolean => /(^|\/)(tests?|__\w+__)\/|\.(test|spec)\./.test(path);

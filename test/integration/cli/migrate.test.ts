@@ -169,7 +169,7 @@ describe('the command migrate', () => {
     const project = createProject({
       'package.json': withParticipants(CAT, { id: 'pets.dog', name: 'vscode' }),
       'ids.js': "exports.DOG = 'pets.dog';",
-      'extension.js': `exports.activate = function activate(ctx) {
+      'extension.js': `/** other: ExtensionContext */ exports.activate = function activate(ctx) {
         const dog = vscode.chat.createChatParticipant(ids.DOG, async (request) => {});
         dog.followupProvider = followups;
         ctx.subscriptions.push(vscode.chat.createChatParticipant("pets.cat", pets.meow));
