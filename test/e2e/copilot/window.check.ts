@@ -37,6 +37,10 @@ const options = ({ tool, given }) => ({
 const start = (settings, replies, { results = [], tools = [] } = {}) =>
   chatWith({ ...settings, replies, options, given: { persona: PERSONA, results, tools } });
 
+/** VS Code may still have an earlier test's file open, with that test's text. */
+let named = 0;
+const newName = () => `big-${++named}.txt`;
+
 const read = (n) => ({ call: 'read', input: { n } });
 const times = (length, make) => Array.from({ length }, (_, n) => make(n));
 
@@ -44,7 +48,7 @@ const times = (length, make) => Array.from({ length }, (_, n) => make(n));
 const FILLS = {
   async 'an attachment'(settings, { style }) {
     const chat = await start(settings, [read(0), 'Done.']);
-    return chat.ask('The question?', { files: { 'big.txt': text(settings.window * 2, style) } });
+    return chat.ask('The question?', { files: { [newName()]: text(settings.window * 2, style) } });
   },
 
   async 'large results'(settings, { style, count }) {
@@ -84,7 +88,7 @@ const FILLS = {
       },
     }));
     const chat = await start(settings, [read(0), 'Done.'], { tools });
-    const files = { 'big.txt': text(settings.window, style) };
+    const files = { [newName()]: text(settings.window, style) };
     const turn = await chat.ask('The question?', { files });
     const names = (list) => list.map(({ name }) => name);
     expect(names(turn.arrived[0].tools)).to.deep.equal(names(turn.sent[0].options.tools));
@@ -131,7 +135,7 @@ describe(`a full window (SEED=${SEED})`, () => {
   for (const window of [4000, 8000, 16_000]) {
     it(`of ${window} tokens has the start of a 40,000-line attachment, also after a large result`, async () => {
       const chat = await start({ window }, [read(0), 'Done.'], { results: [text(50_000, 1)] });
-      const turn = await chat.ask('The question?', { files: { 'big.txt': text(480_000, 0) } });
+      const turn = await chat.ask('The question?', { files: { [newName()]: text(480_000, 0) } });
       expectWhole(turn);
       for (const { lines } of turn.arrived) {
         const starts = lines.map((line) => `${line.length}: ${line.slice(0, 300)}`).join('\n');
@@ -142,7 +146,7 @@ describe(`a full window (SEED=${SEED})`, () => {
 
   it('arrives whole beside a narrow image, which Copilot counts as many', async () => {
     const chat = await start({ window: 16_000 }, ['Done.']);
-    const files = { 'strip.png': await picture(1500, 100, 'png'), 'big.txt': text(30_000, 0) };
+    const files = { 'strip.png': await picture(1500, 100, 'png'), [newName()]: text(30_000, 0) };
     const turn = await chat.ask('The question?', { files });
     expectWhole(turn);
   });
@@ -154,7 +158,7 @@ describe(`a full window (SEED=${SEED})`, () => {
       lossy: true,
       options: ({ model }) => ({ model: { ...model, maxInputTokens: 6000 } }),
     });
-    const turn = await chat.ask('The question?', { files: { 'big.txt': text(8000, 0) } });
+    const turn = await chat.ask('The question?', { files: { [newName()]: text(8000, 0) } });
     expect(turn.lost.join()).to.include('<attachment>');
   });
 });
