@@ -1,10 +1,12 @@
 import type { Problem } from './tool';
 
+/** @hidden */
 interface Issue {
   readonly message: string;
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
 }
 
+/** @hidden */
 type Validation<T> =
   { readonly value: T; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 

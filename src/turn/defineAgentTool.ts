@@ -29,6 +29,11 @@ interface AgentDefinition<Props>
  * approvals, redactions, budget and Stop all reach into it. It can also be given to `registerTools`.
  * With no outer turn, approval of its own tools is asked in a dialog.
  *
+ * Its input is `{ task }`, and its result is its answer, or its `output` as JSON. With no answer, the
+ * call fails. The user sees its progress lines, and none of its text. The outer turn's states before
+ * `invokeTools` run after its own, with the outer `request` and `data`. They may narrow its tools,
+ * but not add any, or choose its model. Its record is at `calls[].record`.
+ *
  * @example
  * const research = defineAgentTool({ name: 'research', description: 'Looks into a question.', tools });
  */

@@ -13,7 +13,8 @@ import type { TurnInput } from './Turn';
 
 /**
  * Runs one chat turn: builds the prompt, asks the model, streams its answer, runs the tools that it
- * calls, and goes round again. The turn starts at once.
+ * calls, and goes round again. The turn starts at once. `request` and `context` may be plain objects:
+ * `{ prompt, model }` and `{}` are enough.
  *
  * @example
  * vscode.chat.createChatParticipant('my.helper', (request, context, stream, token) => {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { chatWith, prose, tool } from '../../support/chat';
 import { earlierTurns } from '../../support/history';
 
-describe('the worked example of docs/prompt.md', () => {
+describe('the worked example of docs/reference/context-window.md', () => {
   it('gives way as its table says', async () => {
     const read = tool('read', ({ n }) => prose(n === 20 ? 400_000 : 8000, `round${n}`));
     const calls = Array.from({ length: 20 }, (_, n) => ({ call: 'read', input: { n: n + 1 } }));
