@@ -11,7 +11,9 @@ type Message = vscode.LanguageModelChatMessage;
 
 /** The limit that a request is held against. */
 interface Window {
+  /** The most tokens that a request may have. */
   maxInputTokens: number;
+  /** The tokens of a text. */
   countTokens(text: string): number;
 }
 
@@ -22,7 +24,11 @@ export interface ExtraChecks {
    * allow for. `true` stands for Copilot's, of about 1,000 characters.
    */
   systemMessage?: boolean | string;
-  /** Whether schemas must be in the form that all providers take. */
+  /**
+   * Whether schemas must be in the form that all providers take: no tuple, array without `items`,
+   * unknown type, `$ref` to nothing or boolean `exclusiveMinimum`, and at the top no combinator,
+   * undeclared required field or odd property name. Default: false.
+   */
   checkSchemas?: boolean;
 }
 
@@ -30,7 +36,16 @@ export interface ExtraChecks {
 const LIKE_COPILOTS = 'Follow the content policies, and keep your answers short. '.repeat(18);
 
 /**
- * The reasons why a provider would refuse a request, or silently trim it. Empty if it is valid.
+ * The reasons why a provider would refuse a request, or silently trim it. Empty if it is valid:
+ *
+ * - There is a message, the last is the user's, and only user and assistant roles appear.
+ * - No message, text part or result is blank, and an assistant message has at most one text
+ *   part.
+ * - Each call is followed directly by its result, and each result has its call.
+ * - Call ids are unique, and match `[\w-]{1,40}`. All strings are well-formed Unicode.
+ * - There are at most 128 tools, with unique names that match `[\w-]+`, and object schemas.
+ * - Required mode has exactly one tool, and a request with no tools holds no calls.
+ * - Messages, arguments and tool definitions together fit `maxInputTokens`.
  *
  * @example
  * const problems = checkRequest(messages, options, { maxInputTokens: 8000, countTokens });

@@ -8,7 +8,9 @@ import { badRequest, playFault, type ScriptedFault } from './scriptedFaults';
 
 /** A tool call in a script. */
 interface ScriptedCall {
+  /** The tool's name. */
   call: string;
+  /** Default: `{}`. */
   input?: object;
   /** Default: `call_1`, `call_2` and so on. */
   id?: string;
@@ -16,7 +18,15 @@ interface ScriptedCall {
 
 /** The tokens that a provider reports for a response. */
 interface ScriptedUsage {
-  usage: { input: number; output: number; cached?: number };
+  /** What the provider counted. */
+  usage: {
+    /** The tokens of the prompt. */
+    input: number;
+    /** The tokens of the response. */
+    output: number;
+    /** The part of `input` that came from its cache. */
+    cached?: number;
+  };
 }
 
 /** Text, a call, a fault, usage, an error to throw, or an instance of one of VS Code's part classes. */
@@ -27,8 +37,11 @@ export type Reply = ReplyPart | Iterable<ReplyPart> | AsyncIterable<ReplyPart>;
 
 /** A request that a scripted model got. */
 export interface ScriptedRequest {
+  /** As they were passed to `sendRequest`. */
   readonly messages: readonly vscode.LanguageModelChatMessage[];
+  /** The tools, and the other options. */
   readonly options: vscode.LanguageModelChatRequestOptions;
+  /** Fires when the request is cancelled. */
   readonly token?: vscode.CancellationToken;
   /** A string for each message: `user: Hi`, `assistant: [call read {"a":1}]`, `user: [result] Text`. */
   readonly lines: string[];
@@ -40,11 +53,16 @@ export interface ScriptedRequest {
 
 /** A language model that follows a script, and remembers what it was asked. */
 export interface ScriptedModel extends vscode.LanguageModelChat {
+  /** Every request, the oldest first. */
   readonly requests: ScriptedRequest[];
   /** What `checkRequest` found. A request with a problem is also rejected. */
   readonly problems: string[];
 }
 
+/**
+ * The options of {@link createScriptedModel}. `id` and `vendor` default to `scripted`, `family`
+ * to the id, and `maxInputTokens` to 128,000. A model to fall back to needs an `id` of its own.
+ */
 interface ScriptedModelOptions
   extends
     ExtraChecks,
@@ -54,7 +72,12 @@ interface ScriptedModelOptions
   /** Whether to refuse requests that `checkRequest` finds fault with. Default: true. */
   check?: boolean;
   /** What the model says that it can do, as on newer hosts. Default: it says nothing. */
-  capabilities?: { supportsToolCalling?: boolean; supportsImageToText?: boolean };
+  capabilities?: {
+    /** Whether it can call tools. */
+    supportsToolCalling?: boolean;
+    /** Whether it can read images. */
+    supportsImageToText?: boolean;
+  };
   /**
    * The rules of a stricter provider. A request that breaks one gets that provider's 400. It is not
    * among `problems`, since nobody could have known, and takes no reply from the script.
