@@ -6,6 +6,7 @@ import { validateToolInput } from '../tools/schema/validateToolInput';
 import { showAsMarkdown, visible } from '../tools/showCall';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
 import { getCallTraits, registeredTools } from '../tools/traits';
+import { runForCaller } from '../turn/findParent';
 import { createManifestEntry, findDifferences } from './manifest';
 import { withStatusProgress } from './withStatusProgress';
 
@@ -77,23 +78,26 @@ function findDeclaration(name: string): Parameters<typeof findDifferences>[1] | 
 }
 
 function adapt(tool: Tool): vscode.LanguageModelTool<object> {
-  /** The input of each call that VS Code was told to confirm. Any other that needs it asks itself. */
-  const confirmations: string[] = [];
+  /** Each call that VS Code was told to confirm, as it was shown. Any other that needs it asks itself. */
+  const confirmations: { json: string; shown: string }[] = [];
   const validate = (input: unknown) => validateToolInput(tool, JSON.stringify(input ?? {}));
+  const show = async (input: object): Promise<string> =>
+    (await getCallTraits(tool, input))
+      .describe()
+      .then((description) => showAsMarkdown(input, description))
+      .catch(() => showAsMarkdown(input));
 
   return {
     async prepareInvocation(options) {
       const { input: json, problem } = await validate(options.input);
       if (problem) return undefined;
       const input = JSON.parse(json) as object;
-      const { title, progress, needsApproval, describe } = await getCallTraits(tool, input);
+      const { title, progress, needsApproval } = await getCallTraits(tool, input);
       const invocationMessage = progress || undefined;
       if (!needsApproval) return { invocationMessage };
 
-      const shown = await describe()
-        .then((description) => showAsMarkdown(input, description))
-        .catch(() => showAsMarkdown(input));
-      if (confirmations.push(json) > MAX_CONFIRMATIONS) confirmations.shift();
+      const shown = await show(input);
+      if (confirmations.push({ json, shown }) > MAX_CONFIRMATIONS) confirmations.shift();
       const question = vscode.l10n.t('Run the tool {0}?', visible(title ?? tool.name));
       const message = new vscode.MarkdownString(shown || vscode.l10n.t('It takes no input.'));
       return { invocationMessage, confirmationMessages: { title: question, message } };
@@ -103,11 +107,16 @@ function adapt(tool: Tool): vscode.LanguageModelTool<object> {
       const { input: json, problem, warning } = await validate(options.input);
       if (problem) throw new Error(problem);
       if (warning) warnOnce(warning);
-      const index = confirmations.indexOf(json);
-      if (index >= 0) confirmations.splice(index, 1);
+      const input = JSON.parse(json) as object;
+      const index = confirmations.findLastIndex((one) => one.json === json);
+      // The workspace may have changed while the user was reading, and Allow is for what they read.
+      const isAllowed =
+        index >= 0 && confirmations.splice(index, 1)[0]!.shown === (await show(input));
       return withStatusProgress((report) => {
-        const call = { ...options, input: JSON.parse(json) as object, report };
-        return tool.invoke(index >= 0 ? withApproval(tool, call) : call, token);
+        const call = { ...options, input, report };
+        return runForCaller({ name: tool.name, input: options.input }, token, () =>
+          tool.invoke(isAllowed ? withApproval(tool, call) : call, token),
+        );
       });
     },
   };

@@ -1,5 +1,6 @@
 import type * as AsyncHooks from 'async_hooks';
 import type * as vscode from 'vscode';
+import { identifyCall } from '../tools/identifyCall';
 import type { Turn } from './Turn';
 
 /** The turn that another runs in, and the call that started it, unless a custom state did. */
@@ -8,35 +9,36 @@ export interface Parent {
   callId?: string;
   /** Fires when the call times out, or the turn is stopped. */
   token: vscode.CancellationToken;
+  /** The turn has approval or redaction, which must reach a child whatever its token. */
+  isGuarded?: boolean;
 }
 
-const byToken = new WeakMap<vscode.CancellationToken, Parent>();
+/** Several only if turns have made the same call through VS Code at once. */
+type Candidates = readonly Parent[];
+
+const byToken = new WeakMap<vscode.CancellationToken, Candidates>();
 
 // Asked for at run time, so that a bundler for the web, where there is none, doesn't look for it.
 const hooks: typeof AsyncHooks | undefined = globalThis.process?.getBuiltinModule?.('async_hooks');
-const byAsyncContext = hooks && new hooks.AsyncLocalStorage<Parent>();
+const byAsyncContext = hooks && new hooks.AsyncLocalStorage<Candidates>();
 /** The guarded calls that are running, where there is no async context. */
-const running = new Set<Parent>();
+const running = new Set<Candidates>();
 
-/**
- * Runs an ad hoc tool so that a turn which it starts can find its parent.
- *
- * @param guarded The parent has approval or redaction, which must reach a child whatever its token.
- * Following the async context slows every promise of the process a little, so only then is it done.
- */
+/** Runs a tool that was given this token, so that a turn which it starts can find its parent. */
 export async function runAsParent<T>(
-  parent: Parent,
-  guarded: boolean,
+  parents: Candidates,
+  token: vscode.CancellationToken,
   invoke: () => Promise<T>,
 ): Promise<T> {
-  byToken.set(parent.token, parent);
-  if (!guarded) return invoke();
-  if (byAsyncContext) return byAsyncContext.run(parent, invoke);
-  running.add(parent);
+  byToken.set(token, parents);
+  // Following the async context slows every promise of the process a little.
+  if (!parents.some(({ isGuarded }) => isGuarded)) return invoke();
+  if (byAsyncContext) return byAsyncContext.run(parents, invoke);
+  running.add(parents);
   try {
     return await invoke();
   } finally {
-    running.delete(parent);
+    running.delete(parents);
   }
 }
 
@@ -44,7 +46,7 @@ const depth = ({ turn }: Parent): number => turn.input.parent?.depth ?? 0;
 
 /** The innermost turn whose tool was given this token, or is making this call. */
 export function findParent(token: vscode.CancellationToken | undefined): Parent | undefined {
-  const [given, caller] = [token && byToken.get(token), byAsyncContext?.getStore()];
+  const [given, caller] = [token && byToken.get(token), byAsyncContext?.getStore()].map(pickOne);
   return given && (!caller || depth(given) > depth(caller)) ? given : caller;
 }
 
@@ -52,24 +54,44 @@ export function findParent(token: vscode.CancellationToken | undefined): Parent 
  * A web extension cannot tell who is calling. There, a turn that starts outside any chat while a
  * guarded tool runs is taken for that tool's, since the other mistake would skip an approval.
  */
-export const presumeParent = (): Parent | undefined => pickOne([...running]);
+export const presumeParent = (): Parent | undefined => pickOne([...running].flat());
+
+interface RegisteredCall {
+  name: string;
+  input: object;
+}
 
 /** The calls of registered tools that are running. Neither token nor context passes through VS Code. */
-const registeredCalls = new Map<Parent, { name: string; input: object }>();
+const registeredCalls = new Map<Parent, RegisteredCall>();
 
-/** Runs a registered tool so that it can find its parent, if it is an agent of this extension. */
+/** Calls a registered tool so that it can find its parent, if it is one of this extension's. */
 export async function runAsCaller<T>(
   parent: Parent,
-  name: string,
-  input: object,
+  call: RegisteredCall,
   invoke: () => Promise<T>,
 ): Promise<T> {
-  registeredCalls.set(parent, { name, input });
+  registeredCalls.set(parent, call);
   try {
     return await invoke();
   } finally {
     registeredCalls.delete(parent);
   }
+}
+
+/** Runs a registered tool inside the guarded turn that has called it, if one has. */
+export function runForCaller<T>(
+  call: RegisteredCall,
+  token: vscode.CancellationToken,
+  invoke: () => Promise<T>,
+): Promise<T> {
+  const callers = listCallers(call);
+  const isGuarded = callers.some((caller) => caller.isGuarded);
+  return isGuarded ? runAsParent(callers, token, invoke) : invoke();
+}
+
+function listCallers(call: RegisteredCall): Candidates {
+  const key = identifyCall(call);
+  return [...registeredCalls].flatMap(([parent, one]) => (identifyCall(one) === key ? parent : []));
 }
 
 /** The turn that is calling a registered agent with this task. */
@@ -80,7 +102,7 @@ export function findCaller(agent: string, task: string): Parent | undefined {
   return pickOne(calls.map(([parent]) => parent));
 }
 
-function pickOne(calls: readonly Parent[]): Parent | undefined {
+function pickOne(calls: Candidates = []): Parent | undefined {
   if (calls.every(({ turn }) => turn === calls[0]!.turn)) return calls.at(-1);
   throw new Error(
     'Several turns may have started this one, so it is unclear whose approval and redaction apply. ' +

@@ -20,13 +20,12 @@ export const REAL_EFFECTS: Effects = {
 
   runTool(run, callId, turn) {
     const { tool } = run;
+    const parent = { turn, callId, token: run.token, isGuarded: hasSafeguards(turn) };
     if (!isAdHocTool(tool)) {
-      return runAsCaller({ turn, callId, token: run.token }, tool.name, run.options.input, () =>
-        runTool(run),
-      );
+      return runAsCaller(parent, { name: tool.name, input: run.options.input }, () => runTool(run));
     }
     const invoke = (options: ToolRun['options'], token: vscode.CancellationToken) =>
-      runAsParent({ turn, callId, token }, hasSafeguards(turn), () => tool.invoke(options, token));
+      runAsParent([{ ...parent, token }], token, () => tool.invoke(options, token));
     return runTool({ ...run, tool: { name: tool.name, description: tool.description, invoke } });
   },
 

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { summarizeHistory } from '../../../src';
 import { replayTurn } from '../../../src/testing';
 import { chatWith, never, path, prose, scripted, tool } from '../../support/chat';
-import { earlierTurns } from '../../support/history';
+import { answered, asked, earlierTurns } from '../../support/history';
 
 const factsIn = (text) => [...new Set(text.match(/FACT\d+/g))];
 const keeper = (options) =>
@@ -52,6 +52,34 @@ describe('summarizeHistory', () => {
     const replay = await replayTurn(record, options, { history, model: scripted([], WINDOW) });
     expect([replay.difference, model.requests.length]).to.deep.equal([undefined, 4]);
   });
+
+  for (const [what, refusal] of [
+    ['names its limit', "This model's maximum context length is 3000 tokens."],
+    ['gives no figure', 'The prompt is too long.'],
+  ]) {
+    it(`loses no fact to a model that takes less than it declares, and ${what}`, async () => {
+      const model = scripted(
+        ({ text }) => {
+          if (text.length > 12_000) throw new Error(refusal);
+          return `Facts: ${factsIn(text).join(' ')}`;
+        },
+        { maxInputTokens: 100_000 },
+      );
+      const history = Array.from({ length: 70 }, (_, i) => [
+        asked(`Note FACT${i}`),
+        answered(prose(600)),
+      ]).flat();
+      const options = { states: [summarizeHistory({ model })] };
+      for (const _chat of ['that learns it', 'that may know it']) {
+        const chat = chatWith(['Ok'], options, { ...WINDOW, history });
+        const { record } = await chat.send('Go');
+        const [, lost = 0] = /too many: (\d+)/.exec(record.notes?.join()) ?? [];
+        expect(factsIn(chat.requests[0].text)).to.have.length(70 - lost);
+        const replay = await replayTurn(record, options, { history, model: scripted([], WINDOW) });
+        expect(replay.difference).to.equal(undefined);
+      }
+    });
+  }
 
   it('lets the turn go on when it fails, and is not tried again in that turn', async () => {
     const model = scripted([{ fault: 'quota' }]);

@@ -49,6 +49,20 @@ describe('registerTools', () => {
     expect(shown[0].message).to.include('Write Rows');
   });
 
+  it('asks again if the description has changed by the time of Allow', async () => {
+    let exists = false;
+    const describe = () => (exists ? 'Overwrites the table.' : 'Creates a table.');
+    declareAndRegister(defineWrite({ needsApproval: true, describe }));
+    const shown = [];
+    host.answerDialogs(({ detail }) => {
+      exists = true;
+      return shown.push(detail) === 1 ? 'Allow' : undefined;
+    });
+    await rejection(invoke('write', { sql: 'a' }));
+    expect(runs).to.deep.equal([]);
+    expect(shown[1]).to.include('Overwrites the table.');
+  });
+
   it('still confirms when "describe" throws', async () => {
     declareAndRegister(defineWrite({ needsApproval: true, describe: () => JSON.parse('{') }));
     const shown = answerWith('Skip');

@@ -4,6 +4,7 @@ import { approveTools, defineAgentTool, defineState, defineTool, runTurn } from 
 import { sendChatParticipantRequest } from '../../../src';
 import { host } from '../../../src/testing';
 import { callsOf, chatWith, never, scripted, statuses, tick, tool } from '../../support/chat';
+import { declareAndRegister } from '../../support/hosts';
 
 const hideSecret = defineState({
   name: 'hideSecret',
@@ -134,5 +135,40 @@ describe('a registered agent that a turn of ours calls through VS Code', () => {
       states: [refuseWrites],
     }).send('Go');
     expect([write.runs, statuses(callsOf(record)[0].record)]).to.deep.equal([[], ['rejected']]);
+  });
+});
+
+describe('a registered tool that a guarded turn calls through VS Code', () => {
+  const options = () => ({ tools: vscode.lm.tools, states: [refuseWrites, hideSecret] });
+  const register = (invoke) =>
+    declareAndRegister(defineTool({ name: 'outer', description: 'Works.', invoke }));
+
+  for (const passesToken of [true, false]) {
+    it(`starts turns with that turn's approval and redaction (token: ${passesToken})`, async () => {
+      const write = tool('write');
+      const model = scripted([[{ call: 'write' }, { call: 'read' }], 'Inner.']);
+      const tools = [write, tool('read', () => 'password hunter2')];
+      register(async (_call, given) => {
+        const token = passesToken ? given : undefined;
+        return (await runTurn({ question: 'Go', model, tools, token })).text;
+      });
+      const { record } = await chatWith([{ call: 'outer' }, 'Ok'], options()).send('Go');
+      expect(write.runs).to.deep.equal([]);
+      expect(model.requests[1].text).to.include('password ***');
+      expect(statuses(callsOf(record)[0].record)).to.deep.equal(['rejected', 'ok']);
+    });
+  }
+
+  it('serves two such turns at once, with the same input', async () => {
+    const waiting = [];
+    register(
+      () =>
+        new Promise((resolve) => {
+          if (waiting.push(resolve) === 2) for (const finish of waiting) finish('Done.');
+        }),
+    );
+    const send = () => chatWith([{ call: 'outer' }, 'Ok'], options()).send('Go');
+    const replies = await Promise.all([send(), send()]);
+    expect(replies.flatMap(({ record }) => statuses(record))).to.deep.equal(['ok', 'ok']);
   });
 });
