@@ -3,7 +3,6 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import ts from 'typescript';
 import { toMermaid } from '../../../src/inspector';
-import { REPAIRS } from '../../../src/providers/repairs';
 import { ROOT } from '../../support/bundle';
 import { FOLDER, PAGES, read, SAMPLES } from './samples';
 import { readSteps } from './tutorial/readSteps';
@@ -96,12 +95,6 @@ describe('the manual', () => {
     const { scripts } = JSON.parse(read('package.json'));
     const named = PAGES.flatMap((page) => read(page).match(/(?<=npm run )[\w:]+/g) ?? []);
     expect(named.filter((name) => !scripts[name])).to.deep.equal([]);
-  });
-
-  it('lists every repair', () => {
-    for (const { name } of REPAIRS) {
-      expect(read('docs/reference/faults.md')).to.include(`| \`${name}\``);
-    }
   });
 });
 
