@@ -118,6 +118,11 @@ export interface StateInput<Data = unknown> {
    * and gives the UTF-8 length if the model cannot count.
    */
   readonly countTokens?: (text: string, model?: vscode.LanguageModelChat) => Promise<number>;
+  /**
+   * The tokens that an `ask` to a model, by default the turn's, may have. Attachments beyond that are
+   * cut. It can be below the model's `maxInputTokens`, and falls when an `ask` is refused as too long.
+   */
+  readonly getWindow?: (model?: vscode.LanguageModelChat) => number;
 }
 
 // The fields that the first release lacked are optional above, as authors' tests make these objects
@@ -133,6 +138,7 @@ export interface WholeInput<Data = unknown> extends StateInput<Data> {
   readonly canPause: boolean;
   readonly ask: NonNullable<StateInput['ask']>;
   readonly countTokens: NonNullable<StateInput['countTokens']>;
+  readonly getWindow: NonNullable<StateInput['getWindow']>;
 }
 
 type ByCallId<T> = Readonly<Record<string, T>>;

@@ -60,11 +60,9 @@ export function summarizeHistory(options: SummarizeHistoryOptions = {}): CustomS
   });
 }
 
-async function summarize(
-  { turn, ask, countTokens }: WholeInput,
-  model: vscode.LanguageModelChat,
-): Promise<Decision> {
-  const window = model === turn.model ? turn.window : model.maxInputTokens;
+async function summarize(input: WholeInput, model: vscode.LanguageModelChat): Promise<Decision> {
+  const { turn, ask, countTokens, getWindow } = input;
+  const window = getWindow(model);
   const count = (text: string): Promise<number> => countTokens(text, model);
   const { batches, lost } = await splitIntoBatches(turn.leftOut, window * TURNS_SHARE, count);
   const tokens = Math.min(window, turn.window) * SUMMARY_SHARE;
@@ -79,6 +77,8 @@ async function summarize(
       SUMMARIZER.turns + batch,
     ];
     const answer = await ask(question, { model, prompt, attachments, progress });
+    // The model has refused that much, so it was sent the batch with a part cut out.
+    if (getWindow(model) < window) return summarize(input, model);
     summary = cutMiddle(answer, MAX_SUMMARY_CHARS);
     if (isBlank(summary)) throw new Error('The summary was empty.');
   }

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 
 /** A timer with a longer delay fires at once. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 const STOPPED = 'the turn was stopped';
 
 export class TimeoutError extends Error {
@@ -23,7 +23,7 @@ export async function withTimeout<T>(
   try {
     return await new Promise<T>((resolve, reject) => {
       const timeOut = () => reject(new TimeoutError(`no answer came within ${ms} ms`));
-      if (ms <= MAX_DELAY_MS) timer = setTimeout(timeOut, ms);
+      if (ms <= MAX_TIMER_MS) timer = setTimeout(timeOut, ms);
       listener = token?.onCancellationRequested(() => reject(new Error(STOPPED)));
       Promise.resolve(work()).then(resolve, reject);
     });

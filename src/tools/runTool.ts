@@ -8,6 +8,7 @@ import { isForModel, readToolOutput } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
 import { messageOf } from '../text/errors';
 import { isObject } from '../text/json';
+import { MAX_TIMER_MS } from '../text/withTimeout';
 import { InvalidInputError, isAdHocTool, type Tool } from './tool';
 
 export interface ToolRun {
@@ -21,9 +22,6 @@ export interface ToolEnd extends CallEnd {
   /** The result as the tool returned it. */
   returned?: vscode.LanguageModelToolResult;
 }
-
-/** A longer delay overflows `setTimeout`, which then fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Runs one call. Whatever the tool does becomes a result for the model, and the promise settles

@@ -23,6 +23,8 @@ const hooks: typeof AsyncHooks | undefined = globalThis.process?.getBuiltinModul
 const byAsyncContext = hooks && new hooks.AsyncLocalStorage<Candidates>();
 /** The guarded calls that are running, where there is no async context. */
 const running = new Set<Candidates>();
+/** A stopped call counts as running for this long. If it never ended, it would stop every later turn. */
+const LINGER_MS = 60_000;
 
 /** Runs a tool that was given this token, so that a turn which it starts can find its parent. */
 export async function runAsParent<T>(
@@ -35,10 +37,13 @@ export async function runAsParent<T>(
   if (!parents.some(({ isGuarded }) => isGuarded)) return invoke();
   if (byAsyncContext) return byAsyncContext.run(parents, invoke);
   running.add(parents);
+  const forget = () => running.delete(parents);
+  const listener = token.onCancellationRequested(() => setTimeout(forget, LINGER_MS));
   try {
     return await invoke();
   } finally {
-    running.delete(parents);
+    listener.dispose();
+    forget();
   }
 }
 

@@ -1,8 +1,9 @@
 import type * as vscode from 'vscode';
 import { ReturnedStream } from '../observers/ReturnedStream';
+import { ASKS_IN_DIALOG } from '../pause/dialog';
 import { isOwnParticipantTool } from '../tools/participantTools';
 import { checkArguments } from './checkOptions';
-import { findParent } from './findParent';
+import { findParent, presumeParent } from './findParent';
 import { REAL_EFFECTS } from './realEffects';
 import { resumeIfChosen } from './resume';
 import type { ChatHandlerResult, OptionsFor } from './options';
@@ -37,7 +38,7 @@ export function sendChatParticipantRequest<Props>(
       effects: REAL_EFFECTS,
       canPause: true,
     };
-    const parent = findParent(token);
+    const parent = findParent(token) ?? (ASKS_IN_DIALOG in request ? presumeParent() : undefined);
     const finished = parent
       ? runChildTurn(parent, withoutOwnTools(input), token, { returned: stream })
       : runChart(withoutOwnTools(resumeIfChosen(input)), token, { returned: stream });

@@ -109,6 +109,7 @@ export class CustomStateWork {
       canPause: !!turn.canPause,
       ask: (question, options = {}) => turn.ask(question, options),
       countTokens: async (text, model = turn.models.current) => turn.prompt.countFor(model)(text),
+      getWindow: (model = turn.models.current) => turn.models.getWindow(model),
     };
     return typeof state.run === 'function'
       ? state.run(input)

@@ -112,8 +112,3 @@ export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {
     stale: !isBlank(brokenText(turn.store.state)),
   };
 }
-
-export function stateFault(name: string, cause: unknown, where = ''): Faulted {
-  const message = `The custom state "${name}" failed${where}: ${messageOf(cause)}`;
-  return faultOf('state', new Error(message, { cause }));
-}

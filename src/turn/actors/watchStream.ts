@@ -1,11 +1,10 @@
 import { StalledError } from '../../providers/faults';
+import { MAX_TIMER_MS } from '../../text/withTimeout';
 
 export const DEFAULT_STALL_MS = 300_000;
 
 /** A tick costs less than a new timer for each part. A stall is noticed at most a tenth late. */
 const TICKS = 10;
-/** A longer delay overflows a timer, which then fires at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Hands on the parts of a response. It resolves at the stream's end, with the stream's error if it

@@ -43,13 +43,7 @@ export class TurnModels {
 
   /** The repairs in force for the current model: known, and learned by any chat, this one, this turn. */
   get applied(): AppliedRepair[] {
-    const { model } = this;
-    return [
-      ...listKnownRepairs(model),
-      ...this.memory.recall(model),
-      ...this.selectRepairs(this.fromChat),
-      ...this.selectRepairs(this.store.state.faults),
-    ];
+    return this.listRepairs(this.model, this.store.state.faults);
   }
 
   /** The tokens that the repairs add to a request, and to each call in it. */
@@ -59,29 +53,51 @@ export class TurnModels {
 
   /** The tokens that a request may have. */
   get window(): number {
-    const { model, limits } = this;
-    const learned = this.applied.map(({ window }) => window);
-    return windowOf(model, limits.maxInputTokens, limits.pickedWindow(model), ...learned);
+    return this.getWindow(this.model, []);
+  }
+
+  /** The same for a side question to any model, which also goes by what earlier ones have shown. */
+  getWindow(model: vscode.LanguageModelChat, asides = this.store.state.asides): number {
+    const { limits } = this;
+    const faults = [this.store.state, ...asides.map(({ record }) => record)];
+    const learned = this.listRepairs(
+      model,
+      faults.flatMap((one) => one.faults ?? []),
+    ).map(({ window }) => window);
+    const cap = model === this.model ? limits.maxInputTokens : undefined;
+    return windowOf(model, cap, limits.pickedWindow(model), ...learned);
   }
 
   /** Passes on to other chats what these faults have shown about the model itself. */
   share(faults: readonly RecordedFault[]): void {
-    for (const { repair, message } of this.selectRepairs(faults)) {
+    for (const { repair, message } of selectRepairs(this.model, faults)) {
       const { forAllChats = () => ({}) } = getRepair(repair) ?? {};
       const settings = forAllChats(readError(message));
       if (settings) this.memory.remember(this.model, { repair, ...settings });
     }
   }
 
-  /** The current model's faults that led to a repair. Two vendors may have the same id. */
-  private selectRepairs(faults: readonly RecordedFault[]): RepairedFault[] {
-    const { id, vendor } = this.model;
-    return faults.filter(
-      (one): one is RepairedFault =>
-        !!one.repair && one.model === String(id) && one.vendor === String(vendor),
-    );
+  private listRepairs(
+    model: vscode.LanguageModelChat,
+    faults: readonly RecordedFault[],
+  ): AppliedRepair[] {
+    return [
+      ...listKnownRepairs(model),
+      ...this.memory.recall(model),
+      ...selectRepairs(model, [...this.fromChat, ...faults]),
+    ];
   }
 }
+
+/** A model's faults that led to a repair. Two vendors may have the same id. */
+const selectRepairs = (
+  { id, vendor }: vscode.LanguageModelChat,
+  faults: readonly RecordedFault[],
+): RepairedFault[] =>
+  faults.filter(
+    (one): one is RepairedFault =>
+      !!one.repair && one.model === String(id) && one.vendor === String(vendor),
+  );
 
 /** The repairs of an earlier turn that worked, and are about this chat's content. */
 function readLastingRepairs(entry: vscode.ChatContext['history'][number]): RepairedFault[] {

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { approveTools, defineAgentTool, defineState, defineTool, runTurn } from '../../../src';
-import { sendChatParticipantRequest } from '../../../src';
+import { defineParticipantTool, sendChatParticipantRequest } from '../../../src';
 import { host } from '../../../src/testing';
 import { callsOf, chatWith, never, scripted, statuses, tick, tool } from '../../support/chat';
-import { declareAndRegister } from '../../support/hosts';
+import { declareAndRegister, handlerWith } from '../../support/hosts';
 
 const hideSecret = defineState({
   name: 'hideSecret',
@@ -30,6 +30,13 @@ describe('a turn that a tool starts', () => {
     },
     'sendChatParticipantRequest with a token of its own': (options) =>
       sendChatParticipantRequest({ prompt: 'Go' }, {}, options, ownToken()).result,
+    'a participant tool': ({ model, ...options }) =>
+      defineParticipantTool({
+        name: 'ask',
+        description: 'Answers.',
+        model,
+        handler: handlerWith(options),
+      }).invoke({ input: { question: 'Go' } }),
     'an agent that is invoked with no token': (options) =>
       defineAgentTool({ name: 'agent', description: 'Works.', ...options }).invoke({
         input: { task: 'Go' },
