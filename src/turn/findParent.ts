@@ -61,31 +61,31 @@ export function findParent(token: vscode.CancellationToken | undefined): Parent 
  */
 export const presumeParent = (): Parent | undefined => pickOne([...running].flat());
 
-interface RegisteredCall {
+interface Call {
   name: string;
   input: object;
 }
 
-/** The calls of registered tools that are running. Neither token nor context passes through VS Code. */
-const registeredCalls = new Map<Parent, RegisteredCall>();
+/** The calls that are running. Neither token nor context passes through VS Code. */
+const runningCalls = new Map<Parent, Call>();
 
-/** Calls a registered tool so that it can find its parent, if it is one of this extension's. */
+/** Makes a call so that a registered tool of this extension that it reaches can find its parent. */
 export async function runAsCaller<T>(
   parent: Parent,
-  call: RegisteredCall,
+  call: Call,
   invoke: () => Promise<T>,
 ): Promise<T> {
-  registeredCalls.set(parent, call);
+  runningCalls.set(parent, call);
   try {
     return await invoke();
   } finally {
-    registeredCalls.delete(parent);
+    runningCalls.delete(parent);
   }
 }
 
 /** Runs a registered tool inside the guarded turn that has called it, if one has. */
 export function runForCaller<T>(
-  call: RegisteredCall,
+  call: Call,
   token: vscode.CancellationToken,
   invoke: () => Promise<T>,
 ): Promise<T> {
@@ -94,14 +94,15 @@ export function runForCaller<T>(
   return isGuarded ? runAsParent(callers, token, invoke) : invoke();
 }
 
-function listCallers(call: RegisteredCall): Candidates {
-  const key = identifyCall(call);
-  return [...registeredCalls].flatMap(([parent, one]) => (identifyCall(one) === key ? parent : []));
+function listCallers(call: Call): Candidates {
+  return [...runningCalls].flatMap(([parent, one]) =>
+    one.name === call.name && identifyCall(one) === identifyCall(call) ? parent : [],
+  );
 }
 
 /** The turn that is calling a registered agent with this task. */
 export function findCaller(agent: string, task: string): Parent | undefined {
-  const calls = [...registeredCalls].filter(
+  const calls = [...runningCalls].filter(
     ([, { name, input }]) => name === agent && 'task' in input && input.task === task,
   );
   return pickOne(calls.map(([parent]) => parent));

@@ -21,12 +21,14 @@ export const REAL_EFFECTS: Effects = {
   runTool(run, callId, turn) {
     const { tool } = run;
     const parent = { turn, callId, token: run.token, isGuarded: hasSafeguards(turn) };
-    if (!isAdHocTool(tool)) {
-      return runAsCaller(parent, { name: tool.name, input: run.options.input }, () => runTool(run));
-    }
-    const invoke = (options: ToolRun['options'], token: vscode.CancellationToken) =>
-      runAsParent([{ ...parent, token }], token, () => tool.invoke(options, token));
-    return runTool({ ...run, tool: { name: tool.name, description: tool.description, invoke } });
+    const { name, description } = tool;
+    // An ad hoc tool may pass its call on to the registered one that it wraps.
+    return runAsCaller(parent, { name, input: run.options.input }, () => {
+      if (!isAdHocTool(tool)) return runTool(run);
+      const invoke = (options: ToolRun['options'], token: vscode.CancellationToken) =>
+        runAsParent([{ ...parent, token }], token, () => tool.invoke(options, token));
+      return runTool({ ...run, tool: { name, description, invoke } });
+    });
   },
 
   async ask(turn, question, { model = turn.models.current, prompt, attachments, progress }) {

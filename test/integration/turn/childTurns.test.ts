@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { approveTools, defineAgentTool, defineState, defineTool, runTurn } from '../../../src';
@@ -165,6 +166,17 @@ describe('a registered tool that a guarded turn calls through VS Code', () => {
       expect(statuses(callsOf(record)[0].record)).to.deep.equal(['rejected', 'ok']);
     });
   }
+
+  it('has them also if an ad hoc wrapper passes the call on', async () => {
+    const write = tool('write');
+    const model = scripted([{ call: 'write' }, 'Inner.']);
+    register(async () => (await runTurn({ question: 'Go', model, tools: [write] })).text);
+    // In VS Code a call goes through another process, which loses its async context and its token.
+    const invoke = AsyncResource.bind((call) => vscode.lm.invokeTool('outer', call));
+    const tools = [{ ...vscode.lm.tools[0], invoke }];
+    await chatWith([{ call: 'outer' }, 'Ok'], { ...options(), tools }).send('Go');
+    expect([write.runs, model.requests.length]).to.deep.equal([[], 2]);
+  });
 
   it('serves two such turns at once, with the same input', async () => {
     const waiting = [];
