@@ -11,7 +11,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../../support/bundle';
-import { run } from './run';
+import { pack, run } from './run';
 
 const ALIAS = '@vscode/chat-extension-utils';
 const FIXTURES = join(__dirname, 'fixtures');
@@ -24,9 +24,7 @@ describe('the package', () => {
 
   before(() => {
     scratch = mkdtempSync(join(tmpdir(), 'ctm-package-'));
-    [packed] = JSON.parse(
-      run(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', scratch),
-    );
+    packed = pack();
 
     // A repository of the working tree as it is, committed or not.
     const repository = join(scratch, 'repository');
@@ -49,7 +47,7 @@ describe('the package', () => {
       'Test',
     );
     sources = {
-      tarball: `file:${join(scratch, packed.filename)}`,
+      tarball: `file:${packed.tarball}`,
       git: `git+file://${repository}`,
     };
   });
@@ -59,11 +57,16 @@ describe('the package', () => {
     const others = packed.files
       .map(({ path }) => path)
       .filter((path) => !/^dist\/(src|machines)\/.*\.(js|d\.ts)$/.test(path));
-    expect(others).to.have.members(['LICENSE', 'README.md', 'package.json']);
+    expect(others).to.have.members([
+      'LICENSE',
+      'README.md',
+      'dist/bundle.l10n.json',
+      'package.json',
+    ]);
   });
 
   it('is clean by publint and attw', () => {
-    const tarball = join(scratch, packed.filename);
+    const { tarball } = packed;
     expect(run(ROOT, 'npx', 'publint', 'run', '--strict', tarball)).to.include('All good');
     expect(run(ROOT, 'npx', 'attw', tarball)).to.include('No problems found');
   });

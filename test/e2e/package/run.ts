@@ -1,4 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ROOT } from '../../support/bundle';
 
 /** The output of a command. If it fails, the error holds that output. */
 export function run(cwd, command, ...args) {
@@ -15,4 +19,17 @@ export function run(cwd, command, ...args) {
       cause: error,
     });
   }
+}
+
+let packed;
+
+/** The package's `tarball` and the list of its `files`. It is built once for all tests. */
+export function pack() {
+  if (packed) return packed;
+  const folder = mkdtempSync(join(tmpdir(), 'ctm-packed-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const [{ filename, files }] = JSON.parse(
+    run(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', folder),
+  );
+  return (packed = { tarball: join(folder, filename), files });
 }

@@ -3,8 +3,7 @@ import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { devDependencies } from '../../../package.json';
-import { ROOT } from '../../support/bundle';
-import { run } from './run';
+import { pack, run } from './run';
 
 const REGISTER = 'chat-turn-machine/testing/register';
 const SPEC = 'participant.spec.mjs';
@@ -15,11 +14,8 @@ describe("an author's ES modules, tested with the packed stand-in", () => {
 
   before(() => {
     project = mkdtempSync(join(tmpdir(), 'ctm-runners-'));
-    const [{ filename }] = JSON.parse(
-      run(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', project),
-    );
     const { mocha, vitest } = devDependencies;
-    const dependencies = { 'chat-turn-machine': `file:${filename}`, mocha, vitest };
+    const dependencies = { 'chat-turn-machine': `file:${pack().tarball}`, mocha, vitest };
     writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, dependencies }));
     run(project, 'npm', 'install', '--prefer-offline', '--no-audit');
     cpSync(join(__dirname, 'runners'), project, { recursive: true });
