@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import { isBlank } from '../text/markdown';
+import { toPlainText } from '../text/toPlainText';
 import { translateChoice } from './choices';
 
 /**
@@ -14,7 +15,8 @@ export async function askInDialog(pause: {
   choices?: readonly string[];
   text?: boolean;
 }): Promise<string | undefined> {
-  const { message, choices = [], text } = pause;
+  const { choices = [], text } = pause;
+  const message = toPlainText(pause.message);
   if (choices.length) {
     const labels = choices.map(translateChoice);
     const other = text ? [vscode.l10n.t('Type an answer…')] : [];

@@ -1,25 +1,61 @@
+import vscode = require('vscode');
 import { sumTokens } from './planner/planAttachments';
 import type { Section, SectionKind } from './Section';
-
-const ADVICE: Partial<Record<SectionKind, string>> = {
-  tools: 'The tool definitions take the most. Offer fewer tools',
-  prompt: "The participant's prompt takes the most. Shorten that",
-  question: 'Shorten the question',
-  round: "The calls of the model's last response take the most. Ask for less at once",
-};
 
 /** What must stay in a request doesn't fit the model's window. */
 export class PromptTooLargeError extends Error {
   override readonly name = 'PromptTooLargeError';
 
   constructor(sections: readonly Pick<Section, 'info' | 'tokens'>[], window: number) {
-    const parts = sections
-      .filter(({ tokens }) => tokens)
-      .map(({ info, tokens }) => `${info.label}: ${tokens}`);
-    const advice = ADVICE[sections.reduce((a, b) => (b.tokens > a.tokens ? b : a)).info.kind];
-    super(
-      `This request needs ${sumTokens(sections)} tokens, but the model takes ${window} ` +
-        `(${parts.join('; ')}). ${advice ? `${advice}, or choose` : 'Choose'} a model with a larger window.`,
+    const sizes = new Map<string, number>();
+    for (const { info, tokens } of sections) {
+      const { label } = explain(info.kind);
+      if (tokens) sizes.set(label, (sizes.get(label) ?? 0) + tokens);
+    }
+    const problem = vscode.l10n.t(
+      'This request needs {0} tokens, but the model takes {1} ({2}).',
+      sumTokens(sections),
+      window,
+      [...sizes].map((size) => size.join(': ')).join('; '),
     );
+    const largest = sections.reduce((a, b) => (b.tokens > a.tokens ? b : a));
+    super(`${problem} ${explain(largest.info.kind).advice}`);
+  }
+}
+
+/** What a person calls a part of the request, and what they can do if it is the largest. */
+function explain(kind: SectionKind): { label: string; advice: string } {
+  switch (kind) {
+    case 'tools':
+      return {
+        label: vscode.l10n.t('Tool definitions'),
+        advice: vscode.l10n.t(
+          'The tool definitions take the most. Offer fewer tools, or choose a model with a larger window.',
+        ),
+      };
+    case 'prompt':
+      return {
+        label: vscode.l10n.t("The participant's prompt"),
+        advice: vscode.l10n.t(
+          "The participant's prompt takes the most. Shorten that, or choose a model with a larger window.",
+        ),
+      };
+    case 'question':
+      return {
+        label: vscode.l10n.t('The question'),
+        advice: vscode.l10n.t('Shorten the question, or choose a model with a larger window.'),
+      };
+    case 'round':
+      return {
+        label: vscode.l10n.t("The model's last response"),
+        advice: vscode.l10n.t(
+          "The calls of the model's last response take the most. Ask for less at once, or choose a model with a larger window.",
+        ),
+      };
+    default:
+      return {
+        label: vscode.l10n.t('Other text'),
+        advice: vscode.l10n.t('Choose a model with a larger window.'),
+      };
   }
 }

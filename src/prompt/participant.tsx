@@ -6,7 +6,7 @@ import {
   type PromptElementCtor,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
-import type * as vscode from 'vscode';
+import vscode = require('vscode');
 import { isLocation, isUri } from '../attachments/uris';
 import { AuthorRenderer, type AuthorRender } from '../compat/copies/AuthorRenderer';
 import { rawTokenizer, textOf } from '../elements/renderRaw';
@@ -21,6 +21,7 @@ import type { SectionRenderer } from './SectionRenderer';
 export interface ElementAndProps<Props> {
   /** Typed by shape, as the class may come from another copy of prompt-tsx. */
   promptElement: new (props: Props, ...args: never[]) => Pick<PromptElement, 'priority'>;
+  /** Its props. */
   props?: Props;
 }
 
@@ -115,11 +116,12 @@ async function attempt(
   } catch (error) {
     if (!isBudgetExceeded(error)) throw error;
     const check = (): never => {
-      throw new Error(
-        `The participant's prompt cannot be pruned to the ${limit} tokens that are left of the ` +
-          `model's ${renderer.window}.`,
-        { cause: error },
+      const message = vscode.l10n.t(
+        "The participant's prompt cannot be pruned to the {0} tokens that are left of the model's {1}.",
+        limit,
+        renderer.window,
       );
+      throw new Error(message, { cause: error });
     };
     return { pruned: Infinity, tokens: 0, counted: 0, check };
   }

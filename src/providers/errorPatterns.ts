@@ -6,7 +6,11 @@ import { BAD_REQUEST, NO_BAD_REQUEST, type ErrorPattern } from './ErrorPattern';
 
 /** Errors that no change to the request can cure, whatever else they mention. */
 export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
-  { kind: 'stalled', retry: true, wordings: [/^The model sent nothing for \d/] },
+  {
+    kind: 'stalled',
+    retry: true,
+    wordings: [/^name=StalledError$|^The model sent nothing for \d/],
+  },
 
   // VS Code's and Copilot's own names are certain, whatever the message says.
   { kind: 'quota', statuses: /402/, wordings: [/ChatQuotaExceeded/] },

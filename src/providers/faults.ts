@@ -1,3 +1,4 @@
+import vscode = require('vscode');
 import { adviseOn } from './advice';
 import { parseWait } from './errorFigures';
 import { matches, type ErrorPattern, type FaultKind } from './ErrorPattern';
@@ -39,7 +40,7 @@ export class StalledError extends Error {
   override readonly name = 'StalledError';
 
   constructor(ms: number) {
-    super(`The model sent nothing for ${ms} ms.`);
+    super(vscode.l10n.t('The model sent nothing for {0} ms.', ms));
   }
 }
 

@@ -6,6 +6,7 @@ import { join, pieceAfter } from '../record/pieces';
 import { toOriginal, type ToolCallsMetadata } from '../record/original';
 import { shrinkRecord } from '../record/shrink';
 import { cutMiddle } from '../text/cut';
+import { messageOf } from '../text/errors';
 import { escapeMarkdown } from '../text/markdown';
 import { chosenIn } from './resume';
 import type { FinishedTurn } from './runChart';
@@ -32,7 +33,7 @@ export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
     get: () => (original ??= toOriginal(rounds)),
     set: (value: ToolCallsMetadata) => (original = value),
   });
-  return { metadata, ...(fault && { errorDetails: toErrorDetails(fault) }) };
+  return { metadata, ...(fault && { errorDetails: toErrorDetails(fault, turn.exchange.thrown) }) };
 }
 
 /** What a turn stores: only what no earlier piece of it has, within the limit, and any checkpoint. */
@@ -56,10 +57,15 @@ export const lastText = ({ rounds }: TurnRecord): string =>
   rounds.findLast(({ model }) => model !== undefined)?.text ?? '';
 
 /** What the user is told. VS Code shows the message as markdown. */
-function toErrorDetails({ kind, advice, message }: Fault): vscode.ChatErrorDetails {
+function toErrorDetails(
+  { kind, advice, message }: Fault,
+  thrown: unknown,
+): vscode.ChatErrorDetails {
   const cause = escapeMarkdown(cutMiddle(message, 600, ' '));
+  // An error whose own message is the advice has an English cause that is only for the record.
+  const explained = advice === messageOf(thrown) ? advice : `${advice} (${cause})`;
   return {
-    message: advice ? `${advice} (${cause})` : cause,
+    message: advice ? explained : cause,
     ...(kind === 'filtered' && { responseIsFiltered: true }),
   };
 }

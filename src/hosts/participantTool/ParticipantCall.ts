@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import { askInDialog, ASKS_IN_DIALOG } from '../../pause/dialog';
+import { toPlainText } from '../../text/toPlainText';
 import { messageOf } from '../../text/errors';
 import { isObject } from '../../text/json';
 import { Chat, type ChatOptions, type Reply } from '../Chat';
@@ -8,7 +9,6 @@ import { describeReply } from './describeReply';
 import { offerButtons } from './offerButtons';
 import { callHandler } from '../selfCalls';
 import { linkCancellation, untilCancelled } from '../waiting';
-import { toPlainText } from './toPlainText';
 import { withoutOpenPauses } from './withoutOpenPauses';
 
 /** A longer delay overflows `setTimeout`, which then fires at once. */
@@ -51,7 +51,7 @@ export class ParticipantCall {
       // A turn pauses here only if the handler built a request of its own, without the mark.
       while (reply.record?.paused && !token.isCancellationRequested) {
         const { choices, text } = reply.record.paused;
-        const message = toPlainText(reply.record.rounds.at(-1)?.text ?? '');
+        const message = reply.record.rounds.at(-1)?.text ?? '';
         const answer = await untilCancelled(askInDialog({ message, choices, text }), token);
         if (answer === undefined) break;
         this.isFromPerson = true;

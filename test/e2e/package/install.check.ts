@@ -60,6 +60,7 @@ describe('the package', () => {
     expect(others).to.have.members([
       'LICENSE',
       'README.md',
+      'dist/THIRD_PARTY_NOTICES.txt',
       'dist/bundle.l10n.json',
       'package.json',
     ]);
