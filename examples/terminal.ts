@@ -2,7 +2,7 @@
 // and `npm start -- --url URL --model NAME` is a chat with a real one.
 import 'chat-turn-machine/testing/register';
 
-import { registerTools, type ConversationTurn } from 'chat-turn-machine';
+import { registerTools, type ConversationTurn, type TurnEvent } from 'chat-turn-machine';
 import { renderTracePage } from 'chat-turn-machine/inspector';
 import { createConversation, createScriptedModel, host } from 'chat-turn-machine/testing';
 import { program } from 'commander';
@@ -27,6 +27,10 @@ function printState(event: InspectionEvent): void {
   writeLine(`  [${String(event.snapshot.value)}]`);
 }
 
+function printCall(event: TurnEvent): void {
+  if (event.type === 'call') writeLine(`  [${event.name} ${JSON.stringify(event.input)}]`);
+}
+
 async function playScript(folder: string): Promise<Turns> {
   write(`The model is scripted: no AI is involved. The tools are real, and look at ${folder}\n`);
   const model = createScriptedModel(({ messages }) => reply(messages));
@@ -43,7 +47,7 @@ async function chatWithModel(folder: string, server: Server): Promise<Turns> {
   write(`Checking ${server.model} at ${server.url}\n`);
   const model = await connect(server);
   write(`The tools look at ${folder}, and what they read is sent to that server.\n`);
-  return chatInTerminal(createConversation(createHandler({}), { model }));
+  return chatInTerminal(createConversation(createHandler({ onEvent: printCall }), { model }));
 }
 
 async function main(path: string | undefined, options: Partial<Server>): Promise<void> {

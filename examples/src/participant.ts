@@ -23,7 +23,7 @@ export const guideOptions = (command?: string): ChatHandlerOptions => ({
 });
 
 export function createHandler(
-  debugging: Pick<ChatHandlerOptions, 'inspect'> = {},
+  debugging: Pick<ChatHandlerOptions, 'inspect' | 'onEvent'> = {},
 ): vscode.ChatRequestHandler {
   return (request, context, stream, token) => {
     const responseStreamOptions = { stream, references: true, responseText: true };

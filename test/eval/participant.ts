@@ -47,6 +47,20 @@ const formatMessage = ({ role, content, tool_calls: calls = [] }) =>
     ...calls.map((call) => `[call ${call.function.name} ${call.function.arguments}]`),
   ].join(' ');
 
+/** A model that reads each request for real, and then gives the next of `replies`. */
+function withReplies(model, replies) {
+  const script = createScriptedModel(replies, { check: false });
+  async function* respond(messages, options) {
+    const modelOptions = { maxOutputTokens: 1 };
+    const real = await model.sendRequest(messages, { ...options, modelOptions });
+    const usage = [];
+    for await (const part of real.stream) if (part.mimeType === 'usage') usage.push(part);
+    yield* (await script.sendRequest(messages, options)).stream;
+    yield* usage;
+  }
+  return { ...model, sendRequest: async (...request) => ({ stream: respond(...request) }) };
+}
+
 /** A chat in which both libraries have their default options, and the same two tools. */
 export function startChat(library, server, workspace, window) {
   let requests = [];
@@ -84,9 +98,11 @@ export function startChat(library, server, workspace, window) {
         model: createScriptedModel(replies, { check: false }),
       }),
 
-    async ask(question, attachments = []) {
+    /** A turn on the server. With `replies`, the server reads the requests, but a script answers. */
+    async ask(question, { attachments, replies } = {}) {
       [requests, text] = [[], ''];
-      const error = await conversation.send(question, { attachments }).then(
+      const options = { attachments, model: replies ? withReplies(model, replies) : model };
+      const error = await conversation.send(question, options).then(
         ({ result }) => result.errorDetails?.message,
         ({ message }) => message,
       );

@@ -5,8 +5,8 @@ import { startLlamaServer } from '../e2e/model/llamaServer';
 import { startChat } from './participant';
 
 const WINDOW = 1280;
-const SERVER = { contextSize: 2560, maxOutputTokens: 48 };
-/** A script plays these, which more than fill the window. */
+const SERVER = { contextSize: 2560, maxOutputTokens: 1 };
+/** These more than fill the window, and don't reach the server. */
 const EARLIER_TURNS = 24;
 const MEASURED_TURNS = 20;
 
@@ -17,16 +17,23 @@ const createFile = (n) => [
   `name = service${n}\nport = ${getPort(n)}\nworkers = ${(n % 7) + 1}\nrestart = always\nlog = warnings, rotated daily\n`,
 ];
 
-async function playEarlierTurns(chat) {
-  for (let n = 0; n < EARLIER_TURNS; n++) {
-    const call = { call: 'read_file', input: { path: `service${n}.ini` }, id: `call_${n}` };
-    await chat.play(getQuestion(n), call, `It sets the port ${getPort(n)}.`);
-  }
+const getReplies = (n) => [
+  { call: 'read_file', input: { path: `service${n}.ini` }, id: `call_${n}` },
+  `It sets the port ${getPort(n)}.`,
+];
+
+async function runTurn(chat, n) {
+  const turn = await chat.ask(getQuestion(n), { replies: getReplies(n) });
+  if (turn.error) throw new Error(`A turn failed:\n${turn.transcript}`);
+  return turn;
 }
 
 /**
  * What 20 turns cost once the window is full. Each library has a server, and so a cache, of its
  * own. They take turns, so that whatever else the machine does slows both alike.
+ *
+ * The server reads every request, but the replies are a script's: one call, then one sentence. Left
+ * to itself, a small model makes more calls with one library than the other, and the chats differ.
  */
 export async function runLongChat({ model, libraries, output }) {
   host.reset();
@@ -39,21 +46,22 @@ export async function runLongChat({ model, libraries, output }) {
       const chat = startChat(library, server, { files }, WINDOW);
       const side = { library, server, chat, turns: [] };
       sides.push(side);
-      await playEarlierTurns(chat);
+      for (let n = 0; n < EARLIER_TURNS; n++) await chat.play(getQuestion(n), ...getReplies(n));
       // Not measured: it fills the server's cache, as the turns before it would have.
-      await chat.ask(getQuestion(EARLIER_TURNS));
+      await runTurn(chat, EARLIER_TURNS);
     }
     for (let n = EARLIER_TURNS + 1; n <= last; n++) {
       for (const { library, server, chat, turns } of sides) {
         const [before, start] = [await server.measure(), performance.now()];
-        const turn = await chat.ask(getQuestion(n));
+        const turn = await runTurn(chat, n);
         const [seconds, after] = [(performance.now() - start) / 1000, await server.measure()];
-        const [evaluated, generated, cpuSeconds] = ['evaluated', 'generated', 'cpuSeconds'].map(
+        const [evaluated, cpuSeconds] = ['evaluated', 'cpuSeconds'].map(
           (figure) => after[figure] - before[figure],
         );
-        const right = turn.text.includes(String(getPort(n)));
-        turns.push({ ...turn, right, seconds, evaluated, generated, cpuSeconds });
-        console.log(`turn ${turns.length}  ${library}  ${evaluated} tokens evaluated`);
+        turns.push({ ...turn, seconds, evaluated, cpuSeconds });
+        console.log(
+          `turn ${turns.length}  ${library}  ${evaluated} tokens, ${seconds.toFixed(1)} s`,
+        );
       }
     }
   } finally {
@@ -74,9 +82,7 @@ export async function runLongChat({ model, libraries, output }) {
   };
   return {
     'prompt tokens evaluated': sum('evaluated'),
-    'tokens generated': sum('generated'),
     requests: sum('requests'),
-    'right answers': sum('right'),
     'wall time, s': sum('seconds'),
     "server's CPU time, s": sum('cpuSeconds'),
   };

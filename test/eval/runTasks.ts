@@ -31,7 +31,7 @@ async function runTask(task, library, server) {
   const attachments = (task.attach ?? []).map((name) =>
     vscode.Uri.file(write(join(FOLDER, name), task.files[name])),
   );
-  const turn = await chat.ask(task.question, attachments);
+  const turn = await chat.ask(task.question, { attachments });
   return { ...turn, solved: !turn.error && task.answer.test(turn.text) };
 }
 

@@ -71,7 +71,6 @@ export async function startLlamaServer(model, { contextSize, maxOutputTokens }) 
       const [user, system] = readFileSync(`/proc/${server.pid}/stat`, 'utf8').split(' ').slice(13);
       return {
         evaluated: read('prompt_tokens_total'),
-        generated: read('tokens_predicted_total'),
         busy: read('requests_processing') > 0,
         cpuSeconds: (Number(user) + Number(system)) / TICKS_PER_SECOND,
       };
