@@ -39,7 +39,7 @@ export interface Shown {
 export const LONG_LINE = 500;
 const MORE_ENTRIES = '[… more entries omitted …]\n';
 
-export const oneLine = (label: string): string => label.replace(/[\r\n]+/g, ' ');
+const oneLine = (label: string): string => label.replace(/[\r\n]+/g, ' ');
 
 /** Stands in a prompt for something that cannot be shown. */
 export const notShown = (label: string, problem: string): string =>

@@ -14,7 +14,7 @@ export interface ManifestEntry {
 }
 
 /** The fields that a model is given, which must agree with the code. The rest are the author's. */
-export const MODEL_FIELDS = ['modelDescription', 'inputSchema'] as const;
+const MODEL_FIELDS = ['modelDescription', 'inputSchema'] as const;
 
 /** How a tool is declared. It throws if VS Code would refuse the declaration. */
 export function createManifestEntry(tool: AdHocChatTool<object>): ManifestEntry {

@@ -2,7 +2,7 @@ const MAX_CALL_ID = 40;
 const MAX_TOOL_NAME = 64;
 
 /** Hands out names that providers accept, each once, and as near to the wanted one as it can. */
-export class UniqueNames {
+class UniqueNames {
   private readonly taken = new Set<string>();
   private suffix = 1;
 

@@ -9,7 +9,7 @@ import { NEEDS_APPROVAL, resultText, SECRET } from './tools';
 /** Anything else would be a fault of the library. */
 const PLANNED_ERRORS =
   /^(Request Failed: 400|Server error|Quota ex|Rate limit|Language model '|The model (was not|sent nothing)|Response |Something unforeseen|This request needs|"transformText" failed|The custom state "[\w-]+" failed: (A state broke|its error may quote)|The turn (was cancelled|gave no valid)|The summary was empty)/;
-/** Each repair once, and eight steps for the window. */
+/** The six repairs that the models of these plans can need, and eight steps for the window. */
 const MAX_REPAIRS = 6 + 8;
 
 export const callsIn = ({ rounds }) => rounds.flatMap(({ calls }) => calls);

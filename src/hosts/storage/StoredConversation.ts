@@ -5,7 +5,7 @@ import { isObject, toJson } from '../../text/json';
 import { readTurn, writeTurn } from './storedTurn';
 
 /** VS Code writes a whole `Memento` at every change, and reads it before an extension starts. */
-export const STORAGE_LIMITS = {
+const STORAGE_LIMITS = {
   conversations: 50,
   totalChars: 5_000_000,
   conversationChars: 2_000_000,
