@@ -16,7 +16,13 @@ export interface FaultDeps {
   models: TurnModels;
   exchange: Exchange;
   signal: AbortSignal;
+  options: object & { transformText?: unknown };
 }
+
+/** When Groq, Ollama or llama.cpp cannot parse a response, the error holds that response. */
+const QUOTES_RESPONSE = /failed_generation|error parsing tool call|Failed to parse input/i;
+const HIDDEN =
+  'The server could not parse the response. Its error quotes text that "transformText" has not seen, so it is only the cause.';
 
 /** Carries what was thrown out of an actor, with what it means. */
 export class Faulted extends Error {
@@ -43,6 +49,9 @@ export async function modelFault(
   if (error instanceof Faulted) return error;
   const { repairs, ...meaning } = diagnosis;
   const repair = repairs.length ? await chooseRepair(turn, repairs, error) : undefined;
+  if (turn.options.transformText && QUOTES_RESPONSE.test(messageOf(error))) {
+    error = new Error(HIDDEN, { cause: error });
+  }
   return new Faulted(error, { origin: 'model', message: messageOf(error), ...meaning, ...repair });
 }
 

@@ -13,7 +13,7 @@ import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 
 export interface RequestDeps extends FaultDeps {
   history: TurnHistory;
-  options: {
+  options: FaultDeps['options'] & {
     requestJustification?: string;
     modelOptions?: Record<string, unknown>;
     stallTimeoutMs?: number;

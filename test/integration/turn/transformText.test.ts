@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { disposeTraceServer } from '../../../src/inspector';
 import { sample } from '../../e2e/docs/samples';
-import { chatWith, tick, tool } from '../../support/chat';
+import { chatWith, rejection, tick, tool, withoutWaiting } from '../../support/chat';
 
 const KEY = ['sk-', 'abcdefghij', 'klmnopqrstu'];
 
@@ -40,6 +40,23 @@ describe('transformText', () => {
     expect(text).to.equal('Use [redacted] now.[redacted]');
     expect(all).not.to.include('abcdefghij');
   });
+
+  for (const words of [
+    `Request Failed: 400 {"error":{"code":"tool_use_failed","failed_generation":"${KEY.join('')}"}}`,
+    `error parsing tool call: raw='Use ${KEY.join('')}', err=invalid character 'U'`,
+  ]) {
+    it(`lets out no response that an error quotes: ${words.slice(0, 23)}`, async () => {
+      const events = [];
+      const options = { transformText: sample('hideKeys'), onEvent: (one) => events.push(one) };
+      const error = new Error(words);
+      await withoutWaiting(async () => {
+        const { text, record } = await chatWith([error, 'Ok'], options).send('Go');
+        const thrown = await rejection(chatWith([error], { ...options, retries: 0 }).send('Go'));
+        expect(JSON.stringify([record, events, thrown.message])).not.to.include('abcdefghij');
+        expect([text, thrown.cause]).to.deep.equal(['Ok', error]);
+      });
+    });
+  }
 
   it('lets out nothing that was held when the stream broke', async () => {
     async function* flushing(text) {
