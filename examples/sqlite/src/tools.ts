@@ -14,7 +14,7 @@ export const readTool = defineTool({
 
 export const writeTool = defineTool({
   name: 'sqlite_write',
-  title: 'Change the Database',
+  title: vscode.l10n.t('Change the Database'),
   description: 'Runs statements that change the database, all or none. Use no BEGIN or COMMIT.',
   inputSchema: z.object({
     sql: z.string().min(1).describe('The user reads it first, so put each clause on its own line.'),

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ROOT } from '../../support/bundle';
 import { applyPrintedLines } from '../../support/cli';
-import { run } from './run';
+import { pack, run } from './run';
 
 const TSC =
   'tsc --strict --noUnusedLocals --target es2022 --module node16 --outDir dist src/extension.ts';
@@ -44,11 +44,8 @@ describe('the packed commands', () => {
 
   before(() => {
     project = mkdtempSync(join(tmpdir(), 'ctm-cli-'));
-    const [{ filename }] = JSON.parse(
-      run(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', project),
-    );
     cpSync(join(__dirname, '../harness/plain'), project, { recursive: true });
-    const packages = [`./${filename}`, 'typescript@5.6', '@types/vscode@1.95'];
+    const packages = [pack().tarball, 'typescript@5.6', '@types/vscode@1.95'];
     run(project, 'npm', 'install', '--prefer-offline', '--no-audit', ...packages);
   });
   after(() => rmSync(project, { recursive: true, force: true }));
