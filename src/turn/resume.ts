@@ -61,7 +61,9 @@ const listNames = (calls: readonly { name: string }[]): string =>
 function sayNotRun(earlier: TurnRecord | undefined): string[] {
   const calls = (earlier && roundsBeforePause(earlier).at(-1)?.calls) ?? [];
   const names = listNames(calls.filter(({ status }) => status === 'skipped'));
-  return names ? [vscode.l10n.t('What was waiting for your answer was not run: {0}.', names)] : [];
+  return names
+    ? [vscode.l10n.t('The earlier request was dropped, so this was not run: {0}.', names)]
+    : [];
 }
 
 /** After a Retry or an old link, the turn goes on only to ask its question again. */

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
-import { sendChatParticipantRequest } from '../../../src';
+import { approveTools, sendChatParticipantRequest } from '../../../src';
 import { createConversation, host } from '../../../src/testing';
 import { callsOf, chatWith, result, scripted, statuses, tool } from '../../support/chat';
 import { answered, asked } from '../../support/history';
@@ -84,6 +84,15 @@ describe('the recipe for', () => {
       (await chat.send(allow.prompt)).text,
       write.runs.length,
     ]).to.deep.equal([0, 'Written.', 1]);
+  });
+
+  it('describing a call shows what the manual says', async () => {
+    const chat = chatWith([{ call: 'migrate', input: { sql: 'DROP TABLE birds' } }], {
+      tools: [sample('migrate')],
+      states: [approveTools({ ask: 'chat' })],
+    });
+    const { output } = SAMPLES.find(({ code }) => code.includes('export const migrate'));
+    expect((await chat.send('Go')).text.trim()).to.equal(output);
   });
 
   it("a question of one's own goes on with the choice", async () => {
@@ -179,11 +188,4 @@ describe('the output of an element in the manual', () => {
       ).to.equal(output);
     });
   }
-});
-
-describe('the test in the manual', () => {
-  require(
-    SAMPLES.find(({ page, code }) => page === 'docs/guides/testing.md' && code.includes('it('))
-      .file,
-  );
 });

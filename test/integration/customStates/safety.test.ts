@@ -195,7 +195,7 @@ describe('a reply to an approval', () => {
   it('that is another question begins with a line that the call was not run', async () => {
     const { chat } = await waiting(['Noon.', 'Yes.']);
     expect((await chat.send('What time is it?')).text).to.equal(
-      '*What was waiting for your answer was not run: write.*\n\nNoon.',
+      '*The earlier request was dropped, so this was not run: write.*\n\nNoon.',
     );
     expect((await chat.send('Sure?')).text).to.equal('Yes.');
   });

@@ -43,6 +43,18 @@ describe('a reader of the tutorial', function () {
     expect(source).to.include(lines.replace(/^ {2}/gm, ''));
   });
 
+  it('can add the tests of the guide to testing, and they run too', () => {
+    const guide = readFileSync(join(ROOT, 'docs/guides/testing.md'), 'utf8');
+    const tests = guide
+      .match(/(?<=^```ts\n)[^]*?(?=^```$)/gm)
+      .filter((code) => /node:test/.test(code));
+    tests.forEach((code, index) =>
+      writeFileSync(join(project, `test/guide${index}.test.ts`), code),
+    );
+    expect(run(project, 'npm', 'test')).to.match(/\bpass 3\b/);
+    run(project, 'npx', 'tsc');
+  });
+
   // Installing needs the network, and VS Code must not have it. So this part has its own process.
   it('can use the extension in VS Code in all three ways', () => {
     const mocha = ['mocha', '--no-config', '--require', 'tsx/cjs', '--timeout', '300000'];
