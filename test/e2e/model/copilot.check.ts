@@ -117,7 +117,9 @@ describe('a real model on llama.cpp, through Copilot', function () {
   it("repairs an overflow from the server's own error", async () => {
     const lines = Array.from({ length: 400 }, (_, n) => `Crate ${n} holds apples and pears.`);
     const files = writeFiles({ 'stock.txt': lines.join('\n') });
-    const turn = await ask(await addModel(32_000), () => ({ stallTimeoutMs: 600_000 }), {
+    // Given `read_more`, a model may page through the whole file, which takes minutes.
+    const options = () => ({ builtInTools: false, stallTimeoutMs: 600_000 });
+    const turn = await ask(await addModel(32_000), options, {
       prompt: 'What fruit is in the crates?',
       files,
     });
