@@ -36,7 +36,7 @@ describe('the SQLite example', () => {
       .run('CREATE TABLE nests (bird)')
       .export();
   });
-  const fixture = join(__'sqliteFixture');
+  const fixture = join(__dirname, 'sqliteFixture');
   const code = useVSCode({ example: false, fixture, extensions, files });
   const view = findView(code, 'sqlite-chat');
   beforeEach(() => writeFileSync(code.inWorkspace('data.sqlite'), files['data.sqlite']));
