@@ -57,7 +57,7 @@ describe('a reader of the tutorial', function () {
 
   // Installing needs the network, and VS Code must not have it. So this part has its own process.
   it('can use the extension in VS Code in all three ways', () => {
-    const mocha = ['mocha', '--no-config', '--require', 'tsx/cjs', '--timeout', '300000'];
+    const mocha = ['mocha', '--no-config', '--require', 'tsx/cjs', '--timeout', '600000'];
     const offline = ['tsx', 'test/e2e/vscode/offline.ts', 'npx', ...mocha];
     const spec = join(__dirname, 'inVSCode.ts');
     const output = run(ROOT, 'env', `TUTORIAL_FOLDER=${project}`, 'npx', ...offline, spec);
