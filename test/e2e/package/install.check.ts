@@ -56,7 +56,9 @@ describe('the package', () => {
   it('holds only what users need', () => {
     const others = packed.files
       .map(({ path }) => path)
-      .filter((path) => !/^dist\/(src|machines)\/.*\.(js|d\.ts)$/.test(path));
+      .filter((path) => !/^dist\/(src|machines)\/.*\.(js|d\.ts)$/.test(path))
+      .filter((path) => !/^docs\/.*\.(md|png)$/.test(path));
+    expect(packed.files.map(({ path }) => path)).to.include('docs/tutorial.md');
     expect(others).to.have.members([
       'LICENSE',
       'README.md',
