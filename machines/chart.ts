@@ -16,8 +16,8 @@ const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
  */
 export function createChart(custom: readonly CustomNode[], resumeIn?: string): AnyStateMachine {
   const { to, straightTo, initial, states } = spliceStates(custom);
-  const rescuers = to('failed', { guard: 'isModelFault' }).filter((e) => e.target !== 'failed');
-  const onError = [...rescuers, straightTo('failed')];
+  const beforeFailed = to('failed', { guard: 'isModelFault' }).filter((e) => e.target !== 'failed');
+  const onError = [...beforeFailed, straightTo('failed')];
   // Retries and repairs pass by the custom states, which have shaped the request already.
   const onFault = [
     straightTo('rerender', { guard: 'canRepair', actions: ['keepShape'] }),

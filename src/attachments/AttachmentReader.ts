@@ -1,6 +1,6 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { throwIfStopped, withTimeout } from '../text/withTimeout';
 import { noteContent, type AttachmentContent } from './content';
 import type { Attachment, ReadContext } from './kinds';
@@ -31,7 +31,7 @@ export class AttachmentReader implements ReadContext {
     const content =
       this.contents.get(attachment.key) ??
       this.limit(() => withTimeout(() => attachment.read(this), { ms, token })).catch(
-        (error: unknown) => noteContent(attachment.label, messageOf(error)),
+        (error: unknown) => noteContent(attachment.label, getErrorMessage(error)),
       );
     this.contents.set(attachment.key, content);
     return content;

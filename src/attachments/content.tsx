@@ -81,13 +81,13 @@ export function fileContent(label: string, text: string, note?: string): Attachm
       }
       let whole = 0;
       while (lines.has(whole + 1) && lines.offset(whole + 1) <= maxLength) whole++;
-      const [start, length] = [lines.offset(whole), lines.lengthOf(whole)];
+      const [start, length] = [lines.offset(whole), lines.getLength(whole)];
       const room = length > LONG_LINE ? Math.min(length - 1, Math.floor(maxLength) - start) : 0;
       const part = charBoundary(text, start + Math.max(0, room)) - start;
       if (!whole && !part) return undefined;
 
       // A line break at the end of the text starts no further line.
-      const total = lines.count - Number(!lines.lengthOf(lines.count - 1));
+      const total = lines.count - Number(!lines.getLength(lines.count - 1));
       const linesLeft = total - whole - Number(part > 0);
       const markers = [
         part && ` ${omitted(length - part)}`,

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import { formatIpynb, formatNotebook, isIpynb } from './notebook';
 
@@ -41,7 +41,7 @@ export async function readDocument(
   } catch (error) {
     if (isMissing(error)) return { kind: 'unreadable', problem: 'it does not exist' };
     // VS Code starts its refusal with the URI, which the note has already.
-    const problem = messageOf(error).replace(/^cannot open \S+ Detail: |\.$/g, '');
+    const problem = getErrorMessage(error).replace(/^cannot open \S+ Detail: |\.$/g, '');
     return { kind: 'unreadable', problem };
   }
 }

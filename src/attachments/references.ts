@@ -13,11 +13,11 @@ const COPILOT_INDEX = 'vscode.customizations.index';
 type References = readonly vscode.ChatPromptReference[] | null | undefined;
 
 /** What the user attached to a request. */
-export const attachmentsOf = (references?: References): Attachment[] =>
+export const getAttachments = (references?: References): Attachment[] =>
   select(references, (id) => !id.startsWith(INSTRUCTIONS) && id !== COPILOT_INDEX);
 
 /** The files that hold the user's standing instructions. */
-export const instructionsOf = (references?: References): Attachment[] =>
+export const getInstructionFiles = (references?: References): Attachment[] =>
   select(references, (id) => id.startsWith(INSTRUCTIONS));
 
 /** Each once: VS Code can give a selection twice. A stored history may have lost any shape. */

@@ -3,7 +3,7 @@ import type { FormattingOptions, JSONPath, ParseError } from 'jsonc-parser';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import type { Change } from './changes';
 
@@ -92,7 +92,7 @@ function readText(folder: string, name: string): string {
     const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
     return decoder.decode(readFileSync(join(folder, name)));
   } catch (cause) {
-    throw new Error(`${name} could not be read: ${messageOf(cause)}`, { cause });
+    throw new Error(`${name} could not be read: ${getErrorMessage(cause)}`, { cause });
   }
 }
 

@@ -3,7 +3,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sync as writeFileAtomic } from 'write-file-atomic';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 
 export interface Change {
   /** Relative to the extension's folder, with forward slashes. */
@@ -20,7 +20,7 @@ export function writeChanges(folder: string, changes: readonly Change[]): void {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileAtomic(join(folder, path), after);
     } catch (cause) {
-      throw new Error(`${path} could not be written: ${messageOf(cause)}`, { cause });
+      throw new Error(`${path} could not be written: ${getErrorMessage(cause)}`, { cause });
     }
   }
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import type { AdHocChatTool } from '../tools/tool';
 
@@ -20,7 +20,7 @@ export async function loadTools(
     if (!existsSync(path)) throw new Error(`There is no file ${name}.`);
     const isEsm = /\.m[jt]s$/.test(path) || (packageType === 'module' && !/\.c[jt]s$/.test(path));
     const exported = await loadModule(path, isEsm).catch((cause: unknown) => {
-      const [message] = messageOf(cause).split('\nRequire stack:');
+      const [message] = getErrorMessage(cause).split('\nRequire stack:');
       throw new Error(`${name} could not be loaded: ${message}`, { cause });
     });
     const tools = findTools(exported);

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { migrate, type MigrateOptions } from './migrate';
 import { updateManifest } from './updateManifest';
 
@@ -44,7 +44,7 @@ export async function runCli(args: readonly string[], folder: string): Promise<O
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return { ...outcome, code: error.exitCode };
-    const line = messageOf(error).replace(/\s*[\r\n]\s*/g, ' ');
+    const line = getErrorMessage(error).replace(/\s*[\r\n]\s*/g, ' ');
     return { ...outcome, code: 1, stderr: `error: ${line}\n` };
   }
   return outcome;

@@ -15,7 +15,7 @@ import { inAnyCopy } from './copies/inAnyCopy';
 import { Tag } from '../elements/Tag';
 import { ToolCall, type IToolCallElementProps } from '../elements/ToolCall';
 import type { ElementAndProps } from '../prompt/participant';
-import { attachmentsOf, instructionsOf } from '../attachments/references';
+import { getAttachments, getInstructionFiles } from '../attachments/references';
 import type { ToolCallRound } from '../record/original';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
 
@@ -50,7 +50,7 @@ const CLOSING = "Go on from the tools' results above. The user has not seen them
 export class ToolUserPrompt extends PromptElement<ToolUserProps, void> {
   render(_state: void, _sizing: PromptSizing): PromptPiece {
     const { request, context, toolCallRounds: rounds } = this.props;
-    const files = [instructionsOf, attachmentsOf]
+    const files = [getInstructionFiles, getAttachments]
       .flatMap((select) => select(request.references))
       .map(({ value, label }) => ({ value, label }) as IFilesToInclude);
     // The higher its flexGrow, the sooner an element takes its room.

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import { SUMMARIZER } from '../prompt/wording';
 import { utf8Length } from '../text/bytes';
 import { cutMiddle } from '../text/cut';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isBlank } from '../text/markdown';
 import {
   defineState,
@@ -54,7 +54,7 @@ export function summarizeHistory(options: SummarizeHistoryOptions = {}): CustomS
       try {
         return await summarize(input, model ?? input.turn.model);
       } catch (error) {
-        return { note: `The history could not be summarized: ${messageOf(error)}` };
+        return { note: `The history could not be summarized: ${getErrorMessage(error)}` };
       }
     },
   });

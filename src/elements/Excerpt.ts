@@ -56,8 +56,8 @@ export class Excerpt {
       if (!up && !down) return;
       const line = !down || (up && middle - above < below - middle) ? above-- : below++;
       let start = lines.offset(line);
-      if (lines.lengthOf(line) > LONG_LINE) {
-        overhead += ` ${omitted(lines.lengthOf(line))}`;
+      if (lines.getLength(line) > LONG_LINE) {
+        overhead += ` ${omitted(lines.getLength(line))}`;
         while (start + PIECE < lines.offset(line, Infinity)) {
           const end = charBoundary(lines.text, start + PIECE);
           yield { line, start, end, overhead };
@@ -72,21 +72,21 @@ export class Excerpt {
   /** Shows the next step too. */
   add({ line, end }: Step): void {
     const { first = line, last = line } = this.shown ?? {};
-    const column = Math.min(end - this.lines.offset(line), this.lines.lengthOf(line));
+    const column = Math.min(end - this.lines.offset(line), this.lines.getLength(line));
     const latest = { line, end: column };
     this.shown = { first: Math.min(first, line), last: Math.max(last, line), latest };
   }
 
   /** The column at which a line that is shown ends. */
   getEndColumn(line: number): number {
-    return line === this.shown?.latest.line ? this.shown.latest.end : this.lines.lengthOf(line);
+    return line === this.shown?.latest.line ? this.shown.latest.end : this.lines.getLength(line);
   }
 
   toString(): string {
     if (!this.shown) return '';
     const { lines } = this;
     const { first, last, latest } = this.shown;
-    const missing = lines.lengthOf(latest.line) - latest.end;
+    const missing = lines.getLength(latest.line) - latest.end;
     const body =
       lines.slice(lines.offset(first), lines.offset(latest.line, latest.end)) +
       (missing ? ` ${omitted(missing)}` : '') +

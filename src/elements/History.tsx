@@ -8,19 +8,19 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { earlierTurnBefore } from '../record/earlierTurns';
+import { readTurnBefore } from '../record/earlierTurns';
 import {
   isRequestTurn,
   isResponseTurn,
-  roundsOfResponse,
-  visibleText,
+  getResponseRounds,
+  getVisibleText,
   type ToldRound,
 } from '../record/history';
-import { legalName, uniqueCallIds } from '../record/names';
-import { peek } from '../record/read';
+import { toValidName, uniqueCallIds } from '../record/names';
+import { peekRecordField } from '../record/read';
 import { parseObject } from '../text/json';
 import { inAnyCopy } from '../compat/copies/inAnyCopy';
-import { messagesOf } from './RoundMessages';
+import { renderRound } from './renderRound';
 
 type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;
 
@@ -99,20 +99,20 @@ function createTurnRenderer(props: IHistoryMessagesProps): (turn: Turn) => Promp
     if (joined?.length === 0) return <></>;
     if (isRequestTurn(turn)) return <UserMessage>{turn.prompt}</UserMessage>;
     if (!isResponseTurn(turn)) return <></>;
-    if (!props.replayToolCalls) return <AssistantMessage>{visibleText(turn)}</AssistantMessage>;
+    if (!props.replayToolCalls) return <AssistantMessage>{getVisibleText(turn)}</AssistantMessage>;
 
-    const rounds = (joined ?? roundsOfResponse(turn)).map((round) => ({
+    const rounds = (joined ?? getResponseRounds(turn)).map((round) => ({
       ...round,
       calls: round.calls.map((call) => ({
         ...call,
         // The prefix keeps these apart from the ids in the author's own loop.
         id: ids.claim(`past_${call.id}`),
-        name: legalName(call.name),
+        name: toValidName(call.name),
         input: JSON.stringify(parseObject(call.input)),
       })),
     }));
     // A Chunk goes whole, so pruning never parts a call from its result.
-    return <Chunk>{rounds.flatMap(messagesOf)}</Chunk>;
+    return <Chunk>{rounds.flatMap(renderRound)}</Chunk>;
   };
 }
 
@@ -121,8 +121,8 @@ function joinPausedTurns(history: readonly Turn[]): Map<Turn, ToldRound[]> {
   const pieces = new Map<Turn, ToldRound[]>();
   for (let end = history.length; end > 0; end--) {
     const last = history[end - 1]!;
-    if (!isResponseTurn(last) || !peek(last.result, 'resumed')) continue;
-    const { start, rounds } = earlierTurnBefore(history, end);
+    if (!isResponseTurn(last) || !peekRecordField(last.result, 'resumed')) continue;
+    const { start, rounds } = readTurnBefore(history, end);
     for (const entry of history.slice(start + 1, end)) {
       pieces.set(entry, entry === last ? rounds : []);
     }

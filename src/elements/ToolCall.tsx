@@ -12,7 +12,7 @@ import { readToolOutput } from '../record/toolOutput';
 import { fitOutput, promptTsxNodes } from './fitOutput';
 import { inAnyCopy } from '../compat/copies/inAnyCopy';
 import { MESSAGE_TOKENS } from '../providers/costs';
-import { outputContent } from './RoundMessages';
+import { outputContent } from './renderRound';
 
 /** The props of {@link ToolCall}. */
 export interface IToolCallElementProps extends BasePromptElementProps {

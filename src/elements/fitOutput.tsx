@@ -4,8 +4,8 @@ import type { ToldCall } from '../record/history';
 import { isForModel, isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
 import { cutToBudget, type Hint } from '../text/cut';
 import type { CountTokens } from '../text/fit';
-import { tokensOfImages } from './imageTokens';
-import { renderRaw, textOf } from './renderRaw';
+import { countImageTokens } from './imageTokens';
+import { renderRaw, getMessageText } from './renderRaw';
 
 /** The nodes of a result's prompt-tsx parts. */
 export function promptTsxNodes({
@@ -29,7 +29,7 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
   count: CountTokens,
   hint?: Hint,
 ): Promise<T> {
-  const imageTokens = tokensOfImages(output.images);
+  const imageTokens = countImageTokens(output.images);
   if (imageTokens && imageTokens > budget * 0.9) {
     return fitOutput(withoutImages(output), budget, count, hint);
   }
@@ -46,7 +46,7 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
   );
   const marker = hint ? `${PRUNED} ${hint(1)}` : PRUNED;
   const pruned = await renderRaw(message, { budget: room - (await count(marker)), count }).then(
-    ({ messages }) => messages.map(textOf).join(''),
+    ({ messages }) => messages.map(getMessageText).join(''),
     () => '',
   );
   // Pruning drops whole nodes, so it can leave far less than a cut does.

@@ -10,5 +10,5 @@ export function imageTokens(image: Uint8Array | string): number {
   return tokensForPixels(width, height);
 }
 
-export const tokensOfImages = (images: readonly { data: string }[] = []): number =>
+export const countImageTokens = (images: readonly { data: string }[] = []): number =>
   images.reduce((sum, { data }) => sum + imageTokens(data), 0);

@@ -8,7 +8,7 @@ import {
 } from '@vscode/prompt-tsx';
 import { Root } from '../compat/copies/Root';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
-import { base64Of } from '../record/image';
+import { stripDataUrlPrefix } from '../record/image';
 import { imageTokens } from './imageTokens';
 import type { CountTokens } from '../text/fit';
 
@@ -17,7 +17,7 @@ export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {
   const tokenLength = async (part: Raw.ChatCompletionContentPart): Promise<number> => {
     if (part.type === Raw.ChatCompletionContentPartKind.Text) return count(part.text);
     return part.type === Raw.ChatCompletionContentPartKind.Image
-      ? imageTokens(base64Of(part.imageUrl.url))
+      ? imageTokens(stripDataUrlPrefix(part.imageUrl.url))
       : 0;
   };
   return {
@@ -59,5 +59,5 @@ export function renderRaw(
   ).renderRaw();
 }
 
-export const textOf = ({ content }: Raw.ChatMessage): string =>
+export const getMessageText = ({ content }: Raw.ChatMessage): string =>
   content.map((part) => ('text' in part ? part.text : '')).join('');

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import { selectModel } from '../providers/selectModel';
 import type { HistoryEntry } from '../record/history';
 import { getTurnRecord } from '../record/read';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { getFollowups } from '../turn/getFollowups';
 import type { ConversationOptions, ConversationTurn, SendOptions } from './conversationTypes';
 import { createRequest } from './createRequest';
@@ -103,7 +103,7 @@ export class Chat {
       result = (await untilCancelled(returned, token, GRACE_MS)) ?? {};
     } catch (error) {
       failure = { error };
-      result = { errorDetails: { message: messageOf(error) } };
+      result = { errorDetails: { message: getErrorMessage(error) } };
     }
     response.closed = true;
 
@@ -184,7 +184,7 @@ export class Chat {
       void vscode.window.showWarningMessage(
         vscode.l10n.t(
           'This chat could not be saved, so a reload would lose its latest turns: {0}',
-          messageOf(error),
+          getErrorMessage(error),
         ),
       );
     }

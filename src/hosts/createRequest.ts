@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { plainRequest } from '../turn/plainRequest';
+import { createPlainRequest } from '../turn/createPlainRequest';
 import type { SendOptions } from './conversationTypes';
 
 /** The request that VS Code would make of what a user sent. */
@@ -13,6 +13,6 @@ export function createRequest(
   const typed = toolReferences.flatMap((set, index) =>
     [set].flat().map((name) => ({ name, range: [index, index + 1] as [number, number] })),
   );
-  const request = plainRequest(prompt, model, attachments, toolInvocationToken);
+  const request = createPlainRequest(prompt, model, attachments, toolInvocationToken);
   return { ...request, command, toolReferences: typed };
 }

@@ -5,7 +5,7 @@ import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import type { TracedRequest } from './page/TracedRequest';
-import { resumptionOf, type PageTurn, type Resumption } from './page/PageTurn';
+import { createResumption, type PageTurn, type Resumption } from './page/PageTurn';
 
 export interface TraceSource extends Pick<TracedRequest, 'earlierTurns' | 'showsThinking'> {
   title: string;
@@ -47,7 +47,10 @@ export class TurnTrace {
       paused.continuedIn = id;
       this.requests = paused.requests.map((request) => ({ ...request, turn: id }));
     }
-    this.resumptions = [...(paused?.resumptions ?? []), resumptionOf(earlier, choice, paused?.id)];
+    this.resumptions = [
+      ...(paused?.resumptions ?? []),
+      createResumption(earlier, choice, paused?.id),
+    ];
   }
 
   /** A stored record holds only the steps since its last pause. */

@@ -1,9 +1,9 @@
 import { checkStates, type CustomNode } from '../../machines/customStates';
 import type { TurnRecord } from '../record/format';
-import { join } from '../record/pieces';
+import { joinRecords } from '../record/joinRecords';
 import { requireRecord } from '../record/read';
 import { listPart } from './page/list';
-import { innerTurns, resumptionOf, type PageTurn } from './page/PageTurn';
+import { findInnerTurns, createResumption, type PageTurn } from './page/PageTurn';
 import { pageShell } from './page/shell';
 import { stepPart } from './page/step';
 import { turnPart } from './page/turn';
@@ -33,10 +33,10 @@ export function renderTracePage(
     const record = requireRecord(given, 'renderTracePage');
     const last = turns.at(-1);
     if (last && record.resumed && continues(last.record, record)) {
-      const resumption = resumptionOf(last.record, record.resumed.choice);
+      const resumption = createResumption(last.record, record.resumed.choice);
       last.resumptions = [...(last.resumptions ?? []), resumption];
       // The first piece may itself go on from one that is not here.
-      last.record = { ...join(last.record, record), resumed: last.record.resumed };
+      last.record = { ...joinRecords(last.record, record), resumed: last.record.resumed };
     } else {
       const id = `${turns.length + 1}`;
       if (last?.record.paused) last.droppedBy = id;
@@ -47,7 +47,7 @@ export function renderTracePage(
   const parts = new Map([['turns', listPart(turns)]]);
   const all = [...turns];
   for (const turn of all) {
-    for (const inner of innerTurns(turn)) all.push(inner);
+    for (const inner of findInnerTurns(turn)) all.push(inner);
     parts.set(turn.id, turnPart(turn));
     turn.record.transitions.forEach((_, step) =>
       parts.set(`${turn.id}/${step}`, stepPart(turn, step)),

@@ -1,6 +1,6 @@
 import type { Html } from './page/html';
 import { listPart } from './page/list';
-import { innerTurns, type PageTurn } from './page/PageTurn';
+import { findInnerTurns, type PageTurn } from './page/PageTurn';
 import { requestFor, requestView } from './page/request';
 import { pageShell } from './page/shell';
 import { stepPart } from './page/step';
@@ -41,7 +41,7 @@ export async function route(
     /^(parts|tracer)\/([\d.-]+)(?:\/(\d+)(\/|\/regen)?)?$/.exec(path) ?? [];
   const leadsThere = (one: { id: string }): boolean => `${id}.`.startsWith(`${one.id}.`);
   let turn = traces.find(leadsThere)?.page;
-  while (turn && turn.id !== id) turn = innerTurns(turn).find(leadsThere);
+  while (turn && turn.id !== id) turn = findInnerTurns(turn).find(leadsThere);
   if (!turn) return undefined;
   if (kind === 'parts' && !stepText) return page(turnPart(turn));
   const step = Number(stepText);
@@ -49,14 +49,14 @@ export async function route(
 
   const request = requestFor(turn, step);
   if (kind === 'parts' && !rest) {
-    return page(stepPart(turn, step, request && (await viewOf(request, turn, traces))));
+    return page(stepPart(turn, step, request && (await getRequestView(request, turn, traces))));
   }
   if (kind !== 'tracer' || !rest || !request?.tracer) return undefined;
   if (rest === '/') return page(await tracerPage(request.tracer));
   return { type: 'application/json', body: await tracerTree(request.tracer, query) };
 }
 
-async function viewOf(
+async function getRequestView(
   request: TracedRequest,
   turn: PageTurn,
   traces: readonly TurnTrace[],

@@ -1,6 +1,6 @@
 import type * as Http from 'http';
 import type { AddressInfo } from 'net';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { route } from './routes';
 import { TurnTrace, type TraceSource } from './TurnTrace';
 
@@ -68,7 +68,7 @@ function start(): TraceServer {
       allowed ? route(rest.join('/'), new URLSearchParams(query), traces) : undefined,
     ).then(
       (found) => (found ? send(200, found.type, found.body) : send(404, 'text/plain', 'Not found')),
-      (error: unknown) => send(500, 'text/plain', messageOf(error)),
+      (error: unknown) => send(500, 'text/plain', getErrorMessage(error)),
     );
   });
   http.unref().on('connection', (socket) => socket.unref());

@@ -7,7 +7,7 @@ interface Router {
   onRegen(url: URL, request: undefined, response: object): Promise<void>;
 }
 
-const routerOf = (tracer: HTMLTracer): Router => tracer.serveRouter('') as unknown as Router;
+const getRouter = (tracer: HTMLTracer): Router => tracer.serveRouter('') as unknown as Router;
 
 const DARK = `@media (prefers-color-scheme: dark) {
   html { background: #fff; filter: invert(0.9) hue-rotate(180deg); }
@@ -19,7 +19,7 @@ const DARK = `@media (prefers-color-scheme: dark) {
  */
 export async function tracerPage(tracer: HTMLTracer): Promise<string> {
   const nonce = crypto.randomUUID();
-  const lines = (await routerOf(tracer).getHTML()).split('\n').map((line) => {
+  const lines = (await getRouter(tracer).getHTML()).split('\n').map((line) => {
     if (/^\s*<script>$/.test(line)) return `<script nonce="${nonce}">`;
     if (/^\s*const SERVER_ADDRESS = /.test(line)) return "const SERVER_ADDRESS = './';";
     return /^\s*const \w+ = /.test(line) ? line.replaceAll('<', '\\u003c') : line;
@@ -32,6 +32,6 @@ export async function tracerPage(tracer: HTMLTracer): Promise<string> {
 export async function tracerTree(tracer: HTMLTracer, query: URLSearchParams): Promise<string> {
   let json = '';
   const response = { setHeader() {}, end: (body: string) => (json = body) };
-  await routerOf(tracer).onRegen(new URL(`tracer:?${query}`), undefined, response);
+  await getRouter(tracer).onRegen(new URL(`tracer:?${query}`), undefined, response);
   return json;
 }

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import type { StateEvent } from '../state/events';
-import { callAt, type Fault, type TurnState } from '../state/TurnState';
+import { getCall, type Fault, type TurnState } from '../state/TurnState';
 import { toJson } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
 import { choiceLinks } from './choiceLinks';
@@ -49,7 +49,7 @@ export class ChatOutput {
       case 'responded':
         return event.calls.length ? paragraphs.endParagraph() : undefined;
       case 'callStarted': {
-        const title = event.title ?? callAt(state.open!, event.call).name;
+        const title = event.title ?? getCall(state.open!, event.call).name;
         const shown =
           (event.shownBy === 'host' && this.outlets.hostShowsCalls) ||
           (event.shownBy !== 'nobody' &&

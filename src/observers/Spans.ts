@@ -1,5 +1,5 @@
 import type { StateEvent } from '../state/events';
-import { callAt, type TurnState } from '../state/TurnState';
+import { getCall, type TurnState } from '../state/TurnState';
 import type { Usage } from '../record/format';
 import { totalUsage } from '../record/usage';
 
@@ -101,7 +101,7 @@ export class Spans {
       case 'faulted':
         return this.endChat(event.fault.kind, event.fault.usage);
       case 'callStarted': {
-        const { id, name } = callAt(state.open!, event.call);
+        const { id, name } = getCall(state.open!, event.call);
         const attributes = {
           'gen_ai.tool.name': name,
           'gen_ai.tool.call.id': id,
@@ -111,7 +111,7 @@ export class Spans {
         return;
       }
       case 'callEnded': {
-        const { id } = callAt(state.open!, event.call);
+        const { id } = getCall(state.open!, event.call);
         end(this.calls.get(id), event.end.status === 'ok' ? undefined : event.end.status);
         return void this.calls.delete(id);
       }

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import type { FaultKind } from '../providers/faults';
 import type { CallStatus, Usage } from '../record/format';
-import { callAt, type TurnState } from '../state/TurnState';
+import { getCall, type TurnState } from '../state/TurnState';
 import type { Observer } from '../state/TurnStore';
 import { parseObject } from '../text/json';
 import { watchResults } from './watchResults';
@@ -93,7 +93,7 @@ export function watchTurnEvents(start: TurnState, emit: (event: TurnEvent) => vo
       case 'wrote':
         return emit({ type: 'text', text: event.text });
       case 'callStarted':
-        return announce(callAt(state.open!, event.call));
+        return announce(getCall(state.open!, event.call));
       case 'responded':
         return emitUsage(event.usage, state.sent?.model);
       case 'faulted':

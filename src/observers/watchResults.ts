@@ -1,6 +1,6 @@
 import type { RecordedCall } from '../record/format';
 import { isWithheld } from '../state/calls';
-import { callAt, callsOf, type TurnState } from '../state/TurnState';
+import { getCall, type TurnState } from '../state/TurnState';
 import type { Observer } from '../state/TurnStore';
 
 export type EndedCall = Pick<
@@ -19,7 +19,7 @@ export function watchResults(
   { open }: TurnState,
   report: (call: EndedCall, unfinished: boolean) => void,
 ): Observer {
-  const earlier = open ? callsOf(open).filter((call) => call.end && !isWithheld(call, open)) : [];
+  const earlier = open ? open.calls.filter((call) => call.end && !isWithheld(call, open)) : [];
   const reported = new Set(earlier.map(({ id }) => id));
   const reportOnce = (call: EndedCall, unfinished: boolean): void => {
     if (!reported.has(call.id)) report(call, unfinished);
@@ -28,11 +28,11 @@ export function watchResults(
 
   return (event, state, before) => {
     if (event.type === 'callEnded') {
-      const call = callAt(state.open!, event.call);
+      const call = getCall(state.open!, event.call);
       const ran = call.startedAt !== undefined;
       if (ran && !isWithheld(call, state.open!)) reportOnce({ ...call, ...call.end! }, false);
     } else if (before.open && before.open !== state.open) {
-      const ends = state.rounds.length > before.rounds.length ? callsOf(before.open) : [];
+      const ends = state.rounds.length > before.rounds.length ? before.open.calls : [];
       ends.forEach(({ end }, i) => reportOnce(state.rounds[before.rounds.length]!.calls[i]!, !end));
     }
   };

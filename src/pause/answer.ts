@@ -1,9 +1,9 @@
 // Whether a request answers the pause with which its history ends.
 import type * as vscode from 'vscode';
-import { earlierTurnBefore } from '../record/earlierTurns';
+import { readTurnBefore } from '../record/earlierTurns';
 import type { TurnRecord } from '../record/format';
 import { isResponseTurn, type HistoryEntry } from '../record/history';
-import { getTurnRecord, peek } from '../record/read';
+import { getTurnRecord, peekRecordField } from '../record/read';
 import { isBlank } from '../text/markdown';
 import { fromPaused, type Restored } from './checkpoint';
 import { matchChoice, matchLink } from './choices';
@@ -37,7 +37,7 @@ export const getSentRequest = <R extends object>(request: R): R =>
   (request as { [SENT]?: R })[SENT] ?? request;
 
 const readPause = (entry: HistoryEntry | undefined): { record?: TurnRecord } | undefined =>
-  entry && isResponseTurn(entry) && peek(entry.result, 'paused')
+  entry && isResponseTurn(entry) && peekRecordField(entry.result, 'paused')
     ? { record: getTurnRecord(entry.result) }
     : undefined;
 
@@ -54,7 +54,7 @@ export function findAnswer(
   if (!record?.paused) return { problem: 'its record is damaged' };
 
   const { prompt, command } = request;
-  const turn = earlierTurnBefore(history, history.length);
+  const turn = readTurnBefore(history, history.length);
   const { start, request: asked, joined: earlier = record } = turn;
   if (ASKS_IN_DIALOG in request) return { earlier };
   const restored = fromPaused(earlier);

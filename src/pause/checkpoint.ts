@@ -1,7 +1,7 @@
 // What a paused turn stores beside its record, and the state that the two give back.
 import type { TurnContext } from '../../machines/context';
-import { defined, type RecordedCall, type TurnRecord } from '../record/format';
-import { roundsBeforePause } from '../record/pieces';
+import { omitUndefined, type RecordedCall, type TurnRecord } from '../record/format';
+import { roundsBeforePause } from '../record/joinRecords';
 import type { Question } from './choices';
 import { hash } from '../text/hash';
 import { grant, passOver } from '../state/grants';
@@ -76,7 +76,7 @@ export function toPaused(turn: TurnState, progress: Progress, stored: TurnRecord
     open: open && { whole: open.whole, unseenBy: open.unseenBy, calls: open.calls.map(keep) },
   };
   const json = JSON.stringify(checkpoint);
-  const paused = defined({ state, choices: [...choices], text });
+  const paused = omitUndefined({ state, choices: [...choices], text });
   return { ...paused, checkpoint: `${digest(paused, json, stored)} ${json}` };
 }
 
@@ -116,7 +116,7 @@ function reopen(kept: Kept, copy: RecordedCall): OpenCall {
     originalInput,
     record,
     input: input ?? copy.input,
-    end: end === 'stored' ? defined({ status, result, images }) : end,
+    end: end === 'stored' ? omitUndefined({ status, result, images }) : end,
   };
   return allowedBy.reduce(grant, passedOverBy.reduce(passOver, call));
 }

@@ -167,17 +167,17 @@ export class Cost {
 }
 
 /** Counts some costs side by side, and gives their sum. */
-export async function exactTokens(costs: readonly Cost[], count: CountTokens): Promise<number> {
+export async function countCosts(costs: readonly Cost[], count: CountTokens): Promise<number> {
   await Promise.all(costs.filter((cost) => !cost.isCounted).map((cost) => cost.count(count)));
   return sumTokens(costs);
 }
 
 /** The sum of some costs. It stays an upper bound, and needs no count, while that is within `limit`. */
-export async function exactAbove(
+export async function countCostsIfOver(
   costs: readonly Cost[],
   limit: number,
   count: CountTokens,
 ): Promise<number> {
   const bound = sumTokens(costs);
-  return bound <= limit ? bound : exactTokens(costs, count);
+  return bound <= limit ? bound : countCosts(costs, count);
 }

@@ -5,7 +5,7 @@ import type { ToldCall } from '../record/history';
 import type { CountTokens } from '../text/fit';
 import type { AppliedPlan } from './applyPlan';
 import type { RequestBlocks } from './blocks/BlockCache';
-import { Cost, exactAbove, exactTokens } from './Cost';
+import { Cost, countCostsIfOver, countCosts } from './Cost';
 import { copyMessages } from './messages';
 import { sumTokens } from './planner/planAttachments';
 import { SHARES } from './planner/shares';
@@ -78,7 +78,7 @@ export class Prompt {
   }
 
   countTokens(): Promise<number> {
-    return exactTokens(this.sections, this.count);
+    return countCosts(this.sections, this.count);
   }
 
   /** New objects each time, as a repair, a provider or a wrapper may change them. */
@@ -115,7 +115,7 @@ export class Prompt {
     const tools = nextTools ? toolsSection(nextTools) : blocks.tools;
     const { persona, toolSets, question } = blocks;
     const staying = present(tools, persona, toolSets, question, response, ...sent.pinned);
-    const taken = await exactAbove(staying, window * SHARES.negligible, count);
+    const taken = await countCostsIfOver(staying, window * SHARES.negligible, count);
     const room = window - taken - (sent.element ? await sent.element.least() : 0);
     const history = Math.min(sumTokens(sent.history), window * SHARES.history);
     const spared =

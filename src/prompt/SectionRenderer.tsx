@@ -1,6 +1,6 @@
 import { UserMessage, type Raw } from '@vscode/prompt-tsx';
 import type { AttachmentReader } from '../attachments/AttachmentReader';
-import { messagesOf } from '../elements/RoundMessages';
+import { renderRound } from '../elements/renderRound';
 import type { Thinking } from '../providers/hostParts';
 import { callsAsText } from '../providers/messages';
 import type { ToldRound } from '../record/history';
@@ -50,7 +50,7 @@ export class SectionRenderer {
 
   /** @param rounds With the ids that `CallIds.nameRound` gave them. */
   rounds(info: SectionInfo, rounds: readonly ToldRound[], thinking?: readonly Thinking[]): Section {
-    return this.toSection(info, rounds.flatMap(messagesOf).map(renderPlain), (id) => id, thinking);
+    return this.toSection(info, rounds.flatMap(renderRound).map(renderPlain), (id) => id, thinking);
   }
 
   /** For messages whose calls may have any ids. */

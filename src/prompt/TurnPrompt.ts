@@ -1,11 +1,11 @@
 // history, question, attachments, rounds ─BlockCache─▶ blocks ─planPrompt─▶ plan ─applyPlan─▶ messages
 import type * as vscode from 'vscode';
 import { AttachmentReader } from '../attachments/AttachmentReader';
-import { earlierTurnBefore } from '../record/earlierTurns';
+import { readTurnBefore } from '../record/earlierTurns';
 import type { CountTokens } from '../text/fit';
 import { applyPlan, leavesMoreToRead } from './applyPlan';
 import { BlockCache } from './blocks/BlockCache';
-import { exactAbove } from './Cost';
+import { countCostsIfOver } from './Cost';
 import { countAndPlan } from './countAndPlan';
 import type { PromptSource, RequestInput } from './input';
 import { renderParticipant } from './participant';
@@ -75,7 +75,7 @@ export class TurnPrompt {
     model: vscode.LanguageModelChat,
     limit: number,
   ): Promise<number> {
-    return exactAbove([toolsSection(tools)], limit, this.countFor(model));
+    return countCostsIfOver([toolsSection(tools)], limit, this.countFor(model));
   }
 
   /** All of a result or an attachment, by the id in its marker or of its call. */
@@ -83,7 +83,7 @@ export class TurnPrompt {
     const text = this.source.ids.wholeText(id);
     // A summary or a later call can name a call of a turn that is no longer sent.
     for (let end = this.source.history.length; text === undefined && end > 0;) {
-      const { start, rounds } = earlierTurnBefore(this.source.history, end);
+      const { start, rounds } = readTurnBefore(this.source.history, end);
       const call = rounds.flatMap(({ calls }) => calls).find((one) => one.id === id);
       if (call) return call.result;
       end = start;

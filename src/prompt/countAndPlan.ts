@@ -1,6 +1,6 @@
 import { worthCounting } from './blocks/Attachment';
 import type { RequestBlocks } from './blocks/BlockCache';
-import { exactTokens } from './Cost';
+import { countCosts } from './Cost';
 import { extendPlan, planPrompt, type Plan, type PreviousPlan } from './planner/planPrompt';
 import { PromptTooLargeError } from './PromptTooLargeError';
 import { present, type Section } from './Section';
@@ -15,14 +15,14 @@ export async function countAndPlan(blocks: RequestBlocks, previous: PreviousPlan
   const extended = extendPlan(blocks, window, previous);
   if (extended) return extended;
 
-  await Promise.all([history.count(), exactTokens(findUncounted(blocks), count)]);
+  await Promise.all([history.count(), countCosts(findUncounted(blocks), count)]);
   for (;;) {
     const plan = planPrompt(blocks, window, previous);
     // The planner may have looked at forms of rounds that are new, or have split a group of turns.
     const uncounted = findUncounted(blocks);
     const [splitGroup] = await Promise.all([
       plan && history.countFrom(plan.history.start),
-      exactTokens(uncounted, count),
+      countCosts(uncounted, count),
     ]);
     if (splitGroup || uncounted.length) continue;
     if (plan) return plan;

@@ -20,7 +20,7 @@ export interface PromptSource extends CounterOptions {
 }
 
 /** A round of this turn. One that has not changed is the same object in the next request. */
-export interface ThisRound extends ToldRound {
+export interface CurrentTurnRound extends ToldRound {
   /** Reasoning goes back only to the model that wrote it. */
   thinking?: { model: vscode.LanguageModelChat; parts: readonly Thinking[] };
 }
@@ -30,7 +30,7 @@ export interface RequestInput {
   model: vscode.LanguageModelChat;
   window: number;
   tools: readonly vscode.LanguageModelChatTool[];
-  rounds: readonly ThisRound[];
+  rounds: readonly CurrentTurnRound[];
   /** The name under which a tool is sent. */
   toolName(name: string): string;
   /** The tokens that repairs will add to each call of the finished request. */

@@ -1,7 +1,13 @@
 import { Raw } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { textOf } from '../elements/renderRaw';
-import { base64Of, imageNote, imageType, MAX_IMAGE_BYTES, typeOnArrival } from '../record/image';
+import { getMessageText } from '../elements/renderRaw';
+import {
+  stripDataUrlPrefix,
+  imageNote,
+  imageType,
+  MAX_IMAGE_BYTES,
+  getTypeAtProvider,
+} from '../record/image';
 import { UNFINISHED } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
 import { parseObject, wellFormedJson } from '../text/json';
@@ -57,7 +63,7 @@ export function toChatMessages(
 
     const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
     const thinking = parts.length && !messages.length ? thinkingParts(how.thinking) : [];
-    add('Assistant', [...thinking, ...textParts(textOf(message)), ...parts], message.name);
+    add('Assistant', [...thinking, ...textParts(getMessageText(message)), ...parts], message.name);
     for (const { id, result } of calls) {
       add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
     }
@@ -67,7 +73,7 @@ export function toChatMessages(
 }
 
 function declareTypeOnArrival(part: unknown): unknown {
-  if (isDataPart(part)) part.mimeType = typeOnArrival(part.data, part.mimeType);
+  if (isDataPart(part)) part.mimeType = getTypeAtProvider(part.data, part.mimeType);
   return part;
 }
 
@@ -105,7 +111,7 @@ function convertContent(message: Raw.ChatMessage): Content[] {
 function dataParts(source: string, declaredType: string | undefined): Content[] {
   const Part = newerParts.LanguageModelDataPart;
   if (!Part) return textParts(imageNote('this version of VS Code cannot send images'));
-  const bytes = fromBase64(base64Of(source));
+  const bytes = fromBase64(stripDataUrlPrefix(source));
   const mimeType = bytes && bytes.length <= MAX_IMAGE_BYTES && (declaredType ?? imageType(bytes));
   return mimeType ? [new Part(bytes, mimeType)] : textParts(imageNote('it could not be used'));
 }

@@ -9,9 +9,9 @@ import {
 import vscode = require('vscode');
 import { isLocation, isUri } from '../attachments/uris';
 import { AuthorRenderer, type AuthorRender } from '../compat/copies/AuthorRenderer';
-import { rawTokenizer, textOf } from '../elements/renderRaw';
+import { rawTokenizer, getMessageText } from '../elements/renderRaw';
 import type { CountTokens } from '../text/fit';
-import { exactTokens } from './Cost';
+import { countCosts } from './Cost';
 import type { Block } from './planner/planAttachments';
 import type { ElementLimits } from './planner/planPrompt';
 import type { Section } from './Section';
@@ -137,7 +137,7 @@ async function attempt(
     },
     render.messages,
   );
-  const tokens = await exactTokens([section], renderer.count);
+  const tokens = await countCosts([section], renderer.count);
   return { ...render, section, tokens, counted: render.tokenCount, tracer };
 }
 
@@ -157,5 +157,5 @@ export async function renderText(
     rawTokenizer(count),
   ).run();
   render.check();
-  return render.messages.map(textOf).join('\n');
+  return render.messages.map(getMessageText).join('\n');
 }

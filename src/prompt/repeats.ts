@@ -10,7 +10,7 @@ interface Request {
  * How many characters of a request repeat the start of the one before, which is what a provider's
  * cache can serve. It goes by whole messages, and the tool definitions come first, as they do there.
  */
-export function repeated(
+export function measureRepeatedPrefix(
   before: Request | undefined,
   request: Request,
 ): { same: number; of: number } {

@@ -1,4 +1,4 @@
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 
 /** The parts of an error by which it is classified. */
@@ -24,7 +24,7 @@ export function readError(error: unknown): ErrorText {
   let status: number | undefined;
   const words: string[] = [];
   for (let depth = 0; error !== undefined && depth < MAX_CAUSES; depth++) {
-    const message = messageOf(error).slice(0, MAX_READ);
+    const message = getErrorMessage(error).slice(0, MAX_READ);
     const fields = readFields(error);
     const named = COPILOT_422.test(message) ? 422 : STATUS.exec(message)?.slice(1).find(Boolean);
     status ??= [fields.status, fields.statusCode, fields.code, named]

@@ -5,7 +5,7 @@ import { portableDescription } from './schemas';
  * A tool that is forced. On the `messages` protocol Copilot drops the required mode in silence, so
  * the description says it too. A further message would break the rules of other providers.
  */
-export const insistingOn = (
+export const describeAsRequired = (
   tool: vscode.LanguageModelChatTool,
   model: vscode.LanguageModelChat,
 ): vscode.LanguageModelChatTool => ({

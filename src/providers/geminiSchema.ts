@@ -1,5 +1,5 @@
 import { isObject, toJson } from '../text/json';
-import { listOf, mapOf, refResolver, typesOf, type Schema } from './schemaRefs';
+import { asList, asObject, refResolver, getTypes, type Schema } from './schemaRefs';
 import { flatten, mapSubschemas, mapValues } from './schemaShapes';
 
 /** The characters that references may add. Each is written out, so they could grow without end. */
@@ -21,7 +21,7 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
 
   const convert = (node: unknown, within: readonly unknown[]): Schema => {
     if (within.length > MAX_DEPTH) return { type: 'object' };
-    const { $ref, ...schema } = mapOf(node);
+    const { $ref, ...schema } = asObject(node);
     delete schema.$defs;
     delete schema.definitions;
     const target = resolve($ref);
@@ -41,7 +41,7 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
     const { allOf, anyOf, oneOf, const: only, ...own } = schema;
 
     let result: Schema = own;
-    if (own.properties) result.properties = mapValues(mapOf(own.properties), inner);
+    if (own.properties) result.properties = mapValues(asObject(own.properties), inner);
     if (own.items !== undefined) result.items = inner(own.items);
     if (isObject(own.additionalProperties) && Object.keys(own.additionalProperties).length) {
       result.additionalProperties = inner(own.additionalProperties);
@@ -50,15 +50,15 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
     for (const keyword of UNKNOWN) delete result[keyword];
     if (only !== undefined) result.enum = [only];
 
-    const parts = listOf(allOf).map(inner);
-    const all = listOf(anyOf ?? oneOf);
-    const branches = all.filter((one) => mapOf(one).type !== 'null').map(inner);
+    const parts = asList(allOf).map(inner);
+    const all = asList(anyOf ?? oneOf);
+    const branches = all.filter((one) => asObject(one).type !== 'null').map(inner);
     if (branches.length < all.length) result.nullable = true;
     if (branches.length === 1) parts.push(branches.pop()!);
     if (parts.length && (own.properties ?? parts.some((one) => one.properties))) {
       result = flatten({ ...result, allOf: parts }, () => undefined);
     } else result = Object.assign({}, ...parts, result) as Schema;
-    const types = typesOf(result);
+    const types = getTypes(result);
     if (types.includes('null')) result.nullable = true;
     if (branches.length && !result.properties) return toUnion(result, branches);
     const others = types.filter((type) => type !== 'null');
@@ -75,7 +75,7 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
 function toUnion({ description, nullable }: Schema, branches: Schema[]): Schema {
   return {
     ...(description !== undefined && { description }),
-    anyOf: branches.flatMap((one) => (one.anyOf ? listOf(one.anyOf) : [one])),
+    anyOf: branches.flatMap((one) => (one.anyOf ? asList(one.anyOf) : [one])),
     ...((nullable || branches.some((one) => one.nullable)) && { nullable: true }),
   };
 }
@@ -84,11 +84,11 @@ function toUnion({ description, nullable }: Schema, branches: Schema[]): Schema 
 function narrowToType(schema: Schema, type: string): Schema {
   const { properties, required, items } = schema;
   const isOfType = (value: unknown) => typeof value === (type === 'integer' ? 'number' : type);
-  const values = listOf(schema.enum).filter(isOfType);
+  const values = asList(schema.enum).filter(isOfType);
   return {
     type,
     ...(values.length > 0 && { enum: values }),
-    ...(type === 'object' && !!properties && { properties, required: listOf(required) }),
+    ...(type === 'object' && !!properties && { properties, required: asList(required) }),
     ...(type === 'array' && !!items && { items }),
   };
 }
@@ -115,9 +115,9 @@ const UNKNOWN = [
 ];
 
 function withOneType(schema: Schema): Schema {
-  const types = typesOf(schema);
-  const values = listOf(schema.enum).filter((value) => value !== null);
-  if (values.length < listOf(schema.enum).length) schema.nullable = true;
+  const types = getTypes(schema);
+  const values = asList(schema.enum).filter((value) => value !== null);
+  if (values.length < asList(schema.enum).length) schema.nullable = true;
   const sample = typeof values[0];
   const implied = schema.properties
     ? 'object'
@@ -132,7 +132,7 @@ function withOneType(schema: Schema): Schema {
   if (values.length && values.every((value) => typeof value === 'string')) {
     return { ...schema, enum: values };
   }
-  const allowed = `One of: ${listOf(schema.enum).map(toJson).join(', ')}.`;
+  const allowed = `One of: ${asList(schema.enum).map(toJson).join(', ')}.`;
   delete schema.enum;
   return { ...schema, description: [schema.description, allowed].filter(Boolean).join(' ') };
 }

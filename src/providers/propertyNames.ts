@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isCall, mapParts, type ModelRequest } from './messages';
-import { listOf, mapOf } from './schemaRefs';
+import { asList, asObject } from './schemaRefs';
 
 type Tool = vscode.LanguageModelChatTool;
 type Renames = ReadonlyMap<string, string>;
@@ -17,7 +17,7 @@ export function renameProperties(request: ModelRequest): ModelRequest {
     const renames = chooseNames(tool);
     if (!renames.size) return tool;
     byTool.set(tool.name, renames);
-    return { ...tool, inputSchema: renameInSchema(mapOf(tool.inputSchema), renames) };
+    return { ...tool, inputSchema: renameInSchema(asObject(tool.inputSchema), renames) };
   });
   if (!byTool.size) return request;
   return mapParts({ ...request, tools }, (part) => {
@@ -30,12 +30,12 @@ export function renameProperties(request: ModelRequest): ModelRequest {
 /** A call's input under the names that the tool declares. */
 export function restoreProperties(input: unknown, tool: Tool | undefined): unknown {
   const renames = tool && chooseNames(tool);
-  if (!renames?.size || mapOf(input) !== input) return input;
-  return renameKeys(mapOf(input), new Map([...renames].map(([own, sent]) => [sent, own])));
+  if (!renames?.size || asObject(input) !== input) return input;
+  return renameKeys(asObject(input), new Map([...renames].map(([own, sent]) => [sent, own])));
 }
 
 function chooseNames({ inputSchema }: Tool): Renames {
-  const names = Object.keys(mapOf(mapOf(inputSchema).properties));
+  const names = Object.keys(asObject(asObject(inputSchema).properties));
   const renames = new Map<string, string>();
   if (names.every(isPortableName)) return renames;
   const taken = new Set(names);
@@ -51,14 +51,14 @@ function chooseNames({ inputSchema }: Tool): Renames {
 }
 
 function renameInSchema(schema: Record<string, unknown>, renames: Renames): object {
-  const properties = { ...mapOf(schema.properties) };
+  const properties = { ...asObject(schema.properties) };
   // The tool's description and its error messages still use the declared name.
   for (const name of renames.keys()) {
-    const property = mapOf(properties[name]);
+    const property = asObject(properties[name]);
     const description = [property.description, `Also called "${name}".`].filter(Boolean).join(' ');
     properties[name] = { ...property, description };
   }
-  const required = listOf(schema.required).map((name) => renames.get(String(name)) ?? name);
+  const required = asList(schema.required).map((name) => renames.get(String(name)) ?? name);
   return {
     ...schema,
     properties: renameKeys(properties, renames),

@@ -49,18 +49,22 @@ function namesIn(root: Schema): Map<string, Schema> {
 }
 
 /** A keyword's value as a list, or an object, whatever the schema's author put there. */
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const mapOf = (value: unknown): Schema => (isObject(value) ? value : {});
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const asObject = (value: unknown): Schema => (isObject(value) ? value : {});
 
 /** The schemas of a tuple's items, and of those after them, in the words of any draft. */
-export function itemsOf({ items, prefixItems, additionalItems }: Schema): [unknown[], unknown] {
-  return Array.isArray(items) ? [items, additionalItems] : [listOf(prefixItems), items];
+export function getItemSchemas({
+  items,
+  prefixItems,
+  additionalItems,
+}: Schema): [unknown[], unknown] {
+  return Array.isArray(items) ? [items, additionalItems] : [asList(prefixItems), items];
 }
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
 /** The types that a schema allows, which Gemini's schemas write in capitals. Empty for any. */
-export function typesOf({ type }: Schema): string[] {
+export function getTypes({ type }: Schema): string[] {
   if (TYPES.includes(type as string)) return [type as string];
   if (type === undefined) return [];
   const types = (Array.isArray(type) ? type.slice(0, 20) : [type]).map((one) =>

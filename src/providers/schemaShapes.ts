@@ -1,5 +1,5 @@
 import { isObject, toJson } from '../text/json';
-import { listOf, mapOf, type Schema } from './schemaRefs';
+import { asList, asObject, type Schema } from './schemaRefs';
 
 const HOLDS_SCHEMAS =
   /^(items|prefixItems|contains|(additional|unevaluated)(Items|Properties)|propertyNames|not|if|then|else|(all|any|one)Of)$/;
@@ -36,9 +36,9 @@ export function flatten(root: Schema, resolve: (ref: unknown) => unknown): Schem
     const { $ref, allOf, anyOf, oneOf, ...own } = node;
     // OpenAI refuses these at the top too. They only narrow what the rest allows.
     for (const keyword of ['not', 'enum', 'const', 'if', 'then', 'else']) delete own[keyword];
-    const parts = [resolve($ref), ...listOf(allOf)].filter(isObject).map(visit);
+    const parts = [resolve($ref), ...asList(allOf)].filter(isObject).map(visit);
     const choices = [anyOf, oneOf]
-      .map((branches) => listOf(branches).map(visit))
+      .map((branches) => asList(branches).map(visit))
       .filter(({ length }) => length);
     const flat = parts.length + choices.length ? merge(own, parts, choices) : own;
     done.set(node, flat);
@@ -50,10 +50,12 @@ export function flatten(root: Schema, resolve: (ref: unknown) => unknown): Schem
 function merge(own: Schema, parts: Schema[], choices: Schema[][]): Schema {
   const all = [...parts, ...choices.map(either), own];
   const fields = new Map<string, unknown>();
-  for (const [name, field] of all.flatMap(({ properties }) => Object.entries(mapOf(properties)))) {
-    fields.set(name, { ...mapOf(fields.get(name)), ...mapOf(field) });
+  for (const [name, field] of all.flatMap(({ properties }) =>
+    Object.entries(asObject(properties)),
+  )) {
+    fields.set(name, { ...asObject(fields.get(name)), ...asObject(field) });
   }
-  const required = [...new Set(all.flatMap((one) => listOf(one.required)))];
+  const required = [...new Set(all.flatMap((one) => asList(one.required)))];
   const description = [...new Set([own, ...all].map((one) => one.description).filter(Boolean))]
     .join(' ')
     .slice(0, 4000);
@@ -71,22 +73,22 @@ function merge(own: Schema, parts: Schema[], choices: Schema[][]): Schema {
 function either(branches: Schema[]): Schema {
   const fields = new Map<string, Map<string, unknown>>();
   for (const [name, field] of branches.flatMap(({ properties }) =>
-    Object.entries(mapOf(properties)),
+    Object.entries(asObject(properties)),
   )) {
     const forms = fields.get(name) ?? new Map<string, unknown>();
-    const { anyOf, ...beside } = mapOf(field);
-    for (const form of anyOf && !Object.keys(beside).length ? listOf(anyOf) : [field]) {
+    const { anyOf, ...beside } = asObject(field);
+    for (const form of anyOf && !Object.keys(beside).length ? asList(anyOf) : [field]) {
       forms.set(toJson(form), form);
     }
     fields.set(name, forms);
   }
-  const needs = branches.map(({ required }) => listOf(required));
+  const needs = branches.map(({ required }) => asList(required));
   const required = needs[0]!.filter((name) => needs.every((names) => names.includes(name)));
   // The model can no longer see which fields go together, so it is told.
   const sets = branches.map(({ properties }, index) => {
     const names = needs[index]!.map((name) => {
-      const field = mapOf(mapOf(properties)[String(name)]);
-      const values = field.const === undefined ? listOf(field.enum) : [field.const];
+      const field = asObject(asObject(properties)[String(name)]);
+      const values = field.const === undefined ? asList(field.enum) : [field.const];
       return values.length === 1 ? `${String(name)} = ${toJson(values[0])}` : String(name);
     });
     return `(${names.join(', ')})`;

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { charBoundary } from '../text/cut';
 import { isObject, parseObject, toJson, wellFormedJson } from '../text/json';
 import { toGeminiSchema } from './geminiSchema';
-import { itemsOf, listOf, mapOf, refResolver, typesOf, type Schema } from './schemaRefs';
+import { getItemSchemas, asList, asObject, refResolver, getTypes, type Schema } from './schemaRefs';
 import { flatten, mapSubschemas } from './schemaShapes';
 
 type Model = Pick<vscode.LanguageModelChat, 'vendor' | 'family'>;
@@ -40,7 +40,7 @@ export function portableSchema(schema: unknown, model: Model): object {
     if (!isObject(node)) return node;
     if (depth > MAX_DEPTH) return {};
     const copy = mapSubschemas(node, (inner) => repair(inner, depth + 1));
-    const types = typesOf(node);
+    const types = getTypes(node);
     put(copy, 'type', Array.isArray(node.type) && types.length ? types : types[0]);
     put(copy, '$ref', keepRef(node.$ref));
     // Draft 3's `required: true` on a field is no list, and providers refuse it.
@@ -55,9 +55,9 @@ export function portableSchema(schema: unknown, model: Model): object {
 
   // Providers want an object with properties at the top, and no `$ref` or alternatives beside it.
   const root = repair({ ...flatten(own, resolve), type: 'object' }, 0) as Schema;
-  root.properties = mapOf(root.properties);
+  root.properties = asObject(root.properties);
   for (const [target, name] of targets) {
-    root.$defs = Object.assign(mapOf(root.$defs), { [name]: repair(target, 1) });
+    root.$defs = Object.assign(asObject(root.$defs), { [name]: repair(target, 1) });
   }
   const isGemini = /gemini/i.test(`${model.vendor} ${model.family}`);
   const sent = isGemini ? toGeminiSchema(root, model.vendor) : root;
@@ -84,7 +84,7 @@ function updateExclusiveBounds(schema: Schema): void {
 
 /** OpenAI refuses a tuple, and an array with no `items`. */
 function tupleToArray(schema: Schema, types: readonly string[]): void {
-  const [first, rest] = itemsOf(schema);
+  const [first, rest] = getItemSchemas(schema);
   if (first.length) {
     const kinds = [
       ...new Map([...first, rest].filter(isObject).map((one) => [toJson(one), one])).values(),
@@ -107,8 +107,8 @@ function withoutStrayRequired(node: unknown, standsAlone: boolean): unknown {
   );
   const borrows = node.$ref ?? node.allOf ?? node.anyOf ?? node.oneOf;
   if (standsAlone && !borrows && copy.required) {
-    copy.required = [...new Set(listOf(copy.required))].filter((name) =>
-      Object.hasOwn(mapOf(copy.properties), String(name)),
+    copy.required = [...new Set(asList(copy.required))].filter((name) =>
+      Object.hasOwn(asObject(copy.properties), String(name)),
     );
   }
   return copy;

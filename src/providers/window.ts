@@ -17,7 +17,7 @@ export const TINY_WINDOW = 1000;
  * @param caps Lower limits: the author's, the user's, and any that a provider has named. Each
  * stands in for the model's own figure, so the margin comes off it too.
  */
-export function windowOf(
+export function getUsableWindow(
   model: Pick<vscode.LanguageModelChat, 'maxInputTokens'>,
   ...caps: (number | undefined)[]
 ): number {

@@ -3,13 +3,13 @@ import type { TurnRecord } from './format';
 import {
   isRequestTurn,
   isResponseTurn,
-  roundsOfRecord,
-  roundsOfResponse,
+  getRecordRounds,
+  getResponseRounds,
   type HistoryEntry,
   type ToldRound,
 } from './history';
-import { join } from './pieces';
-import { getTurnRecord, peek } from './read';
+import { joinRecords } from './joinRecords';
+import { getTurnRecord, peekRecordField } from './read';
 
 /** A question and all that followed it, also if that was paused and resumed. */
 export interface EarlierTurn {
@@ -31,11 +31,11 @@ function findTurnStart(entries: readonly HistoryEntry[], end: number): number {
 }
 
 /** The turn of a history that ends just before the index `end`. */
-export function earlierTurnBefore(entries: readonly HistoryEntry[], end: number): EarlierTurn {
+export function readTurnBefore(entries: readonly HistoryEntry[], end: number): EarlierTurn {
   let start = findTurnStart(entries, end);
   const last = getResult(entries[end - 1]);
   const pieces: TurnRecord[] = [];
-  for (let piece = peek(last, 'resumed') ? getTurnRecord(last) : undefined; piece;) {
+  for (let piece = peekRecordField(last, 'resumed') ? getTurnRecord(last) : undefined; piece;) {
     pieces.unshift(piece);
     piece = piece.resumed && getTurnRecord(getResult(entries[start - 1]));
     if (!piece?.paused) break;
@@ -45,38 +45,38 @@ export function earlierTurnBefore(entries: readonly HistoryEntry[], end: number)
   const own = entries.slice(start, end);
   const request = own.find(isRequestTurn);
   if (pieces.length < 2) {
-    return { start, request, rounds: own.filter(isResponseTurn).flatMap(roundsOfResponse) };
+    return { start, request, rounds: own.filter(isResponseTurn).flatMap(getResponseRounds) };
   }
-  const joined = pieces.reduce(join);
-  return { start, request, rounds: roundsOfRecord(joined), joined };
+  const joined = pieces.reduce(joinRecords);
+  return { start, request, rounds: getRecordRounds(joined), joined };
 }
 
 /** What a turn takes over from the records of earlier ones. Indices are those of the history. */
-export interface LeftByEarlierTurns {
+export interface CarriedState {
   historyStart?: number;
   summary?: { text: string; end: number };
   found: readonly string[];
 }
 
 /** Records count entries back from their own turn, since an author may pass a part of a history. */
-export function leftByEarlierTurns(entries: readonly HistoryEntry[]): LeftByEarlierTurns {
+export function readCarriedState(entries: readonly HistoryEntry[]): CarriedState {
   const latest = <Field extends keyof TurnRecord>(field: Field) => {
     for (let end = entries.length; end > 0; end--) {
       const result = getResult(entries[end - 1]);
-      const value = peek(result, field) ? getTurnRecord(result)?.[field] : undefined;
+      const value = peekRecordField(result, field) ? getTurnRecord(result)?.[field] : undefined;
       if (value) return { value, end };
     }
     return undefined;
   };
   const back = (end: number, amount: number): number => {
-    const { start } = earlierTurnBefore(entries, end);
+    const { start } = readTurnBefore(entries, end);
     return Math.min(start, Math.max(0, start - Math.floor(amount)));
   };
 
   const [summary, fitted] = [latest('summary'), latest('history')];
   // A later turn with a record and no such field had room for all of the history.
   const isLatest =
-    fitted && !entries.slice(fitted.end).some((one) => peek(getResult(one), 'usage'));
+    fitted && !entries.slice(fitted.end).some((one) => peekRecordField(getResult(one), 'usage'));
   return {
     historyStart: isLatest ? back(fitted.end, fitted.value.sent) : undefined,
     summary: summary && { text: summary.value.text, end: back(summary.end, summary.value.except) },

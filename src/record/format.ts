@@ -238,16 +238,16 @@ export interface RecordedDecision {
 }
 
 /** What was decided, by kind, without the fields that say where. */
-export const decided = (decision: RecordedDecision): [kind: string, value: unknown][] =>
+export const getDecisionEntries = (decision: RecordedDecision): [kind: string, value: unknown][] =>
   Object.entries(decision).filter(([key]) => key !== 'state' && key !== 'step');
 
 /** Without its `undefined` fields, so that it is the same after JSON. */
-export function defined<T extends object>(object: T): T {
+export function omitUndefined<T extends object>(object: T): T {
   const kept: Partial<T> = {};
   for (const key in object) if (object[key] !== undefined) kept[key] = object[key];
   return kept as T;
 }
 
 /** A list for an optional field, which is left out when it is empty. */
-export const some = <T>(list: readonly T[]): T[] | undefined =>
+export const nonEmpty = <T>(list: readonly T[]): T[] | undefined =>
   list.length ? [...list] : undefined;

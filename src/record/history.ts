@@ -3,9 +3,9 @@ import { isObject } from '../text/json';
 import type { RecordedCall, RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
 import { getTurnRecord } from './read';
-import type { ToldCall, ToldRound } from './rounds';
+import type { PromptCall, PromptRound } from './rounds';
 
-export type { ToldCall, ToldRound };
+export type { PromptCall as ToldCall, PromptRound as ToldRound };
 
 export type HistoryEntry = vscode.ChatContext['history'][number];
 
@@ -17,10 +17,10 @@ export const isResponseTurn = (entry: HistoryEntry): entry is vscode.ChatRespons
   isObject(entry) && Array.isArray(entry.response);
 
 /** What an earlier response did: from its record, else the original's, else what the user saw. */
-export function roundsOfResponse(turn: vscode.ChatResponseTurn): ToldRound[] {
+export function getResponseRounds(turn: vscode.ChatResponseTurn): PromptRound[] {
   const record = getTurnRecord(turn.result);
-  if (record?.rounds.length) return roundsOfRecord(record);
-  const text = visibleText(turn);
+  if (record?.rounds.length) return getRecordRounds(record);
+  const text = getVisibleText(turn);
   const visible = [{ text, calls: [] }];
   try {
     return readOriginal(turn.result?.metadata, text) ?? visible;
@@ -30,10 +30,14 @@ export function roundsOfResponse(turn: vscode.ChatResponseTurn): ToldRound[] {
   }
 }
 
-export function roundsOfRecord({ rounds, decisions = [], transitions }: TurnRecord): ToldRound[] {
+export function getRecordRounds({
+  rounds,
+  decisions = [],
+  transitions,
+}: TurnRecord): PromptRound[] {
   // Feedback that no request followed never reached the model.
   const lastRequest = transitions.findLastIndex(({ to }) => to === 'request');
-  return tell(
+  return attachFeedback(
     rounds,
     decisions.filter(({ step }) => step < lastRequest),
   );
@@ -43,11 +47,11 @@ export function roundsOfRecord({ rounds, decisions = [], transitions }: TurnReco
  * Attaches to each round the feedback that followed it. The running turn and
  * a stored one both reach the prompt this way. A round with no feedback is the very same object.
  */
-export function tell(
+export function attachFeedback(
   rounds: readonly RecordedRound[],
   decisions: readonly RecordedDecision[],
-): ToldRound[] {
-  const result: ToldRound[] = [];
+): PromptRound[] {
+  const result: PromptRound[] = [];
   let next = 0;
   for (const { step, feedback } of decisions) {
     if (!feedback) continue;
@@ -66,7 +70,7 @@ const TRACE_LINK =
   /\[View the trace of this turn\]\(<[^>]*>\)( \(until [^)]*\))?\n*|\$\(info\) \[View prompt trace\]\([^)]*\)/g;
 
 /** The markdown and anchors of a response. */
-export function visibleText(turn: vscode.ChatResponseTurn): string {
+export function getVisibleText(turn: vscode.ChatResponseTurn): string {
   return turn.response.map(getPartText).join('').replace(TRACE_LINK, '');
 }
 
@@ -83,16 +87,19 @@ function getPartText(part: unknown): string {
 }
 
 /** The JSON that a custom state kept most recently in an earlier turn. */
-export function earlierData(history: readonly HistoryEntry[], state: string): string | undefined {
+export function findEarlierData(
+  history: readonly HistoryEntry[],
+  state: string,
+): string | undefined {
   for (const entry of history.toReversed()) {
     const record = isResponseTurn(entry) ? getTurnRecord(entry.result) : undefined;
-    const data = record && latestData(record, state);
+    const data = record && findLatestData(record, state);
     if (data !== undefined) return data;
   }
   return undefined;
 }
 
-export const latestData = (
+export const findLatestData = (
   { decisions }: { decisions?: readonly RecordedDecision[] },
   state: string,
 ): string | undefined =>

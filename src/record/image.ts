@@ -26,7 +26,7 @@ const UNTOUCHED_PIXELS = 768;
  * The type that an image has when it reaches the provider, as a part of a message. VS Code leaves
  * the declared type on what it has drawn again. It doesn't touch the images in a tool's result.
  */
-export function typeOnArrival(bytes: Uint8Array, mimeType: string): string {
+export function getTypeAtProvider(bytes: Uint8Array, mimeType: string): string {
   const [width = 0, height = 0] = imageSize(bytes, mimeType);
   return Math.min(width, height) > UNTOUCHED_PIXELS ? 'image/png' : mimeType;
 }
@@ -47,4 +47,4 @@ export const toDataUrl = ({ mimeType, data }: StoredImage): string =>
   `data:${mimeType};base64,${data}`;
 
 /** The base64 of a prompt-tsx image, whose source is either that or a data URL. */
-export const base64Of = (source: string): string => source.replace(/^data:[^,]*,/, '');
+export const stripDataUrlPrefix = (source: string): string => source.replace(/^data:[^,]*,/, '');

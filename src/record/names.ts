@@ -9,7 +9,7 @@ class UniqueNames {
   constructor(private readonly maxLength: number) {}
 
   claim(wanted: string): string {
-    const base = legalName(wanted, this.maxLength);
+    const base = toValidName(wanted, this.maxLength);
     let name = base;
     // Authors key objects by these names, where `__proto__` and its like would not behave.
     while (this.taken.has(name) || name in Object.prototype) {
@@ -24,6 +24,6 @@ class UniqueNames {
 export const uniqueCallIds = (): UniqueNames => new UniqueNames(MAX_CALL_ID);
 export const uniqueToolNames = (): UniqueNames => new UniqueNames(MAX_TOOL_NAME);
 
-export function legalName(name: string, maxLength = MAX_TOOL_NAME): string {
+export function toValidName(name: string, maxLength = MAX_TOOL_NAME): string {
   return name.slice(0, maxLength).replace(/[^\w-]/g, '_') || 'unnamed';
 }

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isObject, parseObject, toJson } from '../text/json';
-import type { ToldCall, ToldRound } from './rounds';
+import type { PromptCall, PromptRound } from './rounds';
 import { readToolOutput, UNFINISHED } from './toolOutput';
 
 /** A response that held tool calls, as `@vscode/chat-extension-utils` stores it. */
@@ -33,12 +33,12 @@ export function isTsxToolUserMetadata(obj: unknown): obj is TsxToolUserMetadata 
 }
 
 /** The rounds of a turn that the original stored, or `undefined` if this is not one. */
-export function readOriginal(metadata: unknown, visibleText: string): ToldRound[] | undefined {
+export function readOriginal(metadata: unknown, visibleText: string): PromptRound[] | undefined {
   if (!isTsxToolUserMetadata(metadata)) return undefined;
   const { toolCallRounds, toolCallResults: results } = metadata.toolCallsMetadata;
   if (!toolCallRounds.every(isRound)) return undefined;
 
-  const rounds = toolCallRounds.map(({ response, toolCalls }): ToldRound => ({
+  const rounds = toolCallRounds.map(({ response, toolCalls }): PromptRound => ({
     text: response,
     calls: toolCalls.map(({ callId, name, input }) => ({
       id: callId,
@@ -69,7 +69,7 @@ function isRound(round: unknown): boolean {
 }
 
 /** A finished turn in the original's shape. */
-export function toOriginal(all: readonly ToldRound[]): ToolCallsMetadata {
+export function toOriginal(all: readonly PromptRound[]): ToolCallsMetadata {
   const rounds = all.filter((round) => round.calls.length);
   return {
     toolCallRounds: rounds.map(({ text, calls }) => ({
@@ -90,5 +90,5 @@ export const textResult = (text: string): vscode.LanguageModelToolResult =>
 export const toToolResult = ({
   returned,
   result,
-}: Pick<ToldCall, 'returned' | 'result'>): vscode.LanguageModelToolResult =>
+}: Pick<PromptCall, 'returned' | 'result'>): vscode.LanguageModelToolResult =>
   returned ?? textResult(result);

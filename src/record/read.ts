@@ -143,5 +143,7 @@ export function getTurnRecord(result: vscode.ChatResult | undefined): TurnRecord
 }
 
 /** A field of a result's record, unchecked. A look costs nothing, and a check reads all of it. */
-export const peek = (result: vscode.ChatResult | undefined, field: keyof TurnRecord): unknown =>
-  (result?.metadata?.turnRecord as Partial<TurnRecord> | undefined)?.[field];
+export const peekRecordField = (
+  result: vscode.ChatResult | undefined,
+  field: keyof TurnRecord,
+): unknown => (result?.metadata?.turnRecord as Partial<TurnRecord> | undefined)?.[field];

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import type { RecordedCall } from './format';
 
 /** A call with its result, as it goes into a prompt. */
-export interface ToldCall extends Pick<
+export interface PromptCall extends Pick<
   RecordedCall,
   'id' | 'name' | 'input' | 'result' | 'images'
 > {
@@ -11,8 +11,8 @@ export interface ToldCall extends Pick<
 }
 
 /** A round as it goes into a prompt: the response, its results, and any feedback after them. */
-export interface ToldRound {
+export interface PromptRound {
   text: string;
-  calls: readonly ToldCall[];
+  calls: readonly PromptCall[];
   feedback?: readonly string[];
 }

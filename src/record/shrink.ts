@@ -1,7 +1,7 @@
 import { utf8Length } from '../text/bytes';
 import { cutMiddle } from '../text/cut';
 import { cutJson } from '../text/json';
-import { defined, type RecordedCall, type TurnRecord } from './format';
+import { omitUndefined, type RecordedCall, type TurnRecord } from './format';
 import { withoutImages } from './toolOutput';
 
 /** Characters of each answer and feedback that outlast all results, if there is any room for them. */
@@ -68,18 +68,18 @@ function cutInnerTurns(record: TurnRecord, keep: number): TurnRecord {
 function cutOwnTexts(record: TurnRecord, keep: number, minProse: number): TurnRecord {
   const prose = (text: string): string => cutMiddle(text, Math.max(minProse, keep * 16));
   const { rounds, decisions, notes, error, faults } = mapCalls(record, (call) =>
-    defined({
+    omitUndefined({
       ...call,
       input: cutJson(call.input, keep * 4),
       originalInput: call.originalInput && cutJson(call.originalInput, keep * 4),
       result: cutMiddle(call.result, keep),
     }),
   );
-  return defined({
+  return omitUndefined({
     ...record,
     rounds: rounds.map((round) => ({ ...round, text: prose(round.text) })),
     decisions: decisions?.map((one) =>
-      defined({
+      omitUndefined({
         ...one,
         feedback: one.feedback && prose(one.feedback),
         note: one.note && prose(one.note),
@@ -101,7 +101,7 @@ function mapCalls(record: TurnRecord, map: (call: RecordedCall) => RecordedCall)
 
 /** Maps the turns of sub-agents, and those that custom states ran with `ask`. */
 function mapInnerTurns(record: TurnRecord, map: (inner: TurnRecord) => TurnRecord): TurnRecord {
-  return defined({
+  return omitUndefined({
     ...mapCalls(record, (call) => (call.record ? { ...call, record: map(call.record) } : call)),
     asides: record.asides?.map((one) => ({ ...one, record: map(one.record) })),
   });
@@ -118,7 +118,7 @@ export function withoutTexts(record: TurnRecord): TurnRecord {
     ...round,
     text: '',
     calls: round.calls.map(({ id, name, status, duration, allowed, record: inner }) =>
-      defined({
+      omitUndefined({
         id,
         name,
         status,
@@ -131,5 +131,5 @@ export function withoutTexts(record: TurnRecord): TurnRecord {
     ),
   }));
   const notes = ['The texts of this turn are not stored, as its result was rewritten or withheld.'];
-  return defined({ version, outcome, transitions, rounds, notes, usage });
+  return omitUndefined({ version, outcome, transitions, rounds, notes, usage });
 }

@@ -2,7 +2,7 @@ import { fromBase64 } from '../text/bytes';
 import { isObject, toJson } from '../text/json';
 import { isBlank } from '../text/markdown';
 import type { RecordedCall, StoredImage } from './format';
-import { base64Of, imageNote, readImage } from './image';
+import { stripDataUrlPrefix, imageNote, readImage } from './image';
 
 /** A tool's result as plain data. */
 export type ToolOutput = Pick<RecordedCall, 'result' | 'images'>;
@@ -118,7 +118,7 @@ function readPromptTsx(root: unknown): Piece[] {
       return;
     }
     if (node.ctor === IMAGE_CTOR && isObject(node.props)) {
-      others.push(readImage(toBytes(base64Of(String(node.props.src)))));
+      others.push(readImage(toBytes(stripDataUrlPrefix(String(node.props.src)))));
     } else if (Array.isArray(node.children)) {
       const choices = Number(node.flags) & IF_EMPTY_FLAG;
       if (!choices) node.children.forEach(visit);

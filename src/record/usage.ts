@@ -1,4 +1,4 @@
-import { defined, type TurnRecord, type Usage } from './format';
+import { omitUndefined, type TurnRecord, type Usage } from './format';
 
 type Spending = {
   readonly [Key in keyof Pick<TurnRecord, 'rounds' | 'faults' | 'asides'>]: Readonly<
@@ -13,7 +13,7 @@ export function totalUsage({ rounds, faults = [], asides = [] }: Spending): Usag
   if (!all.length) return undefined;
   const sum = (key: 'input' | 'output' | 'cached'): number =>
     all.reduce((total, usage) => total + (usage[key] ?? 0), 0);
-  return defined({
+  return omitUndefined({
     input: sum('input'),
     output: sum('output'),
     cached: all.some((usage) => 'cached' in usage) ? sum('cached') : undefined,
@@ -22,4 +22,4 @@ export function totalUsage({ rounds, faults = [], asides = [] }: Spending): Usag
 }
 
 export const withUsage = (record: TurnRecord): TurnRecord =>
-  defined({ ...record, usage: totalUsage(record) });
+  omitUndefined({ ...record, usage: totalUsage(record) });

@@ -94,16 +94,15 @@ export const NEW_TURN: TurnState = {
 };
 
 /** The index of the transition into the present state. */
-export const stepOf = (state: TurnState): number => state.transitions.length - 1;
+export const getStep = (state: TurnState): number => state.transitions.length - 1;
 
-export const callsOf = ({ calls }: OpenRound): readonly OpenCall[] => calls;
+export const getCall = ({ calls }: OpenRound, index: number): OpenCall => calls[index]!;
 
-export const callAt = ({ calls }: OpenRound, index: number): OpenCall => calls[index]!;
+export const getOpenCalls = ({ open }: TurnState): readonly OpenCall[] => open?.calls ?? [];
 
-export const openCalls = ({ open }: TurnState): readonly OpenCall[] => open?.calls ?? [];
-
-export const pendingCalls = (state: TurnState): OpenCall[] =>
-  openCalls(state).filter((call) => !call.end);
+export const getPendingCalls = (state: TurnState): OpenCall[] =>
+  getOpenCalls(state).filter((call) => !call.end);
 
 /** The text of a response that broke off, which the next one is to go on from. */
-export const brokenText = ({ open }: TurnState): string => (open && !open.whole ? open.text : '');
+export const getBrokenText = ({ open }: TurnState): string =>
+  open && !open.whole ? open.text : '';

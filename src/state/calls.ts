@@ -1,5 +1,10 @@
 // The life of a call: pending, perhaps edited, perhaps running, ended, and closed with its round.
-import { defined, type CallEnd, type RecordedCall, type RecordedRound } from '../record/format';
+import {
+  omitUndefined,
+  type CallEnd,
+  type RecordedCall,
+  type RecordedRound,
+} from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import { UNFINISHED } from '../record/toolOutput';
 import { hash } from '../text/hash';
@@ -74,8 +79,17 @@ export function closeRound(round: OpenRound, unfinished: Unfinished, at: number)
     if (!call.end) call = endCall(call, { status: unfinished, result }, at);
     const { id, name, input, originalInput, duration, record } = call;
     const allowed = isAllowed(call) ? (true as const) : undefined;
-    return defined({ id, name, input, originalInput, ...call.end!, duration, allowed, record });
+    return omitUndefined({
+      id,
+      name,
+      input,
+      originalInput,
+      ...call.end!,
+      duration,
+      allowed,
+      record,
+    });
   };
   const { step, text, model, usage } = round;
-  return defined({ step, text, calls: round.calls.map(close), model, usage });
+  return omitUndefined({ step, text, calls: round.calls.map(close), model, usage });
 }

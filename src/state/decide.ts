@@ -1,13 +1,13 @@
-import { defined, some, type RecordedDecision } from '../record/format';
+import { omitUndefined, nonEmpty, type RecordedDecision } from '../record/format';
 import { isWithheld, decideCall, withhold } from './calls';
 import type { Decided } from './events';
 import { close, inCalls, seenBy, withNote } from './rounds';
-import { stepOf, type TurnState } from './TurnState';
+import { getStep, type TurnState } from './TurnState';
 
 /** The turn after a custom state's decision. */
 export function decide(before: TurnState, decision: Decided, at: number): TurnState {
   const { pause, end, note, summary = before.summary } = decision;
-  const step = stepOf(before);
+  const step = getStep(before);
   // A state that waits for the user has not had its last word on the results.
   let state = pause ? before : seenBy(before, decision.state);
   const recorded = toRecorded(decision, step);
@@ -59,18 +59,18 @@ function toRecorded(decision: Decided, step: number): RecordedDecision {
     pause = [],
     ...plain
   } = decision;
-  const ids = (byId: object = {}): string[] | undefined => some(Object.keys(byId));
-  return defined({
+  const ids = (byId: object = {}): string[] | undefined => nonEmpty(Object.keys(byId));
+  return omitUndefined({
     state,
     step,
-    allow: some(allow),
+    allow: nonEmpty(allow),
     edit: ids(edit),
     answer: ids(answer),
     reject: ids(reject),
     rewrite: ids(rewrite),
     ...plain,
     summary: summary && true,
-    pause: some(pause),
+    pause: nonEmpty(pause),
     end: end === undefined ? end : true,
   });
 }

@@ -1,4 +1,4 @@
-import { defined, type TurnRecord } from '../record/format';
+import { omitUndefined, type TurnRecord } from '../record/format';
 import { withoutTexts } from '../record/shrink';
 import { estimateTokens } from '../text/tokens';
 import { cutMiddle } from '../text/cut';
@@ -7,7 +7,7 @@ import { decide } from './decide';
 import { grant } from './grants';
 import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
-import { brokenText, openCalls, stepOf, type TurnState } from './TurnState';
+import { getBrokenText, getOpenCalls, getStep, type TurnState } from './TurnState';
 
 /** How many found tools a chat remembers. */
 const MAX_FOUND = 60;
@@ -77,7 +77,7 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
 
 /** Text that broke off goes on in the same round, unless feedback has come after it. */
 const goesOn = (state: TurnState): boolean =>
-  brokenText(state) !== '' &&
+  getBrokenText(state) !== '' &&
   !state.decisions.some(({ step, feedback }) => feedback && step > state.open!.step);
 
 function withFault(
@@ -87,28 +87,28 @@ function withFault(
   if (fault.origin !== 'model') return { ...state, fault };
   const { origin: _origin, advice: _advice, waitMs: _waitMs, ...stored } = fault;
   const recorded = {
-    step: stepOf(state),
+    step: getStep(state),
     ...stored,
     message: cutMiddle(fault.message, MAX_FAULT_CHARS),
     model,
     vendor,
-    written: brokenText(state).length || undefined,
+    written: getBrokenText(state).length || undefined,
   };
-  return { ...state, fault, faults: [...state.faults, defined(recorded)] };
+  return { ...state, fault, faults: [...state.faults, omitUndefined(recorded)] };
 }
 
 function withNested(state: TurnState, record: TurnRecord, callId?: string): TurnState {
-  const index = openCalls(state).findIndex(
+  const index = getOpenCalls(state).findIndex(
     (call) => call.id === callId && !call.record && !call.end,
   );
   if (index >= 0) return inCall(state, index, (call) => ({ ...call, record }));
   // No state rewrites a side question, so one that may hold an unchecked result keeps no text.
   const isSafe = callId === undefined && !state.open?.unseenBy.length;
-  const aside = {
-    step: stepOf(state),
+  const sideQuestion = {
+    step: getStep(state),
     record: isSafe ? record : withoutTexts(record),
   };
-  return { ...state, asides: [...state.asides, aside] };
+  return { ...state, asides: [...state.asides, sideQuestion] };
 }
 
 function finish(
@@ -118,9 +118,9 @@ function finish(
   const { sent, history, transitions, faults } = state;
   // A response that was stopped reports nothing, but has been paid for.
   const stopped =
-    transitions.at(-1)?.from === 'stream' && faults.at(-1)?.step !== stepOf(state) - 1;
-  if (sent && stopped && brokenText(state)) {
-    const output = estimateTokens(brokenText(state));
+    transitions.at(-1)?.from === 'stream' && faults.at(-1)?.step !== getStep(state) - 1;
+  if (sent && stopped && getBrokenText(state)) {
+    const output = estimateTokens(getBrokenText(state));
     state = inRound(state, () => ({ usage: { input: sent.tokens, output, estimated: true } }));
   }
   if (history?.leftOut) {

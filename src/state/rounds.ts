@@ -2,7 +2,7 @@
 import type { RecordedCall } from '../record/format';
 import { cutMiddle } from '../text/cut';
 import { closeRound, type Unfinished } from './calls';
-import { stepOf, type OpenCall, type OpenRound, type TurnState } from './TurnState';
+import { getStep, type OpenCall, type OpenRound, type TurnState } from './TurnState';
 
 /** The characters of results that one turn holds whole. Each later result keeps the second figure. */
 const MAX_HELD = 64_000_000;
@@ -14,7 +14,7 @@ export function inRound(
   change: (round: OpenRound) => Partial<OpenRound>,
 ): TurnState {
   const round = state.open ?? {
-    step: stepOf(state),
+    step: getStep(state),
     text: '',
     calls: [],
     whole: false,

@@ -1,4 +1,4 @@
-import { defined, some, type TurnRecord } from '../record/format';
+import { omitUndefined, nonEmpty, type TurnRecord } from '../record/format';
 import { withUsage } from '../record/usage';
 import { closeRound } from './calls';
 import { NEW_TURN, type TurnState } from './TurnState';
@@ -19,11 +19,11 @@ export function toRecord(
     limit,
     transitions: [...transitions],
     rounds,
-    decisions: some(state.decisions),
-    notes: some(state.notes),
-    faults: some(faults),
-    asides: some(state.asides),
-    found: some(state.found),
+    decisions: nonEmpty(state.decisions),
+    notes: nonEmpty(state.notes),
+    faults: nonEmpty(faults),
+    asides: nonEmpty(state.asides),
+    found: nonEmpty(state.found),
     history,
     summary,
   });
@@ -51,5 +51,5 @@ export function fromRecord(record: TurnRecord): TurnState {
     summary,
     fault,
   };
-  return { ...NEW_TURN, ...defined(stored) };
+  return { ...NEW_TURN, ...omitUndefined(stored) };
 }

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import { isDataPart } from '../providers/hostParts';
 import { isCall, isResult, isText } from '../providers/messages';
 import { isPortableName } from '../providers/propertyNames';
-import { mapOf } from '../providers/schemaRefs';
+import { asObject } from '../providers/schemaRefs';
 import { isObject } from '../text/json';
 import { isBlank } from '../text/markdown';
 import { schemaFaults } from './checkSchema';
@@ -70,12 +70,14 @@ export function checkRequest(
   }
   for (const { name, inputSchema } of checkSchemas ? tools : []) {
     const faults = isObject(inputSchema) ? schemaFaults(inputSchema) : [];
-    for (const key of Object.keys(mapOf(mapOf(inputSchema).properties))) {
+    for (const key of Object.keys(asObject(asObject(inputSchema).properties))) {
       if (!isPortableName(key)) faults.push(`has the property name "${key}"`);
     }
     problems.push(...faults.map((fault) => `The schema of the tool ${name} ${fault}.`));
   }
-  const tokens = window ? tokensOf(messages, tools, window.countTokens, systemMessage) : 0;
+  const tokens = window
+    ? countRequestTokens(messages, tools, window.countTokens, systemMessage)
+    : 0;
   if (window && tokens > window.maxInputTokens) {
     problems.push(
       `The request has ${tokens} tokens${systemMessage ? ' with the system message' : ''}, but the model takes ${window.maxInputTokens}.`,
@@ -152,7 +154,7 @@ function isWellFormed(value: unknown): boolean {
 }
 
 /** As Copilot's provider counts: 4 for a message, calls one and a half times, and tools besides. */
-export function tokensOf(
+export function countRequestTokens(
   messages: readonly Message[],
   tools: readonly vscode.LanguageModelChatTool[],
   count: (text: string) => number,

@@ -1,4 +1,4 @@
-import { listOf, mapOf, refResolver, typesOf, type Schema } from '../providers/schemaRefs';
+import { asList, asObject, refResolver, getTypes, type Schema } from '../providers/schemaRefs';
 import { mapSubschemas } from '../providers/schemaShapes';
 import { isObject } from '../text/json';
 
@@ -9,8 +9,8 @@ export function schemaFaults(root: Schema): string[] {
   const faults = new Set(
     NOT_AT_THE_TOP.filter((key) => key in root).map((key) => `has "${key}" at the top`),
   );
-  for (const name of listOf(root.required)) {
-    if (!Object.hasOwn(mapOf(root.properties), String(name))) {
+  for (const name of asList(root.required)) {
+    if (!Object.hasOwn(asObject(root.properties), String(name))) {
       faults.add(`requires "${String(name)}", which it doesn't declare`);
     }
   }
@@ -18,7 +18,7 @@ export function schemaFaults(root: Schema): string[] {
   const schemas = new Set([root]);
   for (const schema of schemas) {
     const { type, items, prefixItems, $ref } = schema;
-    if (type !== undefined && String(type) !== String(typesOf(schema))) {
+    if (type !== undefined && String(type) !== String(getTypes(schema))) {
       faults.add(`has the unknown type "${String(type)}"`);
     }
     if (
@@ -27,7 +27,7 @@ export function schemaFaults(root: Schema): string[] {
       faults.add('has an exclusive bound that is no number');
     }
     if (Array.isArray(items) || prefixItems) faults.add('has a tuple');
-    else if (typesOf(schema).includes('array') && !items) {
+    else if (getTypes(schema).includes('array') && !items) {
       faults.add('has an array with no "items"');
     }
     if ($ref !== undefined && resolve($ref) === undefined) {

@@ -1,5 +1,5 @@
 import type { Transition } from '../../machines/transitions';
-import { decided, type TurnRecord } from '../record/format';
+import { getDecisionEntries, type TurnRecord } from '../record/format';
 
 /** The first transition in which a replay differs from its record. */
 export interface ReplayDifference {
@@ -62,7 +62,7 @@ function describe(
   const facts = guard ? [guard] : [];
 
   const decision = decisions?.find(({ step }) => step === index - 1);
-  for (const [kind, value] of decision ? decided(decision) : []) {
+  for (const [kind, value] of decision ? getDecisionEntries(decision) : []) {
     if (kind === 'allow' || kind === 'note') continue;
     // A replay gets the results as they were rewritten, and may find nothing more to do with them.
     if (

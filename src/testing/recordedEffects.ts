@@ -5,7 +5,7 @@ import type { Fault } from '../state/TurnState';
 import { RepairMemory } from '../providers/RepairMemory';
 import type { RecordedFault, TurnRecord } from '../record/format';
 import { REAL_EFFECTS } from '../turn/realEffects';
-import { lastText } from '../turn/result';
+import { getLastText } from '../turn/result';
 import { createUsagePart } from './fromAiSdkResponse';
 
 type Recorded = Omit<RecordedFault, 'step' | 'model'> & Partial<Pick<Fault, 'origin'>>;
@@ -15,7 +15,7 @@ export function recordedEffects(record: TurnRecord): Effects {
   const { transitions, rounds } = record;
   const requests = [...transitions.keys()].filter((step) => transitions[step]!.to === 'request');
   const calls = new Map(rounds.flatMap((round) => round.calls).map((call) => [call.id, call]));
-  const asides = (record.asides ?? []).filter(
+  const sideQuestions = (record.asides ?? []).filter(
     ({ step }) => transitions[step]?.to !== 'invokeTools',
   );
   /** The text that the latest round has given so far. A resumed turn's first may have begun before. */
@@ -63,12 +63,12 @@ export function recordedEffects(record: TurnRecord): Effects {
       return { status: 'error', result: 'The record holds no result: this call did not run.' };
     },
     async ask(turn) {
-      const aside = asides.shift()?.record;
-      if (aside) spend(turn, aside);
-      if (aside?.outcome !== 'answered') {
-        throw new Error(aside?.error ?? 'The record holds no answer to this question.');
+      const sideQuestion = sideQuestions.shift()?.record;
+      if (sideQuestion) spend(turn, sideQuestion);
+      if (sideQuestion?.outcome !== 'answered') {
+        throw new Error(sideQuestion?.error ?? 'The record holds no answer to this question.');
       }
-      return lastText(aside);
+      return getLastText(sideQuestion);
     },
   };
 }

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
 import { isObject } from '../text/json';
-import { checkRequest, tokensOf, type ExtraChecks } from './checkRequest';
+import { checkRequest, countRequestTokens, type ExtraChecks } from './checkRequest';
 import { createResponse, createUsagePart } from './fromAiSdkResponse';
 import { findAutoRefusal, findRefusal, type ProviderRules } from './providerRules';
 import { badRequest, playFault, type ScriptedFault } from './scriptedFaults';
@@ -161,7 +161,7 @@ export function createScriptedModel(
       if (found.length) throw new Error(`The request is not valid: ${found.join(' ')}`);
 
       const tokens = () =>
-        tokensOf(messages, requestOptions.tools ?? [], countTokens, systemMessage);
+        countRequestTokens(messages, requestOptions.tools ?? [], countTokens, systemMessage);
       // Reasoning that left with no id comes back with one.
       const isOwnThinking = (part: unknown) =>
         isThinking(part) && (thoughts.has(part.id) || thoughts.has(undefined));

@@ -41,7 +41,7 @@ export class Lines {
     return at < 0 ? this.text.length : at;
   }
 
-  lengthOf(line: number): number {
+  getLength(line: number): number {
     if (!this.has(line + 1)) return this.text.length - this.starts[line]!;
     const end = this.starts[line + 1]!;
     const isPair = this.text.charCodeAt(end - 2) === 13 && this.text.charCodeAt(end - 1) === 10;
@@ -51,7 +51,7 @@ export class Lines {
   /** The position in `text` of a column, clamped to its line, and of a line, clamped to the text. */
   offset(line: number, column = 0): number {
     if (!this.has(line)) return this.text.length;
-    return this.starts[line]! + (column && Math.min(column, this.lengthOf(line)));
+    return this.starts[line]! + (column && Math.min(column, this.getLength(line)));
   }
 
   /** The text between two offsets, with `\n` for every line break. */

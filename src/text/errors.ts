@@ -1,12 +1,13 @@
 import { isObject, toJson } from './json';
 
 /** The message of anything that was thrown. VS Code and tools don't always throw an `Error`. */
-export function messageOf(error: unknown): string {
+export function getErrorMessage(error: unknown): string {
   try {
     if (typeof error !== 'object' || error === null) return String(error);
     if (Array.isArray(error)) {
       return (
-        error.map((item) => (Array.isArray(item) ? toJson(item) : messageOf(item))).join() || '[]'
+        error.map((item) => (Array.isArray(item) ? toJson(item) : getErrorMessage(item))).join() ||
+        '[]'
       );
     }
     if (isObject(error) && typeof error.message === 'string' && error.message) return error.message;

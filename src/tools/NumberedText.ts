@@ -22,7 +22,7 @@ export class NumberedText {
     let spare = this.lineCount;
     for (let line = 0; line < this.lineCount; line++) {
       let start = lines.offset(line);
-      const end = start + lines.lengthOf(line);
+      const end = start + lines.getLength(line);
       this.starts.push(start);
       this.numbers.push(line + 1);
       while (end - start > WIDTH) {

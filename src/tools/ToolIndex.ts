@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch';
 import type * as vscode from 'vscode';
-import { mapOf } from '../providers/schemaRefs';
+import { asObject } from '../providers/schemaRefs';
 import { toJson } from '../text/json';
 import { matchToolName } from './matchToolName';
 import { getSynonyms, expandAbbreviations, toSearchTerm, splitWords } from './searchTerms';
@@ -75,9 +75,9 @@ export class ToolIndex {
 }
 
 function describeInput(schema: unknown): string {
-  return Object.entries(mapOf(mapOf(schema).properties))
+  return Object.entries(asObject(asObject(schema).properties))
     .map(([name, field]) => {
-      const { description, enum: values } = mapOf(field);
+      const { description, enum: values } = asObject(field);
       return `${name} ${typeof description === 'string' ? description : ''} ${values ? toJson(values) : ''}`;
     })
     .join(' ');

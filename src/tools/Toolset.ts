@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { portableDescription, portableSchema } from '../providers/schemas';
-import { legalName, uniqueToolNames } from '../record/names';
+import { toValidName, uniqueToolNames } from '../record/names';
 import { warnOnce } from '../text/warnings';
 import { matchToolName } from './matchToolName';
 import type { Tool } from './tool';
@@ -56,7 +56,7 @@ export class Toolset {
     const names = uniqueToolNames();
     for (const { name } of firstThose(
       [...byName.values()],
-      ({ name }) => name === legalName(name),
+      ({ name }) => name === toValidName(name),
     )) {
       const sent = names.claim(name);
       this.sentNames.set(name, sent);
@@ -76,7 +76,7 @@ export class Toolset {
 
   /** The name that the model knows a tool by. */
   sentName(name: string): string {
-    return this.sentNames.get(name) ?? legalName(name);
+    return this.sentNames.get(name) ?? toValidName(name);
   }
 
   /** The tool's own name for the one that the model used, which may be spelled a little off. */

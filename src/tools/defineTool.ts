@@ -3,7 +3,7 @@ import { isDataPart } from '../providers/hostParts';
 import { fromMcpResult, isMcpResult } from '../record/mcpResult';
 import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject, toJson } from '../text/json';
 import { requireApproval } from './approval';
 import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
@@ -103,7 +103,7 @@ export function defineTool<T = Record<string, unknown>>(
 }
 
 /** The Standard Schema that checks a tool's input, unless a wrapper gave it another schema. */
-export function standardSchemaOf(tool: Tool): StandardSchema<unknown> | undefined {
+export function getStandardSchema(tool: Tool): StandardSchema<unknown> | undefined {
   const traits = getTraits(tool);
   return traits?.described === tool.inputSchema ? traits?.standard : undefined;
 }
@@ -144,7 +144,7 @@ function describe(name: string, schema: object): object {
   } catch (cause) {
     throw new TypeError(
       `defineTool: the schema of the tool "${name}" cannot be written as JSON Schema ` +
-        `(${messageOf(cause)}). Pass "jsonSchema" beside it.`,
+        `(${getErrorMessage(cause)}). Pass "jsonSchema" beside it.`,
       { cause },
     );
   }

@@ -4,7 +4,7 @@ import type { Tool } from './tool';
 export const INNER_TOOLS = Symbol('inner tools');
 
 /** The names of some tools, and of their sub-agents' tools at any depth. */
-export function namesWithin(tools: readonly Tool[]): string[] {
+export function listToolNames(tools: readonly Tool[]): string[] {
   const all = new Set(tools);
   for (const tool of all) {
     for (const inner of (tool as { [INNER_TOOLS]?: Tool[] })[INNER_TOOLS] ?? []) all.add(inner);

@@ -6,7 +6,7 @@ import type { CallEnd } from '../record/format';
 import { fromMcpResult, isMcpResult, toDataPart } from '../record/mcpResult';
 import { isForModel, readToolOutput } from '../record/toolOutput';
 import { fromBase64 } from '../text/bytes';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import { MAX_TIMER_MS } from '../text/withTimeout';
 import { InvalidInputError, isAdHocTool, type Tool } from './tool';
@@ -110,5 +110,5 @@ function toCallEnd(error: unknown, tool: Tool): CallEnd {
   } catch {
     // Even to look at what was thrown can throw.
   }
-  return { status: 'error', result: `The tool failed: ${messageOf(error)}` };
+  return { status: 'error', result: `The tool failed: ${getErrorMessage(error)}` };
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { toJson } from '../text/json';
 import { warnOnce } from '../text/warnings';
 import type { StandardSchema } from './standardSchema';
@@ -78,7 +78,7 @@ export async function getCallTraits(tool: Tool, input: object): Promise<CallTrai
   const { title, sequential, needsApproval, progress, describe } = traits ?? {};
   const apply = async <R>(use: (value: unknown) => R) => use(await traits!.parse(input));
   const warnAbout = (field: string) => (error: unknown) =>
-    void warnOnce(`"${field}" of the tool "${tool.name}" failed: ${messageOf(error)}`);
+    void warnOnce(`"${field}" of the tool "${tool.name}" failed: ${getErrorMessage(error)}`);
   return {
     title,
     sequential,

@@ -20,7 +20,7 @@ import { DEFAULT_STALL_MS } from './actors/watchStream';
 import type { ChatHandlerOptions } from './options';
 import type { Exchange } from './services/Exchange';
 import { LiveRounds } from './services/LiveRounds';
-import { Meter } from './services/Meter';
+import { BudgetMeter } from './services/BudgetMeter';
 import { TurnHistory } from './services/TurnHistory';
 import { TurnModels } from './services/TurnModels';
 import { TurnTools } from './services/TurnTools';
@@ -69,7 +69,7 @@ export interface Resumed {
 /** What a child turn shares with the turn that it runs in. `runChildTurn` makes it. */
 export interface ParentLink {
   depth: number;
-  meter: Meter;
+  meter: BudgetMeter;
   span?: Span;
   pickedWindow(model: vscode.LanguageModelChat): number | undefined;
   /** The names of the child's states that are the parent's. */
@@ -93,7 +93,7 @@ export interface Turn extends Readonly<
   readonly prompt: TurnPrompt;
   readonly exchange: Exchange;
   readonly live: LiveRounds;
-  readonly meter: Meter;
+  readonly meter: BudgetMeter;
   readonly spans?: Spans;
   readonly trace?: TurnTrace;
   readonly runLog?: RunLog;
@@ -158,7 +158,7 @@ export function createTurn(
     ...{ input, request, options, canPause, resumed },
     ...{ store, history, models, tools, prompt, exchange, trace },
     live,
-    meter: new Meter(options.budget, parent?.meter),
+    meter: new BudgetMeter(options.budget, parent?.meter),
     spans: options.tracer && new Spans(options.tracer, agent, parent?.span),
     runLog: effects.runLog,
     confirm: effects.confirm,

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import type { Turn } from './Turn';
 import { didYouMean, warnOnce } from '../text/warnings';
-import { namesWithin } from '../tools/innerTools';
+import { listToolNames } from '../tools/innerTools';
 
 /** A slip in the name of a tool that needs approval would let the real one run unasked. */
 export function checkApprovedNames(turn: Turn): void {
@@ -10,7 +10,7 @@ export function checkApprovedNames(turn: Turn): void {
     (state) => Array.isArray(state.approves) && !turn.input.parent?.states.has(state.name),
   );
   if (!own.length) return;
-  const names = namesWithin(turn.tools.current.tools);
+  const names = listToolNames(turn.tools.current.tools);
   const known = new Set([...names, ...vscode.lm.tools.map(({ name }) => name)]);
   for (const { name: state, approves } of own) {
     for (const name of approves as string[]) {

@@ -43,6 +43,7 @@ export function observe(turn: Turn, { returned, observer }: Observing): void {
 
 const passResultsOn = ({ store, live }: Turn, returned: ReturnedStream): Observer =>
   watchResults(store.state, (call, unfinished) => {
-    if (unfinished || returned.pushResult(live.resultOf(call.id, call), call.result.length)) return;
+    if (unfinished || returned.pushResult(live.getResult(call.id, call), call.result.length))
+      return;
     store.dispatchEvenIfStopped({ type: 'noted', note: UNREAD_NOTE });
   });

@@ -2,7 +2,7 @@ import type { PromptElement } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { Inspector } from '../../machines/inspection';
 import type { ElementAndProps, PromptElementAndProps } from '../prompt/participant';
-import type { Budget } from './services/Meter';
+import type { Budget } from './services/BudgetMeter';
 import type { TurnEvent } from '../observers/turnEvents';
 import type { Tracer } from '../observers/Spans';
 import type { CustomState } from '../customStates/defineState';

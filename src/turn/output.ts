@@ -2,7 +2,7 @@
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import type { CustomState, TurnCall, TurnView } from '../customStates/defineState';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import { defineTool } from '../tools/defineTool';
 import { describeSchema, type StandardSchema } from '../tools/standardSchema';
@@ -22,7 +22,7 @@ export interface Output<T> {
   read(record: TurnRecord): Promise<{ value: T } | { problem: string }>;
 }
 
-export function outputOf<T>(schema: object): Output<T> {
+export function createOutput<T>(schema: object): Output<T> {
   const { inputSchema, jsonSchema, wrapped } = toInputSchema(schema);
   let value: unknown;
   const tool = defineTool<{ value?: unknown }>({
@@ -117,7 +117,7 @@ function toInputSchema(schema: object): {
     described = describeSchema(schema);
   } catch (cause) {
     throw new TypeError(
-      `The option "output" cannot be written as JSON Schema (${messageOf(cause)}).`,
+      `The option "output" cannot be written as JSON Schema (${getErrorMessage(cause)}).`,
       { cause },
     );
   }

@@ -7,8 +7,8 @@ import { confirmInDialog } from '../tools/approval';
 import { runTool, type ToolRun } from '../tools/runTool';
 import { isAdHocTool } from '../tools/tool';
 import { runAsCaller, runAsParent } from './findParent';
-import { plainRequest } from './plainRequest';
-import { lastText } from './result';
+import { createPlainRequest } from './createPlainRequest';
+import { getLastText } from './result';
 import { hasSafeguards, runChildTurn } from './runChildTurn';
 import type { Effects } from './Turn';
 
@@ -39,7 +39,7 @@ export const REAL_EFFECTS: Effects = {
     const shown = turn.options.responseStreamOptions;
     if (progress && shown?.progress !== false) shown?.stream.progress(escapeMarkdown(progress));
     const input = {
-      request: plainRequest(question, model, attachments),
+      request: createPlainRequest(question, model, attachments),
       history: [],
       options: { model, prompt, builtInTools: false },
       effects: REAL_EFFECTS,
@@ -47,6 +47,6 @@ export const REAL_EFFECTS: Effects = {
     const child = await runChildTurn({ turn, token }, input, token);
     signal.throwIfAborted();
     if (child.record.outcome === 'failed') throw child.turn.exchange.thrown;
-    return lastText(child.record);
+    return getLastText(child.record);
   },
 };

@@ -2,11 +2,11 @@ import type * as vscode from 'vscode';
 import { toPaused } from '../pause/checkpoint';
 import type { Fault } from '../state/TurnState';
 import type { TurnRecord } from '../record/format';
-import { join, pieceAfter } from '../record/pieces';
+import { joinRecords, diffRecords } from '../record/joinRecords';
 import { toOriginal, type ToolCallsMetadata } from '../record/original';
 import { shrinkRecord } from '../record/shrink';
 import { cutMiddle } from '../text/cut';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { escapeMarkdown } from '../text/markdown';
 import { chosenIn } from './resume';
 import type { FinishedTurn } from './runChart';
@@ -24,7 +24,7 @@ export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
     throw turn.exchange.thrown ?? new Error(fault.message);
   }
 
-  const rounds = turn.live.told(turn.store.state);
+  const rounds = turn.live.getPromptRounds(turn.store.state);
   let original: ToolCallsMetadata | undefined;
   const turnRecord = toStored(finished);
   // Not enumerable, so VS Code doesn't store every payload a second time.
@@ -40,7 +40,7 @@ export function toChatResult(finished: FinishedTurn): vscode.ChatResult {
 export function toStored({ turn, record, progress }: FinishedTurn): TurnRecord {
   const { maxRecordBytes = DEFAULT_MAX_RECORD_BYTES, states = [] } = turn.options;
   const { resumed } = turn.input;
-  const piece = resumed ? pieceAfter(resumed.earlier, record, resumed.choice) : record;
+  const piece = resumed ? diffRecords(resumed.earlier, record, resumed.choice) : record;
   const stored = shrinkRecord(piece, maxRecordBytes);
   const pause = record.outcome === 'ended' && turn.store.state.paused;
   if (!pause) return stored;
@@ -48,12 +48,12 @@ export function toStored({ turn, record, progress }: FinishedTurn): TurnRecord {
   const index = states.findIndex(({ name }) => name === pause.state);
   const passed = states.slice(0, index).map(({ name }) => name);
   const place = { before: states[index]!.before, states: passed, ...chosenIn(turn) };
-  const joined = resumed ? join(resumed.earlier, stored) : stored;
+  const joined = resumed ? joinRecords(resumed.earlier, stored) : stored;
   return { ...stored, paused: toPaused(turn.store.state, { ...progress, ...place }, joined) };
 }
 
 /** The text of the model's last response. */
-export const lastText = ({ rounds }: TurnRecord): string =>
+export const getLastText = ({ rounds }: TurnRecord): string =>
   rounds.findLast(({ model }) => model !== undefined)?.text ?? '';
 
 /** What the user is told. VS Code shows the message as markdown. */
@@ -63,7 +63,7 @@ function toErrorDetails(
 ): vscode.ChatErrorDetails {
   const cause = escapeMarkdown(cutMiddle(message, 600, ' '));
   // An error whose own message is the advice has an English cause that is only for the record.
-  const explained = advice === messageOf(thrown) ? advice : `${advice} (${cause})`;
+  const explained = advice === getErrorMessage(thrown) ? advice : `${advice} (${cause})`;
   return {
     message: advice ? explained : cause,
     ...(kind === 'filtered' && { responseIsFiltered: true }),

@@ -3,14 +3,14 @@ import { findAnswer, getSentRequest, restoreRequest, type Answer } from '../paus
 import type { Progress } from '../pause/checkpoint';
 import { ASKS_IN_DIALOG } from '../pause/dialog';
 import type { TurnRecord } from '../record/format';
-import { roundsBeforePause } from '../record/pieces';
+import { roundsBeforePause } from '../record/joinRecords';
 import { spendGrants } from '../state/grants';
 import { inCalls } from '../state/rounds';
-import { pendingCalls, type OpenCall } from '../state/TurnState';
+import { getPendingCalls, type OpenCall } from '../state/TurnState';
 import { hash } from '../text/hash';
 import { isAdHocTool, type Tool } from '../tools/tool';
 import { restorePrompt } from './actors/render';
-import { validateWaitingCalls } from './actors/vetCalls';
+import { validateWaitingCalls } from './actors/validateCalls';
 import type { Resumed, Turn, TurnInput } from './Turn';
 
 /**
@@ -51,7 +51,7 @@ function findChangedState(
   const unasked = states
     .slice(0, index)
     .find((one) => one.before === 'invokeTools' && !progress.states.includes(one.name));
-  if (!unasked || !pendingCalls(state).length) return undefined;
+  if (!unasked || !getPendingCalls(state).length) return undefined;
   return `the state "${unasked.name}" has not seen its calls`;
 }
 
@@ -76,7 +76,7 @@ function toResumed(answer: Answer, { effects, options }: TurnInput, prompt: stri
   );
   const hasRun = ({ runKey }: OpenCall): boolean =>
     !!runKey && !!effects.runLog?.has(runKey, options.states);
-  const ran = listNames(pendingCalls(state).filter(hasRun));
+  const ran = listNames(getPendingCalls(state).filter(hasRun));
   state = inCalls(state, (call) =>
     hasRun(call) ? { ...spendGrants(call), runKey: undefined } : call,
   );

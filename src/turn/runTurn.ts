@@ -7,10 +7,10 @@ import { FINAL_ANSWER } from '../tools/Toolset';
 import { checkArguments } from './checkOptions';
 import { findParent, presumeParent, type Parent } from './findParent';
 import type { OptionsFor } from './options';
-import { outputOf } from './output';
-import { plainRequest } from './plainRequest';
+import { createOutput } from './output';
+import { createPlainRequest } from './createPlainRequest';
 import { REAL_EFFECTS } from './realEffects';
-import { lastText, toStored } from './result';
+import { getLastText, toStored } from './result';
 import { runChart } from './runChart';
 import { runChildTurn } from './runChildTurn';
 
@@ -113,10 +113,10 @@ export async function runChatlessTurn<Output, Props>(
   const token = given ?? new vscode.CancellationTokenSource().token;
   const needs = schema || rest.tools?.length ? (['tools'] as const) : [];
   const model = rest.model ?? parent?.turn.models.current ?? (await selectModel({ needs }));
-  const request = plainRequest(question, model, attachments, toolInvocationToken);
+  const request = createPlainRequest(question, model, attachments, toolInvocationToken);
   const options = checkArguments(request, { ...rest, model }, token);
 
-  const output = schema ? outputOf<Output>(schema) : undefined;
+  const output = schema ? createOutput<Output>(schema) : undefined;
   if (output && options.tools?.some(({ name }) => name === FINAL_ANSWER)) {
     throw new TypeError(`With the option "output", no tool may be named "${FINAL_ANSWER}".`);
   }
@@ -141,5 +141,5 @@ export async function runChatlessTurn<Output, Props>(
     const why = record.limit ? ` before its limit (${record.limit})` : '';
     throw new TurnError(`The turn gave no valid output${why}. ${read.problem}`, record);
   }
-  return { text: lastText(finished.record), output: read.value, record };
+  return { text: getLastText(finished.record), output: read.value, record };
 }

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import type { ConversationOptions } from '../hosts/conversationTypes';
 import { rankModels, selectModel } from '../providers/selectModel';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 
 type Model = vscode.LanguageModelChat;
 type Remembered = Pick<Model, 'vendor' | 'id' | 'name'>;
@@ -42,7 +42,7 @@ export class ModelPicker {
       );
       return { model, notice };
     } catch (error) {
-      return { notice: messageOf(error) };
+      return { notice: getErrorMessage(error) };
     }
   }
 

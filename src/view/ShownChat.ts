@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { Chat, type ChatOptions, type Exchange } from '../hosts/Chat';
 import { enqueue, untilCancelled } from '../hosts/waiting';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import type { PageChannel } from './PageChannel';
 import { formatQuestion, type Question } from './participant';
 import type { Item, ToPage } from './protocol';
@@ -140,7 +140,7 @@ export class ShownChat {
       const reply = await this.chat.send(prompt, { ...rest, model, token, onPart });
       this.finish(reply.result, reply.followups);
     } catch (error) {
-      this.finish({ errorDetails: { message: messageOf(error) } }, []);
+      this.finish({ errorDetails: { message: getErrorMessage(error) } }, []);
     }
     this.running = undefined;
     return true;

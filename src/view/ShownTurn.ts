@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { getTurnRecord } from '../record/read';
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import { escapeMarkdown } from '../text/markdown';
 import { getFollowups } from '../turn/getFollowups';
@@ -47,7 +47,10 @@ export class ShownTurn {
       return this.addPart(part);
     } catch (error) {
       // The part is stored, so to throw here would close the view to this chat for good.
-      const note = vscode.l10n.t('A part of this response cannot be shown: {0}', messageOf(error));
+      const note = vscode.l10n.t(
+        'A part of this response cannot be shown: {0}',
+        getErrorMessage(error),
+      );
       this.addMarkdown({ value: `\n\n${escapeMarkdown(note)}\n\n` });
       return undefined;
     }
@@ -99,7 +102,7 @@ export class ShownTurn {
     // Whatever the author's own follow-up provider gives, a pause must be answerable.
     const choices = paused ? getFollowups(result) : [];
     data.status = outcome === 'cancelled' ? 'stopped' : 'done';
-    data.error = result.errorDetails && messageOf(result.errorDetails);
+    data.error = result.errorDetails && getErrorMessage(result.errorDetails);
     data.pause = paused && { choices: choices.map(describe), takesText: paused.text === true };
     data.followups = followups
       .filter(({ prompt }) => !choices.some((choice) => choice.prompt === prompt))

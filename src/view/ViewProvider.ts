@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import vscode = require('vscode');
-import { messageOf } from '../text/errors';
+import { getErrorMessage } from '../text/errors';
 import { isObject } from '../text/json';
 import { Attachments } from './Attachments';
 import { ModelPicker, type ModelChoice } from './ModelPicker';
@@ -97,7 +97,7 @@ export class ViewProvider implements vscode.WebviewViewProvider {
       await this.handle(message, webview);
     } catch (error) {
       // Not in a notification, which would make links of what a model has put into the message.
-      this.problem = messageOf(error);
+      this.problem = getErrorMessage(error);
     }
     this.showInput();
   }

@@ -2,8 +2,8 @@
 import '../../dist/src/testing/register';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { repeated } from '../../dist/src/prompt/repeats';
-import { tokensOf } from '../../dist/src/testing/checkRequest';
+import { measureRepeatedPrefix } from '../../dist/src/prompt/repeats';
+import { countRequestTokens } from '../../dist/src/testing/checkRequest';
 import { LONG_CHATS, ordinaryTurn, textsOf, WORK } from './work';
 import { writer } from './writer';
 
@@ -70,10 +70,10 @@ async function prefixes({ play, window, last }) {
   const requests = stats.requests.slice(-last - 1);
   let [same, all, tokens] = [0, 0, 0];
   for (const [i, request] of requests.slice(1).entries()) {
-    const shared = repeated(requests[i], request);
+    const shared = measureRepeatedPrefix(requests[i], request);
     same += shared.same;
     all += shared.of;
-    tokens += tokensOf(request.messages, request.tools ?? [], countTokens);
+    tokens += countRequestTokens(request.messages, request.tools ?? [], countTokens);
   }
   return { repeats: same / all, used: tokens / last / window, fresh: all - same };
 }

@@ -1,7 +1,7 @@
 import { Expandable, PromptElement, UserMessage } from '@vscode/prompt-tsx';
 import * as vscode from 'vscode';
 import { runTurn, sendChatParticipantRequest } from '../../src';
-import { earlierTurnBefore } from '../../src/record/earlierTurns';
+import { readTurnBefore } from '../../src/record/earlierTurns';
 import { createConversation, host } from '../../src/testing';
 import { never } from '../support/chat';
 import { memoryTree } from '../support/render';
@@ -114,7 +114,7 @@ export class Stage {
       log.pieces.push(piece);
       const { text, record, followups } = await this.wait(chat.send(prompt, options));
       Object.assign(piece, { text, record });
-      log.record = earlierTurnBefore(chat.history, chat.history.length).joined ?? record;
+      log.record = readTurnBefore(chat.history, chat.history.length).joined ?? record;
       if (!record?.paused) return;
 
       const choice = followups[0].prompt === GO_ON ? 'first' : choices.shift();

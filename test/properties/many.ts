@@ -11,7 +11,7 @@ import { howToRepeat } from './howToRepeat';
 const NAMES = [
   'conversations',
   'short',
-  'journal',
+  'stored',
   'pausing',
   'replaying',
   'damage',

@@ -34,8 +34,8 @@ describe('any conversation', function () {
     expect(missed, 'features that no conversation reached').to.deep.equal([]);
   });
 
-  it('gives the same next prompt from its record as from its journal', async () => {
-    expect(await holds('journal', 20)).to.include.members(['decision feedback', 'status ok']);
+  it('gives the same next prompt from its record as from its live state', async () => {
+    expect(await holds('stored', 20)).to.include.members(['decision feedback', 'status ok']);
   });
 
   it('makes the same requests and runs the same tools if it pauses anywhere', async () => {

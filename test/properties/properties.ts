@@ -1,7 +1,7 @@
 import { checkApprovals, planApprovals } from './approvals';
 import { checkDamage, damagedPlanOf } from './damage';
 import { checkIsolation, planIsolation } from './isolation';
-import { checkJournal } from './journal';
+import { checkStored } from './stored';
 import { checkPausing, pausingPlanOf } from './pausing';
 import { planOf, shortPlanOf } from './plans';
 import { checkReplaying } from './replaying';
@@ -14,7 +14,7 @@ const keepsRules = (plan) => new Stage(plan).play(checkTurn);
 export const PROPERTIES = {
   conversations: { planOf, check: keepsRules },
   short: { planOf: shortPlanOf, check: keepsRules },
-  journal: { planOf, check: checkJournal },
+  stored: { planOf, check: checkStored },
   pausing: { planOf: pausingPlanOf, check: checkPausing },
   replaying: { planOf, check: checkReplaying },
   damage: { planOf: damagedPlanOf, check: checkDamage },

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { askInDialog, ASKS_IN_DIALOG } from '../../pause/dialog';
 import { toPlainText } from '../../text/toPlainText';
-import { messageOf } from '../../text/errors';
+import { getErrorMessage } from '../../text/errors';
 import { isObject } from '../../text/json';
 import { Chat, type ChatOptions, type Reply } from '../Chat';
 import type { SendOptions } from '../conversationTypes';
@@ -110,5 +110,5 @@ function explainError(error: unknown): string {
   const lacksConsent = isObject(error) && error.code === 'NoPermissions';
   const advice =
     ' The user must let this extension use language models: in the Accounts menu, under "Manage Language Model Access".';
-  return messageOf(error) + (lacksConsent ? advice : '');
+  return getErrorMessage(error) + (lacksConsent ? advice : '');
 }

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { messageOf } from '../../text/errors';
+import { getErrorMessage } from '../../text/errors';
 
 /** More don't fit in a notification. */
 const BUTTONS_IN_ONE = 3;
@@ -21,6 +21,6 @@ async function offer(title: string, commands: readonly vscode.Command[]): Promis
   } catch (error) {
     // A dialog shows the error as text. A notification would turn links in it into commands.
     const failed = vscode.l10n.t('The command failed.');
-    void vscode.window.showErrorMessage(failed, { modal: true, detail: messageOf(error) });
+    void vscode.window.showErrorMessage(failed, { modal: true, detail: getErrorMessage(error) });
   }
 }

@@ -1,5 +1,5 @@
 import { isResponseTurn, type HistoryEntry } from '../../record/history';
-import { peek } from '../../record/read';
+import { peekRecordField } from '../../record/read';
 import { isObject } from '../../text/json';
 import { createResponseTurn } from '../exchange';
 
@@ -10,7 +10,7 @@ import { createResponseTurn } from '../exchange';
 export function withoutOpenPauses(history: readonly HistoryEntry[]): HistoryEntry[] {
   return history.map((entry, index) => {
     const next = history[index + 2];
-    const wasResumed = next && isResponseTurn(next) && peek(next.result, 'resumed');
+    const wasResumed = next && isResponseTurn(next) && peekRecordField(next.result, 'resumed');
     if (!isResponseTurn(entry) || wasResumed) return entry;
     const result = removePause(entry.result) as typeof entry.result;
     return result === entry.result ? entry : createResponseTurn(entry.response, result, entry);

@@ -3,7 +3,7 @@ import vscode = require('vscode');
 import {
   isRequestTurn,
   isResponseTurn,
-  visibleText,
+  getVisibleText,
   type HistoryEntry,
 } from '../../record/history';
 import { cutMiddle } from '../../text/cut';
@@ -65,7 +65,9 @@ function shortenRequest(turn: vscode.ChatRequestTurn): vscode.ChatRequestTurn {
 }
 
 function shortenResponse(turn: vscode.ChatResponseTurn): vscode.ChatResponseTurn {
-  const text = new vscode.ChatResponseMarkdownPart(cutMiddle(visibleText(turn), SHORTENED_CHARS));
+  const text = new vscode.ChatResponseMarkdownPart(
+    cutMiddle(getVisibleText(turn), SHORTENED_CHARS),
+  );
   return createResponseTurn([text, createLossNote()], {}, turn);
 }
 

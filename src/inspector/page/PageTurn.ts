@@ -36,14 +36,18 @@ export interface Resumption {
   turn?: string;
 }
 
-export const resumptionOf = (earlier: TurnRecord, choice: string, turn?: string): Resumption => ({
+export const createResumption = (
+  earlier: TurnRecord,
+  choice: string,
+  turn?: string,
+): Resumption => ({
   step: earlier.transitions.length,
   choice,
   question: earlier.rounds.at(-1)?.text,
   turn,
 });
 
-export function statusOf({ running, record, continuedIn, droppedBy }: PageTurn): string {
+export function getStatus({ running, record, continuedIn, droppedBy }: PageTurn): string {
   if (running) return 'running';
   if (continuedIn) return 'continued';
   if (droppedBy) return 'dropped';
@@ -52,7 +56,7 @@ export function statusOf({ running, record, continuedIn, droppedBy }: PageTurn):
 }
 
 /** The turns that ran directly inside one: those of its calls, and those of its custom states. */
-export function innerTurns(turn: PageTurn): PageTurn[] {
+export function findInnerTurns(turn: PageTurn): PageTurn[] {
   const { rounds, asides = [], transitions } = turn.record;
   const ofCalls = rounds.flatMap(({ calls, step }, r) =>
     calls.flatMap((call, c): PageTurn | [] => {

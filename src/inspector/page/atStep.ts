@@ -6,7 +6,7 @@ import type {
   RecordedRound,
   TurnRecord,
 } from '../../record/format';
-import { statusOf, type PageTurn } from './PageTurn';
+import { getStatus, type PageTurn } from './PageTurn';
 
 export const decisionsAt = ({ decisions = [] }: TurnRecord, step: number): RecordedDecision[] =>
   decisions.filter((decision) => decision.step === step);
@@ -50,6 +50,6 @@ export function callStatus(turn: PageTurn, round: RecordedRound, call: RecordedC
   if (turn.running && round === rounds.at(-1) && call.status === 'cancelled') {
     return call.duration === undefined ? 'pending' : 'running';
   }
-  const paused = ['paused', 'continued'].includes(statusOf(turn));
+  const paused = ['paused', 'continued'].includes(getStatus(turn));
   return paused && round === rounds.at(-2) && call.status === 'skipped' ? 'waiting' : call.status;
 }

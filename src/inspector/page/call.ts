@@ -3,11 +3,11 @@ import { callStatus } from './atStep';
 import { badge, duration, facts, field, html, link, plural, pre, prettyJson } from './html';
 import { usageText, type Content, type Html } from './html';
 import { thumbnail } from './image';
-import { innerTurns, statusOf, type PageTurn } from './PageTurn';
+import { findInnerTurns, getStatus, type PageTurn } from './PageTurn';
 
 /** The calls of a round, or those of them that have these ids. */
 export function callsView(turn: PageTurn, round?: RecordedRound, ids?: readonly string[]): Content {
-  const inners = innerTurns(turn);
+  const inners = findInnerTurns(turn);
   return round?.calls.map(
     (call) => (!ids || ids.includes(call.id)) && callView(turn, round, call, inners),
   );
@@ -35,6 +35,6 @@ function callView(
 
 export function innerLink(inner: PageTurn, text: string): Html {
   const { transitions, usage } = inner.record;
-  return html`<p>${link(`${text} →`, inner.id)} ${badge(statusOf(inner))}
+  return html`<p>${link(`${text} →`, inner.id)} ${badge(getStatus(inner))}
 <span class="muted">${facts(plural(transitions.length, 'step'), usage && usageText(usage))}</span></p>`;
 }

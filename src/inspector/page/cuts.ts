@@ -6,7 +6,7 @@ import { number, plural } from './html';
 const MAX_LINES = 3;
 
 /** Such as "2,109 of 60,000 lines sent". */
-export function amountsOf(figures: readonly Figure[]): string {
+export function describeAmounts(figures: readonly Figure[]): string {
   const sums = new Map<string, [number, number]>();
   for (const { amount } of figures) {
     if (!amount) continue;
@@ -18,9 +18,9 @@ export function amountsOf(figures: readonly Figure[]): string {
 }
 
 /** What a request lacks, and what it holds only in part: how much, and why. */
-export function cutsOf(
+export function describeCuts(
   { missing, sections, earlierTurns }: TracedRequest,
-  tokensOf: (section: Section) => number,
+  getTokens: (section: Section) => number,
 ): string[] {
   const lines = missing.map((one) => {
     const { what, amount, why } = one;
@@ -38,9 +38,9 @@ export function cutsOf(
     const alike = cut.filter(({ info }) => info.cut === reason);
     for (const group of alike.length > MAX_LINES ? [alike] : alike.map((one) => [one])) {
       const more = group.length > 1 ? ` and ${group.length - 1} more` : '';
-      const amounts = amountsOf(group.flatMap(({ info }) => info.figures ?? []));
+      const amounts = describeAmounts(group.flatMap(({ info }) => info.figures ?? []));
       const tokens = plural(
-        group.reduce((sum, one) => sum + tokensOf(one), 0),
+        group.reduce((sum, one) => sum + getTokens(one), 0),
         'token',
       );
       lines.push(

@@ -2,14 +2,14 @@ import vscode = require('vscode');
 import { getRepair } from '../../providers/repairs';
 import { isFinal } from '../../../machines/context';
 import { isDataPart } from '../../providers/hostParts';
-import { Cost, exactTokens } from '../../prompt/Cost';
+import { Cost, countCosts } from '../../prompt/Cost';
 import { sumTokens } from '../../prompt/planner/planAttachments';
-import { repeated } from '../../prompt/repeats';
+import { measureRepeatedPrefix } from '../../prompt/repeats';
 import { toolsSection, type Figure, type Section, type SectionKind } from '../../prompt/Section';
 import { toBase64 } from '../../text/bytes';
 import { isObject } from '../../text/json';
 import type { TracedRequest } from './TracedRequest';
-import { amountsOf, cutsOf } from './cuts';
+import { describeAmounts, describeCuts } from './cuts';
 import { badge, facts, heading, html, note, number, plural, pre, prettyJson } from './html';
 import { preview, warning, type Content, type Html } from './html';
 import { describeData, thumbnail } from './image';
@@ -53,7 +53,7 @@ export async function requestView(
 ): Promise<Html> {
   const { window, sections, model, tools, forced, tracer, step } = request;
   const bySection = new Map<Section, Row[]>();
-  for (const section of sections) bySection.set(section, await rowsOf(section, request));
+  for (const section of sections) bySection.set(section, await createRows(section, request));
   const rows = [...bySection.values()].flat();
 
   const byKind = new Map<SectionKind, number>();
@@ -68,8 +68,8 @@ export async function requestView(
   return html`<p><b>${number(total)}</b> of ${facts(`${number(window)} tokens (${percent(total)})`, model, offer)}</p>
 <div class="window">${shares.map(([kind, n]) => html`<i data-kind="${kind}" style="width:${percent(n)}"></i>`)}</div>
 <ul class="legend">${shares.map(([kind, n]) => html`<li data-kind="${kind}">${kind} <span class="muted">${number(n)} · ${percent(n)}</span></li>`)}</ul>${[
-    before && html`<p class="repeats">${repeatsOf(before, request)}</p>`,
-    cutsOf(request, (section) => sumTokens(bySection.get(section)!)).map(warning),
+    before && html`<p class="repeats">${describeRepeats(before, request)}</p>`,
+    describeCuts(request, (section) => sumTokens(bySection.get(section)!)).map(warning),
     tracer &&
       html`<details class="tracer"><summary>The participant's element in prompt-tsx's tracer</summary>
 <iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turnId}/${step}/"></iframe></details>`,
@@ -81,12 +81,12 @@ export async function requestView(
   ]}`;
 }
 
-function repeatsOf(before: TracedRequest, request: TracedRequest): string {
+function describeRepeats(before: TracedRequest, request: TracedRequest): string {
   const sent = ({ sections, tools }: TracedRequest) => ({
     messages: sections.flatMap(({ messages }) => messages),
     tools,
   });
-  const { same, of } = repeated(sent(before), sent(request));
+  const { same, of } = measureRepeatedPrefix(sent(before), sent(request));
   const which = before.turn === request.turn ? '' : ` of turn ${before.turn}`;
   const model = before.model === request.model ? '' : ', which went to another model';
   const percent = Math.floor((100 * same) / of);
@@ -96,11 +96,11 @@ function repeatsOf(before: TracedRequest, request: TracedRequest): string {
   return `It does not start like the last request${which}${model}.${why}`;
 }
 
-async function rowsOf(section: Section, request: TracedRequest): Promise<Row[]> {
+async function createRows(section: Section, request: TracedRequest): Promise<Row[]> {
   const { tools, count, showsThinking } = request;
   const { kind, figures = [] } = section.info;
   if (kind === 'tools' && tools.length) {
-    const tokens = await exactTokens([toolsSection(tools)], count);
+    const tokens = await countCosts([toolsSection(tools)], count);
     const gist = tools.map(({ name }) => name).join(', ');
     return [
       { section, tokens, role: kind, gist, body: prettyJson(JSON.stringify(tools)), figures },
@@ -108,7 +108,7 @@ async function rowsOf(section: Section, request: TracedRequest): Promise<Row[]> 
   }
   return Promise.all(
     section.messages.map(async (message, index) => {
-      const texts = message.content.map((part) => textOfPart(part, showsThinking));
+      const texts = message.content.map((part) => getPartText(part, showsThinking));
       const images = message.content
         .flatMap((part): unknown =>
           part instanceof vscode.LanguageModelToolResultPart ? part.content : part,
@@ -118,7 +118,7 @@ async function rowsOf(section: Section, request: TracedRequest): Promise<Row[]> 
         .map(({ mimeType, data }) => thumbnail({ mimeType, data: toBase64(data) }));
       return {
         section,
-        tokens: await exactTokens([new Cost([message])], count),
+        tokens: await countCosts([new Cost([message])], count),
         role: message.role === vscode.LanguageModelChatMessageRole.User ? 'user' : 'assistant',
         gist: texts.join(' '),
         body: [
@@ -132,13 +132,13 @@ async function rowsOf(section: Section, request: TracedRequest): Promise<Row[]> 
   );
 }
 
-function textOfPart(part: unknown, showsThinking?: boolean): string {
+function getPartText(part: unknown, showsThinking?: boolean): string {
   if (part instanceof vscode.LanguageModelTextPart) return part.value;
   if (part instanceof vscode.LanguageModelToolCallPart) {
     return `call ${part.callId}: ${part.name} ${JSON.stringify(part.input)}`;
   }
   if (part instanceof vscode.LanguageModelToolResultPart) {
-    return `result ${part.callId}:\n${part.content.map((one) => textOfPart(one)).join('\n')}`;
+    return `result ${part.callId}:\n${part.content.map((one) => getPartText(one)).join('\n')}`;
   }
   if (isDataPart(part)) return `(${describeData(part.data, part.mimeType)})`;
   return showsThinking && isObject(part)
@@ -150,5 +150,5 @@ function rowView({ section, tokens, role, gist, body, figures, open }: Row, isLa
   const { kind, label } = section.info;
   return html`<details class="message" data-kind="${kind}" ${(isLate || open) && 'open'}><summary title="${label}">
 <b>${role}</b><span class="muted">${kind}</span><span class="gist">${preview(gist)}</span>
-${figures.length > 0 && badge('cut', amountsOf(figures) || 'cut')}<span class="tokens">${number(tokens)}</span></summary>${body}</details>`;
+${figures.length > 0 && badge('cut', describeAmounts(figures) || 'cut')}<span class="tokens">${number(tokens)}</span></summary>${body}</details>`;
 }

@@ -1,12 +1,12 @@
 import { isFinal } from '../../../machines/context';
 import { getRepair } from '../../providers/repairs';
-import { decided, type RecordedDecision, type RecordedFault } from '../../record/format';
+import { getDecisionEntries, type RecordedDecision, type RecordedFault } from '../../record/format';
 import { toJson } from '../../text/json';
 import { callsAt, decisionsAt, faultAt, responseAt, timeAt } from './atStep';
 import { callsView, innerLink } from './call';
 import { badge, duration, facts, field, heading, html, link, note, number, plural } from './html';
 import { pre, usageText, warning, type Content, type Html } from './html';
-import { innerTurns, type PageTurn } from './PageTurn';
+import { findInnerTurns, type PageTurn } from './PageTurn';
 import { describeTransition } from './reasons';
 
 const NO_REQUEST =
@@ -19,7 +19,7 @@ export function stepPart(turn: PageTurn, step: number, request?: Html): Html {
   const time = record.transitions[step + 1]?.from === null ? undefined : timeAt(turn, step);
   const resumed = turn.resumptions?.find((one) => one.step === step) ?? (!step && record.resumed);
   const fault = faultAt(record, step);
-  const sideQuestions = innerTurns(turn).filter(
+  const sideQuestions = findInnerTurns(turn).filter(
     ({ outer }) => outer!.step === step && !outer!.call,
   );
   return html`<h2>${transition.to} <span class="muted">${time !== undefined && duration(time)}</span></h2>${[
@@ -27,11 +27,11 @@ export function stepPart(turn: PageTurn, step: number, request?: Html): Html {
     resumed ? field('The paused turn goes on here, with the choice', pre(resumed.choice)) : '',
     fault && faultView(turn, fault),
     sideQuestions.map((inner) => innerLink(inner, 'Open the turn that this step ran')),
-    bodyOf(turn, step, request),
+    renderBody(turn, step, request),
   ]}`;
 }
 
-function bodyOf(turn: PageTurn, step: number, request?: Html): Content {
+function renderBody(turn: PageTurn, step: number, request?: Html): Content {
   const { record } = turn;
   const { to, guard } = record.transitions[step]!;
   if (isFinal(to)) return endView(turn, step, request);
@@ -108,7 +108,7 @@ ${linked && link(`step ${step + 1}`, id, step)}</h3>${pre(message)}${note(sequel
 
 function decisionView({ record }: PageTurn, decision: RecordedDecision): Html[] {
   const isLatest = decision === record.decisions!.findLast(({ summary }) => summary);
-  return decided(decision).map(([kind, value]) => {
+  return getDecisionEntries(decision).map(([kind, value]) => {
     if (kind === 'summary') {
       value = (isLatest && record.summary?.text) || 'Replaced by a later one.';
     }

@@ -1,11 +1,11 @@
-import { decided } from '../../record/format';
+import { getDecisionEntries } from '../../record/format';
 import { EXITS_NOTE } from '../diagram';
 import { callsAt, callStatus, decisionsAt, faultAt, responseAt, timeAt } from './atStep';
 import { chartSvg } from './chart';
 import { badge, duration, facts, html, link, note, plural, preview, usageText } from './html';
 import type { Content, Html } from './html';
-import { titleOf } from './list';
-import { statusOf, type PageTurn } from './PageTurn';
+import { getTitle } from './list';
+import { getStatus, type PageTurn } from './PageTurn';
 
 /** A turn's heading, chart and timeline, each for the element of the page that has its id. */
 export function turnPart(turn: PageTurn): Html {
@@ -33,7 +33,7 @@ export function turnPart(turn: PageTurn): Html {
 <span class="time" style="--share:${(time ?? 0) / longest}">${time !== undefined && duration(time)}</span>
 <span class="marks">${marks}</span></li>`;
   });
-  return html`<div data-for="summary"><h1>${titleOf(turn)}</h1>${badge(statusOf(turn))}${note(about)}<p>${relatives(turn)}</p></div>
+  return html`<div data-for="summary"><h1>${getTitle(turn)}</h1>${badge(getStatus(turn))}${note(about)}<p>${relatives(turn)}</p></div>
 <div data-for="chart">${chartSvg(turn.states, transitions, !!turn.running)}</div>
 <div data-for="key">Dashed states are custom. Rare transitions are drawn only once taken. ${EXITS_NOTE}</div>
 <ol data-for="timeline">${rows}</ol>`;
@@ -42,7 +42,7 @@ export function turnPart(turn: PageTurn): Html {
 function relatives({ outer, resumptions, continuedIn, droppedBy, record }: PageTurn): Content {
   const earlier = resumptions?.at(-1)?.turn;
   return [
-    outer && link(`← Inside: ${titleOf(outer.turn)}`, outer.turn.id, outer.step),
+    outer && link(`← Inside: ${getTitle(outer.turn)}`, outer.turn.id, outer.step),
     earlier && link(`← Continues turn ${earlier}`, earlier),
     record.resumed && 'It continues a paused turn whose earlier steps are not here.',
     droppedBy && link(`Not answered: turn ${droppedBy} asked something else →`, droppedBy),
@@ -70,7 +70,7 @@ function summaryAt(turn: PageTurn, step: number): [gist: string, marks: Content]
         : 'model'),
   ];
   let gist = decisions
-    .flatMap((one) => one.model ?? one.pause ?? decided(one).map(([kind]) => kind))
+    .flatMap((one) => one.model ?? one.pause ?? getDecisionEntries(one).map(([kind]) => kind))
     .join(', ');
 
   const ofCalls = new Map<string, Html>();

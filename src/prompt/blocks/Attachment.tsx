@@ -7,7 +7,7 @@ import { Tag } from '../../elements/Tag';
 import { cutMiddle, omitted } from '../../text/cut';
 import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../text/fit';
 import { CHARS_PER_TOKEN } from '../../text/tokens';
-import { exactTokens } from '../Cost';
+import { countCosts } from '../Cost';
 import { LEFT_OUT, WHOLE, type AttachmentsPlan, type Block } from '../planner/planAttachments';
 import { SHARES } from '../planner/shares';
 import { present, type Section } from '../Section';
@@ -139,7 +139,7 @@ export async function renderAttachments(
   if (leftOut) {
     const info = { kind: attachments[0]!.kind, label: 'A note on attachments' };
     const note = renderer.text(info, omitted(leftOut, 'attachment'));
-    if ((await exactTokens([...sections, note], renderer.count)) <= total) sections.push(note);
+    if ((await countCosts([...sections, note], renderer.count)) <= total) sections.push(note);
   }
   return { sections, leftOut };
 }

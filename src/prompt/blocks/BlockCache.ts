@@ -1,8 +1,8 @@
 import type { AttachmentReader } from '../../attachments/AttachmentReader';
-import { attachmentsOf, instructionsOf } from '../../attachments/references';
+import { getAttachments, getInstructionFiles } from '../../attachments/references';
 import { takesPdfs } from '../../providers/takesPdfs';
 import type { CountTokens } from '../../text/fit';
-import type { PromptSource, RequestInput, ThisRound } from '../input';
+import type { PromptSource, RequestInput, CurrentTurnRound } from '../input';
 import type { RenderedElement } from '../participant';
 import type { Blocks } from '../planner/planPrompt';
 import { present, toolsSection, type Section, type SectionKind } from '../Section';
@@ -46,7 +46,7 @@ export class BlockCache {
   private readonly sentNames = new Map<string, string>();
   private readonly attached: Promise<[instructions: Attachment[], attachments: Attachment[]]>;
   /** The rounds as they were last given, and their blocks. */
-  private given: readonly ThisRound[] = [];
+  private given: readonly CurrentTurnRound[] = [];
   private rounds: readonly Round[] = [];
 
   constructor(
@@ -68,13 +68,13 @@ export class BlockCache {
     };
     const renderer = new SectionRenderer(request.window, traits, count, source.ids, reader);
     const { references } = source.request;
-    const [attachments, turn] = [attachmentsOf(references), source.history.length];
+    const [attachments, turn] = [getAttachments(references), source.history.length];
     this.key = toKey(request);
     this.renderer = renderer;
     this.history = new History(source.history, attachments, renderer);
     this.roundsNote = renderLongestRoundsNote(renderer);
     this.attached = Promise.all([
-      Attachment.readAll(instructionsOf(references), { kind: 'guidance', turn }, renderer),
+      Attachment.readAll(getInstructionFiles(references), { kind: 'guidance', turn }, renderer),
       Attachment.readAll(attachments, { kind: 'attachment', turn }, renderer),
     ]);
   }

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { notShown } from '../../attachments/content';
-import { attachmentsOf } from '../../attachments/references';
-import { earlierTurnBefore } from '../../record/earlierTurns';
+import { getAttachments } from '../../attachments/references';
+import { readTurnBefore } from '../../record/earlierTurns';
 import type { ToldRound } from '../../record/history';
 import { abbreviate, omitted } from '../../text/cut';
 import { sumTokens } from '../planner/planAttachments';
@@ -54,13 +54,13 @@ export class EarlierTurn implements EarlierTurnBlock {
     attachedLater: Set<unknown>,
     renderer: SectionRenderer,
   ): Promise<EarlierTurn> {
-    const { start, request, rounds: told } = earlierTurnBefore(entries, end);
-    const rounds = told.map((round, nth) => renderer.ids.nameRound(round, start, nth));
+    const { start, request, rounds: storedRounds } = readTurnBefore(entries, end);
+    const rounds = storedRounds.map((round, nth) => renderer.ids.nameRound(round, start, nth));
     const label = `Earlier turn ${number}${request ? `: "${abbreviate(request.prompt)}"` : ''}`;
     if (!request) return new EarlierTurn(start, label, rounds, [], renderer);
 
     // Files are read as they are now, so a second copy would add nothing.
-    const references = attachmentsOf(request.references);
+    const references = getAttachments(request.references);
     const own = references.filter(({ key }) => !attachedLater.has(key));
     const notes = references
       .filter(({ key }) => attachedLater.has(key))

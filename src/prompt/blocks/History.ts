@@ -1,9 +1,9 @@
 import type * as vscode from 'vscode';
 import { MESSAGE_TOKENS } from '../../providers/costs';
-import { earlierTurnBefore } from '../../record/earlierTurns';
+import { readTurnBefore } from '../../record/earlierTurns';
 import { isRequestTurn } from '../../record/history';
 import { estimateTokens } from '../../text/tokens';
-import { Cost, exactTokens } from '../Cost';
+import { Cost, countCosts } from '../Cost';
 import { sumTokens } from '../planner/planAttachments';
 import { leastTokens, roundness, type HistoryBlocks } from '../planner/planHistory';
 import type { Section } from '../Section';
@@ -94,7 +94,7 @@ export class History implements HistoryBlocks {
   tokensBetween(from: number, to: number): number {
     let tokens = 0;
     for (let end = to; end > from;) {
-      const { start, request, rounds } = earlierTurnBefore(this.entries, end);
+      const { start, request, rounds } = readTurnBefore(this.entries, end);
       const texts = rounds.flatMap(({ text, calls }) => [
         text,
         ...calls.map(({ input, result }) => input + result),
@@ -158,7 +158,7 @@ export class History implements HistoryBlocks {
     const [turn] = group as [EarlierTurn];
     if (turn.isLarge) {
       const own = turn.conversation.lowerBound <= window ? [turn.conversation] : [];
-      await exactTokens([...own, ...worthCounting(turn.attachments, window)], count);
+      await countCosts([...own, ...worthCounting(turn.attachments, window)], count);
     } else await Cost.countTogether(listSections(group), count);
     this.counted.add(group);
   }

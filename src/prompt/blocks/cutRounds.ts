@@ -1,5 +1,5 @@
 import { fitOutput } from '../../elements/fitOutput';
-import { tokensOfImages } from '../../elements/imageTokens';
+import { countImageTokens } from '../../elements/imageTokens';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../../providers/costs';
 import type { ToldRound } from '../../record/history';
 import { withoutImages } from '../../record/toolOutput';
@@ -61,7 +61,7 @@ export async function cutRounds(
           },
         },
         {
-          need: Math.ceil(tokensByLength(result)) + tokensOfImages(images),
+          need: Math.ceil(tokensByLength(result)) + countImageTokens(images),
           cut: async (share) =>
             (calls[i] = await fitOutput(calls[i]!, share, tokensByLength, hintFor(id))),
         },

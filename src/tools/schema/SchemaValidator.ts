@@ -1,6 +1,6 @@
 import { format, validate, type OutputUnit, type Schema } from '@cfworker/json-schema';
 import type * as Re2 from 're2js';
-import { listOf, mapOf } from '../../providers/schemaRefs';
+import { asList, asObject } from '../../providers/schemaRefs';
 import { isObject } from '../../text/json';
 import { normalizeSchema, type NormalizedSchema } from './normalize';
 
@@ -68,8 +68,8 @@ export class SchemaValidator {
 
   private instrument(node: Schema): void {
     const { type, pattern, patternProperties, __absolute_ref__: ref } = node;
-    const size = listOf(node.enum).length / 5 + Object.keys(mapOf(node.properties)).length;
-    const steps = 1 + (size + listOf(node.required).length) / 10;
+    const size = asList(node.enum).length / 5 + Object.keys(asObject(node.properties)).length;
+    const steps = 1 + (size + asList(node.required).length) / 10;
     Object.defineProperty(node, 'type', { get: () => (this.spend(steps), type) });
 
     node.pattern = undefined;

@@ -1,4 +1,4 @@
-import { itemsOf, mapOf, type Schema } from '../../providers/schemaRefs';
+import { getItemSchemas, asObject, type Schema } from '../../providers/schemaRefs';
 import { isObject, toJson } from '../../text/json';
 import { parseWith, type StandardSchema } from '../standardSchema';
 import { getAtPath, setAtPath } from './issues';
@@ -66,12 +66,12 @@ function* findAdded(
   const all = expandSchemas(schemas, root);
   if (Array.isArray(input) && Array.isArray(output) && input.length === output.length) {
     for (const [index, item] of input.entries()) {
-      const inner = all.map(itemsOf).map(([first, rest]) => first[index] ?? rest);
+      const inner = all.map(getItemSchemas).map(([first, rest]) => first[index] ?? rest);
       yield* findAdded(item, output[index], inner, [...path, String(index)], root);
     }
   }
   if (!isObject(input) || !isObject(output)) return;
-  const described = all.some(({ properties }) => Object.keys(mapOf(properties)).length);
+  const described = all.some(({ properties }) => Object.keys(asObject(properties)).length);
   for (const [key, value] of Object.entries(output)) {
     const declared = getDeclarations(all, key);
     if (Object.hasOwn(input, key)) {
@@ -80,7 +80,9 @@ function* findAdded(
       continue;
     }
     if (value === undefined || (described && !declared.length)) continue;
-    const defaults = declared.map((one) => mapOf(one).default).filter((one) => one !== undefined);
+    const defaults = declared
+      .map((one) => asObject(one).default)
+      .filter((one) => one !== undefined);
     const candidates = [...new Set([value, ...defaults.slice(0, 1)].map(toJson))];
     yield { path: [...path, key], output: toJson(value), candidates };
   }

@@ -1,5 +1,5 @@
 import type { OutputUnit, Schema } from '@cfworker/json-schema';
-import { listOf, mapOf } from '../../providers/schemaRefs';
+import { asList, asObject } from '../../providers/schemaRefs';
 import type { NormalizedSchema } from './normalize';
 
 /** One way in which a value breaks a schema. */
@@ -105,7 +105,7 @@ function createIssue(
   const path = splitPointer(instanceLocation);
   const value = getAtPath(input, path);
   const getDefault = (owner: Schema, name: string): unknown => {
-    const field = mapOf(mapOf(owner.properties)[name]);
+    const field = asObject(asObject(owner.properties)[name]);
     return field.default === undefined ? resolveRef(field).default : field.default;
   };
 
@@ -118,10 +118,10 @@ function createIssue(
     const step = steps[i]!;
     const owner = schema;
     schema = step === '$ref' ? resolveRef(owner) : (((owner as never)[step] ?? {}) as Schema);
-    if (SCHEMA_MAPS.has(step)) schema = mapOf(schema[steps[++i]!]);
+    if (SCHEMA_MAPS.has(step)) schema = asObject(schema[steps[++i]!]);
     if (ENTERS_A_PART.test(step)) {
       const name = steps[i]!;
-      const isRequired = listOf(owner.required).includes(name);
+      const isRequired = asList(owner.required).includes(name);
       optional = step === 'properties' && (!isRequired || getDefault(owner, name) !== undefined);
       nullable = false;
     }
@@ -136,7 +136,7 @@ function createIssue(
 
   const name = error.slice(error.indexOf('"') + 1, -2);
   const missing = { name, default: getDefault(schema, name) };
-  const isDeclared = (node: Schema): boolean => Object.hasOwn(mapOf(node.properties), name);
+  const isDeclared = (node: Schema): boolean => Object.hasOwn(asObject(node.properties), name);
   const isLeftover = schema.properties && !isDeclared(schema) && !nodes.some(isDeclared);
   return !strict && (isLeftover || missing.default !== undefined)
     ? undefined

@@ -1,5 +1,5 @@
 import { dereference, type Schema } from '@cfworker/json-schema';
-import { listOf, mapOf, typesOf } from '../../providers/schemaRefs';
+import { asList, asObject, getTypes } from '../../providers/schemaRefs';
 import { isObject } from '../../text/json';
 
 /** A schema in the form that the validator takes. */
@@ -31,7 +31,7 @@ export function normalizeSchema(json: string): NormalizedSchema {
   // The validator lists this map of field names as if it were a schema.
   for (const node of found) found.delete(node.dependencies as Schema);
   const nodes = [...found];
-  const resolveRef = (schema: Schema): Schema => mapOf(lookup[schema.__absolute_ref__ ?? '']);
+  const resolveRef = (schema: Schema): Schema => asObject(lookup[schema.__absolute_ref__ ?? '']);
 
   nodes.forEach(normalizeKeywords);
   for (const node of nodes) {
@@ -45,11 +45,11 @@ export function normalizeSchema(json: string): NormalizedSchema {
 function normalizeKeywords(node: Record<string, unknown>): void {
   for (const [keyword, value] of Object.entries(node)) {
     const isMalformed = LIST_KEYWORDS.includes(keyword)
-      ? !listOf(value).length
+      ? !asList(value).length
       : value === null && keyword !== 'const' && keyword !== 'default';
     if (isMalformed) delete node[keyword];
   }
-  const types = typesOf(node);
+  const types = getTypes(node);
   node.type = types.length ? types : undefined;
   // A format is a hint to the model. Enforced, `uri` would refuse a relative path.
   delete node.format;
@@ -70,7 +70,7 @@ function checkTagsFirst(branch: Schema, resolveRef: NormalizedSchema['resolveRef
   // The error of a bare `false` doesn't say which branch it came from.
   if ((branch as unknown) === false) return { not: {} };
   if (!isObject(branch) || branch.nullable) return branch;
-  const fields = Object.entries(mapOf(branch.properties ?? resolveRef(branch).properties));
+  const fields = Object.entries(asObject(branch.properties ?? resolveRef(branch).properties));
   const tags = fields.filter(([, field]) => isObject(field) && ('const' in field || field.enum));
   if (!tags.length) return branch;
   const hasTags = { properties: Object.fromEntries(tags) } as Schema;

@@ -1,4 +1,4 @@
-import { listOf, mapOf, refResolver, type Schema } from '../../providers/schemaRefs';
+import { asList, asObject, refResolver, type Schema } from '../../providers/schemaRefs';
 import { isObject } from '../../text/json';
 
 /** Some schemas, and all those inside them that may apply to the same value. */
@@ -6,7 +6,7 @@ export function expandSchemas(schemas: readonly unknown[], root: Schema): Schema
   const resolve = refResolver(root);
   const found = new Set(schemas.filter(isObject));
   for (const { $ref, allOf, anyOf, oneOf, then, else: otherwise } of found) {
-    const inner = [resolve($ref), then, otherwise, ...[allOf, anyOf, oneOf].flatMap(listOf)];
+    const inner = [resolve($ref), then, otherwise, ...[allOf, anyOf, oneOf].flatMap(asList)];
     for (const schema of inner.filter(isObject)) found.add(schema);
   }
   return [...found];
@@ -15,5 +15,5 @@ export function expandSchemas(schemas: readonly unknown[], root: Schema): Schema
 /** The schemas that a field is declared with. */
 export const getDeclarations = (schemas: readonly Schema[], name: string): unknown[] =>
   schemas.flatMap(({ properties }) =>
-    Object.hasOwn(mapOf(properties), name) ? [mapOf(properties)[name]] : [],
+    Object.hasOwn(asObject(properties), name) ? [asObject(properties)[name]] : [],
   );

@@ -1,7 +1,7 @@
-import { mapOf, type Schema } from '../../providers/schemaRefs';
-import { messageOf } from '../../text/errors';
+import { asObject, type Schema } from '../../providers/schemaRefs';
+import { getErrorMessage } from '../../text/errors';
 import { isObject, toJson } from '../../text/json';
-import { standardSchemaOf } from '../defineTool';
+import { getStandardSchema } from '../defineTool';
 import { parseWith, type StandardSchema } from '../standardSchema';
 import { InvalidInputError, type Problem, type Tool } from '../tool';
 import { addDefaults } from './defaults';
@@ -69,14 +69,14 @@ export async function validateToolInput(tool: Tool, input: string): Promise<Vali
     };
   } catch (error) {
     // It is not JSON, or the author's own check threw, as it would again when the tool ran.
-    return refuse([{ path: [], message: `Could not be checked: ${messageOf(error)}` }]);
+    return refuse([{ path: [], message: `Could not be checked: ${getErrorMessage(error)}` }]);
   }
 }
 
 async function checkOrUnwrap(tool: Tool, input: Record<string, unknown>): Promise<Checked> {
   // Whatever a schema says of its root, the model was told that it is an object.
-  const root: Schema = { ...mapOf(tool.inputSchema), type: 'object' };
-  const standard = standardSchemaOf(tool);
+  const root: Schema = { ...asObject(tool.inputSchema), type: 'object' };
+  const standard = getStandardSchema(tool);
   const checked = standard
     ? await checkByStandardSchema(tool, root, input, standard)
     : checkByJsonSchema(tool, root, input);
@@ -118,15 +118,17 @@ function checkByJsonSchema(
     return checked!;
   } catch (error) {
     // A repair that could not be checked lets nothing through.
-    return checked ?? { ...checkTopLevel(root, input), skipped: messageOf(error).slice(0, 300) };
+    return (
+      checked ?? { ...checkTopLevel(root, input), skipped: getErrorMessage(error).slice(0, 300) }
+    );
   }
 }
 
 /** The types of the input's own fields can be checked whatever else its schema holds. */
 function checkTopLevel({ properties, required }: Schema, input: unknown): Checked {
-  const fields = Object.entries(mapOf(properties)).map(([name, field]) => {
+  const fields = Object.entries(asObject(properties)).map(([name, field]) => {
     // A `$ref` may lead to a default, so its field may be missing too.
-    const { type, nullable, $ref, default: fallback = $ref } = mapOf(field);
+    const { type, nullable, $ref, default: fallback = $ref } = asObject(field);
     return [name, { type, nullable, default: fallback }];
   });
   const shallow = toJson({ properties: Object.fromEntries(fields) as Schema, required });

@@ -1,4 +1,4 @@
-import { brokenText } from '../../state/TurnState';
+import { getBrokenText } from '../../state/TurnState';
 import { Continuation, sharedStart } from '../../text/Continuation';
 import { PartQueue } from '../../text/PartQueue';
 import type { TurnStore } from '../../state/TurnStore';
@@ -18,7 +18,7 @@ export interface TextWriter {
 /** Text goes through the author's `transformText`, and loses any start that is shown already. */
 export function createTextWriter(turn: TextWriterDeps): TextWriter {
   const write = (text: string): void => void (text && turn.store.dispatch({ type: 'wrote', text }));
-  const shown = brokenText(turn.store.state);
+  const shown = getBrokenText(turn.store.state);
   const rest = new Continuation(shown, write, () =>
     turn.store.note('A response that broke off started over, and the repeat was left out.'),
   );

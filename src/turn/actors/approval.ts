@@ -4,11 +4,11 @@ import type { CustomState } from '../../customStates/defineState';
 import type { RunLog } from '../../pause/RunLog';
 import type { CallEnd } from '../../record/format';
 import { checkGrants } from '../../state/grants';
-import { callAt, type OpenCall } from '../../state/TurnState';
-import { messageOf } from '../../text/errors';
+import { getCall, type OpenCall } from '../../state/TurnState';
+import { getErrorMessage } from '../../text/errors';
 import { parseObject } from '../../text/json';
 import type { CallToConfirm } from '../../tools/approval';
-import { namesWithin } from '../../tools/innerTools';
+import { listToolNames } from '../../tools/innerTools';
 import { isAdHocTool } from '../../tools/tool';
 import type { CallTraits } from '../../tools/traits';
 import { stateFault } from './stateFault';
@@ -37,7 +37,7 @@ export async function checkApproval(
   traits: CallTraits,
 ): Promise<CallEnd | undefined> {
   const { store, runLog, options } = turn;
-  const call = callAt(store.state.open!, index);
+  const call = getCall(store.state.open!, index);
   const { id, name, grants, runKey } = call;
   const missing = findApprovingStates(turn, call).find((state) => !grants?.[state]);
   if (missing) {
@@ -59,7 +59,7 @@ export async function checkApproval(
   if (!runKey || !runLog || !holds.length) return undefined;
   if (runLog.has(runKey, options.states)) return reject('it has already run on this approval.');
   await runLog.add(runKey, options.states).catch((error: unknown) => {
-    store.note(`That the call ${id} ran could not be stored: ${messageOf(error)}`);
+    store.note(`That the call ${id} ran could not be stored: ${getErrorMessage(error)}`);
   });
   return undefined;
 }
@@ -96,7 +96,7 @@ export function isMisspelledAsApproved({ options, tools }: CallDeps, name: strin
   );
   const similar = listed.filter((other) => isNearMiss(String(other), name));
   if (!similar.length || tools.current.has(name)) return false;
-  const known = [...namesWithin(tools.current.tools), ...vscode.lm.tools.map((one) => one.name)];
+  const known = [...listToolNames(tools.current.tools), ...vscode.lm.tools.map((one) => one.name)];
   return similar.some((other) => !known.includes(other));
 }
 

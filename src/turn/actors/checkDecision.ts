@@ -1,4 +1,4 @@
-import { openCalls, pendingCalls, type OpenCall } from '../../state/TurnState';
+import { getOpenCalls, getPendingCalls, type OpenCall } from '../../state/TurnState';
 import { normalizeChoice } from '../../pause/choices';
 import type { CustomState, Decision, TextPause } from '../../customStates/defineState';
 import { isObject, toJson } from '../../text/json';
@@ -59,9 +59,9 @@ export function checkDecision(
         check(`${name} for "${id}"`, item, rule);
       }
     };
-  const pending = (rule: Rule) => byCall(pendingCalls(turn), 'a pending call', rule);
+  const pending = (rule: Rule) => byCall(getPendingCalls(turn), 'a pending call', rule);
   const whole = (rule: Rule) => (name: string, value: unknown) => check(name, value, rule);
-  const finished = openCalls(turn).filter((call) => call.end);
+  const finished = getOpenCalls(turn).filter((call) => call.end);
 
   const checks: Record<keyof Decision, (name: string, value: unknown) => void> = {
     allow(name, value) {

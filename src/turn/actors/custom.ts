@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { createActor, type AnyActorLogic } from 'xstate';
 import type { ActorOutput } from '../../../machines/context';
-import { stepOf } from '../../state/TurnState';
+import { getStep } from '../../state/TurnState';
 import type {
   AskOptions,
   CustomState,
@@ -69,7 +69,7 @@ export class CustomStateWork {
   private async run(): Promise<ActorOutput> {
     const { state, turn } = this;
     const { resumed, canPause } = turn;
-    const answer = stepOf(turn.store.state) === resumed?.earlier.transitions.length && resumed;
+    const answer = getStep(turn.store.state) === resumed?.earlier.transitions.length && resumed;
     if (answer && answer.askAgain) return applyDecision(turn, state, repeatPause(answer.askAgain));
     let choice = answer ? answer.choice : undefined;
     let stale = false;

@@ -8,14 +8,14 @@ import { toJson } from '../../text/json';
 import { isBlank } from '../../text/markdown';
 import type { AnyDecision } from './checkDecision';
 import type { LiveRounds } from '../services/LiveRounds';
-import type { Meter } from '../services/Meter';
+import type { BudgetMeter } from '../services/BudgetMeter';
 import type { TurnPrompt } from '../../prompt/TurnPrompt';
 import type { ViewDeps } from './view';
-import { validateCalls } from './vetCalls';
+import { validateCalls } from './validateCalls';
 
 export interface DecisionDeps extends ViewDeps {
   live: LiveRounds;
-  meter: Meter;
+  meter: BudgetMeter;
   prompt: TurnPrompt;
   signal: AbortSignal;
   /** The turn's result goes into a chat, whose next request can resume it. */

@@ -1,11 +1,11 @@
 import type { ActorFailure } from '../../../machines/context';
-import { brokenText, type Fault, type TurnState } from '../../state/TurnState';
+import { getBrokenText, type Fault, type TurnState } from '../../state/TurnState';
 import { diagnose, type Diagnosis, type FaultKind, type Repair } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import type { RepairSettings } from '../../providers/repairs/RepairDefinition';
 import type { RecordedFault } from '../../record/format';
-import { messageOf } from '../../text/errors';
+import { getErrorMessage } from '../../text/errors';
 import { isBlank } from '../../text/markdown';
 import type { TurnStore } from '../../state/TurnStore';
 import type { TurnModels } from '../services/TurnModels';
@@ -34,11 +34,11 @@ export class Faulted extends Error {
   }
 }
 
-export const faultOf = (
+export const toFault = (
   origin: Fault['origin'],
   error: unknown,
   kind: FaultKind = 'other',
-): Faulted => new Faulted(error, { origin, kind, message: messageOf(error) });
+): Faulted => new Faulted(error, { origin, kind, message: getErrorMessage(error) });
 
 /** Classifies an error that came out of the model, and finds the repair for it if there is one. */
 export async function modelFault(
@@ -49,10 +49,15 @@ export async function modelFault(
   if (error instanceof Faulted) return error;
   const { repairs, ...meaning } = diagnosis;
   const repair = repairs.length ? await chooseRepair(turn, repairs, error) : undefined;
-  if (turn.options.transformText && QUOTES_RESPONSE.test(messageOf(error))) {
+  if (turn.options.transformText && QUOTES_RESPONSE.test(getErrorMessage(error))) {
     error = new Error(HIDDEN, { cause: error });
   }
-  return new Faulted(error, { origin: 'model', message: messageOf(error), ...meaning, ...repair });
+  return new Faulted(error, {
+    origin: 'model',
+    message: getErrorMessage(error),
+    ...meaning,
+    ...repair,
+  });
 }
 
 /** The first of these repairs that has something left to try. */
@@ -102,7 +107,7 @@ export const wasEmpty = (state: TurnState): boolean =>
 /** Records what an actor threw. It can quote the prompt, so the chart learns only what to do. */
 export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {
   if (turn.signal.aborted) return {};
-  const { cause, fault } = thrown instanceof Faulted ? thrown : faultOf('author', thrown);
+  const { cause, fault } = thrown instanceof Faulted ? thrown : toFault('author', thrown);
   turn.exchange.thrown = cause;
   // A provider may go on working after its stream has failed or stalled.
   turn.exchange.response?.source.cancel();
@@ -118,6 +123,6 @@ export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {
     retryable: !!fault.retry,
     rateLimited: fault.kind === 'rateLimit',
     waitMs: fault.waitMs,
-    stale: !isBlank(brokenText(turn.store.state)),
+    stale: !isBlank(getBrokenText(turn.store.state)),
   };
 }

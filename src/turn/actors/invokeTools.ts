@@ -2,7 +2,7 @@ import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import type { ActorOutput } from '../../../machines/context';
 import { checkGrants, isAllowed } from '../../state/grants';
-import { callAt, openCalls, type OpenCall } from '../../state/TurnState';
+import { getCall, getOpenCalls, type OpenCall } from '../../state/TurnState';
 import type { CallEnd } from '../../record/format';
 import { isAdHocTool, type Tool } from '../../tools/tool';
 import { FINAL_ANSWER } from '../../tools/Toolset';
@@ -12,7 +12,7 @@ import { checkApproval, type ApprovalDeps } from './approval';
 import type { Exchange } from '../services/Exchange';
 import type { TurnModels } from '../services/TurnModels';
 import type { LiveRounds } from '../services/LiveRounds';
-import type { Meter } from '../services/Meter';
+import type { BudgetMeter } from '../services/BudgetMeter';
 import type { TurnPrompt } from '../../prompt/TurnPrompt';
 import type { ToolEnd, ToolRun } from '../../tools/runTool';
 
@@ -20,7 +20,7 @@ export interface InvokeToolsDeps extends ApprovalDeps {
   exchange: Exchange;
   models: TurnModels;
   live: LiveRounds;
-  meter: Meter;
+  meter: BudgetMeter;
   prompt: TurnPrompt;
   signal: AbortSignal;
   token: vscode.CancellationToken;
@@ -49,7 +49,7 @@ interface Job {
 export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
   const { options, signal, meter } = turn;
   const jobs: Job[] = [];
-  for (const [index, call] of openCalls(turn.store.state).entries()) {
+  for (const [index, call] of getOpenCalls(turn.store.state).entries()) {
     if (call.end) continue;
     const tool = !call.refusal && turn.tools.current.get(call.name);
     const traits = tool ? await getCallTraits(tool, JSON.parse(call.input) as object) : undefined;
@@ -99,7 +99,7 @@ async function roomForResults({
 }: InvokeToolsDeps): Promise<number> {
   if (!rendered) return models.window / 2;
   const nextTools = rendered.forced ? rendered.offered : undefined;
-  return rendered.prompt.roomForResults(state.open!.text, openCalls(state), nextTools);
+  return rendered.prompt.roomForResults(state.open!.text, getOpenCalls(state), nextTools);
 }
 
 async function runCall(
@@ -116,7 +116,7 @@ async function runCall(
   if (refusal || isOverBudget()) return refusal ?? OVER_BUDGET;
   if (!isAnswer) meter.charge('calls', 1);
 
-  const isApproved = isAllowed(callAt(store.state.open!, index));
+  const isApproved = isAllowed(getCall(store.state.open!, index));
   const offered: Tool = turn.tools.current.get(name)!;
   // Through VS Code, a registered tool of ours that the user has allowed would ask them again.
   const tool = (isApproved && traits.needsApproval && findImplementation(offered)) || offered;

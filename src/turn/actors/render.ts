@@ -1,18 +1,18 @@
 import type { ActorInput } from '../../../machines/context';
-import type { ThisRound } from '../../prompt/input';
+import type { CurrentTurnRound } from '../../prompt/input';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
 import type { PromptDraft } from '../../prompt/TurnPrompt';
 import type { Ask } from '../../prompt/wording';
 import { deniesTools, modelForTools } from '../../providers/capabilities';
-import { insistingOn } from '../../providers/forcing';
-import { brokenText } from '../../state/TurnState';
+import { describeAsRequired } from '../../providers/forcing';
+import { getBrokenText } from '../../state/TurnState';
 import { isBlank } from '../../text/markdown';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, READ_MORE } from '../../tools/Toolset';
 import type { Exchange, RenderedRequest } from '../services/Exchange';
 import type { LiveRounds } from '../services/LiveRounds';
 import type { TurnHistory } from '../services/TurnHistory';
-import { faultOf } from './faults';
+import { toFault } from './faults';
 import { offerTools, type OfferDeps } from './offer';
 
 export interface RenderDeps extends OfferDeps {
@@ -22,7 +22,7 @@ export interface RenderDeps extends OfferDeps {
 }
 
 interface Purpose {
-  rounds: readonly ThisRound[];
+  rounds: readonly CurrentTurnRound[];
   /** A limit is reached, so this request has to bring the answer. */
   last?: boolean;
   /** The tool that the model must call. */
@@ -43,12 +43,12 @@ export async function render(deps: RenderDeps, { last }: ActorInput): Promise<vo
   store.dispatch({ type: 'rendering', at: Date.now() });
   if (tools.current.tools.length || tools.current.has(FINAL_ANSWER)) await useModelForTools(deps);
   const forced = deniesTools(models.current) ? undefined : findForcedTool(deps, last);
-  const purpose = { rounds: live.told(store.state), last, forced };
+  const purpose = { rounds: live.getPromptRounds(store.state), last, forced };
   try {
     exchange.rendered = await finish(await draftWithReadMoreIfCut(deps, purpose));
   } catch (error) {
     // A model with a larger window may take it.
-    throw error instanceof PromptTooLargeError ? faultOf('model', error, 'tooLong') : error;
+    throw error instanceof PromptTooLargeError ? toFault('model', error, 'tooLong') : error;
   }
 }
 
@@ -61,7 +61,7 @@ export async function restorePrompt(deps: RenderDeps): Promise<void> {
   if (!state.transitions.some(({ from }) => from === 'render' || from === 'rerender')) return;
   // Feedback on a round that is still open has been in no prompt yet.
   const decisions = state.decisions.filter(({ step }) => step < (state.open?.step ?? Infinity));
-  const rounds = deps.live.told({ ...state, decisions });
+  const rounds = deps.live.getPromptRounds({ ...state, decisions });
   const readMore = state.hasCut && mayReadMore(deps);
   try {
     // Where a provider repeats its ids, the history's calls had theirs before this turn's.
@@ -117,12 +117,12 @@ async function draft(deps: RenderDeps, purpose: Purpose, readMore: boolean): Pro
   const { last, forced } = purpose;
   const takesTools = !deniesTools(model);
   const offered = takesTools ? await offerTools(deps, readMore) : [];
-  const tools = forced ? [insistingOn(toolset.define(forced, model), model)] : offered;
+  const tools = forced ? [describeAsRequired(toolset.define(forced, model), model)] : offered;
   const toolName = (name: string): string => toolset.sentName(name);
 
   let { rounds } = purpose;
   let ask: Ask | undefined = last && !forced ? { for: 'answer' } : undefined;
-  const broken = brokenText(deps.store.state);
+  const broken = getBrokenText(deps.store.state);
   if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];
 
   const prompt = await deps.prompt.draft({

@@ -5,7 +5,7 @@ import { renameProperties } from '../../providers/propertyNames';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import { thinkingOptions } from '../../providers/response/thinking';
 import { TINY_WINDOW } from '../../providers/window';
-import { stepOf } from '../../state/TurnState';
+import { getStep } from '../../state/TurnState';
 import type { Exchange, RenderedRequest } from '../services/Exchange';
 import type { TurnHistory } from '../services/TurnHistory';
 import { modelFault, wasEmpty, type FaultDeps } from './faults';
@@ -53,7 +53,7 @@ export async function request(turn: RequestDeps): Promise<void> {
     references: prompt.references(),
   });
   const repairs = [...new Set(applied.map(({ repair }) => repair))];
-  turn.trace?.addRequest(stepOf(store.state), { ...rendered, repairs });
+  turn.trace?.addRequest(getStep(store.state), { ...rendered, repairs });
   turn.signal.throwIfAborted();
 
   // Each request has a token of its own, so that one that stalls can be cancelled alone.

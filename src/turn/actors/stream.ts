@@ -6,7 +6,7 @@ import { ResponseReader } from '../../providers/response/ResponseReader';
 import { withIds } from '../../providers/response/thinking';
 import { SLIGHT_SHORTFALL } from '../../providers/response/TruncationDetector';
 import type { Usage } from '../../record/format';
-import { brokenText } from '../../state/TurnState';
+import { getBrokenText } from '../../state/TurnState';
 import { toJson } from '../../text/json';
 import { isBlank } from '../../text/markdown';
 import { estimateTokens } from '../../text/tokens';
@@ -22,7 +22,7 @@ import {
   type FaultDeps,
 } from './faults';
 import { createTextWriter, type TextWriterDeps } from './TextWriter';
-import { validateCalls } from './vetCalls';
+import { validateCalls } from './validateCalls';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 
 export interface StreamDeps extends FaultDeps {
@@ -41,7 +41,7 @@ export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promis
   turn.models.share(faultsSinceResponse(store.state));
 
   const isEmpty =
-    !response.calls.length && isBlank(response.text) && isBlank(brokenText(store.state));
+    !response.calls.length && isBlank(response.text) && isBlank(getBrokenText(store.state));
   if (isEmpty && canRetry && !wasEmpty(store.state)) {
     const fault = { origin: 'model', kind: 'other', message: EMPTY_RESPONSE, usage } as const;
     throw new Faulted(new Error(EMPTY_RESPONSE), { ...fault, retry: true });
@@ -72,7 +72,7 @@ async function read(turn: StreamDeps): Promise<ResponseReader> {
   const { stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
   const writer = createTextWriter(turn);
   // The rest of an answer that broke off can start with anything, so it is never a call.
-  const tools = isBlank(brokenText(turn.store.state)) ? turn.exchange.rendered!.tools : [];
+  const tools = isBlank(getBrokenText(turn.store.state)) ? turn.exchange.rendered!.tools : [];
   const response = new ResponseReader(
     tools.map(({ name }) => name),
     (text) => writer.add(text),

@@ -1,13 +1,13 @@
 import { isAllowed } from '../../state/grants';
-import { openCalls, type OpenCall } from '../../state/TurnState';
-import { earlierTurnBefore } from '../../record/earlierTurns';
+import { getOpenCalls, type OpenCall } from '../../state/TurnState';
+import { readTurnBefore } from '../../record/earlierTurns';
 import {
-  defined,
+  omitUndefined,
   type RecordedCall,
   type RecordedDecision,
   type RecordedRound,
 } from '../../record/format';
-import { earlierData, latestData } from '../../record/history';
+import { findEarlierData, findLatestData } from '../../record/history';
 import type {
   CustomState,
   LeftOutTurn,
@@ -54,7 +54,7 @@ export function createView(turn: ViewDeps, viewer: CustomState): WholeView {
   const { summary } = turn.history;
   const { open, fault } = state;
   const rounds = state.rounds.map((round) => toRoundView(turn, round));
-  const latest = openCalls(state).map((call) => toCallView(turn, call));
+  const latest = getOpenCalls(state).map((call) => toCallView(turn, call));
   if (open) rounds.push(Object.freeze({ text: open.text, calls: Object.freeze(latest) }));
   return Object.freeze({
     rounds: Object.freeze(rounds),
@@ -92,7 +92,8 @@ export function readData(turn: ViewDeps, state: CustomState): unknown {
 
 /** Always a copy: one state serves many chats, and none may change what the next starts with. */
 function readOwnData({ store, history }: ViewDeps, state: CustomState): unknown {
-  const json = latestData(store.state, state.name) ?? earlierData(history.entries, state.name);
+  const json =
+    findLatestData(store.state, state.name) ?? findEarlierData(history.entries, state.name);
   // As a field, so that data from a damaged record reads as none.
   const kept = parseObject(`{"data":${json}}`);
   return 'data' in kept ? kept.data : structuredClone(state.initialData);
@@ -101,7 +102,7 @@ function readOwnData({ store, history }: ViewDeps, state: CustomState): unknown 
 function turnsBetween({ history }: ViewDeps, from: number, end: number): LeftOutTurn[] {
   const turns: LeftOutTurn[] = [];
   while (end > from) {
-    const { start, request, rounds } = earlierTurnBefore(history.entries, end);
+    const { start, request, rounds } = readTurnBefore(history.entries, end);
     turns.push({
       question: request?.prompt ?? '',
       rounds: rounds.map(({ text, calls }) => ({
@@ -132,7 +133,7 @@ export const toCallView = (turn: CallDeps, call: OpenCall): TurnCall =>
   cached(call, () => ({
     ...describeCall(turn, call, call.end),
     ...(!call.end &&
-      defined({
+      omitUndefined({
         problem: call.refusal?.result,
         needsApproval: call.needsApproval,
         allowed: isAllowed(call) ? (true as const) : undefined,

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
 import type { TurnState } from '../../state/TurnState';
 import { CallIds } from '../../prompt/CallIds';
-import type { ThisRound } from '../../prompt/input';
-import { tell, type ToldCall, type ToldRound } from '../../record/history';
+import type { CurrentTurnRound } from '../../prompt/input';
+import { attachFeedback, type ToldCall, type ToldRound } from '../../record/history';
 import { toToolResult } from '../../record/original';
 
 type Returned = { text: string; value: vscode.LanguageModelToolResult };
@@ -11,10 +11,10 @@ type Returned = { text: string; value: vscode.LanguageModelToolResult };
 export class LiveRounds {
   readonly ids = new CallIds();
   /** By the step of the round. */
-  readonly thinking = new Map<number, ThisRound['thinking']>();
+  readonly thinking = new Map<number, CurrentTurnRound['thinking']>();
   /** By the id of the call, with the text that was read from it. */
   readonly returned = new Map<string, Returned>();
-  private readonly made: ThisRound[] = [];
+  private readonly made: CurrentTurnRound[] = [];
 
   constructor({ rounds, open }: TurnState) {
     for (const { calls } of [...rounds, ...(open ? [open] : [])]) {
@@ -30,20 +30,25 @@ export class LiveRounds {
     return undefined;
   }
 
-  readonly resultOf = (id: string, { result }: Pick<ToldCall, 'result'>): Returned['value'] =>
+  readonly getResult = (id: string, { result }: Pick<ToldCall, 'result'>): Returned['value'] =>
     toToolResult({ result, returned: this.returnedFor(id, result) });
 
   /** The closed rounds, for the prompt. Only the last can have changed, by gaining feedback. */
-  told({ rounds, decisions }: TurnState): readonly ThisRound[] {
+  getPromptRounds({ rounds, decisions }: TurnState): readonly CurrentTurnRound[] {
     const { made } = this;
-    const closed = tell(rounds, decisions);
+    const closed = attachFeedback(rounds, decisions);
     const last = made.length - 1;
     if (made[last]?.feedback?.length !== closed[last]?.feedback?.length) made.pop();
     for (const round of closed.slice(made.length)) made.push(this.withLive(round));
     return made.slice();
   }
 
-  private withLive({ step, text, calls, feedback }: ToldRound & { step?: number }): ThisRound {
+  private withLive({
+    step,
+    text,
+    calls,
+    feedback,
+  }: ToldRound & { step?: number }): CurrentTurnRound {
     return {
       text,
       feedback,

@@ -3,9 +3,9 @@ import { readError } from '../../providers/errorText';
 import type { RepairMemory } from '../../providers/RepairMemory';
 import { getRepair, listKnownRepairs, repairOverhead } from '../../providers/repairs';
 import type { AppliedRepair } from '../../providers/repairs/RepairDefinition';
-import { windowOf } from '../../providers/window';
+import { getUsableWindow } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
-import { getTurnRecord, peek } from '../../record/read';
+import { getTurnRecord, peekRecordField } from '../../record/read';
 import type { TurnStore } from '../../state/TurnStore';
 
 interface WindowLimits {
@@ -65,7 +65,7 @@ export class TurnModels {
       faults.flatMap((one) => one.faults ?? []),
     ).map(({ window }) => window);
     const cap = model === this.model ? limits.maxInputTokens : undefined;
-    return windowOf(model, cap, limits.pickedWindow(model), ...learned);
+    return getUsableWindow(model, cap, limits.pickedWindow(model), ...learned);
   }
 
   /** Passes on to other chats what these faults have shown about the model itself. */
@@ -102,7 +102,7 @@ const selectRepairs = (
 /** The repairs of an earlier turn that worked, and are about this chat's content. */
 function readLastingRepairs(entry: vscode.ChatContext['history'][number]): RepairedFault[] {
   const { result } = (entry ?? {}) as Partial<vscode.ChatResponseTurn>;
-  const record = peek(result, 'faults') ? getTurnRecord(result) : undefined;
+  const record = peekRecordField(result, 'faults') ? getTurnRecord(result) : undefined;
   if (!record?.faults) return [];
   const age = Date.now() - (record.transitions.at(-1)?.at ?? 0);
   return record.faults.filter(

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { windowOf } from '../../../src/providers/window';
+import { getUsableWindow } from '../../../src/providers/window';
 import { addModel, inHost, PROTOCOLS } from './wire';
 
 // These requests go to Copilot without the library. They show that the other tests can fail.
@@ -90,7 +90,7 @@ describe("Copilot's own system message", () => {
       const { system, items } = model.requests.at(-1);
       return system.length > 900 && items.length === 1;
     }
-    expect(await arrivesWhole(windowOf({ maxInputTokens: 2000 }))).to.equal(true);
+    expect(await arrivesWhole(getUsableWindow({ maxInputTokens: 2000 }))).to.equal(true);
     expect(await arrivesWhole(1600)).to.equal(false);
   });
 });

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { truncateSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { fileContent } from '../../../src/attachments/content';
-import { attachmentsOf, instructionsOf } from '../../../src/attachments/references';
+import { getAttachments, getInstructionFiles } from '../../../src/attachments/references';
 import { host } from '../../../src/testing';
 import { chatWith, folderWith, patched, PNG, prose, tool } from '../../support/chat';
 import { NOTEBOOK, NOTEBOOK_TEXT, PDF } from '../../support/documents';
@@ -174,8 +174,8 @@ describe("a request's references", () => {
       { id: 'vscode.customizations.index', value: '<skills />' },
       { id: 'vscode.file', value: file },
     ];
-    expect(attachmentsOf(references).map(({ value }) => value)).to.deep.equal([file]);
-    expect(instructionsOf(references).map(({ value }) => value)).to.deep.equal([agents]);
+    expect(getAttachments(references).map(({ value }) => value)).to.deep.equal([file]);
+    expect(getInstructionFiles(references).map(({ value }) => value)).to.deep.equal([agents]);
   });
 
   it('are read as far as they can be from a history that went through JSON', async () => {

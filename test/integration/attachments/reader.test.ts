@@ -2,13 +2,13 @@ import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { AttachmentReader } from '../../../src/attachments/AttachmentReader';
 import { readResourceLink } from '../../../src/attachments/readResourceLink';
-import { attachmentsOf } from '../../../src/attachments/references';
+import { getAttachments } from '../../../src/attachments/references';
 import { folderWith, never, patched, PNG } from '../../support/chat';
 import { PDF } from '../../support/documents';
 
 async function show(references, maxLength = Infinity) {
   const reader = new AttachmentReader();
-  const contents = await Promise.all(attachmentsOf(references).map((one) => reader.read(one)));
+  const contents = await Promise.all(getAttachments(references).map((one) => reader.read(one)));
   return contents.map((content) => content.show({ maxLength, takesPdfs: false })?.text);
 }
 

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { CallIds } from '../../../src/prompt/CallIds';
-import { repeated } from '../../../src/prompt/repeats';
+import { measureRepeatedPrefix } from '../../../src/prompt/repeats';
 import { TurnPrompt } from '../../../src/prompt/TurnPrompt';
-import { checkRequest, tokensOf } from '../../../src/testing/checkRequest';
+import { checkRequest, countRequestTokens } from '../../../src/testing/checkRequest';
 import { prose, scripted } from '../../support/chat';
 import { answered, asked } from '../../support/history';
 
@@ -43,7 +43,7 @@ export function promptOf(window, { references = [], countTokens = quarter, ...so
     ).to.deep.equal([]);
     await model.sendRequest(messages, { tools });
     const { lines, text } = model.requests.pop();
-    const tokens = tokensOf(messages, tools, countTokens);
+    const tokens = countRequestTokens(messages, tools, countTokens);
     return { prompt, isCut, messages, tools, lines, text, tokens };
   }
   return { turn, model, build };
@@ -73,7 +73,7 @@ export function recorded(question, rounds, references) {
 
 /** Over some requests: the share that repeats the start of the one before, and of the window used. */
 export function sharesOf(requests, window) {
-  const pairs = requests.slice(1).map((request, i) => repeated(requests[i], request));
+  const pairs = requests.slice(1).map((request, i) => measureRepeatedPrefix(requests[i], request));
   const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
   return {
     repeats: sum(pairs, 'same') / sum(pairs, 'of'),

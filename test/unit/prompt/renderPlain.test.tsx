@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { renderRaw } from '../../../src/elements/renderRaw';
-import { messagesOf } from '../../../src/elements/RoundMessages';
+import { renderRound } from '../../../src/elements/renderRound';
 import { toChatMessages } from '../../../src/prompt/messages';
 import { renderPlain } from '../../../src/prompt/renderPlain';
 import { PNG } from '../../support/chat';
@@ -20,8 +20,8 @@ describe('a round that skips the renderer', () => {
     });
     const convert = (raw) => toChatMessages(raw, { toolName: String, callId: String });
     const property = fc.asyncProperty(rounds, async (round) => {
-      const { messages } = await renderRaw(<>{messagesOf(round)}</>);
-      expect(convert(messagesOf(round).map(renderPlain))).to.deep.equal(convert(messages));
+      const { messages } = await renderRaw(<>{renderRound(round)}</>);
+      expect(convert(renderRound(round).map(renderPlain))).to.deep.equal(convert(messages));
     });
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });

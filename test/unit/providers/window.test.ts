@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { callTokens, IMAGE_TOKENS, tokensForPixels } from '../../../src/providers/costs';
-import { windowOf } from '../../../src/providers/window';
+import { getUsableWindow } from '../../../src/providers/window';
 
-const of = (maxInputTokens, ...caps) => windowOf({ maxInputTokens }, ...caps);
+const of = (maxInputTokens, ...caps) => getUsableWindow({ maxInputTokens }, ...caps);
 
 describe("a model's window", () => {
   it("leaves room for Copilot's system message, which it charges for twice", () => {

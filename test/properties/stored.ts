@@ -9,7 +9,7 @@ import { runChart } from '../../src/turn/runChart';
 import { mustEqual } from './must';
 import { Stage } from './Stage';
 
-export function checkJournal(plan) {
+export function checkStored(plan) {
   const finished = [];
   // As the entry point does it, which gives no journal away.
   const send = (request, { history }, options, token) => {
@@ -52,7 +52,7 @@ function goingOn({ input, models }, state) {
 }
 
 const told = ({ live, store: { state } }) =>
-  live.told(state).map(({ text, calls, feedback }) => ({
+  live.getPromptRounds(state).map(({ text, calls, feedback }) => ({
     text,
     feedback,
     calls: calls.map(({ returned: _, ...call }) => call),

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { isObject } from '../text/json';
 
 /** A request that no chat has made. An attachment is a value, or a whole `ChatPromptReference`. */
-export function plainRequest(
+export function createPlainRequest(
   prompt: string,
   model: vscode.LanguageModelChat,
   attachments: readonly unknown[] = [],

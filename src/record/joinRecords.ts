@@ -1,6 +1,12 @@
-// A turn that pauses is stored in pieces, one in each response. `join` and `pieceAfter` are inverses.
+// A turn that pauses is stored in pieces, one in each response. `joinRecords` and `diffRecords` are inverses.
 import { cutJson } from '../text/json';
-import { defined, some, type RecordedCall, type RecordedRound, type TurnRecord } from './format';
+import {
+  omitUndefined,
+  nonEmpty,
+  type RecordedCall,
+  type RecordedRound,
+  type TurnRecord,
+} from './format';
 import { withUsage } from './usage';
 
 /** A carried call shows this much of its input. The piece before has all of it. */
@@ -17,10 +23,10 @@ const getEditedIds = ({ decisions = [] }: Pick<TurnRecord, 'decisions'>): Set<st
 export const roundsBeforePause = ({ rounds }: TurnRecord): RecordedRound[] => rounds.slice(0, -1);
 
 /** A paused turn and its next piece, as the record of one turn. */
-export function join(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
+export function joinRecords(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
   const offset = earlier.transitions.length;
   const both = <T extends { step: number }>(a: T[] = [], b?: T[]): T[] | undefined =>
-    some(a.concat(shiftSteps(b, offset)));
+    nonEmpty(a.concat(shiftSteps(b, offset)));
   const rounds = roundsBeforePause(earlier);
   const later = shiftSteps(piece.rounds, offset);
   if (later[0]?.carried && rounds.length) {
@@ -34,7 +40,7 @@ export function join(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
     decisions: both(earlier.decisions, piece.decisions),
     faults: both(earlier.faults, piece.faults),
     asides: both(earlier.asides, piece.asides),
-    notes: some([...(earlier.notes ?? []), ...(piece.notes ?? [])]),
+    notes: nonEmpty([...(earlier.notes ?? []), ...(piece.notes ?? [])]),
     paused: piece.paused,
     resumed: undefined,
   });
@@ -50,10 +56,10 @@ function mergeCarriedRound(
     const before = calls.get(call.id);
     const input = before && !edited.has(call.id) ? before.input : call.input;
     const { originalInput = before?.originalInput, record = before?.record } = call;
-    calls.set(call.id, defined({ ...call, input, originalInput, record }));
+    calls.set(call.id, omitUndefined({ ...call, input, originalInput, record }));
   }
   const { model = round.model, usage = round.usage } = carried;
-  return defined({
+  return omitUndefined({
     ...round,
     text: round.text + carried.text,
     calls: [...calls.values()],
@@ -67,10 +73,10 @@ function mergeCarriedRound(
  *
  * @param earlier The pieces so far, joined, as the turn had them when it went on.
  */
-export function pieceAfter(earlier: TurnRecord, whole: TurnRecord, choice: string): TurnRecord {
+export function diffRecords(earlier: TurnRecord, whole: TurnRecord, choice: string): TurnRecord {
   const offset = earlier.transitions.length;
   const own = <T extends { step: number }>(items?: T[]): T[] | undefined =>
-    some(shiftSteps(items, -offset));
+    nonEmpty(shiftSteps(items, -offset));
   const decisions = own(whole.decisions);
   const before = roundsBeforePause(earlier);
   const last = before.at(-1);
@@ -83,7 +89,7 @@ export function pieceAfter(earlier: TurnRecord, whole: TurnRecord, choice: strin
     decisions,
     faults: own(whole.faults),
     asides: own(whole.asides),
-    notes: some((whole.notes ?? []).slice(earlier.notes?.length ?? 0)),
+    notes: nonEmpty((whole.notes ?? []).slice(earlier.notes?.length ?? 0)),
     resumed: { choice },
   });
 }
@@ -102,11 +108,16 @@ function diffRound(
     const input = edited.has(call.id) ? call.input : cutJson(call.input, CARRIED_INPUT_CHARS);
     const originalInput = old.originalInput === undefined ? call.originalInput : undefined;
     return [
-      defined({ ...call, input, originalInput, record: old.record ? undefined : call.record }),
+      omitUndefined({
+        ...call,
+        input,
+        originalInput,
+        record: old.record ? undefined : call.record,
+      }),
     ];
   });
   const text = is.text.slice(was.text.length);
   const usage = was.usage ? undefined : is.usage;
   if (!calls.length && !text && !usage) return undefined;
-  return defined({ step: 0, text, calls, model: is.model, usage, carried: true as const });
+  return omitUndefined({ step: 0, text, calls, model: is.model, usage, carried: true as const });
 }

@@ -12,12 +12,12 @@ export interface Budget {
 }
 
 /** What a turn has used of its budget. An inner turn's meter charges the outer one's too. */
-export class Meter {
+export class BudgetMeter {
   readonly used = { calls: 0, tokens: 0 };
 
   constructor(
     private readonly budget: Budget = {},
-    private readonly outer?: Meter,
+    private readonly outer?: BudgetMeter,
   ) {}
 
   isOutOf(what: 'calls' | 'tokens'): boolean {
@@ -36,12 +36,12 @@ export class Meter {
   /** Charges all that a recorded turn used, with the turns inside it. */
   chargeFor(record: TurnRecord): void {
     this.charge('tokens', (record.usage?.input ?? 0) + (record.usage?.output ?? 0));
-    this.charge('calls', callsRunIn(record));
+    this.charge('calls', countCallsRun(record));
   }
 }
 
-const callsRunIn = ({ rounds }: TurnRecord): number =>
+const countCallsRun = ({ rounds }: TurnRecord): number =>
   rounds
     .flatMap(({ calls }) => calls)
     .filter(({ name, duration }) => duration !== undefined && name !== FINAL_ANSWER)
-    .reduce((sum, { record }) => sum + 1 + (record ? callsRunIn(record) : 0), 0);
+    .reduce((sum, { record }) => sum + 1 + (record ? countCallsRun(record) : 0), 0);

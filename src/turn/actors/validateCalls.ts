@@ -1,6 +1,6 @@
 import type { CallEnd } from '../../record/format';
 import type { Validation } from '../../state/events';
-import { pendingCalls, type OpenCall } from '../../state/TurnState';
+import { getPendingCalls, type OpenCall } from '../../state/TurnState';
 import { parseObject } from '../../text/json';
 import { identifyCall } from '../../tools/identifyCall';
 import { validateToolInput } from '../../tools/schema/validateToolInput';
@@ -24,7 +24,7 @@ const MAX_EQUAL_CALLS = 5;
  */
 export async function validateCalls(turn: ValidateDeps, by?: string): Promise<void> {
   await validateEach(turn, (call) => (isRepeat(call) ? call : validate(turn, call)), by);
-  if (by === undefined && pendingCalls(turn.store.state).length > 1) await refuseRepeats(turn);
+  if (by === undefined && getPendingCalls(turn.store.state).length > 1) await refuseRepeats(turn);
 }
 
 /** After a pause the tools may be others. No call that waited may change, or begin to be valid. */
@@ -43,7 +43,7 @@ async function validateEach(
   by?: string,
 ): Promise<void> {
   const changed: [id: string, validation: Validation][] = [];
-  for (const call of pendingCalls(store.state)) {
+  for (const call of getPendingCalls(store.state)) {
     const { input, refusal, needsApproval } = await check(call);
     if (input !== call.input || refusal !== call.refusal || needsApproval !== call.needsApproval) {
       changed.push([call.id, { input, refusal, needsApproval }]);

@@ -10,7 +10,7 @@ import { toDataUrl } from '../record/image';
 import type { ToolOutput } from '../record/toolOutput';
 
 /** A round as messages: the response, a result for each call, and any feedback. */
-export function messagesOf({ text, calls, feedback = [] }: ToldRound): PromptPiece[] {
+export function renderRound({ text, calls, feedback = [] }: ToldRound): PromptPiece[] {
   const toolCalls = calls.map(({ id, name, input }) => ({
     id,
     type: 'function' as const,
