@@ -109,8 +109,9 @@ function listShownStrings() {
   for (const path of readdirSync('src', { recursive: true })) {
     if (!/\.tsx?$/.test(path) || path.startsWith('testing')) continue;
     const source = readFileSync(`src/${path}`, 'utf8');
-    if (source.includes('l10n'))
+    if (source.includes('l10n')) {
       visit(ts.createSourceFile(path, source, ts.ScriptTarget.Latest, true));
+    }
   }
   const bundle = Object.fromEntries(strings.sort().map((text) => [text, text]));
   writeFileSync('dist/bundle.l10n.json', `${JSON.stringify(bundle, null, 2)}\n`);

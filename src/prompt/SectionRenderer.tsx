@@ -71,8 +71,9 @@ export class SectionRenderer {
     if (!hasTools) return new Section(info, callsAsText(messages));
     const section = new Section(info, messages);
     for (const message of raw) {
-      if ('toolCalls' in message)
+      if ('toolCalls' in message) {
         section.fixed += extraCallTokens * (message.toolCalls?.length ?? 0);
+      }
     }
     return section;
   }

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { isObject } from '../text/json';
-import type { RecordedCall, RecordedDecision, RecordedRound, TurnRecord } from './format';
+import type { RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
 import { getTurnRecord } from './read';
 import type { PromptCall, PromptRound } from './rounds';

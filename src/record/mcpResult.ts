@@ -59,8 +59,9 @@ function toPart(item: Record<string, unknown>): object {
   } = isObject(item.resource) ? item.resource : item;
   if (typeof text === 'string') return new vscode.LanguageModelTextPart(text);
   // A link is for the server to resolve. To read it here would let a server name any local file.
-  if (typeof blob !== 'string')
+  if (typeof blob !== 'string') {
     return new vscode.LanguageModelTextPart(toJson({ ...rest, mimeType }));
+  }
 
   const bytes = fromBase64(blob) ?? new Uint8Array();
   // For the same reason, a server cannot use the types that mean something to VS Code.

@@ -37,8 +37,9 @@ export async function requireApproval(tool: Tool, options: { input: object }): P
     return;
   }
   const traits = await getCallTraits(tool, input);
-  if (!traits.needsApproval || (await confirmInDialog({ ...traits, name: tool.name, input })))
+  if (!traits.needsApproval || (await confirmInDialog({ ...traits, name: tool.name, input }))) {
     return;
+  }
   // The name is that of VS Code's own error for a confirmation that was refused.
   throw Object.assign(new Error('The user did not allow this call.'), { name: 'Canceled' });
 }

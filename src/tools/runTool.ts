@@ -80,8 +80,9 @@ const isLink = (part: unknown): part is DataPart =>
 
 /** VS Code passes an MCP resource on as a link, which a model cannot follow. So it is read here. */
 async function readLinks(result: unknown, token: vscode.CancellationToken): Promise<unknown> {
-  if (!isObject(result) || !Array.isArray(result.content) || !result.content.some(isLink))
+  if (!isObject(result) || !Array.isArray(result.content) || !result.content.some(isLink)) {
     return result;
+  }
   const reader = new AttachmentReader({ token });
   const parts = await Promise.all(
     result.content.map(async (part: unknown) => {

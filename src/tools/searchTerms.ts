@@ -1,4 +1,5 @@
 /** The Porter stemmer. Its last release for CommonJS has no types. */
+// eslint-disable-next-line @typescript-eslint/no-require-imports
 const stem = require('stemmer') as (word: string) => string;
 
 const STOP_WORDS = new Set(

@@ -43,7 +43,8 @@ export function observe(turn: Turn, { returned, observer }: Observing): void {
 
 const passResultsOn = ({ store, live }: Turn, returned: ReturnedStream): Observer =>
   watchResults(store.state, (call, unfinished) => {
-    if (unfinished || returned.pushResult(live.getResult(call.id, call), call.result.length))
+    if (unfinished || returned.pushResult(live.getResult(call.id, call), call.result.length)) {
       return;
+    }
     store.dispatchEvenIfStopped({ type: 'noted', note: UNREAD_NOTE });
   });

@@ -130,10 +130,11 @@ export async function restore(turn: Turn): Promise<void> {
   ) {
     const [model] = await Promise.resolve(vscode.lm.selectChatModels(chosen)).catch(() => []);
     if (model) turn.models.use(model);
-    else
+    else {
       turn.store.note(
         `The model ${chosen.id} is gone after the pause, so ${turn.models.current.id} goes on.`,
       );
+    }
   }
   await restorePrompt(turn);
   await validateWaitingCalls(turn);

@@ -134,8 +134,9 @@ export async function runChatlessTurn<Output, Props>(
   const { outcome, error } = finished.record;
   const record = toStored(finished);
   if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.exchange.thrown);
-  if (outcome === 'cancelled')
+  if (outcome === 'cancelled') {
     throw new TurnError(vscode.l10n.t('The turn was cancelled.'), record);
+  }
   const read = (await output?.read(finished.record)) ?? { value: undefined as Output };
   if ('problem' in read) {
     const why = record.limit ? ` before its limit (${record.limit})` : '';

@@ -59,8 +59,9 @@ export class ShownTurn {
   private addPart(part: vscode.ChatResponsePart): string | undefined {
     const { data } = this;
     if (part instanceof vscode.ChatResponseReferencePart) return void this.addReference(part.value);
-    if (part instanceof vscode.ChatResponseProgressPart)
+    if (part instanceof vscode.ChatResponseProgressPart) {
       return void (data.progress = `${part.value}`);
+    }
 
     const [last, hadProgress] = [data.blocks.at(-1), data.progress !== undefined];
     data.progress = undefined;

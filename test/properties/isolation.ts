@@ -38,8 +38,9 @@ async function play({ faults = [], harmful = [], others = [] }) {
   const model = createScriptedModel(
     ({ lines, text }) => {
       const question = /Fetch (\{.*\})$/.exec(lines.at(-1));
-      if (question)
+      if (question) {
         return { call: 'fetch', id: `c${lines.length}`, input: JSON.parse(question[1]) };
+      }
       return text.includes('Harmful') && left.length ? new Error(left.shift()) : 'Done.';
     },
     {
@@ -52,8 +53,9 @@ async function play({ faults = [], harmful = [], others = [] }) {
       .result;
   const talk = async (name, turns, chat = createConversation(handler, { model })) => {
     const records = [];
-    for (const turn of turns)
+    for (const turn of turns) {
       records.push((await chat.send(`${name}: Fetch ${JSON.stringify(turn)}`)).record);
+    }
     return records;
   };
   const talkAll = (when) =>

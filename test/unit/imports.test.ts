@@ -21,14 +21,14 @@ describe('the source', () => {
   it('has no files that import each other in a circle, not even for types', () => {
     const [done, circles] = [new Set(), []];
     const visit = (file, path) => {
-      if (path.includes(file))
+      if (path.includes(file)) {
         circles.push(
           path
             .slice(path.indexOf(file))
             .map((one) => relative(ROOT, one))
             .join(' → '),
         );
-      else if (!done.has(file)) {
+      } else if (!done.has(file)) {
         for (const next of readImports(file)) visit(next, [...path, file]);
         done.add(file);
       }

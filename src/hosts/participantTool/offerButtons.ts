@@ -16,8 +16,9 @@ async function offer(title: string, commands: readonly vscode.Command[]): Promis
   const message = vscode.l10n.t('{0} offers this with its answer.', title);
   const { command } = (await vscode.window.showInformationMessage(message, ...items)) ?? {};
   try {
-    if (command)
+    if (command) {
       await vscode.commands.executeCommand(command.command, ...(command.arguments ?? []));
+    }
   } catch (error) {
     // A dialog shows the error as text. A notification would turn links in it into commands.
     const failed = vscode.l10n.t('The command failed.');

@@ -40,14 +40,15 @@ export function parse(markup = ''): DocumentFragment {
 
 /** Changes nodes in place, so that a click, a scrolled box, a selection and an open fold outlast it. */
 export function patch(parent: Element, next: ParentNode): void {
-  Idiomorph.morph(parent, [...next.childNodes], {
+  void Idiomorph.morph(parent, [...next.childNodes], {
     morphStyle: 'innerHTML',
     callbacks: {
       beforeAttributeUpdated: (name) => name !== 'open',
       // To set a text anew would drop a selection in it.
       beforeNodeMorphed(old: Node, node) {
-        if (!(old instanceof Text && node instanceof Text && node.data.startsWith(old.data)))
+        if (!(old instanceof Text && node instanceof Text && node.data.startsWith(old.data))) {
           return true;
+        }
         old.appendData(node.data.slice(old.length));
         return false;
       },

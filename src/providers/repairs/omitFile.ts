@@ -13,8 +13,9 @@ const LONG_WORDS = /[\w-]{20,}/g;
 const hashes = new WeakMap<Uint8Array, string>();
 
 function hashFile({ data }: DataPart): string {
-  if (!hashes.has(data))
+  if (!hashes.has(data)) {
     hashes.set(data, hash(new TextDecoder('latin1').decode(data)).toString(36));
+  }
   return hashes.get(data)!;
 }
 
@@ -57,8 +58,9 @@ export const omitFile: RepairDefinition = {
     // Of too many the oldest go, and of too much the largest. Else a new one is likeliest at fault.
     const isTooMany = TOO_MANY.test(words);
     if (!isTooMany) files.reverse();
-    if (status === 413 || TOO_LARGE.test(words))
+    if (status === 413 || TOO_LARGE.test(words)) {
       files.sort((a, b) => b.data.length - a.data.length);
+    }
     const suspects = [...new Set(files.map(hashFile))].filter((one) => !known.includes(one));
 
     const guesses = suspects.slice(0, isTooMany ? 1 : MAX_SINGLES).map((one) => [one]);

@@ -24,11 +24,12 @@ function createTelemetryLogger(
   const log = (event: string | Error, data?: object): void => {
     if (!isEnabled) return;
     if (typeof event !== 'string') sender.sendErrorData(event, complete(data));
-    else
+    else {
       sender.sendEventData(
         `${state.extensions[0]?.id ?? 'test.extension'}/${event}`,
         complete(data),
       );
+    }
   };
   return {
     isUsageEnabled: true,

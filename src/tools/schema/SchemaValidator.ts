@@ -99,6 +99,7 @@ export class SchemaValidator {
   private compile(source: string): Matcher {
     this.spend(1000 + source.length);
     // Loaded here, as it is large and few schemas have a pattern.
+    // eslint-disable-next-line @typescript-eslint/no-require-imports
     const { RE2JS } = require('re2js') as typeof Re2;
     try {
       const regex = RE2JS.compile(RE2JS.translateRegExp(source));

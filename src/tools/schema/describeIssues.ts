@@ -43,8 +43,9 @@ export function describeIssues(issues: readonly Issue[]): Problem[] {
       before?.keyword === 'type' &&
       before.schema === schema &&
       toJson(before.path) === toJson(path)
-    )
+    ) {
       return [];
+    }
     if (branches) return describeUnion(issue, branches);
     return { path, message: MESSAGES[keyword]?.(schema, issue) ?? issue.error };
   });

@@ -156,11 +156,12 @@ export const getAtPath = (value: unknown, path: readonly string[]): unknown =>
 export function setAtPath(root: unknown, path: readonly string[], value: unknown): void {
   const [parent, key] = [getAtPath(root, path.slice(0, -1)) as object, path.at(-1)!];
   if (value === undefined) Reflect.deleteProperty(parent, key);
-  else
+  else {
     Object.defineProperty(parent, key, {
       value,
       enumerable: true,
       writable: true,
       configurable: true,
     });
+  }
 }

@@ -72,8 +72,9 @@ export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
     if (signal.aborted) return;
     const { index, call, traits } = job;
     const end = traits ? await runCall(turn, job, traits, tokenizationOptions) : call.refusal!;
-    if (!signal.aborted)
+    if (!signal.aborted) {
       turn.store.dispatch({ type: 'callEnded', call: index, end, at: Date.now() });
+    }
   };
   for (const batch of toBatches(jobs)) await Promise.all(batch.map((job) => limit(finish, job)));
   return { spent: !!meter.spent };

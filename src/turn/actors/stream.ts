@@ -57,8 +57,9 @@ export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promis
   store.dispatch({ type: 'responded', calls, usage });
   if (isEmpty) store.dispatch({ type: 'silent' });
   if (forced) store.dispatch({ type: 'forced' });
-  if (response.hasTextCalls)
+  if (response.hasTextCalls) {
     store.note('The model wrote a tool call as text, and it was taken as a call.');
+  }
   const parts = withIds(response.thinking, model.vendor);
   if (parts.length) turn.live.thinking.set(store.state.open!.step, { model, parts });
 

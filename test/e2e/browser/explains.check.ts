@@ -182,8 +182,9 @@ describe('the trace page explains itself', () => {
     await page.setViewportSize({ width: 500, height: 700 });
     await openLink((await manyTurns(5)).at(-1));
     await page.locator('#turns').focus();
-    for (const key of ['Right', 'Right', 'Right', 'Right', 'Left'])
+    for (const key of ['Right', 'Right', 'Right', 'Right', 'Left']) {
       await page.keyboard.press(`Arrow${key}`);
+    }
     await page.locator('h1', { hasText: 'Question 2' }).waitFor();
     expect(await page.locator('#turn-2[aria-selected]').evaluate(isInView)).to.equal(true);
   });

@@ -48,8 +48,9 @@ describe('a local server', () => {
   it('that cuts prompts in silence has its window lowered, and the user is told once', async () => {
     const chat = await chatWith({ cutsAt: 4096, replies: () => 'Read.' });
     const turns = [];
-    for (const prompt of ['One', 'Two', 'Three'])
+    for (const prompt of ['One', 'Two', 'Three']) {
       turns.push(await chat.type(prompt, { files: BIG }));
+    }
     expect(turns.map(({ text }) => /reads.only.4096/.test(text))).to.deep.equal([
       false,
       true,

@@ -70,8 +70,9 @@ for (const protocol of PROTOCOLS) {
       });
       const { record, arrived } = await chat.ask('Draw');
       expect(statuses(record)).to.deep.equal(['error', 'error']);
-      for (const text of results(arrived[1]))
+      for (const text of results(arrived[1])) {
         expect(text).to.include('The tool failed: Half drawn.');
+      }
       expect(arrived[1].items.filter(({ is }) => is === 'image/png')).to.have.length(2);
       expect(arrived[1].lines.join()).not.to.include(data.slice(0, 20));
     });

@@ -156,7 +156,12 @@ describe('a real model on llama.cpp, through Copilot', function () {
     expectValidRequests();
     const results = getResults(proxy.exchanges.at(-1));
     // Nothing forces this call, so a model that never makes one is no fault of ours.
-    if (!results.length && this.test.currentRetry() === this.test.retries()) this.skip();
+    if (!results.length && this.test.currentRetry() === this.test.retries()) {
+      console.warn(
+        '!!! The real model never called a tool of the example, so that is untested. !!!',
+      );
+      this.skip();
+    }
     expect(results, 'results of calls').to.not.have.length(0);
   });
 });

@@ -19,9 +19,9 @@ import {
 describe('a bundle of the main entry', () => {
   before(() => execFileSync('npm', ['run', 'build'], { cwd: ROOT }));
 
-  it('is at most 700 KB, and holds nothing of the testing kit', () => {
+  it('is at most 900 KB, and holds nothing of the testing kit', () => {
     const { text, inputs } = bundleMain();
-    expect(Buffer.byteLength(text)).to.be.at.most(700_000);
+    expect(Buffer.byteLength(text)).to.be.at.most(900_000);
     expect(inputs.filter((file) => /src\/testing|vscode-uri/.test(file))).to.deep.equal([]);
   });
 

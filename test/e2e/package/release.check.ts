@@ -8,7 +8,7 @@ import { createConversation } from '../../../src/testing';
 import { ROOT } from '../../support/bundle';
 import { chatWith, prose, scripted, tool } from '../../support/chat';
 
-for (const commit of ['ab80ca2', 'e3f914b'])
+for (const commit of ['ab80ca2', 'e3f914b']) {
   describe(`the release ${commit}, on today's records`, () => {
     let release;
     before(() => {
@@ -101,3 +101,4 @@ for (const commit of ['ab80ca2', 'e3f914b'])
       expect(await linesSentFor(chat.history)).to.include('user: [result] Helped.');
     });
   });
+}

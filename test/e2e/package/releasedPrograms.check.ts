@@ -18,8 +18,9 @@ for (const release of ['ab80ca2', 'e3f914b']) {
       const paths = ['README.md', 'docs', 'examples', 'test', 'tsconfig.json', 'package.json'];
       execFileSync('git', ['archive', '-o', tar, release, ...paths], { cwd: ROOT });
       execFileSync('tar', ['-xf', tar], { cwd: folder });
-      for (const name of ['src', 'machines'])
+      for (const name of ['src', 'machines']) {
         cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+      }
     });
 
     it('pass the tests that the release had for them', () => {

@@ -110,8 +110,9 @@ export async function launchVSCode({
   const installs = [example && packExample(), fixture, ...extensions]
     .filter(Boolean)
     .flatMap((path, index) => ['--install-extension', packExtension(path, at(`packed-${index}`))]);
-  if (installs.length)
+  if (installs.length) {
     execFileSync(program, [...entry, ...folders, ...installs], { env, stdio: 'pipe' });
+  }
   const flags = [
     '--bind-addr',
     '127.0.0.1:0',

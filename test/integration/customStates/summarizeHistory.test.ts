@@ -70,7 +70,8 @@ describe('summarizeHistory', () => {
         answered(prose(600)),
       ]).flat();
       const options = { states: [summarizeHistory({ model })] };
-      for (const _chat of ['that learns it', 'that may know it']) {
+      // The first chat learns the window, and the second may know it.
+      for (let chats = 0; chats < 2; chats++) {
         const chat = chatWith(['Ok'], options, { ...WINDOW, history });
         const { record } = await chat.send('Go');
         const [, lost = 0] = /too many: (\d+)/.exec(record.notes?.join()) ?? [];

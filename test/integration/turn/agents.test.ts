@@ -1,5 +1,4 @@
 import { expect } from 'chai';
-import * as vscode from 'vscode';
 import { z } from 'zod';
 import {
   approveTools,
@@ -11,16 +10,7 @@ import {
 } from '../../../src';
 import { host } from '../../../src/testing';
 import { sample } from '../../e2e/docs/samples';
-import {
-  callsOf,
-  chatWith,
-  logged,
-  never,
-  rejection,
-  scripted,
-  statuses,
-  tool,
-} from '../../support/chat';
+import { callsOf, chatWith, logged, never, scripted, statuses, tool } from '../../support/chat';
 
 const agent = (name, more) => defineAgentTool({ name, description: `The ${name} agent.`, ...more });
 const task = (call) => ({ call, input: { task: `Work, ${call}` } });

@@ -228,8 +228,9 @@ describe('the chat view', () => {
       const targets = ['@other Hi', { query: '@guide Half', isPartialQuery: true }, '@guide Whole'];
       const handler = (request, context, stream) => {
         if (context.history.length) return echo(request, context, stream);
-        for (const one of targets)
+        for (const one of targets) {
           stream.button({ title: '', command: OPEN_CHAT, arguments: [one] });
+        }
       };
       const page = await open({ handler, participant: 'guide' });
       await page.send('Hi');
