@@ -11,7 +11,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { AnyActorRef, InspectionEvent } from 'xstate';
 import manifest from './package.json';
-import { createHandler, states } from './src/participant';
+import { createHandler, guideOptions } from './src/participant';
 import { reply } from './src/script';
 import { listFolder, readFile, search } from './src/tools';
 import { chatInTerminal, write, writeLine } from './terminalChat';
@@ -73,7 +73,7 @@ async function main(path: string | undefined, options: Partial<Server>): Promise
   const records = recorded.map(([, { record }]) => record!);
   const titles = recorded.map(([question]) => question);
   const page = join(mkdtempSync(join(tmpdir(), 'chat-turn-machine-')), 'trace.html');
-  writeFileSync(page, renderTracePage(records, { states, titles }));
+  writeFileSync(page, renderTracePage(records, { states: guideOptions().states, titles }));
   write(`\nOpen the trace of these turns in a browser: ${page}\n`);
 }
 

@@ -8,8 +8,6 @@ import * as vscode from 'vscode';
 import { activation } from './activation';
 import { writeFile } from './workspaceTools';
 
-export const states = [approveTools({ tools: [writeFile.name], ask: 'chat' }), stopOnRepeat()];
-
 const EXPLAIN = ' Explain the file in plain words, for someone who has never seen this project.';
 
 /** Apart from the handler, so that tests can replay stored turns with them. */
@@ -18,7 +16,15 @@ export const guideOptions = (command?: string): ChatHandlerOptions => ({
     "You are a guide to the user's workspace. Look at its files before you answer, and name the " +
     `ones that your answer rests on.${command === 'explain' ? EXPLAIN : ''}`,
   tools: [...vscode.lm.tools.filter(({ tags }) => tags.includes('workspace-guide')), writeFile],
-  states,
+  states: [
+    // With a store, Retry doesn't repeat an allowed write after a reload either.
+    approveTools({
+      tools: [writeFile.name],
+      ask: 'chat',
+      store: activation.context?.workspaceState,
+    }),
+    stopOnRepeat(),
+  ],
   participant: 'guide',
 });
 

@@ -43,6 +43,10 @@ export function toFlow(states: readonly CustomNode[], path: readonly Transition[
     edge(from, from === 'backoff' ? to : chain(to)[0]!, label);
   }
   for (const anchor of ORDER) chain(anchor).reduce((from, to) => (edge(from, to), to));
+  // The ways between an author's states are their flow, so they are drawn from the start.
+  for (const { name, redirects = [] } of states) {
+    for (const to of redirects) if (places.has(to)) edge(name, to, 'redirects');
+  }
   path.forEach(({ from, to, guard }, step) => {
     if (step) edge(path[step - 1]!.to, to, from === null ? 'resumed' : guard).taken++;
   });

@@ -109,6 +109,24 @@ describe('the trace page explains itself', () => {
     });
   }
 
+  it('draws the edges of a flow, and marks those that were taken', async () => {
+    let checks = 0;
+    const step = (name, redirects, run = () => {}) =>
+      defineState({ name, before: 'done', redirects, run });
+    const states = [
+      step('plan', ['verify']),
+      step('apply'),
+      step('verify', ['plan'], () => (checks++ ? undefined : { goto: 'plan' })),
+    ];
+    await openLink(await chatWith(['Ok'], { extensionMode, states }).send('Hi'));
+    expect(await count('.edge:not(.taken)[data-from=plan][data-to=verify] path')).to.equal(1);
+    expect(await textsOf('.edge.taken[data-from=verify][data-to=plan] text')).to.deep.equal([
+      'goto',
+    ]);
+    expect(await choose('plan', 1)).to.include('after verify, because it asked to go here');
+    await screenshot('flow');
+  });
+
   it('names the earlier turn and the call that a message comes from', async () => {
     const options = { extensionMode, tools: [tool('read')] };
     await openLink(
