@@ -59,6 +59,10 @@ describe('the example extension', () => {
     await link.waitFor();
     await screenshot(code.page, 'a write waits after a reload');
     await link.click();
+    // The question named the file's size, which is another now.
+    await code.chat.shows('This has changed since you were asked');
+    expect(contentOf('notes.txt')).to.equal('Changed meanwhile.');
+    await choice('Allow').click();
     await code.chat.shows('Replaced.');
     expect(contentOf('notes.txt')).to.equal(write.input.content);
     const { requests, problems, result } = await code.call('seen');
