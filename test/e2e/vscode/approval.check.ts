@@ -72,7 +72,7 @@ describe('approval', () => {
   it('goes on after a reload, and knows a Retry and "Allow for this chat" after another', async () => {
     await begin('Insert one', [sql('INSERT INTO reloaded')], IN_CHAT);
     await code.chat.shows('Allow this tool call?');
-    await code.reload('INSERT INTO reloaded');
+    await code.reload('INSERT INTO reloaded', 'checkpoint');
     await code.call('script', ['Inserted once.'], IN_CHAT);
     await link('Allow for this chat').waitFor();
     await screenshot(code.page, 'approval after a reload');
@@ -96,7 +96,7 @@ describe('approval', () => {
   it('of a free-text pause is typed, after a reload and with no command', async () => {
     await begin('/table Count the rows', [], {});
     await code.chat.shows('Which table do you mean?');
-    await code.reload('Which table do you mean?');
+    await code.reload('Which table do you mean?', 'checkpoint');
     await code.call('script', ['Seven rows.'], {});
     await code.chat.shows('Which table do you mean?');
     await code.chat.type('@db order items');

@@ -40,7 +40,7 @@ describe('one handler at every entry point', () => {
       expect(await askAll('Call hosts_lookup')).to.deep.equal(thrice('The tool said: heron'));
       expect((await code.call('seen')).lookups).to.equal(3);
       expect(await askAll(`And earlier, ${name}?`)).to.deep.equal(thrice('Earlier results: heron'));
-      await code.reload(`And earlier, ${name}?`);
+      await code.reload(`And earlier, ${name}?`, 'Earlier results');
       await code.chat.shows('Earlier results');
       expect(await askAll('Still earlier?')).to.deep.equal(thrice('Earlier results: heron'));
       expect((await code.call('seen')).lookups).to.equal(0);

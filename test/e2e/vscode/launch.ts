@@ -173,8 +173,12 @@ export async function launchVSCode({
     }
     await page.goto(`${origin}/?${query}`);
 
-    /** Chats reach the disk some seconds late, so this first waits until one holds a text, if given. */
-    async function reload(saved) {
+    /**
+     * Chats reach the disk some seconds late, and a question may get there before its answer. So this
+     * first waits until one chat holds all the given texts.
+     */
+    async function reload(...saved) {
+      const holdsAll = (chat) => saved.every((text) => chat.includes(text));
       const chats = () =>
         readdirSync(at('data'), { recursive: true }).filter((name) =>
           /chatSessions.*\.jsonl?$/.test(name),
@@ -182,7 +186,7 @@ export async function launchVSCode({
       await until(
         `"${saved}" to be saved`,
         () =>
-          !saved || chats().some((name) => readFileSync(at('data', name), 'utf8').includes(saved)),
+          !saved.length || chats().some((name) => holdsAll(readFileSync(at('data', name), 'utf8'))),
         120_000,
       );
       await Promise.all([page.waitForEvent('load'), call('reload')]);
