@@ -151,7 +151,7 @@ describe('a participant in real VS Code', () => {
 
     it('in any encoding give the same text', async () => {
       const lines = await sent(undefined, Object.keys(encoded));
-      expect(lines).to.have.length(6);
+      expect(lines).to.have.length(Object.keys(encoded).length);
       for (const line of lines) expect(line).to.include(`\`\`\`\n${TEXT}\n\`\`\``);
     });
 

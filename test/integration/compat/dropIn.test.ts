@@ -20,7 +20,7 @@ function participant(replace) {
   const originalsTsx = require.resolve('@vscode/prompt-tsx', {
     paths: [require.resolve(ORIGINAL)],
   });
-  const source = readFileSync(join(__dirname, 'fixtures/participant.tsx'), 'utf8');
+  const source = readFileSync(join(ROOT, 'test/e2e/package/fixtures/participant.tsx'), 'utf8');
   const contents = source
     .replace("'@vscode/prompt-tsx'", JSON.stringify(originalsTsx))
     .replace(/'@vscode\/chat-extension-utils(.*?)'/g, (whole, path) =>
