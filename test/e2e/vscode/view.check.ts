@@ -146,11 +146,15 @@ describe('the chat view', () => {
     await pick(code, 'Wren');
     await view.button('Pick a model, Wren').waitFor();
     await code.call('ask', 'How are birds counted?', 'explain', ['src/count.ts']);
-    await view.shows('Kingfisher');
-    const before = await view.turn().innerText();
+    const readWholeTurn = async () => {
+      await view.shows('Kingfisher');
+      // Follow-ups come after the answer.
+      await view.button('Which birds are rare?').waitFor();
+      return view.turn().innerText();
+    };
+    const before = await readWholeTurn();
     await code.reload();
-    await view.shows('Kingfisher');
-    expect(await view.turn().innerText()).to.equal(before);
+    expect(await readWholeTurn()).to.equal(before);
     await view.button('Pick a model, Wren').waitFor();
     await view.button('Run Tests').click();
     await marked('src/count.ts');
