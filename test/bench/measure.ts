@@ -4,43 +4,23 @@ import '../../dist/src/testing/register';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { measureRepeatedPrefix } from '../../dist/src/prompt/repeats';
 import { countRequestTokens } from '../../dist/src/testing/checkRequest';
-import { LONG_CHATS, ordinaryTurn, textsOf, WORK } from './work';
-import { writer } from './writer';
+import { createBench, runOnce } from './runOnce';
+import { LONG_CHATS, ordinaryTurn, WORK } from './work';
 
 const [kind, side, name] = process.argv.slice(2);
 const entry = require.resolve(side === 'ours' ? '../../dist/src' : '@vscode/chat-extension-utils');
-const library = require(entry);
-const tsx = require(require.resolve('@vscode/prompt-tsx', { paths: [entry] }));
+const modules = {
+  library: require(entry),
+  tsx: require(require.resolve('@vscode/prompt-tsx', { paths: [entry] })),
+};
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const createBench = (seed, stats = { calls: 0 }) => ({
-  library,
-  tsx,
-  countTokens,
-  stats,
-  write: writer(seed),
-});
-
-let runs = 0;
-
-/** One run, on text that no earlier run has had. */
-async function runOnce({ prepare }) {
-  const stats = { calls: 0 };
-  const run = await prepare(createBench(++runs, stats));
-  stats.calls = 0;
-  await new Promise(setImmediate);
-  const [start, startCpu] = [performance.now(), process.cpuUsage()];
-  await run();
-  const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(startCpu)];
-  const characters = textsOf(stats.sent).join('').length;
-  return { ms, cpu: (user + system) / 1000, calls: stats.calls, characters };
-}
 
 /** Up to 15 runs, but fewer once they have taken this long. */
 async function runFor(work, ms, least) {
   const [samples, end] = [[], performance.now() + ms];
   while (samples.length < least || (samples.length < 15 && performance.now() < end)) {
-    samples.push(await runOnce(work));
+    samples.push(await runOnce(modules, work));
   }
   return samples;
 }
@@ -57,7 +37,10 @@ async function warm(work) {
 async function heapAfterTurns() {
   const megabytes = [];
   for (let seed = 1; seed <= 900; seed++) {
-    await ordinaryTurn({ ...createBench(seed), countTokens: (text) => text.length >> 2 })();
+    await ordinaryTurn({
+      ...createBench(modules, seed),
+      countTokens: (text) => text.length >> 2,
+    })();
     if (seed % 300 === 0) megabytes.push((gc(), process.memoryUsage().heapUsed / 2 ** 20));
   }
   return megabytes;
@@ -66,7 +49,7 @@ async function heapAfterTurns() {
 /** What the last requests of a long chat repeat of the one before, and use of the window. */
 async function prefixes({ play, window, last }) {
   const stats = { calls: 0, requests: [] };
-  await play(createBench(1, stats), window);
+  await play(createBench(modules, 1, stats), window);
   const requests = stats.requests.slice(-last - 1);
   let [same, all, tokens] = [0, 0, 0];
   for (const [i, request] of requests.slice(1).entries()) {
@@ -79,7 +62,7 @@ async function prefixes({ play, window, last }) {
 }
 
 const KINDS = {
-  cold: () => runOnce(WORK[name]),
+  cold: () => runOnce(modules, WORK[name]),
   warm: () => warm(WORK[name]),
   prefixes: () => prefixes(LONG_CHATS[name]),
   heap: heapAfterTurns,

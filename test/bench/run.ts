@@ -1,5 +1,6 @@
-// `npm run bench` prints every table. `npm run bench -- warm rounds` prints one table (cold, warm,
-// prefixes or size), and of it only the work whose name holds the second word.
+// `npm run bench` prints every table but `host`, which needs what `npm run test:vscode` does.
+// `npm run bench -- warm rounds` prints one table (host, cold, warm, prefixes or size), and of it only
+// the work whose name holds the second word.
 import '../../dist/src/testing/register';
 
 import { buildSync } from 'esbuild';
@@ -49,21 +50,36 @@ function compare(theirs, ours) {
   };
 }
 
+/** @param measurePairs Takes the libraries in turns, so that a busy moment falls on both. */
+function printFirstTurns(title, measurePairs) {
+  heading(title, 'Time, ms', 'Less by', 'CPU time, ms', 'Less by');
+  for (const [name] of select(WORK).filter(([, { cold }]) => cold)) {
+    const pairs = measurePairs(name);
+    const [theirs, ours] = [0, 1].map((side) => ({
+      ms: median(pairs.map((pair) => pair[side].ms)),
+      cpu: median(pairs.map((pair) => pair[side].cpu)),
+    }));
+    const { pair, ratio } = compare(theirs, ours);
+    row(name, pair('ms'), ratio('ms'), pair('cpu'), ratio('cpu'));
+  }
+}
+
 const TABLES = {
+  host() {
+    const offline = ['test/e2e/vscode/offline.ts', 'tsx', 'test/bench/measureInHost.ts'];
+    printFirstTurns('First turn of a new extension host', (name) => {
+      const output = execFileSync('tsx', [...offline, name, `${COLD_PROCESSES}`]);
+      // An installation may have printed before it.
+      return JSON.parse(String(output).trim().split('\n').at(-1));
+    });
+  },
+
   cold() {
-    heading('First turn of a new process', 'Time, ms', 'Less by', 'CPU time, ms', 'Less by');
-    for (const [name] of select(WORK).filter(([, { cold }]) => cold)) {
-      // In turns, so that a busy moment of the machine falls on both.
-      const pairs = Array.from({ length: COLD_PROCESSES }, () =>
+    printFirstTurns('First turn of a new process', (name) =>
+      Array.from({ length: COLD_PROCESSES }, () =>
         ['original', 'ours'].map((side) => measure('cold', side, name)),
-      );
-      const [theirs, ours] = [0, 1].map((side) => ({
-        ms: median(pairs.map((pair) => pair[side].ms)),
-        cpu: median(pairs.map((pair) => pair[side].cpu)),
-      }));
-      const { pair, ratio } = compare(theirs, ours);
-      row(name, pair('ms'), ratio('ms'), pair('cpu'), ratio('cpu'));
-    }
+      ),
+    );
   },
 
   warm() {
@@ -116,4 +132,6 @@ if (only && !Object.hasOwn(TABLES, only)) {
 console.log(
   `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Pairs are original → ours.`,
 );
-for (const [name, print] of Object.entries(TABLES)) if (!only || only === name) print();
+for (const [name, print] of Object.entries(TABLES)) {
+  if (only ? only === name : name !== 'host') print();
+}
