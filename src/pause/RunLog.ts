@@ -19,7 +19,8 @@ function readStore(store: vscode.Memento | undefined): unknown[] {
 
 /**
  * The allowed calls that have run after a pause, by their `runKey`. VS Code's Retry sends the same
- * request with the same history, so nothing in the chat tells it from the first Allow.
+ * request with the same history, so nothing in the chat tells it from the first Allow. The request's
+ * `attempt` would, but VS Code deletes that field unless a proposed API is on.
  */
 export class RunLog {
   private keys: string[] = [];
