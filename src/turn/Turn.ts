@@ -69,7 +69,7 @@ export interface Resumed {
 /** What a child turn shares with the turn that it runs in. `runChildTurn` makes it. */
 export interface ParentLink {
   depth: number;
-  meter: BudgetMeter;
+  meter?: BudgetMeter;
   span?: Span;
   pickedWindow(model: vscode.LanguageModelChat): number | undefined;
   /** The names of the child's states that are the parent's. */

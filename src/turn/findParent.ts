@@ -11,6 +11,8 @@ export interface Parent {
   token: vscode.CancellationToken;
   /** The turn has approval or redaction, which must reach a child whatever its token. */
   isGuarded?: boolean;
+  /** The tool has returned, and left work behind, such as a timer. That gets only the safeguards. */
+  hasReturned?: boolean;
 }
 
 /** Several only if turns have made the same call through VS Code at once. */
@@ -35,7 +37,14 @@ export async function runAsParent<T>(
   byToken.set(token, parents);
   // Following the async context slows every promise of the process a little.
   if (!parents.some(({ isGuarded }) => isGuarded)) return invoke();
-  if (byAsyncContext) return byAsyncContext.run(parents, invoke);
+  if (byAsyncContext) {
+    const own = parents.map((parent) => ({ ...parent }));
+    try {
+      return await byAsyncContext.run(own, invoke);
+    } finally {
+      for (const parent of own) parent.hasReturned = true;
+    }
+  }
   running.add(parents);
   const forget = () => running.delete(parents);
   const listener = token.onCancellationRequested(() => setTimeout(forget, LINGER_MS));

@@ -32,7 +32,7 @@ export async function runChildTurn(
   token: vscode.CancellationToken,
   observing?: Observing,
 ): Promise<FinishedTurn> {
-  const { turn, callId } = parent;
+  const { turn, callId, hasReturned } = parent;
   const depth = (turn.input.parent?.depth ?? 0) + 1;
   if (callId && depth > MAX_DEPTH) throw new Error(`Sub-agents can be at most ${MAX_DEPTH} deep.`);
   const own = input.options.states ?? [];
@@ -41,7 +41,7 @@ export async function runChildTurn(
 
   const link: ParentLink = {
     depth,
-    meter: turn.meter,
+    meter: hasReturned ? undefined : turn.meter,
     span: turn.spans?.getSpan(callId),
     pickedWindow: turn.models.limits.pickedWindow,
     states: new Set(inherited.map(({ name }) => name)),
@@ -52,6 +52,7 @@ export async function runChildTurn(
         : undefined,
     dataOf: (state) => readData(turn, state),
     onFinish(record) {
+      if (hasReturned) return;
       // The parent's redaction sees the child's text only if that is the call's result.
       if (callId && isRedacted && !input.agent) record = withoutTexts(record);
       turn.store.dispatchEvenIfStopped({ type: 'nested', callId, record });
@@ -60,7 +61,7 @@ export async function runChildTurn(
   const options = { ...inheritOptions(parent, input), states };
 
   const stop = new vscode.CancellationTokenSource();
-  const tokens = [token, parent.token];
+  const tokens = hasReturned ? [token] : [token, parent.token];
   const listeners = tokens.map((one) => one.onCancellationRequested(() => stop.cancel()));
   if (tokens.some((one) => one.isCancellationRequested)) stop.cancel();
   try {
@@ -71,8 +72,12 @@ export async function runChildTurn(
   }
 }
 
-function inheritOptions({ turn, callId }: Parent, child: TurnInput): ChatHandlerOptions {
-  const { transformText, tracer, responseStreamOptions: shown, ...outer } = turn.options;
+function inheritOptions(
+  { turn, callId, hasReturned }: Parent,
+  child: TurnInput,
+): ChatHandlerOptions {
+  const { transformText, tracer, ...outer } = turn.options;
+  const shown = hasReturned ? undefined : outer.responseStreamOptions;
   const own = child.options;
   const isSideQuestion = !callId;
   const hasSameModel = own.model === turn.models.current;

@@ -104,7 +104,7 @@ export async function runChatlessTurn<Output, Props>(
     token: given,
     ...rest
   }: RunTurnOptions<Output, Props>,
-  { parent, agent, toolInvocationToken = parent?.turn.request.toolInvocationToken }: Caller,
+  { parent, agent, ...caller }: Caller,
 ): Promise<RunTurnResult<Output>> {
   check('The option "question"', question, STRING);
   for (const [name, list] of Object.entries({ attachments, history })) {
@@ -113,6 +113,8 @@ export async function runChatlessTurn<Output, Props>(
   const token = given ?? new vscode.CancellationTokenSource().token;
   const needs = schema || rest.tools?.length ? (['tools'] as const) : [];
   const model = rest.model ?? parent?.turn.models.current ?? (await selectModel({ needs }));
+  const outer = parent?.hasReturned ? undefined : parent?.turn.request;
+  const toolInvocationToken = caller.toolInvocationToken ?? outer?.toolInvocationToken;
   const request = createPlainRequest(question, model, attachments, toolInvocationToken);
   const options = checkArguments(request, { ...rest, model }, token);
 

@@ -83,6 +83,35 @@ describe('a turn that a tool starts', () => {
   });
 });
 
+describe('a turn that starts after the guarded tool that left it behind has returned', () => {
+  for (const [ending, budget, during] of [
+    ['was stopped', undefined, (chat) => chat.cancel()],
+    ['used up its budget', { calls: 1 }, () => {}],
+  ]) {
+    it(`has the safeguards, and still runs though the outer turn ${ending}`, async () => {
+      const [write, read] = [tool('write'), tool('read', () => 'password hunter2')];
+      const model = scripted([[{ call: 'write' }, { call: 'read' }], 'Inner.']);
+      let job;
+      // A timer's callback keeps the async context in the same way.
+      const schedule = tool('schedule', () => {
+        job = AsyncResource.bind(() => runTurn({ model, question: 'Go', tools: [write, read] }));
+        during(chat);
+        return 'Scheduled.';
+      });
+      const chat = chatWith([{ call: 'schedule' }, 'Ok'], {
+        tools: [schedule],
+        states: [refuseWrites, hideSecret],
+        budget,
+      });
+      await chat.send('Go');
+
+      const { text, record } = await job();
+      expect([text, statuses(record)]).to.deep.equal(['Inner.', ['rejected', 'ok']]);
+      expect(model.requests[1].text).to.include('password ***');
+    });
+  }
+});
+
 describe('a turn that starts elsewhere while a guarded tool runs', () => {
   it('is no child of that tool', async () => {
     let finish;
