@@ -68,8 +68,9 @@ export interface Conversation {
   /** What the next turn gets as `context.history`, made of VS Code's own classes. */
   readonly history: (vscode.ChatRequestTurn | vscode.ChatResponseTurn)[];
   /**
-   * Runs a turn, after any that were sent before it. If the handler throws, it rejects, and history
-   * has the message in `errorDetails`. With no model it rejects, and history is unchanged.
+   * Runs a turn, after any that were sent before it, so the handler must not await it. If the handler
+   * throws, it rejects, and history has the message in `errorDetails`. With no model it rejects, and
+   * history is unchanged.
    *
    * To answer a pause, send the choice. So pass on only what a person has typed or picked: for a
    * caller that is a model, use `defineParticipantTool`.

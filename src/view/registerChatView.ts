@@ -10,9 +10,9 @@ import { ViewProvider } from './ViewProvider';
 export interface ChatView {
   /**
    * Shows the view and asks in it, in place of opening VS Code's chat with `@name`. It waits for a
-   * turn that is running, and resolves when its own has ended. A failure is shown in the view, and
-   * with no model the question is left in the input box. The prompt counts as typed by the user, so
-   * it can answer a pause: don't pass on what a model wrote.
+   * turn that is running, so the handler must not await it. It resolves when its own turn has ended.
+   * A failure is shown in the view, and with no model the question is left in the input box. The
+   * prompt counts as typed by the user, so it can answer a pause: don't pass on what a model wrote.
    *
    * @example
    * await view.ask('What does this do?', { command: 'explain', attachments: [uri] });
