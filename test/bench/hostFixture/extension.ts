@@ -1,6 +1,4 @@
 // Times a piece of work in a real extension host.
-import { rmSync } from 'node:fs';
-import * as vscode from 'vscode';
 import { serveCommands } from '../../e2e/vscode/commandPort';
 import { runOnce } from '../runOnce';
 import { WORK } from '../work';
@@ -16,9 +14,5 @@ export function activate() {
     ready() {},
     load: (side) => void (library = LOADERS[side]()),
     measure: (name) => runOnce({ library }, WORK[name]),
-    reload() {
-      rmSync(process.env.FIXTURE_PORT_FILE);
-      setTimeout(() => vscode.commands.executeCommand('workbench.action.reloadWindow'), 100);
-    },
   });
 }

@@ -1,5 +1,4 @@
 // A participant whose one tool needs approval, asked for in the way that a test chooses.
-import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
 import {
   approveTools,
@@ -83,10 +82,6 @@ export function activate({ subscriptions, workspaceState }) {
     async ready() {
       await vscode.lm.selectChatModels({ vendor: 'fixture' });
       await run('workbench.action.chat.open', { modelSelector: { vendor: 'fixture' } });
-    },
-    reload() {
-      rmSync(process.env.FIXTURE_PORT_FILE);
-      setTimeout(() => run('workbench.action.reloadWindow'), 100);
     },
     newChat: () => run('workbench.action.chat.newChat').then(() => {}),
     script(replies, given) {

@@ -1,5 +1,4 @@
 // The same handlers as participants, as tools and in conversations.
-import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
 import * as lib from '../../../../src';
 import { createPlainHandler } from '../../../support/plainHandler';
@@ -82,10 +81,6 @@ export function activate({ subscriptions, workspaceState: store }) {
     async ready() {
       await vscode.lm.selectChatModels(modelSelector);
       await run('workbench.action.chat.open', { modelSelector });
-    },
-    reload() {
-      rmSync(process.env.FIXTURE_PORT_FILE);
-      setTimeout(() => run('workbench.action.reloadWindow'), 100);
     },
     run: (...args) => run(...args).then(() => {}),
     async ask(query) {

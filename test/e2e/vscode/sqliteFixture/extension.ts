@@ -1,5 +1,4 @@
 // Gives the SQLite example a model, and calls its tool as an agent would.
-import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { createScriptedModel } from '../../../../src/testing/scriptedModel';
 import { serveCommands } from '../commandPort';
@@ -41,10 +40,6 @@ export function activate() {
     async ready() {
       await vscode.lm.selectChatModels({ vendor: 'fixture' });
       await run('workbench.action.chat.open', { modelSelector: { vendor: 'fixture' } });
-    },
-    reload() {
-      rmSync(process.env.FIXTURE_PORT_FILE);
-      setTimeout(() => run('workbench.action.reloadWindow'), 100);
     },
     run: (command) => run(command).then(() => {}),
     readLanguage: () => vscode.env.language,

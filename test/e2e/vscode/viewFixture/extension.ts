@@ -1,5 +1,4 @@
 // A chat view with two models, which say who they are and what they were sent.
-import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { Chat } from '../../../../src/hosts/Chat';
 import { registerChatView } from '../../../../src/view';
@@ -48,10 +47,6 @@ export function activate(context) {
   const inWorkspace = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
   serveCommands({
     ready() {},
-    reload() {
-      rmSync(process.env.FIXTURE_PORT_FILE);
-      setTimeout(() => run('workbench.action.reloadWindow'), 100);
-    },
     run: (...args) => run(...args).then(() => {}),
     ask: (prompt, command, files = []) =>
       view.ask(prompt, { command: command ?? undefined, attachments: files.map(inWorkspace) }),
