@@ -38,6 +38,7 @@ export async function runAsParent<T>(
   // Following the async context slows every promise of the process a little.
   if (!parents.some(({ isGuarded }) => isGuarded)) return invoke();
   if (byAsyncContext) {
+    // Copies, since the call of a wrapper goes on after the tool that it wraps has returned.
     const own = parents.map((parent) => ({ ...parent }));
     try {
       return await byAsyncContext.run(own, invoke);
