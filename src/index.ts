@@ -2,11 +2,11 @@ export { sendChatParticipantRequest } from './turn/sendChatParticipantRequest';
 export type { ChatHandlerOptions, ChatHandlerResult } from './turn/options';
 
 export { getFollowups } from './turn/getFollowups';
-export { getPausedRequest } from './pause/answer';
+export { getPausedRequest } from './turn/pause/answer';
 export { runTurn, TurnError } from './turn/runTurn';
 export type { RunTurnOptions, RunTurnResult } from './turn/runTurn';
 export { defineAgentTool } from './turn/defineAgentTool';
-export type { TurnEvent } from './observers/turnEvents';
+export type { TurnEvent } from './turn/observers/turnEvents';
 
 export { createConversation } from './hosts/createConversation';
 export type {
@@ -29,20 +29,14 @@ export { defineTool } from './tools/defineTool';
 export type { ToolInvocation } from './tools/defineTool';
 export type { AdHocChatTool } from './tools/tool';
 
-export { createTurnMachine, defineState } from './customStates/defineState';
-export type {
-  CustomState,
-  Decision,
-  StateInput,
-  TurnCall,
-  TurnView,
-} from './customStates/defineState';
+export { createTurnMachine, defineState } from './states/defineState';
+export type { CustomState, Decision, StateInput, TurnCall, TurnView } from './states/defineState';
 export type { Anchor } from '../machines/context';
-export { fallBackTo } from './customStates/fallBackTo';
-export { summarizeHistory } from './customStates/summarizeHistory';
-export { approveTools } from './customStates/approveTools';
-export { reviewAnswer } from './customStates/reviewAnswer';
-export { stopOnRepeat } from './customStates/stopOnRepeat';
+export { fallBackTo } from './states/fallBackTo';
+export { summarizeHistory } from './states/summarizeHistory';
+export { approveTools } from './states/approveTools';
+export { reviewAnswer } from './states/reviewAnswer';
+export { stopOnRepeat } from './states/stopOnRepeat';
 
 export * from './elements/FilesContext';
 export * from './elements/FileTree';

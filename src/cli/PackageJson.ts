@@ -3,8 +3,8 @@ import type { FormattingOptions, JSONPath, ParseError } from 'jsonc-parser';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
 import type { Change } from './changes';
 
 const BOM = /^\uFEFF/;

@@ -3,7 +3,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sync as writeFileAtomic } from 'write-file-atomic';
-import { getErrorMessage } from '../text/errors';
+import { getErrorMessage } from '../util/errors';
 
 export interface Change {
   /** Relative to the extension's folder, with forward slashes. */

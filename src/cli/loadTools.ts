@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
 import type { AdHocChatTool } from '../tools/tool';
 
 type Tool = AdHocChatTool<object>;

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { getErrorMessage } from '../text/errors';
+import { getErrorMessage } from '../util/errors';
 import { migrate, type MigrateOptions } from './migrate';
 import { updateManifest } from './updateManifest';
 

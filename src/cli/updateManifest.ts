@@ -1,7 +1,7 @@
 // The command `manifest`.
 import * as v from 'valibot';
 import { createManifestEntry, findDifferences, type ManifestEntry } from '../hosts/manifest';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 import { getTraits } from '../tools/traits';
 import { formatDiff, writeChanges } from './changes';
 import { loadTools } from './loadTools';

@@ -11,11 +11,11 @@ import {
 import type * as vscode from 'vscode';
 import { FilesContext, type IFilesToInclude } from '../elements/FilesContext';
 import { HistoryMessages } from '../elements/History';
-import { inAnyCopy } from './copies/inAnyCopy';
+import { inAnyCopy } from '../elements/copies/inAnyCopy';
 import { Tag } from '../elements/Tag';
 import { ToolCall, type IToolCallElementProps } from '../elements/ToolCall';
 import type { ElementAndProps } from '../prompt/participant';
-import { getAttachments, getInstructionFiles } from '../attachments/references';
+import { getAttachments, getInstructionFiles } from '../prompt/attachments/references';
 import type { ToolCallRound } from '../record/original';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
 

@@ -1,8 +1,8 @@
-import { formatFile, LONG_LINE } from '../attachments/content';
-import { charBoundary, omitted } from '../text/cut';
-import { growToFit, type CountTokens } from '../text/fit';
-import { Lines } from '../text/Lines';
-import { fenceFor } from '../text/markdown';
+import { formatFile, LONG_LINE } from '../prompt/attachments/content';
+import { charBoundary, omitted } from '../util/cut';
+import { growToFit, type CountTokens } from '../util/fit';
+import { Lines } from '../util/Lines';
+import { fenceFor } from '../util/markdown';
 
 /** A long line is taken this many characters at a time. */
 const PIECE = 100;

@@ -7,8 +7,8 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { getUri, toRuns, walkTree, type Run, type TreeEntry } from '../attachments/walkTree';
-import { onForeignRenderer } from '../compat/copies/foreignRenderer';
+import { getUri, toRuns, walkTree, type Run, type TreeEntry } from '../prompt/attachments/walkTree';
+import { onForeignRenderer } from './copies/foreignRenderer';
 import { renderedText } from './renderedText';
 import { fitTree } from './fitTree';
 import { parseTree, type ParsedTextFileTree } from './treeText';

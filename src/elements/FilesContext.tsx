@@ -7,9 +7,9 @@ import {
   type PromptSizing,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { notShown } from '../attachments/content';
-import { readDocument } from '../attachments/readDocument';
-import { isLocation, isUri } from '../attachments/uris';
+import { notShown } from '../prompt/attachments/content';
+import { readDocument } from '../prompt/attachments/readDocument';
+import { isLocation, isUri } from '../prompt/attachments/uris';
 import { Excerpt, growExcerpts } from './Excerpt';
 
 /** A file, or a string that is its text. With a range, a notebook is the text of its file. */

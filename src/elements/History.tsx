@@ -18,8 +18,8 @@ import {
 } from '../record/history';
 import { toValidName, uniqueCallIds } from '../record/names';
 import { peekRecordField } from '../record/read';
-import { parseObject } from '../text/json';
-import { inAnyCopy } from '../compat/copies/inAnyCopy';
+import { parseObject } from '../util/json';
+import { inAnyCopy } from './copies/inAnyCopy';
 import { renderRound } from './renderRound';
 
 type Turn = vscode.ChatRequestTurn | vscode.ChatResponseTurn;

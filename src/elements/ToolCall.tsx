@@ -10,7 +10,7 @@ import {
 import vscode = require('vscode');
 import { readToolOutput } from '../record/toolOutput';
 import { fitOutput, promptTsxNodes } from './fitOutput';
-import { inAnyCopy } from '../compat/copies/inAnyCopy';
+import { inAnyCopy } from './copies/inAnyCopy';
 import { MESSAGE_TOKENS } from '../providers/costs';
 import { outputContent } from './renderRound';
 

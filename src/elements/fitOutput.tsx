@@ -2,8 +2,8 @@ import { JSONTree, ToolResult, UserMessage } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { ToldCall } from '../record/history';
 import { isForModel, isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
-import { cutToBudget, type Hint } from '../text/cut';
-import type { CountTokens } from '../text/fit';
+import { cutToBudget, type Hint } from '../util/cut';
+import type { CountTokens } from '../util/fit';
 import { countImageTokens } from './imageTokens';
 import { renderRaw, getMessageText } from './renderRaw';
 

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { growToFit, type CountTokens } from '../text/fit';
-import type { TreeEntry } from '../attachments/walkTree';
+import { growToFit, type CountTokens } from '../util/fit';
+import type { TreeEntry } from '../prompt/attachments/walkTree';
 
 const SMALL_TREE = 64;
 

@@ -1,7 +1,7 @@
 import { tokensForPixels } from '../providers/costs';
 import { imageType } from '../record/image';
 import { imageSize } from '../record/imageSize';
-import { fromBase64 } from '../text/bytes';
+import { fromBase64 } from '../util/bytes';
 
 /** What an image costs, from its bytes or their base64. */
 export function imageTokens(image: Uint8Array | string): number {

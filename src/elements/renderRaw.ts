@@ -6,11 +6,11 @@ import {
   type PromptPiece,
   type RenderPromptResult,
 } from '@vscode/prompt-tsx';
-import { Root } from '../compat/copies/Root';
+import { Root } from './copies/Root';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
 import { stripDataUrlPrefix } from '../record/image';
 import { imageTokens } from './imageTokens';
-import type { CountTokens } from '../text/fit';
+import type { CountTokens } from '../util/fit';
 
 /** A prompt-tsx tokenizer that only ever counts strings: providers miscount message objects. */
 export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {

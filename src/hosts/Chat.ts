@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import { selectModel } from '../providers/selectModel';
 import type { HistoryEntry } from '../record/history';
 import { getTurnRecord } from '../record/read';
-import { getErrorMessage } from '../text/errors';
+import { getErrorMessage } from '../util/errors';
 import { getFollowups } from '../turn/getFollowups';
 import type { ConversationOptions, ConversationTurn, SendOptions } from './conversationTypes';
 import { createRequest } from './createRequest';

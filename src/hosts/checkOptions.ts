@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { check, FUNCTION, OBJECT, STRING, TOKEN, withMethod, type Rule } from '../text/rules';
+import { check, FUNCTION, OBJECT, STRING, TOKEN, withMethod, type Rule } from '../util/rules';
 
 const ARRAY: Rule = [Array.isArray, 'an array'];
 

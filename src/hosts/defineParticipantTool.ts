@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type * as vscode from 'vscode';
-import { cutMiddle } from '../text/cut';
-import { hash } from '../text/hash';
-import { ABOVE_ZERO, type Rule } from '../text/rules';
+import { cutMiddle } from '../util/cut';
+import { hash } from '../util/hash';
+import { ABOVE_ZERO, type Rule } from '../util/rules';
 import { defineTool } from '../tools/defineTool';
 import { RUNS_HANDLER } from '../tools/participantTools';
 import { InvalidInputError, type AdHocChatTool } from '../tools/tool';

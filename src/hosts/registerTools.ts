@@ -1,6 +1,6 @@
 import vscode = require('vscode');
-import { check, type Rule } from '../text/rules';
-import { warnOnce } from '../text/warnings';
+import { check, type Rule } from '../util/rules';
+import { warnOnce } from '../util/warnings';
 import { withApproval } from '../tools/approval';
 import { validateToolInput } from '../tools/schema/validateToolInput';
 import { showAsMarkdown, visible } from '../tools/showCall';

@@ -1,6 +1,6 @@
 // Keeps a handler from calling the tools that run it. Some offer their model all of `lm.tools`.
 import vscode = require('vscode');
-import { isObject, toJson } from '../text/json';
+import { isObject, toJson } from '../util/json';
 import { throwIfCancelled, untilCancelled } from './waiting';
 
 /** One call of a handler that has not returned yet. */

@@ -1,6 +1,6 @@
 import type * as Http from 'http';
 import type { AddressInfo } from 'net';
-import { getErrorMessage } from '../text/errors';
+import { getErrorMessage } from '../util/errors';
 import { route } from './routes';
 import { TurnTrace, type TraceSource } from './TurnTrace';
 

@@ -1,12 +1,12 @@
 import vscode = require('vscode');
-import { isPdf, pdfTokens } from '../attachments/pdf';
+import { isPdf, pdfTokens } from './attachments/pdf';
 import { imageTokens } from '../elements/imageTokens';
 import { CALL_WEIGHT, callTokens, IMAGE_TOKENS, MESSAGE_TOKENS } from '../providers/costs';
 import { isDataPart } from '../providers/hostParts';
-import { utf8Length } from '../text/bytes';
-import { MAX_CHARS_PER_TOKEN, type CountTokens } from '../text/fit';
-import { isObject } from '../text/json';
-import { CHARS_PER_TOKEN } from '../text/tokens';
+import { utf8Length } from '../util/bytes';
+import { MAX_CHARS_PER_TOKEN, type CountTokens } from '../util/fit';
+import { isObject } from '../util/json';
+import { CHARS_PER_TOKEN } from '../util/tokens';
 import { sumTokens } from './planner/planAttachments';
 
 /**

@@ -2,7 +2,7 @@ import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import { MESSAGE_TOKENS } from '../providers/costs';
 import type { ToldCall } from '../record/history';
-import type { CountTokens } from '../text/fit';
+import type { CountTokens } from '../util/fit';
 import type { AppliedPlan } from './applyPlan';
 import type { RequestBlocks } from './blocks/BlockCache';
 import { Cost, countCostsIfOver, countCosts } from './Cost';

@@ -1,11 +1,11 @@
 import { UserMessage, type Raw } from '@vscode/prompt-tsx';
-import type { AttachmentReader } from '../attachments/AttachmentReader';
+import type { AttachmentReader } from './attachments/AttachmentReader';
 import { renderRound } from '../elements/renderRound';
 import type { Thinking } from '../providers/hostParts';
 import { callsAsText } from '../providers/messages';
 import type { ToldRound } from '../record/history';
-import type { Hint } from '../text/cut';
-import type { CountTokens } from '../text/fit';
+import type { Hint } from '../util/cut';
+import type { CountTokens } from '../util/fit';
 import type { CallIds } from './CallIds';
 import { toChatMessages } from './messages';
 import { renderPlain } from './renderPlain';

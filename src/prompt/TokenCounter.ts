@@ -1,10 +1,10 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
-import { utf8Length } from '../text/bytes';
-import { charBoundary } from '../text/cut';
-import { MAX_CHARS_PER_TOKEN } from '../text/fit';
-import { hash } from '../text/hash';
-import { TimeoutError, withTimeout } from '../text/withTimeout';
+import { utf8Length } from '../util/bytes';
+import { charBoundary } from '../util/cut';
+import { MAX_CHARS_PER_TOKEN } from '../util/fit';
+import { hash } from '../util/hash';
+import { TimeoutError, withTimeout } from '../util/withTimeout';
 import { SEPARATOR } from './Cost';
 
 const COUNTS_AT_ONCE = 16;

@@ -1,8 +1,8 @@
 // history, question, attachments, rounds ─BlockCache─▶ blocks ─planPrompt─▶ plan ─applyPlan─▶ messages
 import type * as vscode from 'vscode';
-import { AttachmentReader } from '../attachments/AttachmentReader';
+import { AttachmentReader } from './attachments/AttachmentReader';
 import { readTurnBefore } from '../record/earlierTurns';
-import type { CountTokens } from '../text/fit';
+import type { CountTokens } from '../util/fit';
 import { applyPlan, leavesMoreToRead } from './applyPlan';
 import { BlockCache } from './blocks/BlockCache';
 import { countCostsIfOver } from './Cost';

@@ -1,5 +1,5 @@
-import { cutToBudget } from '../text/cut';
-import { tokensByLength } from '../text/tokens';
+import { cutToBudget } from '../util/cut';
+import { tokensByLength } from '../util/tokens';
 import { cutsText, renderAttachments } from './blocks/Attachment';
 import { hasLongResult } from './blocks/cutRounds';
 import { compareLengths } from './blocks/figures';

@@ -9,9 +9,9 @@ import {
   getTypeAtProvider,
 } from '../record/image';
 import { UNFINISHED } from '../record/toolOutput';
-import { fromBase64 } from '../text/bytes';
-import { parseObject, wellFormedJson } from '../text/json';
-import { isBlank } from '../text/markdown';
+import { fromBase64 } from '../util/bytes';
+import { parseObject, wellFormedJson } from '../util/json';
+import { isBlank } from '../util/markdown';
 import { isDataPart, newerParts, type DataPart, type Thinking } from '../providers/hostParts';
 
 /** The names under which calls are sent, and the reasoning that goes with them. */

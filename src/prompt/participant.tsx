@@ -7,10 +7,10 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { isLocation, isUri } from '../attachments/uris';
-import { AuthorRenderer, type AuthorRender } from '../compat/copies/AuthorRenderer';
+import { isLocation, isUri } from './attachments/uris';
+import { AuthorRenderer, type AuthorRender } from '../elements/copies/AuthorRenderer';
 import { rawTokenizer, getMessageText } from '../elements/renderRaw';
-import type { CountTokens } from '../text/fit';
+import type { CountTokens } from '../util/fit';
 import { countCosts } from './Cost';
 import type { Block } from './planner/planAttachments';
 import type { ElementLimits } from './planner/planPrompt';

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import type { ToldRound } from '../record/history';
-import { isBlank } from '../text/markdown';
+import { isBlank } from '../util/markdown';
 
 /** Small models fill arguments with placeholders, and give a tool's error as their answer. */
 export const GUIDANCE = [

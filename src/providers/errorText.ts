@@ -1,5 +1,5 @@
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
 
 /** The parts of an error by which it is classified. */
 export interface ErrorText {

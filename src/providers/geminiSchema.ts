@@ -1,4 +1,4 @@
-import { isObject, toJson } from '../text/json';
+import { isObject, toJson } from '../util/json';
 import { asList, asObject, refResolver, getTypes, type Schema } from './schemaRefs';
 import { flatten, mapSubschemas, mapValues } from './schemaShapes';
 

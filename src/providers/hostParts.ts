@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 
 /** A model's reasoning. Providers want it back with the calls that it led to. */
 export interface Thinking {

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { hash } from '../text/hash';
+import { hash } from '../util/hash';
 import { isDataPart, type DataPart } from './hostParts';
 
 export type Message = vscode.LanguageModelChatMessage;

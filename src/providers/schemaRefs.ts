@@ -1,4 +1,4 @@
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 
 export type Schema = Record<string, unknown>;
 

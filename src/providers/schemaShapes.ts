@@ -1,4 +1,4 @@
-import { isObject, toJson } from '../text/json';
+import { isObject, toJson } from '../util/json';
 import { asList, asObject, type Schema } from './schemaRefs';
 
 const HOLDS_SCHEMAS =

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { charBoundary } from '../text/cut';
-import { isObject, parseObject, toJson, wellFormedJson } from '../text/json';
+import { charBoundary } from '../util/cut';
+import { isObject, parseObject, toJson, wellFormedJson } from '../util/json';
 import { toGeminiSchema } from './geminiSchema';
 import { getItemSchemas, asList, asObject, refResolver, getTypes, type Schema } from './schemaRefs';
 import { flatten, mapSubschemas } from './schemaShapes';

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 import type { RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
 import { getTurnRecord } from './read';

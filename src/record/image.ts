@@ -1,4 +1,4 @@
-import { toBase64 } from '../text/bytes';
+import { toBase64 } from '../util/bytes';
 import type { StoredImage } from './format';
 import { imageSize, sniffImageType } from './imageSize';
 

@@ -1,5 +1,5 @@
 // A turn that pauses is stored in pieces, one in each response. `joinRecords` and `diffRecords` are inverses.
-import { cutJson } from '../text/json';
+import { cutJson } from '../util/json';
 import {
   omitUndefined,
   nonEmpty,

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
-import { fromBase64 } from '../text/bytes';
-import { isObject, toJson } from '../text/json';
+import { fromBase64 } from '../util/bytes';
+import { isObject, toJson } from '../util/json';
 import { isForModel, NOT_FOR_MODEL } from './toolOutput';
 
 /** What an MCP client's `callTool` resolves with. */

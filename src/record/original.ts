@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { isObject, parseObject, toJson } from '../text/json';
+import { isObject, parseObject, toJson } from '../util/json';
 import type { PromptCall, PromptRound } from './rounds';
 import { readToolOutput, UNFINISHED } from './toolOutput';
 

@@ -1,6 +1,6 @@
-import { utf8Length } from '../text/bytes';
-import { cutMiddle } from '../text/cut';
-import { cutJson } from '../text/json';
+import { utf8Length } from '../util/bytes';
+import { cutMiddle } from '../util/cut';
+import { cutJson } from '../util/json';
 import { omitUndefined, type RecordedCall, type TurnRecord } from './format';
 import { withoutImages } from './toolOutput';
 

@@ -1,6 +1,6 @@
-import { fromBase64 } from '../text/bytes';
-import { isObject, toJson } from '../text/json';
-import { isBlank } from '../text/markdown';
+import { fromBase64 } from '../util/bytes';
+import { isObject, toJson } from '../util/json';
+import { isBlank } from '../util/markdown';
 import type { RecordedCall, StoredImage } from './format';
 import { stripDataUrlPrefix, imageNote, readImage } from './image';
 

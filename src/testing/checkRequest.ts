@@ -3,8 +3,8 @@ import { isDataPart } from '../providers/hostParts';
 import { isCall, isResult, isText } from '../providers/messages';
 import { isPortableName } from '../providers/propertyNames';
 import { asObject } from '../providers/schemaRefs';
-import { isObject } from '../text/json';
-import { isBlank } from '../text/markdown';
+import { isObject } from '../util/json';
+import { isBlank } from '../util/markdown';
 import { schemaFaults } from './checkSchema';
 
 type Message = vscode.LanguageModelChatMessage;

@@ -1,6 +1,6 @@
 import { asList, asObject, refResolver, getTypes, type Schema } from '../providers/schemaRefs';
 import { mapSubschemas } from '../providers/schemaShapes';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 
 const NOT_AT_THE_TOP = ['oneOf', 'anyOf', 'allOf', 'not', 'enum', '$ref'];
 

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
-import { isObject, parseObject, toJson } from '../text/json';
-import { estimateTokens } from '../text/tokens';
+import { isObject, parseObject, toJson } from '../util/json';
+import { estimateTokens } from '../util/tokens';
 import { convertToPrompt } from './fromAiSdkPrompt';
 import { createResponse, createUsagePart } from './fromAiSdkResponse';
 

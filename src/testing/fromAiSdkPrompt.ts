@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { isDataPart, newerParts } from '../providers/hostParts';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 
 /** A message of the AI SDK's `LanguageModelV2Prompt`, or of a later version's. */
 interface Message {

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { EMPTY_RESPONSE, Faulted } from '../turn/actors/faults';
 import type { Effects, Turn } from '../turn/Turn';
-import type { Fault } from '../state/TurnState';
+import type { Fault } from '../turn/state/TurnState';
 import { RepairMemory } from '../providers/RepairMemory';
 import type { RecordedFault, TurnRecord } from '../record/format';
 import { REAL_EFFECTS } from '../turn/realEffects';

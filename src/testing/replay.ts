@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import { requireRecord } from '../record/read';
 import { checkArguments } from '../turn/checkOptions';
-import type { CustomState, TurnCall } from '../customStates/defineState';
+import type { CustomState, TurnCall } from '../states/defineState';
 import { toStored } from '../turn/result';
 import { resumeIfChosen } from '../turn/resume';
 import type { OptionsFor } from '../turn/options';

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 import { checkRequest, countRequestTokens, type ExtraChecks } from './checkRequest';
 import { createResponse, createUsagePart } from './fromAiSdkResponse';
 import { findAutoRefusal, findRefusal, type ProviderRules } from './providerRules';

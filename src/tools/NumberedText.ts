@@ -1,5 +1,5 @@
-import { charBoundary } from '../text/cut';
-import { Lines } from '../text/Lines';
+import { charBoundary } from '../util/cut';
+import { Lines } from '../util/Lines';
 
 /** Short enough to fit a small budget in any script. It is fixed, so that numbers never change. */
 const WIDTH = 200;

@@ -1,7 +1,7 @@
 import MiniSearch from 'minisearch';
 import type * as vscode from 'vscode';
 import { asObject } from '../providers/schemaRefs';
-import { toJson } from '../text/json';
+import { toJson } from '../util/json';
 import { matchToolName } from './matchToolName';
 import { getSynonyms, expandAbbreviations, toSearchTerm, splitWords } from './searchTerms';
 

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { portableDescription, portableSchema } from '../providers/schemas';
 import { toValidName, uniqueToolNames } from '../record/names';
-import { warnOnce } from '../text/warnings';
+import { warnOnce } from '../util/warnings';
 import { matchToolName } from './matchToolName';
 import type { Tool } from './tool';
 

@@ -1,4 +1,4 @@
-import { cutMiddle } from '../text/cut';
+import { cutMiddle } from '../util/cut';
 import { defineTool } from './defineTool';
 import { readPage } from './readPage';
 import type { Tool } from './tool';

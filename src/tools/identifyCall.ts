@@ -1,4 +1,4 @@
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 
 const sortKeys = (_key: string, value: unknown): unknown =>
   isObject(value)

@@ -1,4 +1,4 @@
-import { growToFit, type CountTokens } from '../text/fit';
+import { growToFit, type CountTokens } from '../util/fit';
 import { NumberedText } from './NumberedText';
 
 /** Rows to show in order, and what to say after them. */

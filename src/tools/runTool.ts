@@ -1,14 +1,14 @@
 import vscode = require('vscode');
-import { AttachmentReader } from '../attachments/AttachmentReader';
-import { readResourceLink, RESOURCE_LINK } from '../attachments/readResourceLink';
+import { AttachmentReader } from '../prompt/attachments/AttachmentReader';
+import { readResourceLink, RESOURCE_LINK } from '../prompt/attachments/readResourceLink';
 import { isDataPart, type DataPart } from '../providers/hostParts';
 import type { CallEnd } from '../record/format';
 import { fromMcpResult, isMcpResult, toDataPart } from '../record/mcpResult';
 import { isForModel, readToolOutput } from '../record/toolOutput';
-import { fromBase64 } from '../text/bytes';
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
-import { MAX_TIMER_MS } from '../text/withTimeout';
+import { fromBase64 } from '../util/bytes';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
+import { MAX_TIMER_MS } from '../util/withTimeout';
 import { InvalidInputError, isAdHocTool, type Tool } from './tool';
 
 export interface ToolRun {

@@ -1,8 +1,8 @@
 // A call as the user must see it to approve it: all of it as visible text, or saying what is not.
 import vscode = require('vscode');
-import { charBoundary } from '../text/cut';
-import { shareFairly } from '../text/fit';
-import { escapeMarkdown, fenceFor } from '../text/markdown';
+import { charBoundary } from '../util/cut';
+import { shareFairly } from '../util/fit';
+import { escapeMarkdown, fenceFor } from '../util/markdown';
 import type { CallDescription } from './traits';
 
 /** What shows nothing, reorders text or breaks a line. JSON has escaped the ASCII controls. */

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { cutMiddle } from '../text/cut';
+import { cutMiddle } from '../util/cut';
 
 /** A tool that is not registered with VS Code, and brings its own implementation. */
 export interface AdHocChatTool<T> extends vscode.LanguageModelChatTool {

@@ -1,6 +1,6 @@
-import { getErrorMessage } from '../text/errors';
-import { toJson } from '../text/json';
-import { warnOnce } from '../text/warnings';
+import { getErrorMessage } from '../util/errors';
+import { toJson } from '../util/json';
+import { warnOnce } from '../util/warnings';
 import type { StandardSchema } from './standardSchema';
 import { isAdHocTool, type AdHocChatTool, type Tool } from './tool';
 

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
 import type { Turn } from './Turn';
-import { didYouMean, warnOnce } from '../text/warnings';
+import { didYouMean, warnOnce } from '../util/warnings';
 import { listToolNames } from '../tools/innerTools';
 
 /** A slip in the name of a tool that needs approval would let the real one run unasked. */

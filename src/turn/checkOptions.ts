@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type * as vscode from 'vscode';
-import { checkCustomStates } from '../customStates/defineState';
-import { isObject } from '../text/json';
-import { didYouMean, warnOnce } from '../text/warnings';
+import { checkCustomStates } from '../states/defineState';
+import { isObject } from '../util/json';
+import { didYouMean, warnOnce } from '../util/warnings';
 import type { ChatHandlerOptions, OptionsFor } from './options';
 import {
   ABOVE_ZERO,
@@ -17,7 +17,7 @@ import {
   TOOLS,
   withMethod,
   type Rule,
-} from '../text/rules';
+} from '../util/rules';
 
 const object = v.custom(isObject);
 const limit = v.optional(v.pipe(v.number(), v.minValue(0)));

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 
 /** A request that no chat has made. An attachment is a value, or a whole `ChatPromptReference`. */
 export function createPlainRequest(

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { findCaller, findParent, presumeParent } from './findParent';
 import type { TurnRecord } from '../record/format';
-import { isBlank } from '../text/markdown';
+import { isBlank } from '../util/markdown';
 import { defineTool } from '../tools/defineTool';
 import { INNER_TOOLS } from '../tools/innerTools';
 import type { AdHocChatTool } from '../tools/tool';

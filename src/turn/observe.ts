@@ -1,10 +1,10 @@
 import { DEFAULT_LIMITS } from '../../machines/context';
-import { ChatOutput } from '../observers/ChatOutput';
-import { isolateListener } from '../observers/isolateListener';
-import { UNREAD_NOTE, type ReturnedStream } from '../observers/ReturnedStream';
-import { logTurnEvent, watchTurnEvents } from '../observers/turnEvents';
-import { watchResults } from '../observers/watchResults';
-import type { Observer } from '../state/TurnStore';
+import { ChatOutput } from './observers/ChatOutput';
+import { isolateListener } from './observers/isolateListener';
+import { UNREAD_NOTE, type ReturnedStream } from './observers/ReturnedStream';
+import { logTurnEvent, watchTurnEvents } from './observers/turnEvents';
+import { watchResults } from './observers/watchResults';
+import type { Observer } from './state/TurnStore';
 import type { Turn } from './Turn';
 
 export interface Observing {

@@ -3,9 +3,9 @@ import type * as vscode from 'vscode';
 import type { Inspector } from '../../machines/inspection';
 import type { ElementAndProps, PromptElementAndProps } from '../prompt/participant';
 import type { Budget } from './services/BudgetMeter';
-import type { TurnEvent } from '../observers/turnEvents';
-import type { Tracer } from '../observers/Spans';
-import type { CustomState } from '../customStates/defineState';
+import type { TurnEvent } from './observers/turnEvents';
+import type { Tracer } from './observers/Spans';
+import type { CustomState } from '../states/defineState';
 import type { AdHocChatTool } from '../tools/tool';
 
 /**

@@ -1,9 +1,9 @@
 // Typed output: a tool through which the model gives it, and two states that insist on it.
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
-import type { CustomState, TurnCall, TurnView } from '../customStates/defineState';
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
+import type { CustomState, TurnCall, TurnView } from '../states/defineState';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
 import { defineTool } from '../tools/defineTool';
 import { describeSchema, type StandardSchema } from '../tools/standardSchema';
 import type { Tool } from '../tools/tool';

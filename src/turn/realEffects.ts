@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
-import { RunLog } from '../pause/RunLog';
+import { RunLog } from './pause/RunLog';
 import { PROCESS_REPAIRS } from '../providers/RepairMemory';
-import { escapeMarkdown } from '../text/markdown';
-import { check, MODEL, STRING } from '../text/rules';
+import { escapeMarkdown } from '../util/markdown';
+import { check, MODEL, STRING } from '../util/rules';
 import { confirmInDialog } from '../tools/approval';
 import { runTool, type ToolRun } from '../tools/runTool';
 import { isAdHocTool } from '../tools/tool';

@@ -1,13 +1,13 @@
 import type * as vscode from 'vscode';
-import { toPaused } from '../pause/checkpoint';
-import type { Fault } from '../state/TurnState';
+import { toPaused } from './pause/checkpoint';
+import type { Fault } from './state/TurnState';
 import type { TurnRecord } from '../record/format';
 import { joinRecords, diffRecords } from '../record/joinRecords';
 import { toOriginal, type ToolCallsMetadata } from '../record/original';
 import { shrinkRecord } from '../record/shrink';
-import { cutMiddle } from '../text/cut';
-import { getErrorMessage } from '../text/errors';
-import { escapeMarkdown } from '../text/markdown';
+import { cutMiddle } from '../util/cut';
+import { getErrorMessage } from '../util/errors';
+import { escapeMarkdown } from '../util/markdown';
 import { chosenIn } from './resume';
 import type { FinishedTurn } from './runChart';
 

@@ -5,10 +5,10 @@ import { DEFAULT_LIMITS, type TurnContext, type TurnWork } from '../../machines/
 import { isolate } from '../../machines/inspection';
 import { recordTransitions } from '../../machines/transitions';
 import { createTurn, type Turn, type TurnInput } from './Turn';
-import { MAX_TIMER_MS } from '../text/withTimeout';
+import { MAX_TIMER_MS } from '../util/withTimeout';
 import { connectActors } from './connectActors';
-import type { Progress } from '../pause/checkpoint';
-import { toRecord } from '../state/toRecord';
+import type { Progress } from './pause/checkpoint';
+import { toRecord } from './state/toRecord';
 import type { TurnRecord } from '../record/format';
 import { checkApprovedNames } from './checkApprovedNames';
 import { observe, type Observing } from './observe';

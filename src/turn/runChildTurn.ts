@@ -1,9 +1,9 @@
 import vscode = require('vscode');
 import type { AnyActorLogic } from 'xstate';
 import { isAnchor } from '../../machines/context';
-import type { CustomState, Decision, StateInput } from '../customStates/defineState';
+import type { CustomState, Decision, StateInput } from '../states/defineState';
 import { withoutTexts } from '../record/shrink';
-import { isObject } from '../text/json';
+import { isObject } from '../util/json';
 import { runLogic } from './actors/custom';
 import { readData } from './actors/view';
 import type { Parent } from './findParent';

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { selectModel } from '../providers/selectModel';
 import type { TurnRecord } from '../record/format';
-import { check, OBJECT, STRING } from '../text/rules';
+import { check, OBJECT, STRING } from '../util/rules';
 import type { StandardSchema } from '../tools/standardSchema';
 import { FINAL_ANSWER } from '../tools/Toolset';
 import { checkArguments } from './checkOptions';

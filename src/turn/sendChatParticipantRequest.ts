@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { ReturnedStream } from '../observers/ReturnedStream';
-import { ASKS_IN_DIALOG } from '../pause/dialog';
+import { ReturnedStream } from './observers/ReturnedStream';
+import { ASKS_IN_DIALOG } from './pause/dialog';
 import { isOwnParticipantTool } from '../tools/participantTools';
 import { checkArguments } from './checkOptions';
 import { findParent, presumeParent } from './findParent';

@@ -1,11 +1,11 @@
 import vscode = require('vscode');
 import type * as Server from '../inspector/server';
 import type { TraceSource, TurnTrace } from '../inspector/TurnTrace';
-import { ASKS_IN_DIALOG } from '../pause/dialog';
+import { ASKS_IN_DIALOG } from './pause/dialog';
 import { isRequestTurn, isResponseTurn, traceLink } from '../record/history';
 import { getTurnRecord } from '../record/read';
-import { toRecord } from '../state/toRecord';
-import type { TurnStore } from '../state/TurnStore';
+import { toRecord } from './state/toRecord';
+import type { TurnStore } from './state/TurnStore';
 import type { Turn, TurnInput } from './Turn';
 
 const addresses = new WeakMap<TurnTrace, Promise<{ origin: string; path: string }>>();

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import type { ConversationOptions } from '../hosts/conversationTypes';
 import { rankModels, selectModel } from '../providers/selectModel';
-import { getErrorMessage } from '../text/errors';
+import { getErrorMessage } from '../util/errors';
 
 type Model = vscode.LanguageModelChat;
 type Remembered = Pick<Model, 'vendor' | 'id' | 'name'>;

@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { Chat, type ChatOptions, type Exchange } from '../hosts/Chat';
 import { enqueue, untilCancelled } from '../hosts/waiting';
-import { getErrorMessage } from '../text/errors';
+import { getErrorMessage } from '../util/errors';
 import type { PageChannel } from './PageChannel';
 import { formatQuestion, type Question } from './participant';
 import type { Item, ToPage } from './protocol';

@@ -1,8 +1,8 @@
 import vscode = require('vscode');
 import { getTurnRecord } from '../record/read';
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
-import { escapeMarkdown } from '../text/markdown';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
+import { escapeMarkdown } from '../util/markdown';
 import { getFollowups } from '../turn/getFollowups';
 import { parseLink } from './links';
 import type { Question } from './participant';

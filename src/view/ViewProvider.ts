@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import vscode = require('vscode');
-import { getErrorMessage } from '../text/errors';
-import { isObject } from '../text/json';
+import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
 import { Attachments } from './Attachments';
 import { ModelPicker, type ModelChoice } from './ModelPicker';
 import type { ChatViewOptions } from './options';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import vscode = require('vscode');
 import { checkConversationOptions, checkSendOptions } from '../hosts/checkOptions';
-import { check, STRING } from '../text/rules';
+import { check, STRING } from '../util/rules';
 import type { ChatViewOptions } from './options';
 import { readManifest } from './participant';
 import { ViewProvider } from './ViewProvider';

@@ -1,7 +1,7 @@
 // The next prompt of a turn is the same from its live journal as from its record after JSON.
 import { render } from '../../src/turn/actors/render';
 import { createTurn } from '../../src/turn/Turn';
-import { fromRecord, toRecord } from '../../src/state/toRecord';
+import { fromRecord, toRecord } from '../../src/turn/state/toRecord';
 import { REAL_EFFECTS } from '../../src/turn/realEffects';
 import { toChatResult } from '../../src/turn/result';
 import { resumeIfChosen } from '../../src/turn/resume';

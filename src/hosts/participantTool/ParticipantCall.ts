@@ -1,8 +1,8 @@
 import vscode = require('vscode');
-import { askInDialog, ASKS_IN_DIALOG } from '../../pause/dialog';
-import { toPlainText } from '../../text/toPlainText';
-import { getErrorMessage } from '../../text/errors';
-import { isObject } from '../../text/json';
+import { askInDialog, ASKS_IN_DIALOG } from '../../turn/pause/dialog';
+import { toPlainText } from '../../util/toPlainText';
+import { getErrorMessage } from '../../util/errors';
+import { isObject } from '../../util/json';
 import { Chat, type ChatOptions, type Reply } from '../Chat';
 import type { SendOptions } from '../conversationTypes';
 import { describeReply } from './describeReply';

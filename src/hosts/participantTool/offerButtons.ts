@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { getErrorMessage } from '../../text/errors';
+import { getErrorMessage } from '../../util/errors';
 
 /** More don't fit in a notification. */
 const BUTTONS_IN_ONE = 3;

@@ -1,6 +1,6 @@
 import { isResponseTurn, type HistoryEntry } from '../../record/history';
 import { peekRecordField } from '../../record/read';
-import { isObject } from '../../text/json';
+import { isObject } from '../../util/json';
 import { createResponseTurn } from '../exchange';
 
 /**

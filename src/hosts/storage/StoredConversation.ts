@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type * as vscode from 'vscode';
 import { isRequestTurn, isResponseTurn, type HistoryEntry } from '../../record/history';
-import { isObject, toJson } from '../../text/json';
+import { isObject, toJson } from '../../util/json';
 import { readTurn, writeTurn } from './storedTurn';
 
 /** VS Code writes a whole `Memento` at every change, and reads it before an extension starts. */

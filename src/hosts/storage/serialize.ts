@@ -1,7 +1,7 @@
 // JSON that keeps VS Code's classes, since handlers test what they find in history with `instanceof`.
 import vscode = require('vscode');
-import { fromBase64, toBase64 } from '../../text/bytes';
-import { isObject } from '../../text/json';
+import { fromBase64, toBase64 } from '../../util/bytes';
+import { isObject } from '../../util/json';
 import { createMarkdown, getMarkdownSettings } from '../ResponseCollector';
 
 type Constructor = new (...args: unknown[]) => Record<string, unknown>;

@@ -6,8 +6,8 @@ import {
   getVisibleText,
   type HistoryEntry,
 } from '../../record/history';
-import { cutMiddle } from '../../text/cut';
-import { isObject } from '../../text/json';
+import { cutMiddle } from '../../util/cut';
+import { isObject } from '../../util/json';
 import { createRequestTurn, createResponseTurn, extras, type Extras } from '../exchange';
 import { deserialize, serialize } from './serialize';
 

@@ -1,7 +1,7 @@
 import type { StoredImage } from '../../record/format';
 import { toDataUrl } from '../../record/image';
 import { imageSize } from '../../record/imageSize';
-import { fromBase64 } from '../../text/bytes';
+import { fromBase64 } from '../../util/bytes';
 import { facts, html, number, plural, type Html } from './html';
 
 /** Such as "image/png · 640 × 480 · 12 KB". */

@@ -1,7 +1,7 @@
 import { isFinal } from '../../../machines/context';
 import { getRepair } from '../../providers/repairs';
 import { getDecisionEntries, type RecordedDecision, type RecordedFault } from '../../record/format';
-import { toJson } from '../../text/json';
+import { toJson } from '../../util/json';
 import { callsAt, decisionsAt, faultAt, responseAt, timeAt } from './atStep';
 import { callsView, innerLink } from './call';
 import { badge, duration, facts, field, heading, html, link, note, number, plural } from './html';

@@ -1,12 +1,12 @@
 import { UserMessage } from '@vscode/prompt-tsx';
-import { notShown, type AttachmentContent, type Shown } from '../../attachments/content';
-import type { Attachment as Reference } from '../../attachments/references';
-import { isLocation, isUri } from '../../attachments/uris';
+import { notShown, type AttachmentContent, type Shown } from '../attachments/content';
+import type { Attachment as Reference } from '../attachments/references';
+import { isLocation, isUri } from '../attachments/uris';
 import { renderRaw } from '../../elements/renderRaw';
 import { Tag } from '../../elements/Tag';
-import { cutMiddle, omitted } from '../../text/cut';
-import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../text/fit';
-import { CHARS_PER_TOKEN } from '../../text/tokens';
+import { cutMiddle, omitted } from '../../util/cut';
+import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../util/fit';
+import { CHARS_PER_TOKEN } from '../../util/tokens';
 import { countCosts } from '../Cost';
 import { LEFT_OUT, WHOLE, type AttachmentsPlan, type Block } from '../planner/planAttachments';
 import { SHARES } from '../planner/shares';

@@ -1,7 +1,7 @@
-import type { AttachmentReader } from '../../attachments/AttachmentReader';
-import { getAttachments, getInstructionFiles } from '../../attachments/references';
+import type { AttachmentReader } from '../attachments/AttachmentReader';
+import { getAttachments, getInstructionFiles } from '../attachments/references';
 import { takesPdfs } from '../../providers/takesPdfs';
-import type { CountTokens } from '../../text/fit';
+import type { CountTokens } from '../../util/fit';
 import type { PromptSource, RequestInput, CurrentTurnRound } from '../input';
 import type { RenderedElement } from '../participant';
 import type { Blocks } from '../planner/planPrompt';

@@ -1,9 +1,9 @@
 import type * as vscode from 'vscode';
-import { notShown } from '../../attachments/content';
-import { getAttachments } from '../../attachments/references';
+import { notShown } from '../attachments/content';
+import { getAttachments } from '../attachments/references';
 import { readTurnBefore } from '../../record/earlierTurns';
 import type { ToldRound } from '../../record/history';
-import { abbreviate, omitted } from '../../text/cut';
+import { abbreviate, omitted } from '../../util/cut';
 import { sumTokens } from '../planner/planAttachments';
 import {
   earlierTurnTokens,

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { MESSAGE_TOKENS } from '../../providers/costs';
 import { readTurnBefore } from '../../record/earlierTurns';
 import { isRequestTurn } from '../../record/history';
-import { estimateTokens } from '../../text/tokens';
+import { estimateTokens } from '../../util/tokens';
 import { Cost, countCosts } from '../Cost';
 import { sumTokens } from '../planner/planAttachments';
 import { leastTokens, roundness, type HistoryBlocks } from '../planner/planHistory';

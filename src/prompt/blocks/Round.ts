@@ -1,7 +1,7 @@
 import type { Thinking } from '../../providers/hostParts';
 import type { ToldRound } from '../../record/history';
-import { abbreviate, omitted } from '../../text/cut';
-import { tokensByLength } from '../../text/tokens';
+import { abbreviate, omitted } from '../../util/cut';
+import { tokensByLength } from '../../util/tokens';
 import type { RoundAllowance, RoundBlock } from '../planner/planRounds';
 import { SHARES } from '../planner/shares';
 import { present, type Section } from '../Section';

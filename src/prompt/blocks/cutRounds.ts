@@ -3,10 +3,10 @@ import { countImageTokens } from '../../elements/imageTokens';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../../providers/costs';
 import type { ToldRound } from '../../record/history';
 import { withoutImages } from '../../record/toolOutput';
-import { charBoundary, cutToBudget, fullLength, markerAfter, type Hint } from '../../text/cut';
-import { shareFairly } from '../../text/fit';
-import { cutJson } from '../../text/json';
-import { tokensByLength } from '../../text/tokens';
+import { charBoundary, cutToBudget, fullLength, markerAfter, type Hint } from '../../util/cut';
+import { shareFairly } from '../../util/fit';
+import { cutJson } from '../../util/json';
+import { tokensByLength } from '../../util/tokens';
 
 type HintFor = (id: string) => Hint | undefined;
 

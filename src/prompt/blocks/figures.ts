@@ -1,6 +1,6 @@
 import type { ToldRound } from '../../record/history';
-import { fullLength, keptLength } from '../../text/cut';
-import { isBlank } from '../../text/markdown';
+import { fullLength, keptLength } from '../../util/cut';
+import { isBlank } from '../../util/markdown';
 import type { Figure } from '../Section';
 
 /** How much of a text its cut form has. The text may itself have been cut, for storage. */

@@ -1,4 +1,4 @@
-import { shareFairly } from '../../text/fit';
+import { shareFairly } from '../../util/fit';
 
 /** A part of the prompt, as the planner sees it. */
 export interface Block {

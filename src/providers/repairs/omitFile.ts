@@ -1,4 +1,4 @@
-import { hash } from '../../text/hash';
+import { hash } from '../../util/hash';
 import { NO_BAD_REQUEST, refusal } from '../ErrorPattern';
 import type { DataPart } from '../hostParts';
 import { isImage, listFiles, replaceFiles } from '../messages';

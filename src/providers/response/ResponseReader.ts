@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { toJson } from '../../text/json';
+import { toJson } from '../../util/json';
 import type { Thinking } from '../hostParts';
 import { RepetitionDetector } from './RepetitionDetector';
 import { TextCallFilter } from './TextCallFilter';

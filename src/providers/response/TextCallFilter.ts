@@ -1,4 +1,4 @@
-import { isObject, parseJson } from '../../text/json';
+import { isObject, parseJson } from '../../util/json';
 
 export interface TextCall {
   name: string;

@@ -1,4 +1,4 @@
-import { isObject } from '../../text/json';
+import { isObject } from '../../util/json';
 import { newerParts, type Thinking } from '../hostParts';
 
 /** The keys under which Copilot's providers pass on a block's signature. */

@@ -1,4 +1,4 @@
-import { parseObject, isObject } from '../../text/json';
+import { parseObject, isObject } from '../../util/json';
 import { isDataPart } from '../hostParts';
 
 interface Reported {

@@ -1,7 +1,7 @@
 import { format, validate, type OutputUnit, type Schema } from '@cfworker/json-schema';
 import type * as Re2 from 're2js';
 import { asList, asObject } from '../../providers/schemaRefs';
-import { isObject } from '../../text/json';
+import { isObject } from '../../util/json';
 import { normalizeSchema, type NormalizedSchema } from './normalize';
 
 /** A step is one schema applied to one value. They are counted so that results don't depend on load. */

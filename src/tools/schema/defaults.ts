@@ -1,5 +1,5 @@
 import { getItemSchemas, asObject, type Schema } from '../../providers/schemaRefs';
-import { isObject, toJson } from '../../text/json';
+import { isObject, toJson } from '../../util/json';
 import { parseWith, type StandardSchema } from '../standardSchema';
 import { getAtPath, setAtPath } from './issues';
 import { expandSchemas, getDeclarations } from './subschemas';

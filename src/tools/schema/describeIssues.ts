@@ -1,5 +1,5 @@
 import type { Schema } from '@cfworker/json-schema';
-import { toJson } from '../../text/json';
+import { toJson } from '../../util/json';
 import type { Problem } from '../tool';
 import type { Issue } from './issues';
 

@@ -1,6 +1,6 @@
 import { dereference, type Schema } from '@cfworker/json-schema';
 import { asList, asObject, getTypes } from '../../providers/schemaRefs';
-import { isObject } from '../../text/json';
+import { isObject } from '../../util/json';
 
 /** A schema in the form that the validator takes. */
 export interface NormalizedSchema {

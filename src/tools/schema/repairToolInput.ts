@@ -1,4 +1,4 @@
-import { isObject, toJson } from '../../text/json';
+import { isObject, toJson } from '../../util/json';
 import { getJsonType } from './describeIssues';
 import { setAtPath, type Issue } from './issues';
 

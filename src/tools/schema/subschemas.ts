@@ -1,5 +1,5 @@
 import { asList, asObject, refResolver, type Schema } from '../../providers/schemaRefs';
-import { isObject } from '../../text/json';
+import { isObject } from '../../util/json';
 
 /** Some schemas, and all those inside them that may apply to the same value. */
 export function expandSchemas(schemas: readonly unknown[], root: Schema): Schema[] {

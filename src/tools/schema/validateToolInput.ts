@@ -1,6 +1,6 @@
 import { asObject, type Schema } from '../../providers/schemaRefs';
-import { getErrorMessage } from '../../text/errors';
-import { isObject, toJson } from '../../text/json';
+import { getErrorMessage } from '../../util/errors';
+import { isObject, toJson } from '../../util/json';
 import { getStandardSchema } from '../defineTool';
 import { parseWith, type StandardSchema } from '../standardSchema';
 import { InvalidInputError, type Problem, type Tool } from '../tool';

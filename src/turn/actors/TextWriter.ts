@@ -1,7 +1,7 @@
-import { getBrokenText } from '../../state/TurnState';
-import { Continuation, sharedStart } from '../../text/Continuation';
-import { PartQueue } from '../../text/PartQueue';
-import type { TurnStore } from '../../state/TurnStore';
+import { getBrokenText } from '../state/TurnState';
+import { Continuation, sharedStart } from '../../util/Continuation';
+import { PartQueue } from '../../util/PartQueue';
+import type { TurnStore } from '../state/TurnStore';
 
 export interface TextWriterDeps {
   store: TurnStore;

@@ -1,12 +1,12 @@
 import { distance } from 'fastest-levenshtein';
 import vscode = require('vscode');
-import type { CustomState } from '../../customStates/defineState';
-import type { RunLog } from '../../pause/RunLog';
+import type { CustomState } from '../../states/defineState';
+import type { RunLog } from '../pause/RunLog';
 import type { CallEnd } from '../../record/format';
-import { checkGrants } from '../../state/grants';
-import { getCall, type OpenCall } from '../../state/TurnState';
-import { getErrorMessage } from '../../text/errors';
-import { parseObject } from '../../text/json';
+import { checkGrants } from '../state/grants';
+import { getCall, type OpenCall } from '../state/TurnState';
+import { getErrorMessage } from '../../util/errors';
+import { parseObject } from '../../util/json';
 import type { CallToConfirm } from '../../tools/approval';
 import { listToolNames } from '../../tools/innerTools';
 import { isAdHocTool } from '../../tools/tool';

@@ -1,9 +1,9 @@
-import { getOpenCalls, getPendingCalls, type OpenCall } from '../../state/TurnState';
-import { normalizeChoice } from '../../pause/choices';
-import type { CustomState, Decision, TextPause } from '../../customStates/defineState';
-import { isObject, toJson } from '../../text/json';
-import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../text/rules';
-import type { TurnStore } from '../../state/TurnStore';
+import { getOpenCalls, getPendingCalls, type OpenCall } from '../state/TurnState';
+import { normalizeChoice } from '../pause/choices';
+import type { CustomState, Decision, TextPause } from '../../states/defineState';
+import { isObject, toJson } from '../../util/json';
+import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../util/rules';
+import type { TurnStore } from '../state/TurnStore';
 import type { TurnTools } from '../services/TurnTools';
 
 export interface CheckDecisionDeps {

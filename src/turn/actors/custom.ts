@@ -1,16 +1,11 @@
 import vscode = require('vscode');
 import { createActor, type AnyActorLogic } from 'xstate';
 import type { ActorOutput } from '../../../machines/context';
-import { getStep } from '../../state/TurnState';
-import type {
-  AskOptions,
-  CustomState,
-  StateInput,
-  WholeInput,
-} from '../../customStates/defineState';
-import { TAKES_REASON, type Question } from '../../pause/choices';
-import { askInDialog } from '../../pause/dialog';
-import { escapeMarkdown } from '../../text/markdown';
+import { getStep } from '../state/TurnState';
+import type { AskOptions, CustomState, StateInput, WholeInput } from '../../states/defineState';
+import { TAKES_REASON, type Question } from '../pause/choices';
+import { askInDialog } from '../pause/dialog';
+import { escapeMarkdown } from '../../util/markdown';
 import { checkDecision, type AnyDecision } from './checkDecision';
 import { applyDecision, type DecisionDeps } from './decision';
 import type { Faulted } from './faults';

@@ -1,11 +1,11 @@
 import type { ActorOutput } from '../../../machines/context';
-import type { Decided } from '../../state/events';
-import { TAKES_REASON } from '../../pause/choices';
+import type { Decided } from '../state/events';
+import { TAKES_REASON } from '../pause/choices';
 import { renderText, toPiece, type PromptElementAndProps } from '../../prompt/participant';
 import { readToolOutput } from '../../record/toolOutput';
-import type { CustomState } from '../../customStates/defineState';
-import { toJson } from '../../text/json';
-import { isBlank } from '../../text/markdown';
+import type { CustomState } from '../../states/defineState';
+import { toJson } from '../../util/json';
+import { isBlank } from '../../util/markdown';
 import type { AnyDecision } from './checkDecision';
 import type { LiveRounds } from '../services/LiveRounds';
 import type { BudgetMeter } from '../services/BudgetMeter';

@@ -1,13 +1,13 @@
 import type { ActorFailure } from '../../../machines/context';
-import { getBrokenText, type Fault, type TurnState } from '../../state/TurnState';
+import { getBrokenText, type Fault, type TurnState } from '../state/TurnState';
 import { diagnose, type Diagnosis, type FaultKind, type Repair } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import type { RepairSettings } from '../../providers/repairs/RepairDefinition';
 import type { RecordedFault } from '../../record/format';
-import { getErrorMessage } from '../../text/errors';
-import { isBlank } from '../../text/markdown';
-import type { TurnStore } from '../../state/TurnStore';
+import { getErrorMessage } from '../../util/errors';
+import { isBlank } from '../../util/markdown';
+import type { TurnStore } from '../state/TurnStore';
 import type { TurnModels } from '../services/TurnModels';
 import type { Exchange } from '../services/Exchange';
 

@@ -1,8 +1,8 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import type { ActorOutput } from '../../../machines/context';
-import { checkGrants, isAllowed } from '../../state/grants';
-import { getCall, getOpenCalls, type OpenCall } from '../../state/TurnState';
+import { checkGrants, isAllowed } from '../state/grants';
+import { getCall, getOpenCalls, type OpenCall } from '../state/TurnState';
 import type { CallEnd } from '../../record/format';
 import { isAdHocTool, type Tool } from '../../tools/tool';
 import { FINAL_ANSWER } from '../../tools/Toolset';

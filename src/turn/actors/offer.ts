@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { SHARES } from '../../prompt/planner/shares';
 import type { TurnPrompt } from '../../prompt/TurnPrompt';
-import type { TurnStore } from '../../state/TurnStore';
+import type { TurnStore } from '../state/TurnStore';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, FIND_TOOLS, MAX_TOOLS, READ_MORE } from '../../tools/Toolset';
 import type { TurnModels } from '../services/TurnModels';

@@ -5,7 +5,7 @@ import { renameProperties } from '../../providers/propertyNames';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import { thinkingOptions } from '../../providers/response/thinking';
 import { TINY_WINDOW } from '../../providers/window';
-import { getStep } from '../../state/TurnState';
+import { getStep } from '../state/TurnState';
 import type { Exchange, RenderedRequest } from '../services/Exchange';
 import type { TurnHistory } from '../services/TurnHistory';
 import { modelFault, wasEmpty, type FaultDeps } from './faults';

@@ -1,5 +1,5 @@
-import type { TurnState } from '../../state/TurnState';
-import { getErrorMessage } from '../../text/errors';
+import type { TurnState } from '../state/TurnState';
+import { getErrorMessage } from '../../util/errors';
 import { Faulted } from './faults';
 
 const HIDDEN = 'its error may quote a result that is yet to be redacted, so it is only the cause.';

@@ -1,7 +1,7 @@
 import type { CallEnd } from '../../record/format';
-import type { Validation } from '../../state/events';
-import { getPendingCalls, type OpenCall } from '../../state/TurnState';
-import { parseObject } from '../../text/json';
+import type { Validation } from '../state/events';
+import { getPendingCalls, type OpenCall } from '../state/TurnState';
+import { parseObject } from '../../util/json';
 import { identifyCall } from '../../tools/identifyCall';
 import { validateToolInput } from '../../tools/schema/validateToolInput';
 import { getCallTraits, getTraits } from '../../tools/traits';

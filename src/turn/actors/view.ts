@@ -1,5 +1,5 @@
-import { isAllowed } from '../../state/grants';
-import { getOpenCalls, type OpenCall } from '../../state/TurnState';
+import { isAllowed } from '../state/grants';
+import { getOpenCalls, type OpenCall } from '../state/TurnState';
 import { readTurnBefore } from '../../record/earlierTurns';
 import {
   omitUndefined,
@@ -14,9 +14,9 @@ import type {
   TurnCall,
   TurnView,
   WholeView,
-} from '../../customStates/defineState';
-import { parseObject } from '../../text/json';
-import type { TurnStore } from '../../state/TurnStore';
+} from '../../states/defineState';
+import { parseObject } from '../../util/json';
+import type { TurnStore } from '../state/TurnStore';
 import type { TurnModels } from '../services/TurnModels';
 import type { TurnTools } from '../services/TurnTools';
 import type { TurnHistory } from '../services/TurnHistory';

@@ -1,5 +1,5 @@
 import { StalledError } from '../../providers/faults';
-import { MAX_TIMER_MS } from '../../text/withTimeout';
+import { MAX_TIMER_MS } from '../../util/withTimeout';
 
 export const DEFAULT_STALL_MS = 300_000;
 

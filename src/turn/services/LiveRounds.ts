@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { TurnState } from '../../state/TurnState';
+import type { TurnState } from '../state/TurnState';
 import { CallIds } from '../../prompt/CallIds';
 import type { CurrentTurnRound } from '../../prompt/input';
 import { attachFeedback, type ToldCall, type ToldRound } from '../../record/history';

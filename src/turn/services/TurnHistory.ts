@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { readCarriedState, type CarriedState } from '../../record/earlierTurns';
-import type { TurnStore } from '../../state/TurnStore';
+import type { TurnStore } from '../state/TurnStore';
 
 /** The chat before a turn, and what its turns have left for this one. */
 export class TurnHistory {

@@ -6,7 +6,7 @@ import type { AppliedRepair } from '../../providers/repairs/RepairDefinition';
 import { getUsableWindow } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
 import { getTurnRecord, peekRecordField } from '../../record/read';
-import type { TurnStore } from '../../state/TurnStore';
+import type { TurnStore } from '../state/TurnStore';
 
 interface WindowLimits {
   maxInputTokens?: number;

@@ -1,5 +1,5 @@
 import type { readToolReferences } from '../../providers/references';
-import type { TurnStore } from '../../state/TurnStore';
+import type { TurnStore } from '../state/TurnStore';
 import { builtInTools } from '../../tools/builtIn';
 import type { Tool } from '../../tools/tool';
 import { Toolset } from '../../tools/Toolset';

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { truncateSync } from 'node:fs';
 import * as vscode from 'vscode';
-import { fileContent } from '../../../src/attachments/content';
-import { getAttachments, getInstructionFiles } from '../../../src/attachments/references';
+import { fileContent } from '../../../src/prompt/attachments/content';
+import { getAttachments, getInstructionFiles } from '../../../src/prompt/attachments/references';
 import { host } from '../../../src/testing';
 import { chatWith, folderWith, patched, PNG, prose, tool } from '../../support/chat';
 import { NOTEBOOK, NOTEBOOK_TEXT, PDF } from '../../support/documents';

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
-import { AttachmentReader } from '../../../src/attachments/AttachmentReader';
-import { readResourceLink } from '../../../src/attachments/readResourceLink';
-import { getAttachments } from '../../../src/attachments/references';
+import { AttachmentReader } from '../../../src/prompt/attachments/AttachmentReader';
+import { readResourceLink } from '../../../src/prompt/attachments/readResourceLink';
+import { getAttachments } from '../../../src/prompt/attachments/references';
 import { folderWith, never, patched, PNG } from '../../support/chat';
 import { PDF } from '../../support/documents';
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import MarkdownIt from 'markdown-it';
 import { approveTools, fallBackTo, getTurnRecord } from '../../../src';
-import { escapeMarkdown } from '../../../src/text/markdown';
+import { escapeMarkdown } from '../../../src/util/markdown';
 import { chatWith, scripted, start, tool, withoutWaiting } from '../../support/chat';
 
 const markdown = new MarkdownIt({ linkify: true, html: true });

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { execFileSync } from 'node:child_process';
-import { reduce } from '../../../src/state/reduce';
-import { fromRecord, toRecord } from '../../../src/state/toRecord';
-import { NEW_TURN } from '../../../src/state/TurnState';
+import { reduce } from '../../../src/turn/state/reduce';
+import { fromRecord, toRecord } from '../../../src/turn/state/toRecord';
+import { NEW_TURN } from '../../../src/turn/state/TurnState';
 
 function frozen(value) {
   if (typeof value === 'object' && value) Object.values(Object.freeze(value)).forEach(frozen);
@@ -39,9 +39,9 @@ const callsIn = ({ rounds }) =>
 describe('reduce', () => {
   it('loads and runs where there is no vscode', () => {
     const program = `
-      const { reduce } = require('./src/state/reduce');
-      const { toRecord } = require('./src/state/toRecord');
-      const state = reduce(require('./src/state/TurnState').NEW_TURN, { type: 'wrote', text: 'Hi' });
+      const { reduce } = require('./src/turn/state/reduce');
+      const { toRecord } = require('./src/turn/state/toRecord');
+      const state = reduce(require('./src/turn/state/TurnState').NEW_TURN, { type: 'wrote', text: 'Hi' });
       console.log(toRecord(state, 'answered').rounds[0].text);`;
     const args = ['-r', 'tsx/cjs', '-e', program];
     expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).to.equal('Hi\n');
