@@ -58,7 +58,7 @@ export function recordedEffects(record: TurnRecord): Effects {
       await Promise.resolve();
       if (call?.record) spend(turn, call.record, id);
       // Built-in tools touch nothing outside the turn, and later requests offer what one finds.
-      if (turn.tools.current.has(run.tool.name)) await REAL_EFFECTS.runTool(run, id, turn);
+      if (turn.tools.current.isBuiltIn(run.tool.name)) await REAL_EFFECTS.runTool(run, id, turn);
       if (call?.duration !== undefined) return call;
       return { status: 'error', result: 'The record holds no result: this call did not run.' };
     },

@@ -42,7 +42,9 @@ export class Toolset {
     const ours = builtIn.filter(({ name }) => !byName.has(name));
     this.builtIn = new Set(ours.map(({ name }) => name));
 
-    const room = this.has(FIND_TOOLS) ? Infinity : MAX_TOOLS - Number(this.has(FINAL_ANSWER));
+    const room = this.isBuiltIn(FIND_TOOLS)
+      ? Infinity
+      : MAX_TOOLS - Number(this.isBuiltIn(FINAL_ANSWER));
     const excess = firstThose([...byName.values()], ({ name }) => referenced.includes(name)).slice(
       room,
     );
@@ -69,9 +71,9 @@ export class Toolset {
     return this.byName.get(name);
   }
 
-  /** Whether the library's tool of this name is in use. */
-  has(builtIn: string): boolean {
-    return this.builtIn.has(builtIn);
+  /** Whether this name is that of one of the library's own tools, which is in use in this turn. */
+  isBuiltIn(name: string): boolean {
+    return this.builtIn.has(name);
   }
 
   /** The name that the model knows a tool by. */

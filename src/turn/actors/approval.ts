@@ -85,7 +85,7 @@ export function findApprovingStates(turn: CallDeps, call: OpenCall): string[] {
       throw stateFault(turn.store.state, name, error, ' in "approves"');
     }
   };
-  if (turn.tools.current.has(call.name)) return [];
+  if (turn.tools.current.isBuiltIn(call.name)) return [];
   return (turn.options.states ?? []).filter(approvesCall).map(({ name }) => name);
 }
 
@@ -95,7 +95,7 @@ export function isMisspelledAsApproved({ options, tools }: CallDeps, name: strin
     Array.isArray(approves) ? (approves as string[]) : [],
   );
   const similar = listed.filter((other) => isNearMiss(String(other), name));
-  if (!similar.length || tools.current.has(name)) return false;
+  if (!similar.length || tools.current.isBuiltIn(name)) return false;
   const known = [...listToolNames(tools.current.tools), ...vscode.lm.tools.map((one) => one.name)];
   return similar.some((other) => !known.includes(other));
 }

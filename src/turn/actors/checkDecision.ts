@@ -81,7 +81,8 @@ export function checkDecision(
     goto: whole([(to) => redirects.includes(to), `among its redirects, ${toJson(redirects)}`]),
     require: whole([
       (name) =>
-        (tools ?? toolset.tools).some((tool) => tool.name === name) || toolset.has(String(name)),
+        (tools ?? toolset.tools).some((tool) => tool.name === name) ||
+        toolset.isBuiltIn(String(name)),
       'the name of a tool on offer',
     ]),
     summary: whole(STRING),

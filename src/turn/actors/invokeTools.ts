@@ -110,7 +110,7 @@ async function runCall(
   tokenizationOptions: vscode.LanguageModelToolTokenizationOptions,
 ): Promise<CallEnd> {
   const { store, meter, signal, options } = turn;
-  const isAnswer = name === FINAL_ANSWER && turn.tools.current.has(name);
+  const isAnswer = name === FINAL_ANSWER && turn.tools.current.isBuiltIn(name);
   const isOverBudget = (): boolean => !isAnswer && meter.isOutOf('calls');
   // Nobody is asked about a call that cannot run, and a refused call costs nothing.
   const refusal = isOverBudget() ? OVER_BUDGET : await checkApproval(turn, index, traits);

@@ -43,10 +43,10 @@ const countTools = (deps: OfferDeps, tools: readonly Tool[], limit: number): Pro
 async function chooseTools(deps: OfferDeps, readMore: boolean): Promise<Tool[]> {
   const { current: toolset, sources } = deps.tools;
   const { window } = deps.models;
-  const builtIn = (name: string): Tool[] => (toolset.has(name) ? [toolset.get(name)!] : []);
+  const builtIn = (name: string): Tool[] => (toolset.isBuiltIn(name) ? [toolset.get(name)!] : []);
   const last = [...builtIn(FINAL_ANSWER), ...(readMore ? builtIn(READ_MORE) : [])];
   const all = [...toolset.tools, ...last];
-  if (!toolset.has(FIND_TOOLS)) return all.slice(0, MAX_TOOLS);
+  if (!toolset.isBuiltIn(FIND_TOOLS)) return all.slice(0, MAX_TOOLS);
   const share = window * SHARES.tools;
   const limit = Math.max(share, MIN_SEARCHED_TOKENS);
   const fits = all.length <= MAX_TOOLS && (await countTools(deps, toolset.tools, limit)) <= limit;

@@ -41,7 +41,8 @@ const MIN_WINDOW_TO_READ_MORE = 1000;
 export async function render(deps: RenderDeps, { last }: ActorInput): Promise<void> {
   const { store, tools, models, live, exchange } = deps;
   store.dispatch({ type: 'rendering', at: Date.now() });
-  if (tools.current.tools.length || tools.current.has(FINAL_ANSWER)) await useModelForTools(deps);
+  if (tools.current.tools.length || tools.current.isBuiltIn(FINAL_ANSWER))
+    await useModelForTools(deps);
   const forced = deniesTools(models.current) ? undefined : findForcedTool(deps, last);
   const purpose = { rounds: live.getPromptRounds(store.state), last, forced };
   try {
@@ -93,7 +94,7 @@ function findForcedTool({ store, tools }: RenderDeps, last: boolean): Tool | und
 
 const mayReadMore = ({ models, tools }: RenderDeps): boolean =>
   !deniesTools(models.current) &&
-  tools.current.has(READ_MORE) &&
+  tools.current.isBuiltIn(READ_MORE) &&
   models.window >= MIN_WINDOW_TO_READ_MORE;
 
 /** From the first cut on, requests offer `read_more`, unless they fit only without it. */

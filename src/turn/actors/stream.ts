@@ -156,8 +156,8 @@ function offerGuessedTools(turn: StreamDeps, calls: readonly { name: string }[])
   const toolset = turn.tools.current;
   const { offered } = turn.exchange.rendered!;
   const isOffered = (name: string) => offered.some((tool) => tool.name === toolset.sentName(name));
-  if (!toolset.has(FIND_TOOLS) || !isOffered(FIND_TOOLS)) return;
+  if (!toolset.isBuiltIn(FIND_TOOLS) || !isOffered(FIND_TOOLS)) return;
   const called = new Set(calls.map(({ name }) => name));
   const guessed = [...called].filter((name) => !isOffered(name) && toolset.get(name));
-  if (guessed.length) turn.tools.offerFound(guessed.filter((name) => !toolset.has(name)));
+  if (guessed.length) turn.tools.offerFound(guessed.filter((name) => !toolset.isBuiltIn(name)));
 }

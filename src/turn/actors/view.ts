@@ -150,7 +150,7 @@ const describeCall = (
   input: parseObject(input),
   status: end?.status ?? 'pending',
   result: end?.result ?? '',
-  ...(tools.current.has(name) && { builtIn: true }),
+  ...(tools.current.isBuiltIn(name) && { builtIn: true }),
 });
 
 function freeze<T>(value: T): T {
