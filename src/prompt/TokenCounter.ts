@@ -4,7 +4,7 @@ import { utf8Length } from '../util/bytes';
 import { charBoundary } from '../util/cut';
 import { MAX_CHARS_PER_TOKEN } from '../util/fit';
 import { hash } from '../util/hash';
-import { TimeoutError, withTimeout } from '../util/withTimeout';
+import { TimeoutError, withTimeout } from '../util/cancellation';
 import { SEPARATOR } from './Cost';
 
 const COUNTS_AT_ONCE = 16;

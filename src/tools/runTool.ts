@@ -8,7 +8,7 @@ import { isForModel, readToolOutput } from '../record/toolOutput';
 import { fromBase64 } from '../util/bytes';
 import { getErrorMessage } from '../util/errors';
 import { isObject } from '../util/json';
-import { MAX_TIMER_MS } from '../util/withTimeout';
+import { MAX_TIMER_MS } from '../util/cancellation';
 import { InvalidInputError, isAdHocTool, type Tool } from './tool';
 
 export interface ToolRun {

@@ -1,6 +1,6 @@
 import { DEFAULT_LIMITS } from '../../machines/context';
 import { ChatOutput } from './observers/ChatOutput';
-import { isolateListener } from './observers/isolateListener';
+import { isolateListener } from '../util/warnings';
 import { UNREAD_NOTE, type ReturnedStream } from './observers/ReturnedStream';
 import { logTurnEvent, watchTurnEvents } from './observers/turnEvents';
 import { watchResults } from './observers/watchResults';

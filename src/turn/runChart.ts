@@ -5,7 +5,7 @@ import { DEFAULT_LIMITS, type TurnContext, type TurnWork } from '../../machines/
 import { isolate } from '../../machines/inspection';
 import { recordTransitions } from '../../machines/transitions';
 import { createTurn, type Turn, type TurnInput } from './Turn';
-import { MAX_TIMER_MS } from '../util/withTimeout';
+import { MAX_TIMER_MS } from '../util/cancellation';
 import { connectActors } from './connectActors';
 import type { Progress } from './pause/checkpoint';
 import { toRecord } from './state/toRecord';

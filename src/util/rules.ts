@@ -14,6 +14,7 @@ export const STRING: Rule = [v.string(), 'a string'];
 export const BOOLEAN: Rule = [v.boolean(), 'true or false'];
 export const FUNCTION: Rule = [v.function(), 'a function'];
 export const OBJECT: Rule = [isObject, 'an object'];
+export const ARRAY: Rule = [Array.isArray, 'an array'];
 export const ABOVE_ZERO: Rule = [positive, 'a number above 0'];
 export const TOKEN: Rule = [withMethod('onCancellationRequested'), 'a CancellationToken'];
 export const MODEL: Rule = [
@@ -38,4 +39,18 @@ export function check(name: string, value: unknown, [test, expected]: Rule): voi
   const shown =
     typeof value === 'object' || typeof value === 'string' ? toJson(value) : String(value);
   throw new TypeError(`${name} must be ${expected}, but is ${cutMiddle(shown, 120, ' ')}.`);
+}
+
+/** Checks a function's options, each by the rule of its name. Only the `required` must be given. */
+export function checkOptions(
+  caller: string,
+  options: unknown,
+  rules: Record<string, Rule>,
+  required: readonly string[] = [],
+): void {
+  check(`${caller}: the options`, options, OBJECT);
+  for (const [name, rule] of Object.entries(rules)) {
+    const value = (options as Record<string, unknown>)[name];
+    if (value !== undefined || required.includes(name)) check(`${caller}: "${name}"`, value, rule);
+  }
 }

@@ -16,3 +16,23 @@ export function didYouMean(name: string, names: readonly string[]): string {
   const nearest = names[distances.indexOf(Math.min(...distances))];
   return nearest === undefined ? '' : ` The nearest name is "${nearest}".`;
 }
+
+/** Keeps the errors of an author's listener from its caller, also an async one's, and reports the first. */
+export function isolateListener<Args extends unknown[]>(
+  name: string,
+  listener: (...args: Args) => unknown,
+): (...args: Args) => void {
+  let warned = false;
+  const warn = (error: unknown): void => {
+    if (!warned) console.warn(`chat-turn-machine: ${name} threw; the turn goes on.`, error);
+    warned = true;
+  };
+  return (...args) => {
+    try {
+      const returned = listener(...args);
+      if (returned instanceof Promise) returned.catch(warn);
+    } catch (error) {
+      warn(error);
+    }
+  };
+}

@@ -1,7 +1,7 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import { getErrorMessage } from '../../util/errors';
-import { throwIfStopped, withTimeout } from '../../util/withTimeout';
+import { throwIfCancelled, withTimeout } from '../../util/cancellation';
 import { noteContent, type AttachmentContent } from './content';
 import type { Attachment, ReadContext } from './kinds';
 import { readDocument, type DocumentContent, type ReadOptions } from './readDocument';
@@ -47,7 +47,7 @@ export class AttachmentReader implements ReadContext {
   }
 
   reserve(bytes: number): void {
-    throwIfStopped(this.options.token);
+    throwIfCancelled(this.options.token);
     if (this.bytes + bytes > MAX_TOTAL_BYTES) {
       throw new Error(`the attachments together would have over ${MAX_TOTAL_BYTES} bytes`);
     }

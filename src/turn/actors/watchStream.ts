@@ -1,5 +1,5 @@
 import { StalledError } from '../../providers/faults';
-import { MAX_TIMER_MS } from '../../util/withTimeout';
+import { MAX_TIMER_MS } from '../../util/cancellation';
 
 export const DEFAULT_STALL_MS = 300_000;
 
