@@ -5,7 +5,7 @@ import { isObject } from '../util/json';
 import { Attachments } from './Attachments';
 import { ModelPicker, type ModelChoice } from './ModelPicker';
 import type { ChatViewOptions } from './options';
-import { renderPage, translateStrings } from './page';
+import { renderPage } from './page';
 import { PageChannel } from './PageChannel';
 import {
   findParticipant,
@@ -19,6 +19,7 @@ import {
 import { FromPage, type ToPage } from './protocol';
 import { isResource, openResource } from './resources';
 import { ShownChat } from './ShownChat';
+import { translateStrings } from './strings';
 import { OPEN_CHAT, type Action, type ShownTurn } from './ShownTurn';
 
 /** Opens the page, and does what the user asks for in it. */
@@ -126,13 +127,14 @@ export class ViewProvider implements vscode.WebviewViewProvider {
       case 'detach':
         return attachments.remove(message.key);
     }
+    if (!('turn' in message)) return undefined;
     const turn = chat.find(message.turn);
     if (!turn) return undefined;
     if (message.type === 'retry') return chat.retry(turn);
     const action =
       message.type === 'link'
         ? turn.findLinkAction(message.block, message.href)
-        : turn.findAction(message.key);
+        : 'key' in message && turn.findAction(message.key);
     return action && this.act(action, turn);
   }
 
@@ -189,7 +191,9 @@ export class ViewProvider implements vscode.WebviewViewProvider {
   private showInput(): void {
     const { choice, problem } = this;
     const model = choice && (choice.model?.name ?? vscode.l10n.t('No model'));
-    const input = { ...this.attachments.describe(), model, notice: problem ?? choice?.notice };
+    const text = problem ?? choice?.notice;
+    const notice = text ? { text, severity: 'warning' as const, actions: [] } : undefined;
+    const input = { ...this.attachments.describe(), model, notice };
     this.page.showInput(input);
   }
 
