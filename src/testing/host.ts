@@ -6,6 +6,7 @@ import { configure } from './vscode/configuration';
 import { createMemento } from './vscode/memento';
 import { resetState, state, type Dialog } from './vscode/state';
 import { addDocument, TextDocument } from './vscode/TextDocument';
+import { USER_DATA_SCHEME } from './vscode/userData';
 import { ExtensionMode, Uri } from './vscode/values';
 
 /** An entry of `contributes.languageModelTools`. */
@@ -140,13 +141,15 @@ export const host = {
 
   /**
    * Makes the argument of `activate`, with `subscriptions`, the two mementos, `extensionMode`, and
-   * the extension's folder, which is the working directory by default. It has nothing else.
+   * the extension's folder, which is the working directory by default. Its `globalStorageUri` is a
+   * new folder in memory, which `workspace.fs` reads and writes, and which outlives `reset`.
    */
   createContext(extensionPath = '.'): vscode.ExtensionContext {
     const context: Partial<vscode.ExtensionContext> = {
       subscriptions: [],
       workspaceState: createMemento(),
       globalState: { ...createMemento(), setKeysForSync() {} },
+      globalStorageUri: Uri.from({ scheme: USER_DATA_SCHEME, path: `/${crypto.randomUUID()}` }),
       extensionMode: ExtensionMode.Test,
       extensionPath: resolve(extensionPath),
       extensionUri: Uri.file(resolve(extensionPath)),

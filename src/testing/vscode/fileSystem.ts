@@ -1,26 +1,11 @@
 import * as disk from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type * as vscode from 'vscode';
+import { FileSystemError, FileType } from './fileTypes';
 import { state, type FileSystem } from './state';
+import { USER_DATA, USER_DATA_SCHEME } from './userData';
 
-export enum FileType {
-  Unknown = 0,
-  File = 1,
-  Directory = 2,
-  SymbolicLink = 64,
-}
-
-export class FileSystemError extends Error {
-  constructor(
-    message?: unknown,
-    readonly code = 'Unknown',
-  ) {
-    super(String(message ?? code));
-  }
-
-  static FileNotFound = (message?: unknown) => new FileSystemError(message, 'FileNotFound');
-  static NoPermissions = (message?: unknown) => new FileSystemError(message, 'NoPermissions');
-}
+export { FileSystemError, FileType };
 
 const CODES: Record<string, string> = {
   ENOENT: 'FileNotFound',
@@ -69,17 +54,21 @@ const DISK: FileSystem = {
   },
 };
 
+/** As in VS Code, the target is deleted in a step of its own. */
 async function makeWay(path: string, overwrite: boolean): Promise<void> {
   const exists = await disk.lstat(path).then(
     () => true,
     () => false,
   );
   if (exists && !overwrite) throw new FileSystemError(`${path} exists`, 'FileExists');
+  if (exists) await disk.rm(path, { recursive: true, force: true }).catch(translate);
   await disk.mkdir(dirname(path), { recursive: true }).catch(translate);
 }
 
+const BUILT_IN: Record<string, FileSystem> = { file: DISK, [USER_DATA_SCHEME]: USER_DATA };
+
 function findSystem({ scheme }: vscode.Uri): FileSystem {
-  const system = state.fileSystems.get(scheme) ?? (scheme === 'file' ? DISK : undefined);
+  const system = state.fileSystems.get(scheme) ?? BUILT_IN[scheme];
   if (!system) throw new FileSystemError(`No file system provider for ${scheme}`, 'Unavailable');
   return system;
 }

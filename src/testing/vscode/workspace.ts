@@ -16,6 +16,7 @@ function getWorkspaceFolder({ scheme, path }: vscode.Uri): vscode.WorkspaceFolde
 export const workspace = {
   fs,
   isTrusted: true,
+  workspaceFile: undefined as vscode.Uri | undefined,
   notebookDocuments: [] as vscode.NotebookDocument[],
   openTextDocument,
   applyEdit,
