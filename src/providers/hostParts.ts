@@ -1,4 +1,4 @@
-import vscode = require('vscode');
+import { chatApi } from '../util/chatApi';
 import { isObject } from '../util/json';
 
 /** A model's reasoning. Providers want it back with the calls that it led to. */
@@ -25,5 +25,5 @@ interface NewerParts {
   ) => Omit<Thinking, 'value'> & { value: string | string[] };
 }
 
-/** The classes of parts that VS Code 1.95 doesn't have, where this host has them. */
-export const newerParts = vscode as NewerParts;
+/** The classes of parts that VS Code 1.100 doesn't have, where this host has them. */
+export const newerParts = chatApi as NewerParts;
