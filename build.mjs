@@ -50,14 +50,14 @@ const standIn = readFileSync(STAND_IN, 'utf8');
 for (const file of own) if (resolve(file.fileName) !== REEXPORT) rewrite(file);
 
 /**
- * Bundles each `src/NAME/browser` into two strings in `src/NAME/page.generated.ts`. A page then ships
- * inside the JavaScript, and an author's bundler needs no set-up for it.
+ * Bundles each `browser` folder into two strings in the `page.generated.ts` beside it. A page then
+ * ships inside the JavaScript, and an author's bundler needs no set-up for it.
  *
  * @returns The folders of the packages that the pages hold.
  */
 function buildPages() {
   const packages = new Set();
-  for (const name of readdirSync('src')) {
+  for (const name of readdirSync('src', { recursive: true })) {
     if (!existsSync(`src/${name}/browser`)) continue;
     const { outputFiles, metafile } = buildSync({
       entryPoints: [`./src/${name}/browser/main`],
@@ -69,7 +69,7 @@ function buildPages() {
       metafile: true,
       write: false,
     });
-    const [script, style] = outputFiles.map(({ text }) => JSON.stringify(text));
+    const [script, style = '""'] = outputFiles.map(({ text }) => JSON.stringify(text));
     writeFileSync(
       `src/${name}/page.generated.ts`,
       `export const SCRIPT: string = ${script};\nexport const STYLE: string = ${style};\n`,

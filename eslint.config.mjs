@@ -50,7 +50,7 @@ const forbid = (files, regex, message, ignores = []) => ({
 });
 
 export default defineConfig(
-  { ignores: ['**/dist/', '.cache/', 'src/*/page.generated.ts', 'test/e2e/docs/generated/'] },
+  { ignores: ['**/dist/', '.cache/', 'src/**/page.generated.ts', 'test/e2e/docs/generated/'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
@@ -69,7 +69,7 @@ export default defineConfig(
   {
     files: ['machines/**/*.ts', 'src/**/*.{ts,tsx}'],
     languageOptions: {
-      parserOptions: { project: ['./tsconfig.build.json', './src/*/browser/tsconfig.json'] },
+      parserOptions: { project: ['./tsconfig.build.json', './src/**/browser/tsconfig.json'] },
     },
     plugins: { 'import-x': importX },
     settings: {
