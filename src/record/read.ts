@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { array, object, optional } from 'valibot';
 import type * as vscode from 'vscode';
 import type { Transition } from '../../machines/transitions';
 import {
@@ -19,7 +20,6 @@ import {
  */
 const fields = <T>(entries: Record<keyof T, v.GenericSchema>): v.GenericSchema => v.object(entries);
 
-const { array, object, optional } = v;
 const string = v.string();
 const number = v.pipe(v.number(), v.finite());
 const strings = array(string);
