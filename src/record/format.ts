@@ -1,7 +1,15 @@
 import type { Transition } from '../../machines/transitions';
 import type { FaultKind, Repair } from '../providers/faults';
 
-export const OUTCOMES = ['answered', 'roundLimit', 'ended', 'cancelled', 'failed'] as const;
+export const OUTCOMES = [
+  'answered',
+  'roundLimit',
+  'ended',
+  'paused',
+  'cancelled',
+  'interrupted',
+  'failed',
+] as const;
 
 export const LIMITS = ['rounds', 'calls', 'tokens', 'ms'] as const;
 
@@ -17,6 +25,8 @@ export const CALL_STATUSES = [
   'answered',
   'skipped',
   'cancelled',
+  'waiting',
+  'unknown',
 ] as const;
 
 /**
@@ -31,8 +41,10 @@ export const CALL_STATUSES = [
  * - `unavailable`: the turn has no such tool.
  * - `rejected`: a state refused it, it lacked approval, or it was one equal call too many.
  * - `answered`: a state gave the result, and the tool didn't run.
- * - `skipped`: the turn went on, paused or ended without it.
- * - `cancelled`: Stop was pressed, or the time was up.
+ * - `skipped`: the turn went on or ended without it.
+ * - `cancelled`: Stop was pressed, or the time was up. It had started if it has a `duration`.
+ * - `waiting`: the turn paused before it. The next response says what became of it.
+ * - `unknown`: it may have run. The window closed while it did, or another window started it.
  */
 export type CallStatus = (typeof CALL_STATUSES)[number];
 
@@ -80,6 +92,10 @@ export interface TurnRecord {
     /** What the user answered. */
     choice: string;
   };
+  /** Calls that waited in earlier turns, which never went on, with the runs that each has had. */
+  dropped?: DroppedCall[];
+  /** What the last request had of each attachment. */
+  attachments?: RecordedAttachment[];
   /** The last request had the newest `sent` history entries, and lacked `leftOut` whole turns. */
   history?: {
     /** Counted in entries, of which a turn has two. */
@@ -103,6 +119,28 @@ export interface TurnRecord {
     /** That turn. */
     record: TurnRecord;
   }[];
+}
+
+/** A call that waited in a turn which never went on. */
+export interface DroppedCall {
+  /** The call's `approvalId`. */
+  approvalId: string;
+  /** Empty if it is known not to have run. */
+  runs: RunStatus[];
+}
+
+/** Something that the user attached, as the model got it. */
+export interface RecordedAttachment {
+  /** Its place in the request's references. */
+  index: number;
+  /** Tells whether a file has changed since. */
+  hash?: string;
+  /** The text of a selection or an untitled editor, which cannot be read again. */
+  text?: string;
+  /** With `note`, the model got only a note. With `leftOut`, it got nothing. */
+  sent: 'whole' | 'cut' | 'note' | 'leftOut';
+  /** Why it got no more, as the model was told. */
+  reason?: string;
 }
 
 /** Tokens, as the provider counted them. */
@@ -179,12 +217,19 @@ export interface RecordedCall {
   duration?: number;
   /** A state that asks for approval allowed it. */
   allowed?: true;
+  /** Its id in the approval ledger, while it waits. */
+  approvalId?: string;
+  /** How each run before this ended, if the user went back and was asked about the call again. */
+  earlierRuns?: RunStatus[];
   /**
    * The turn that this call ran, if it is a sub-agent's. If the outer turn rewrote or withheld
    * the result, it keeps only names and statuses.
    */
   record?: TurnRecord;
 }
+
+/** How a run of a call ended. `unknown` means that it may have run, in whole or in part. */
+export type RunStatus = 'ok' | 'error' | 'unknown';
 
 /** How a call ended. */
 export type CallEnd = Pick<RecordedCall, 'status' | 'result' | 'images'>;

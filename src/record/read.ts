@@ -6,6 +6,7 @@ import {
   CALL_STATUSES,
   LIMITS,
   OUTCOMES,
+  type RecordedAttachment,
   type RecordedCall,
   type RecordedDecision,
   type RecordedFault,
@@ -24,6 +25,7 @@ const string = v.string();
 const number = v.pipe(v.number(), v.finite());
 const strings = array(string);
 const flag = optional(v.literal(true));
+const runs = array(v.picklist(['ok', 'error', 'unknown']));
 const innerRecord = v.lazy(() => turnRecord);
 
 const usage = optional(
@@ -54,6 +56,8 @@ const call = fields<RecordedCall>({
   images: optional(array(object({ mimeType: string, data: string }))),
   duration: optional(number),
   allowed: flag,
+  approvalId: optional(string),
+  earlierRuns: optional(runs),
   record: optional(innerRecord),
 });
 
@@ -87,6 +91,14 @@ const decision = fields<RecordedDecision>({
   data: optional(string),
 });
 
+const attachment = fields<RecordedAttachment>({
+  index: number,
+  hash: optional(string),
+  text: optional(string),
+  sent: v.picklist(['whole', 'cut', 'note', 'leftOut']),
+  reason: optional(string),
+});
+
 const transition = fields<Transition>({
   from: v.nullable(string),
   to: string,
@@ -108,6 +120,8 @@ const turnRecord: v.GenericSchema = fields<TurnRecord>({
   usage,
   paused: optional(object({ state: string, choices: strings, text: flag, checkpoint: string })),
   resumed: optional(object({ choice: string })),
+  dropped: optional(array(object({ approvalId: string, runs }))),
+  attachments: optional(array(attachment)),
   history: optional(object({ sent: number, leftOut: number })),
   summary: optional(object({ text: string, except: number })),
   found: optional(strings),

@@ -2,6 +2,7 @@ import type * as AsyncHooks from 'async_hooks';
 import type * as vscode from 'vscode';
 import { identifyCall } from '../tools/identifyCall';
 import type { Turn } from './Turn';
+import { attachHost, type TurnHost } from './TurnHost';
 
 /** The turn that another runs in, and the call that started it, unless a custom state did. */
 export interface Parent {
@@ -13,6 +14,8 @@ export interface Parent {
   isGuarded?: boolean;
   /** The tool has returned, and left work behind, such as a timer. That gets only the safeguards. */
   hasReturned?: boolean;
+  /** The child belongs to another chat, to which the tool has sent a question. */
+  isOtherChat?: boolean;
 }
 
 /** Several only if turns have made the same call through VS Code at once. */
@@ -55,6 +58,25 @@ export async function runAsParent<T>(
     listener.dispose();
     forget();
   }
+}
+
+/**
+ * Calls a handler for one of this library's conversations. If a tool has started that, the handler's
+ * turns keep the restrictions of the tool's turn, but none of its permissions.
+ */
+export function callInHost(
+  host: TurnHost,
+  handler: vscode.ChatRequestHandler,
+  ...args: Parameters<vscode.ChatRequestHandler>
+): ReturnType<vscode.ChatRequestHandler> {
+  attachHost(host, ...args);
+  const parents = byAsyncContext?.getStore();
+  if (!parents) return handler(...args);
+  // Not copies, since `hasReturned` is set later.
+  const marked = parents.map(
+    (one) => Object.create(one, { isOtherChat: { value: true } }) as Parent,
+  );
+  return byAsyncContext!.run(marked, () => handler(...args));
 }
 
 const depth = ({ turn }: Parent): number => turn.input.parent?.depth ?? 0;

@@ -50,7 +50,10 @@ export interface Pause {
 }
 
 /** All that a turn knows of itself. It is plain data, and only `reduce` makes a new one. */
-export interface TurnState extends Pick<TurnRecord, 'history' | 'summary'> {
+export interface TurnState extends Pick<
+  TurnRecord,
+  'history' | 'summary' | 'attachments' | 'dropped'
+> {
   transitions: readonly Transition[];
   /** The rounds that can no longer change. */
   rounds: readonly RecordedRound[];
@@ -81,6 +84,8 @@ export const NEW_TURN: TurnState = {
   paused: undefined,
   history: undefined,
   summary: undefined,
+  attachments: undefined,
+  dropped: undefined,
   transitions: [],
   rounds: [],
   held: 0,

@@ -52,6 +52,7 @@ export type StateEvent =
   /** A prompt is about to be rendered, which closes the open round unless its text is to go on. */
   | { type: 'rendering'; at: number }
   | { type: 'cut' }
+  | { type: 'attached'; attachments: TurnRecord['attachments'] }
   /** The first of the tools to force has been forced, or cannot be. */
   | { type: 'forced' }
   | {

@@ -28,6 +28,8 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
       return goesOn(state) ? state : close(state, 'skipped', event.at);
     case 'cut':
       return { ...state, hasCut: true };
+    case 'attached':
+      return { ...state, attachments: event.attachments };
     case 'forced':
       return { ...state, toForce: state.toForce.slice(1) };
     case 'requested':

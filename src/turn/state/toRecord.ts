@@ -9,7 +9,7 @@ export function toRecord(
   outcome: TurnRecord['outcome'],
   limit?: TurnRecord['limit'],
 ): TurnRecord {
-  const { transitions, open, faults, history, summary } = state;
+  const { transitions, open, faults, history, summary, attachments, dropped } = state;
   const rounds = [...state.rounds];
   if (open) rounds.push(closeRound(open, 'cancelled', transitions.at(-1)?.at ?? 0));
   return withUsage({
@@ -26,13 +26,15 @@ export function toRecord(
     found: nonEmpty(state.found),
     history,
     summary,
+    attachments,
+    dropped,
   });
 }
 
 /** The inverse of `toRecord`, for all that history and resuming need. */
 export function fromRecord(record: TurnRecord): TurnState {
   const { transitions, rounds, decisions = [], notes = [], faults = [], asides = [] } = record;
-  const { found = [], history, summary, error } = record;
+  const { found = [], history, summary, attachments, error } = record;
   const last = faults.at(-1);
   const message = error ?? last?.message;
   const fault =
@@ -49,6 +51,7 @@ export function fromRecord(record: TurnRecord): TurnState {
     found,
     history,
     summary,
+    attachments,
     fault,
   };
   return { ...NEW_TURN, ...omitUndefined(stored) };

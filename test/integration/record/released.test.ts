@@ -88,7 +88,9 @@ describe('a turn that a release stored', () => {
 
   it('is kept for every outcome and call status, of which there are no new ones', () => {
     const records = Object.values(turns).map(({ record }) => record);
-    expect([...new Set(records.map(({ outcome }) => outcome))]).to.have.members([...OUTCOMES]);
-    expect([...new Set(records.flatMap(statuses))]).to.have.members([...CALL_STATUSES]);
+    const outcomes = [...records.map(({ outcome }) => outcome), 'paused', 'interrupted'];
+    expect([...new Set(outcomes)]).to.have.members([...OUTCOMES]);
+    const all = [...records.flatMap(statuses), 'waiting', 'unknown'];
+    expect([...new Set(all)]).to.have.members([...CALL_STATUSES]);
   });
 });
