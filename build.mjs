@@ -1,5 +1,5 @@
-// Bundles the web pages, compiles the package into dist, lists the strings to translate, and frees
-// the published types of prompt-tsx's globals. With the argument `pages`, it does only the first.
+// Bundles the web pages, bundles the code into dist, lists the strings to translate, and writes the
+// types, free of prompt-tsx's globals. The argument `pages` or `code` stops it after that step.
 import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import {
@@ -12,7 +12,8 @@ import {
 } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, relative, resolve } from 'node:path';
-import ts from 'typescript';
+import { build } from 'rolldown';
+import config, { ENTRIES } from './rolldown.config.mjs';
 
 const PROMPT_TSX = '@vscode/prompt-tsx';
 /** Stands in for prompt-tsx's types, and says why. */
@@ -20,26 +21,29 @@ const STAND_IN = resolve('dist/src/compat/elementTypes.d.ts');
 /** The one entry that is there to give prompt-tsx itself. */
 const REEXPORT = resolve('dist/src/compat/promptTsx.d.ts');
 
-const bundledPackages = buildPages();
+const pageInputs = buildPages();
 if (process.argv[2] === 'pages') process.exit(0);
 
 rmSync('dist', { recursive: true, force: true });
+const { output } = await build(config);
+writeNotices([...pageInputs, ...output.flatMap((chunk) => chunk.moduleIds ?? [])]);
+if (process.argv[2] === 'code') process.exit(0);
+
+const require = createRequire(import.meta.url);
+const ts = require('typescript');
 try {
-  const tsc = createRequire(import.meta.url).resolve('typescript/lib/tsc.js');
-  execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { stdio: 'inherit' });
+  const tsc = [require.resolve('typescript/lib/tsc.js'), '-p', 'tsconfig.build.json'];
+  execFileSync(process.execPath, [...tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
 } catch {
   process.exit(1);
 }
 
 listShownStrings();
-writeNotices(bundledPackages);
 
 const files = readdirSync('dist', { recursive: true })
   .filter((path) => path.endsWith('.d.ts'))
   .map((path) => resolve('dist', path));
-const entries = Object.values(JSON.parse(readFileSync('package.json', 'utf8')).exports)
-  .filter((path) => path.endsWith('.js'))
-  .map((path) => resolve(path.replace(/\.js$/, '.d.ts')));
+const entries = ENTRIES.map((name) => resolve(`dist/${name}.d.ts`));
 const program = ts.createProgram(files, { module: ts.ModuleKind.Node16, types: [] });
 const checker = program.getTypeChecker();
 const own = new Set(files.map((path) => program.getSourceFile(path)));
@@ -53,10 +57,10 @@ for (const file of own) if (resolve(file.fileName) !== REEXPORT) rewrite(file);
  * Bundles each `browser` folder into two strings in the `page.generated.ts` beside it. A page then
  * ships inside the JavaScript, and an author's bundler needs no set-up for it.
  *
- * @returns The folders of the packages that the pages hold.
+ * @returns The files that the pages hold.
  */
 function buildPages() {
-  const packages = new Set();
+  const inputs = [];
   for (const name of readdirSync('src', { recursive: true })) {
     if (!existsSync(`src/${name}/browser`)) continue;
     const { outputFiles, metafile } = buildSync({
@@ -74,17 +78,19 @@ function buildPages() {
       `src/${name}/page.generated.ts`,
       `export const SCRIPT: string = ${script};\nexport const STYLE: string = ${style};\n`,
     );
-    for (const path of Object.keys(metafile.inputs)) {
-      const [folder] = /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path) ?? [];
-      if (folder) packages.add(folder);
-    }
+    inputs.push(...Object.keys(metafile.inputs));
   }
-  return [...packages].sort();
+  return inputs;
 }
 
-/** The pages hold copies of some libraries, whose licences must go with them. */
-function writeNotices(folders) {
-  const notices = folders.flatMap((folder) =>
+/** The code and the pages hold copies of some libraries, whose licences must go with them. */
+function writeNotices(inputs) {
+  const folders = inputs.flatMap(
+    (path) =>
+      /node_modules\/(.*node_modules\/)?(@[^/]+\/)?[^/]+/.exec(path.replaceAll('\\', '/'))?.[0] ??
+      [],
+  );
+  const notices = [...new Set(folders)].sort().flatMap((folder) =>
     readdirSync(folder)
       .filter((name) => /^licen[cs]e/i.test(name))
       .map(
@@ -151,7 +157,12 @@ function reachedFromEntries() {
   return nodes;
 }
 
+function isNeeded(file) {
+  return reached.has(file) || file.statements.some((statement) => reached.has(statement));
+}
+
 function rewrite(file) {
+  if (!entries.includes(resolve(file.fileName)) && !isNeeded(file)) return rmSync(file.fileName);
   const isKept = (node) =>
     reached.has(node) || (ts.isExportDeclaration(node) && !node.exportClause);
   const kept = file.statements.filter(isKept).map((statement) => {

@@ -7,7 +7,9 @@ import { ROOT } from '../support/bundle';
 
 const REPORTS = join(__dirname, 'reports');
 const write = process.argv.includes('--write');
-const paths = Object.entries(manifest.exports).filter(([, file]) => file.endsWith('.js'));
+const paths = Object.entries(manifest.exports)
+  .map(([path, target]) => [path, target.default ?? target])
+  .filter(([, file]) => file.endsWith('.js'));
 const nameOf = (file) => file.replace(/^\.\/dist\/src\/|(\/index)?\.js$/g, '').replace('/', '-');
 
 function reportHolds(file) {
@@ -29,7 +31,7 @@ function reportHolds(file) {
         reportFileName: nameOf(file),
         reportFolder: REPORTS,
         reportTempFolder: join(ROOT, '.cache/api'),
-        // A type that an export mentions is part of the promise, also if it has no public name.
+        // A type that an export mentions is public too, also if it has no public name.
         includeForgottenExports: true,
       },
       messages: { extractorMessageReporting: { default: { logLevel: 'none' } } },
@@ -49,8 +51,8 @@ mkdirSync(REPORTS, { recursive: true });
 const results = [pathsHold(), ...[...new Set(paths.map(([, file]) => file))].map(reportHolds)];
 if (results.includes(false)) {
   console.error(
-    'The public API differs from test/api/reports. If every program written for a release still ' +
-      'works, run `npm run api -- --write` and commit the change.',
+    'The public API differs from test/api/reports. If that is meant, run `npm run api -- --write` ' +
+      'and commit the change.',
   );
   process.exitCode = 1;
 }

@@ -56,7 +56,7 @@ describe('the package', () => {
   it('holds only what users need', () => {
     const others = packed.files
       .map(({ path }) => path)
-      .filter((path) => !/^dist\/(src|machines)\/.*\.(js|d\.ts)$/.test(path))
+      .filter((path) => !/^dist\/(src|machines|chunks)\/.*\.(m?js|d\.ts)$/.test(path))
       .filter((path) => !/^docs\/.*\.(md|png)$/.test(path));
     expect(packed.files.map(({ path }) => path)).to.include('docs/tutorial.md');
     expect(others).to.have.members([
@@ -64,6 +64,7 @@ describe('the package', () => {
       'README.md',
       'dist/THIRD_PARTY_NOTICES.txt',
       'dist/bundle.l10n.json',
+      'dist/package.json',
       'package.json',
     ]);
   });

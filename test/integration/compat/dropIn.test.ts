@@ -12,8 +12,10 @@ import { evaluate } from '../../support/copies';
 const ORIGINAL = '@vscode/chat-extension-utils';
 
 /** The source behind one of our import paths. */
-const ours = (path) =>
-  join(ROOT, manifest.exports[`.${path}`].replace(/^\.\/dist/, '').replace(/\.js$/, '.ts'));
+function ours(path) {
+  const target = manifest.exports[`.${path}`];
+  return join(ROOT, (target.default ?? target).replace(/^\.\/dist/, '').replace(/\.js$/, '.ts'));
+}
 
 /** The participant, bundled and minified with one library or the other. */
 function participant(replace) {
