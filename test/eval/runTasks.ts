@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { host } from '../../src/testing';
-import { startLlamaServer, TEMPLATE } from '../e2e/model/llamaServer';
+import { getChatTemplate } from '../e2e/model/chatTemplate';
+import { startLlamaServer } from '../e2e/model/llamaServer';
 import { CACHE } from '../e2e/vscode/codeServer';
 import { startChat } from './participant';
 import { TASKS } from './tasks';
@@ -37,7 +38,7 @@ async function runTask(task, library, server) {
 
 /** The original doesn't change, so its results are kept for as long as all else stays the same. */
 function getStoredPath(task, model) {
-  const sources = [TEMPLATE, require.resolve('./participant')].map((file) => readFileSync(file));
+  const sources = [getChatTemplate(model), readFileSync(require.resolve('./participant'))];
   const inputs = [model, WINDOW, SERVER, task, String(task.answer), sources.join()];
   const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex');
   return join(CACHE, 'eval', `${key}.json`);

@@ -1,4 +1,4 @@
-"""Writes a SmolLM2 checkpoint as GGUF: convert.py FOLDER FILE.
+"""Writes a SmolLM2 or SmolLM3 checkpoint as GGUF: convert.py FOLDER FILE.
 
 llama.cpp's own converter is in none of its packages and needs PyTorch. This uses the library that
 it is built on.
@@ -16,7 +16,8 @@ config = json.loads((folder / "config.json").read_text())
 layers = config["num_hidden_layers"]
 heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
 
-writer = gguf.GGUFWriter(target, "llama")
+architecture = config["model_type"]
+writer = gguf.GGUFWriter(target, architecture)
 writer.add_block_count(layers)
 writer.add_context_length(config["max_position_embeddings"])
 writer.add_embedding_length(config["hidden_size"])
@@ -27,32 +28,35 @@ writer.add_rope_freq_base(config["rope_theta"])
 writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
 
 tokenizer = json.loads((folder / "tokenizer.json").read_text())
-vocabulary = tokenizer["model"]["vocab"]
-special = {token["content"] for token in tokenizer["added_tokens"]}
+added = tokenizer["added_tokens"]
+vocabulary = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
+types = {
+    token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+    for token in added
+}
 tokens = sorted(vocabulary, key=vocabulary.get)
 writer.add_tokenizer_model("gpt2")
-writer.add_tokenizer_pre("smollm")
+writer.add_tokenizer_pre({"llama": "smollm", "smollm3": "smaug-bpe"}[architecture])
 writer.add_token_list(tokens)
-writer.add_token_types(
-    [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-)
+writer.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
 writer.add_add_bos_token(False)
 gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
 names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
 bf16 = gguf.GGMLQuantizationType.BF16
-with SafetensorsLocal(folder / "model.safetensors") as tensors:
-    for name, tensor in tensors.items():
-        assert tensor.dtype == "BF16", f"{name} is {tensor.dtype}"
-        gguf_name = names.get_name(name, try_suffixes=[".weight"])
-        if len(tensor.shape) == 1:
-            writer.add_tensor(gguf_name, gguf.dequantize(tensor.mmap_bytes(), bf16))
-            continue
-        rows = tensor.mmap_bytes().reshape(tensor.shape[0], -1)
-        if count := heads.get(name.split(".")[-2]):
-            # For rotary embeddings, Hugging Face pairs the halves of a head, and llama.cpp neighbours.
-            rows = rows.reshape(count, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape)
-        writer.add_tensor(gguf_name, rows, raw_dtype=bf16)
+for path in sorted(folder.glob("*.safetensors")):
+    with SafetensorsLocal(path) as tensors:
+        for name, tensor in tensors.items():
+            assert tensor.dtype == "BF16", f"{name} is {tensor.dtype}"
+            gguf_name = names.get_name(name, try_suffixes=[".weight"])
+            if len(tensor.shape) == 1:
+                writer.add_tensor(gguf_name, gguf.dequantize(tensor.mmap_bytes(), bf16))
+                continue
+            rows = tensor.mmap_bytes().reshape(tensor.shape[0], -1)
+            if count := heads.get(name.split(".")[-2]):
+                # For rotary embeddings, Hugging Face pairs a head's halves, and llama.cpp neighbours.
+                rows = rows.reshape(count, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape)
+            writer.add_tensor(gguf_name, rows, raw_dtype=bf16)
 
 writer.write_header_to_file()
 writer.write_kv_data_to_file()

@@ -2,11 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { until } from '../../support/browser';
-import { findLlamaProgram, installModel } from './install';
-
-export const TEMPLATE = join(__dirname, 'tools.jinja');
+import { getChatTemplate } from './chatTemplate';
+import { findLlamaProgram, installCpuBackEnd, installModel } from './install';
 
 /** Linux reports CPU time in these, whatever the kernel's own clock. */
 const TICKS_PER_SECOND = 100;
@@ -21,7 +19,7 @@ export async function startLlamaServer(model, { contextSize, maxOutputTokens }) 
     alias: model,
     host: '127.0.0.1',
     port: 0,
-    'chat-template-file': TEMPLATE,
+    'chat-template': getChatTemplate(model),
     'ctx-size': contextSize,
     predict: maxOutputTokens,
     parallel: 1,
@@ -34,11 +32,17 @@ export async function startLlamaServer(model, { contextSize, maxOutputTokens }) 
     poll: 0,
   };
   const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  const env = {
+    ...process.env,
+    LD_PRELOAD: installCpuBackEnd(),
+    // Threads that spin while they wait are very slow on a busy machine.
+    OMP_WAIT_POLICY: 'passive',
+    KMP_BLOCKTIME: '0',
+  };
   const server = spawn(
     findLlamaProgram('llama-server'),
-    [...args, '--jinja', '--metrics', '--offline', '--no-ui', '--no-warmup'],
-    // Threads that spin while they wait are very slow on a busy machine.
-    { env: { ...process.env, OMP_WAIT_POLICY: 'passive', KMP_BLOCKTIME: '0' } },
+    ['--jinja', ...args, '--metrics', '--offline', '--no-ui', '--no-warmup'],
+    { env },
   );
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (data) => (log += data));
