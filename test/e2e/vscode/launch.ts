@@ -1,8 +1,6 @@
-import { buildSync } from 'esbuild';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
-  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -14,9 +12,9 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { launchBrowser, until } from '../../support/browser';
-import { ROOT } from '../../support/bundle';
-import { CODE_SERVERS } from './codeServer';
+import { CODE_SERVERS, VERSION } from './codeServer';
 import { assertOffline } from './offline';
+import { packExample, packExtension } from './pack';
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -29,40 +27,6 @@ const SETTINGS = {
   'editor.cursorBlinking': 'solid',
 };
 
-function pack(folder, vsix) {
-  const flags = [
-    '--no-dependencies',
-    '--allow-missing-repository',
-    '--skip-license',
-    '--no-rewrite-relative-links',
-  ];
-  execFileSync(join(ROOT, 'node_modules/.bin/vsce'), ['package', ...flags, '-o', vsix], {
-    cwd: folder,
-    stdio: 'pipe',
-  });
-  return vsix;
-}
-
-let packedExample;
-
-/** The example extension, bundled and minified by its own build script, once for all launches. */
-function packExample() {
-  if (packedExample) return packedExample;
-  execFileSync('npm', ['run', 'build:pages'], { cwd: ROOT, stdio: 'pipe' });
-  execFileSync('npm', ['run', 'build:example'], { cwd: ROOT, stdio: 'pipe' });
-  return (packedExample = pack(join(ROOT, 'examples'), join(ROOT, 'examples/dist/example.vsix')));
-}
-
-/** A folder with an `extension.ts` is bundled first. Any other is packed as it is. */
-function packExtension(path, outdir) {
-  if (path.endsWith('.vsix')) return path;
-  const entryPoints = [join(path, 'extension.ts')];
-  if (!existsSync(entryPoints[0])) return pack(path, `${outdir}.vsix`);
-  cpSync(path, outdir, { recursive: true, filter: (file) => !/\.tsx?$/.test(file) });
-  buildSync({ entryPoints, bundle: true, platform: 'node', external: ['vscode'], outdir });
-  return pack(outdir, `${outdir}.vsix`);
-}
-
 /**
  * Starts real VS Code in a browser, with the example extension and the one in the folder `fixture`,
  * unless either is false. `call` runs one of the fixture's commands in the extension host.
@@ -70,7 +34,7 @@ function packExtension(path, outdir) {
  * With `copilot`, VS Code's own Copilot Chat runs too, signed out.
  */
 export async function launchVSCode({
-  version = '1.139',
+  version = VERSION,
   files = {},
   fixture = join(__dirname, 'fixture'),
   example = true,
@@ -79,6 +43,11 @@ export async function launchVSCode({
   copilot = false,
 } = {}) {
   assertOffline();
+  if (!Object.hasOwn(CODE_SERVERS, version)) {
+    throw new Error(
+      `There is no VS Code ${version} here. There are: ${Object.keys(CODE_SERVERS)}.`,
+    );
+  }
   const scratch = mkdtempSync(join(tmpdir(), 'ctm-vscode-'));
   const at = (...path) => join(scratch, ...path);
   const all = { 'data/User/settings.json': JSON.stringify({ ...SETTINGS, ...settings }) };
