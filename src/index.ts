@@ -44,3 +44,4 @@ export type { ParsedTextFileTree } from './elements/treeText';
 export * from './elements/History';
 export * from './elements/Tag';
 export * from './elements/ToolCall';
+export { createChatParticipant } from './util/chatApi';

@@ -70,12 +70,14 @@ class LanguageModelError extends Error {
   }
 }
 
+const registerNothing = () => ({ dispose() {} });
+
 /** The `lm` of an editor that has no models, and no agent that could call a tool. */
 const EMPTY_LM = {
   tools: [],
   selectChatModels: () => Promise.resolve([]),
-  onDidChangeChatModels: () => ({ dispose() {} }),
-  registerTool: () => ({ dispose() {} }),
+  onDidChangeChatModels: registerNothing,
+  registerTool: registerNothing,
   invokeTool: (name: string) => Promise.reject(new Error(`This editor has no tool ${name}.`)),
 };
 
@@ -132,3 +134,33 @@ export const chatApi = completeApi() as Pick<
   typeof vscode,
   Extract<keyof typeof vscode, 'lm' | `LanguageModel${string}` | `Chat${string}`>
 >;
+
+/**
+ * `vscode.chat.createChatParticipant`, for an extension that also runs where there are no
+ * participants. If the editor lacks that function, or it throws, this returns a participant that
+ * is never asked, so that the rest of `activate` still runs.
+ *
+ * @example
+ * const participant = createChatParticipant('my.helper', handler);
+ * participant.followupProvider = { provideFollowups: getFollowups };
+ * context.subscriptions.push(participant);
+ */
+export function createChatParticipant(
+  id: string,
+  handler: vscode.ChatRequestHandler,
+): vscode.ChatParticipant {
+  const inert = {
+    id,
+    requestHandler: handler,
+    onDidReceiveFeedback: registerNothing,
+    dispose() {},
+  };
+  try {
+    const participant = vscode.chat.createChatParticipant(id, handler);
+    // A stub may return nothing, or too little to set up.
+    return typeof participant?.onDidReceiveFeedback === 'function' ? participant : inert;
+  } catch (error) {
+    console.warn(`This editor cannot run the chat participant ${id}.`, error);
+    return inert;
+  }
+}
