@@ -83,7 +83,7 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   if (!source || !isUri(uri)) return undefined;
   if ('getText' in source) return { uri, excerpt: excerpt(uri.fsPath, source.getText()) };
 
-  const content = await readDocument(uri, { asSaved: !!range });
+  const content = await readDocument(uri, { asJson: !!range });
   if (content.kind === 'text') {
     return { uri, excerpt: excerpt(uri.fsPath, content.text, content.note) };
   }

@@ -38,7 +38,7 @@ export class AttachmentReader implements ReadContext {
   }
 
   readDocument(uri: vscode.Uri, options: ReadOptions = {}): Promise<DocumentContent> {
-    const key = `${!!options.asSaved} ${uri.toString()}`;
+    const key = `${!!options.asJson} ${!!options.savedOnly} ${uri.toString()}`;
     const document =
       this.documents.get(key) ??
       readDocument(uri, { ...options, reserve: (bytes) => this.reserve(bytes) });

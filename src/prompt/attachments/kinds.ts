@@ -112,7 +112,7 @@ function asSelection({ value }: Reference): Recognized | undefined {
     label,
     async read(context) {
       // A selection in a notebook's file counts lines of its JSON.
-      const document = await context.readDocument(uri, { asSaved: isIpynb(uri) });
+      const document = await context.readDocument(uri, { asJson: isIpynb(uri) });
       if (document.kind !== 'text') return noteContent(label, document.problem);
       return fileContent(label, sliceRange(new Lines(document.text), range), document.note);
     },

@@ -122,15 +122,20 @@ async function readText(uri: vscode.Uri): Promise<string> {
   if (uri.scheme === 'untitled') return '';
   const provided = await state.contentProviders.get(uri.scheme)?.(uri);
   if (typeof provided === 'string') return provided;
-  const bytes = await fs.readFile(uri);
-  const decoder = new TextDecoder(detectEncoding(bytes));
+  return decode(await fs.readFile(uri)).catch(() => {
+    throw new Error('File seems to be binary and cannot be opened as text');
+  });
+}
+
+export async function decode(bytes: Uint8Array, options?: { encoding?: string }): Promise<string> {
+  const decoder = new TextDecoder(detectEncoding(bytes, options?.encoding));
   if (decoder.encoding !== 'windows-1252') return decoder.decode(bytes);
   // Without `stream`, Node 20 decodes windows-1252 as Latin-1.
   return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }
 
-/** By a byte-order mark, then the NULs among the first 512 bytes, then `files.encoding`. */
-function detectEncoding(bytes: Uint8Array): string {
+/** By a byte-order mark, then the NULs among the first 512 bytes, then the encoding that is set. */
+function detectEncoding(bytes: Uint8Array, encoding?: string): string {
   const start = String.fromCharCode(...bytes.subarray(0, 512));
   if (start.startsWith('\xef\xbb\xbf')) return 'utf-8';
   if (start.startsWith('\xff\xfe')) return 'utf-16le';
@@ -138,9 +143,9 @@ function detectEncoding(bytes: Uint8Array): string {
   if (start.includes('\0')) {
     if (/^([^\0]\0)+$/.test(start)) return 'utf-16le';
     if (/^(\0[^\0])+$/.test(start)) return 'utf-16be';
-    throw new Error('File seems to be binary and cannot be opened as text');
+    throw new Error('Stream is binary but only text is accepted for decoding');
   }
-  const setting = String(state.settings['files.encoding'] ?? 'utf8');
+  const setting = String(encoding ?? state.settings['files.encoding'] ?? 'utf8');
   return setting
     .replace(/bom$/, '')
     .replace(/^(windows|euc|koi8|utf|shift)/, '$1-')

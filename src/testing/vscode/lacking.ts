@@ -1,4 +1,4 @@
-/** What VS Code 1.95 always has and the stand-in lacks, by the path of its owner. */
+/** What VS Code 1.100 always has and the stand-in lacks, by the path of its owner. */
 export const LACKING = {
   '': `
     BranchCoverage Breakpoint CallHierarchyIncomingCall CallHierarchyItem
@@ -10,7 +10,8 @@ export const LACKING = {
     DebugAdapterNamedPipeServer DebugAdapterServer DebugConfigurationProviderTriggerKind
     DebugConsoleMode DebugStackFrame DebugThread DeclarationCoverage DecorationRangeBehavior
     Diagnostic DiagnosticRelatedInformation DiagnosticSeverity DiagnosticTag DocumentDropEdit
-    DocumentHighlight DocumentHighlightKind DocumentLink DocumentSymbol
+    DocumentDropOrPasteEditKind DocumentHighlight DocumentHighlightKind DocumentLink
+    DocumentPasteEdit DocumentPasteTriggerKind DocumentSymbol
     EnvironmentVariableMutatorType EvaluatableExpression ExtensionKind FileChangeType FileCoverage
     FileDecoration FilePermission FoldingRange FoldingRangeKind FunctionBreakpoint Hover
     IndentAction InlayHint InlayHintKind InlayHintLabelPart InlineCompletionItem
@@ -51,7 +52,7 @@ export const LACKING = {
     showNotebookDocument showOpenDialog showSaveDialog showWorkspaceFolderPick state terminals
     visibleNotebookEditors visibleTextEditors withScmProgress`,
   workspace: `
-    createFileSystemWatcher findFiles onDidChangeNotebookDocument onDidChangeTextDocument
+    createFileSystemWatcher encode findFiles onDidChangeNotebookDocument onDidChangeTextDocument
     onDidChangeWorkspaceFolders onDidCloseNotebookDocument onDidCloseTextDocument onDidCreateFiles
     onDidDeleteFiles onDidGrantWorkspaceTrust onDidOpenNotebookDocument onDidOpenTextDocument
     onDidRenameFiles onDidSaveNotebookDocument onDidSaveTextDocument onWillCreateFiles

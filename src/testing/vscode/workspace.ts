@@ -4,7 +4,7 @@ import { applyEdit } from './edits';
 import { CancellationTokenSource, Disposable } from './events';
 import { fs } from './fileSystem';
 import { state, type FileSystem } from './state';
-import { openTextDocument } from './TextDocument';
+import { decode, openTextDocument } from './TextDocument';
 import { Uri } from './values';
 
 function getWorkspaceFolder({ scheme, path }: vscode.Uri): vscode.WorkspaceFolder | undefined {
@@ -19,6 +19,7 @@ export const workspace = {
   workspaceFile: undefined as vscode.Uri | undefined,
   notebookDocuments: [] as vscode.NotebookDocument[],
   openTextDocument,
+  decode,
   applyEdit,
   getConfiguration,
   getWorkspaceFolder,

@@ -45,7 +45,7 @@ describe('the packed commands', () => {
   before(() => {
     project = mkdtempSync(join(tmpdir(), 'ctm-cli-'));
     cpSync(join(__dirname, '../harness/plain'), project, { recursive: true });
-    const packages = [pack().tarball, 'typescript@5.6', '@types/vscode@1.95'];
+    const packages = [pack().tarball, 'typescript@5.6', '@types/vscode@1.100'];
     run(project, 'npm', 'install', '--prefer-offline', '--no-audit', ...packages);
   });
   after(() => rmSync(project, { recursive: true, force: true }));

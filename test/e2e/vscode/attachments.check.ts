@@ -1,6 +1,5 @@
 import { expect } from 'chai';
 import { writeFileSync } from 'node:fs';
-import { until } from '../../support/browser';
 import { NOTEBOOK, NOTEBOOK_TEXT, PDF } from '../../support/documents';
 import { LEGACY } from '../../support/encodings';
 import { useVSCode } from './session';
@@ -39,14 +38,14 @@ describe('attachments in real VS Code', () => {
     expect(await sent('wide.txt', 'legacy.txt', 'data.bin'))
       .to.include(fenced('Привет'))
       .and.include(fenced(new TextDecoder().decode(sample('windows1251').bytes)))
-      .and.include('data.bin is not shown: File seems to be binary and cannot be opened as text.]');
+      .and.include('data.bin is not shown: it is a binary file.]');
     expect(await code.page.locator('.tabs-container .tab').count()).to.equal(0);
   });
 
-  it('follow a change on disk, as an editor does', async () => {
+  it('have the new text just after a change on disk', async () => {
     expect(await sent('changing.txt')).to.include(fenced('Before'));
     writeFileSync(code.inWorkspace('changing.txt'), 'After');
-    await until('the change', async () => (await sent('changing.txt')).includes(fenced('After')));
+    expect(await sent('changing.txt')).to.include(fenced('After'));
   });
 
   it('are read as files.encoding says', async () => {

@@ -119,7 +119,7 @@ describe('an attachment', () => {
       '[/gone.txt is not shown: it does not exist.]',
       '[/secret is not shown: Access denied.]',
       '[Untitled-9 is not shown: its editor has been closed.]',
-      '[/a.bin is not shown: File seems to be binary and cannot be opened as text.]',
+      '[/a.bin is not shown: it is a binary file.]',
       '[/huge.log is not shown: it has 17825792 bytes, and the limit is 16777216.]',
       '[/short:6-7 is not shown: the file no longer has those lines.]',
     ]);

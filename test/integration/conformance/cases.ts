@@ -269,6 +269,19 @@ export const CASES = {
     }
   },
 
+  async 'bytes are decoded by their mark, the given encoding or as UTF-8, or are refused'(host) {
+    const uri = await fileWith(host, 'decoded.txt', '');
+    const decode = (bytes, options = { uri }) =>
+      vscode.workspace.decode(Uint8Array.from(bytes), options);
+    expect(await decode(Buffer.from('\ufeffé €'))).to.equal('é €');
+    expect(await decode(Buffer.from('\ufeffé €', 'utf16le'))).to.equal('é €');
+    expect(await decode(Buffer.from('é a', 'latin1'))).to.equal('\ufffd a');
+    expect(await decode([0xcc, 0xe8, 0xf0], { encoding: 'windows1251' })).to.equal('Мир');
+    expect(await decode(Buffer.from('a\r\nb\n'))).to.equal('a\r\nb\n');
+    expect(await decode([])).to.equal('');
+    expect((await failure(decode([1, 0, 0, 2]))).message).to.include('is binary');
+  },
+
   async 'a document with no file is untitled, and dirty even if it is empty'() {
     const { openTextDocument, textDocuments: before } = vscode.workspace;
     const empty = await openTextDocument();

@@ -5,7 +5,7 @@ import { patched, rejection } from '../../support/chat';
 import { declaredApi } from '../../support/declaredApi';
 
 describe('the stand-in', () => {
-  it('has, or explains, every value that VS Code 1.95 declares', () => {
+  it('has, or explains, every value that VS Code 1.100 declares', () => {
     const unexplained = declaredApi().filter((path) => {
       try {
         return path.split('.').reduce((owner, key) => owner[key], vscode) === undefined;
@@ -37,11 +37,11 @@ describe('the stand-in', () => {
     const picked = await patched(vscode.window, { showQuickPick }, () =>
       vscode.window.showQuickPick(),
     );
-    expect([picked, vscode.window.activeTextEditor, vscode.workspace.decode]).to.deep.equal([
-      'Picked',
-      undefined,
-      undefined,
-    ]);
+    expect([
+      picked,
+      vscode.window.activeTextEditor,
+      vscode.lm.registerMcpServerDefinitionProvider,
+    ]).to.deep.equal(['Picked', undefined, undefined]);
   });
 
   it('gives a session once the user has signed in', async () => {
