@@ -17,6 +17,8 @@ export interface EarlierTurn {
   start: number;
   request?: vscode.ChatRequestTurn;
   rounds: ToldRound[];
+  /** What its record says of the request's attachments. */
+  attachments?: TurnRecord['attachments'];
   /** Its pieces as one record, if it has several. */
   joined?: TurnRecord;
 }
@@ -45,10 +47,18 @@ export function readTurnBefore(entries: readonly HistoryEntry[], end: number): E
   const own = entries.slice(start, end);
   const request = own.find(isRequestTurn);
   if (pieces.length < 2) {
-    return { start, request, rounds: own.filter(isResponseTurn).flatMap(getResponseRounds) };
+    const rounds = own.filter(isResponseTurn).flatMap(getResponseRounds);
+    const record = peekRecordField(last, 'attachments') ? getTurnRecord(last) : undefined;
+    return { start, request, rounds, attachments: record?.attachments };
   }
   const joined = pieces.reduce(joinRecords);
-  return { start, request, rounds: getRecordRounds(joined), joined };
+  return {
+    start,
+    request,
+    rounds: getRecordRounds(joined),
+    attachments: joined.attachments,
+    joined,
+  };
 }
 
 /** What a turn takes over from the records of earlier ones. Indices are those of the history. */

@@ -133,14 +133,25 @@ export interface DroppedCall {
 export interface RecordedAttachment {
   /** Its place in the request's references. */
   index: number;
-  /** Tells whether a file has changed since. */
+  /** The reference's id. */
+  id?: string;
+  /** Tells whether a file has changed since. Absent if it could not be read. */
   hash?: string;
-  /** The text of a selection or an untitled editor, which cannot be read again. */
+  /** Its text, if no file has it: that of a selection, an unsaved editor, or problems. */
   text?: string;
   /** With `note`, the model got only a note. With `leftOut`, it got nothing. */
   sent: 'whole' | 'cut' | 'note' | 'leftOut';
   /** Why it got no more, as the model was told. */
   reason?: string;
+  /** How much the model got of a text that was cut. */
+  amount?: {
+    /** The lines or characters that it got. */
+    sent: number;
+    /** Those of the whole. */
+    of: number;
+    /** Which of the two they are. */
+    unit: 'line' | 'character';
+  };
 }
 
 /** Tokens, as the provider counted them. */

@@ -41,6 +41,9 @@ export function joinRecords(earlier: TurnRecord, piece: TurnRecord): TurnRecord 
     faults: both(earlier.faults, piece.faults),
     asides: both(earlier.asides, piece.asides),
     notes: nonEmpty([...(earlier.notes ?? []), ...(piece.notes ?? [])]),
+    attachments: (piece.attachments ?? earlier.attachments)?.map((one, nth) =>
+      omitUndefined({ ...one, text: one.text ?? earlier.attachments?.[nth]?.text }),
+    ),
     paused: piece.paused,
     resumed: undefined,
   });
@@ -90,6 +93,9 @@ export function diffRecords(earlier: TurnRecord, whole: TurnRecord, choice: stri
     faults: own(whole.faults),
     asides: own(whole.asides),
     notes: nonEmpty((whole.notes ?? []).slice(earlier.notes?.length ?? 0)),
+    attachments: whole.attachments?.map((one, nth) =>
+      earlier.attachments?.[nth]?.text ? omitUndefined({ ...one, text: undefined }) : one,
+    ),
     resumed: { choice },
   });
 }

@@ -93,10 +93,12 @@ const decision = fields<RecordedDecision>({
 
 const attachment = fields<RecordedAttachment>({
   index: number,
+  id: optional(string),
   hash: optional(string),
   text: optional(string),
   sent: v.picklist(['whole', 'cut', 'note', 'leftOut']),
   reason: optional(string),
+  amount: optional(object({ sent: number, of: number, unit: v.picklist(['line', 'character']) })),
 });
 
 const transition = fields<Transition>({

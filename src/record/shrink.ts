@@ -64,7 +64,7 @@ function cutInnerTurns(record: TurnRecord, keep: number): TurnRecord {
   );
 }
 
-/** Results keep `keep` characters. Inputs keep more, and prose more still: it is harder to redo. */
+/** Results keep `keep` characters. Inputs and attachments keep more, and prose more still. */
 function cutOwnTexts(record: TurnRecord, keep: number, minProse: number): TurnRecord {
   const prose = (text: string): string => cutMiddle(text, Math.max(minProse, keep * 16));
   const { rounds, decisions, notes, error, faults } = mapCalls(record, (call) =>
@@ -84,6 +84,9 @@ function cutOwnTexts(record: TurnRecord, keep: number, minProse: number): TurnRe
         feedback: one.feedback && prose(one.feedback),
         note: one.note && prose(one.note),
       }),
+    ),
+    attachments: record.attachments?.map((one) =>
+      omitUndefined({ ...one, text: one.text && cutMiddle(one.text, keep * 4) }),
     ),
     notes: notes?.map(prose),
     error: error && prose(error),
