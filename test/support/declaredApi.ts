@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
 import ts from 'typescript';
 
+function readDeclarations() {
+  const file = require.resolve('@types/vscode/index.d.ts');
+  return ts.createSourceFile(file, readFileSync(file, 'utf8'), 99, true).statements[0];
+}
+
 /** The values that VS Code's types declare, by path, but for those that may be `undefined`. */
 export function declaredApi() {
-  const file = require.resolve('@types/vscode/index.d.ts');
-  const [root] = ts.createSourceFile(file, readFileSync(file, 'utf8'), 99, true).statements;
   const paths = new Set();
   const visit = ({ body }, prefix) => {
     for (const statement of body.statements) {
@@ -16,6 +19,19 @@ export function declaredApi() {
       if (ts.isModuleDeclaration(statement)) visit(statement, `${statement.name.text}.`);
     }
   };
-  visit(root, '');
+  visit(readDeclarations(), '');
   return [...paths];
 }
+
+/** The members of each enum that VS Code's types declare. */
+export const declaredEnums = () =>
+  Object.fromEntries(
+    readDeclarations()
+      .body.statements.filter(ts.isEnumDeclaration)
+      .map(({ name, members }) => [
+        name.text,
+        Object.fromEntries(
+          members.map((one, index) => [one.name.text, Number(one.initializer?.getText() ?? index)]),
+        ),
+      ]),
+  );

@@ -5,6 +5,7 @@ export * from './commands';
 export { ConfigurationTarget } from './configuration';
 export { TabInputText, ViewColumn } from './editors';
 export { TextEdit, WorkspaceEdit } from './edits';
+export * from './enums';
 export * from './env';
 export * from './events';
 export * from './extensions';

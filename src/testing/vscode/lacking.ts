@@ -2,37 +2,24 @@
 export const LACKING = {
   '': `
     BranchCoverage Breakpoint CallHierarchyIncomingCall CallHierarchyItem
-    CallHierarchyOutgoingCall ChatResultFeedbackKind CodeAction CodeActionKind
-    CodeActionTriggerKind CodeLens Color ColorInformation ColorPresentation ColorThemeKind
-    CommentMode CommentThreadCollapsibleState CommentThreadState CompletionItem CompletionItemKind
-    CompletionItemTag CompletionList CompletionTriggerKind CustomExecution DataTransfer
-    DataTransferItem DebugAdapterExecutable DebugAdapterInlineImplementation
-    DebugAdapterNamedPipeServer DebugAdapterServer DebugConfigurationProviderTriggerKind
-    DebugConsoleMode DebugStackFrame DebugThread DeclarationCoverage DecorationRangeBehavior
-    Diagnostic DiagnosticRelatedInformation DiagnosticSeverity DiagnosticTag DocumentDropEdit
-    DocumentDropOrPasteEditKind DocumentHighlight DocumentHighlightKind DocumentLink
-    DocumentPasteEdit DocumentPasteTriggerKind DocumentSymbol
-    EnvironmentVariableMutatorType EvaluatableExpression ExtensionKind FileChangeType FileCoverage
-    FileDecoration FilePermission FoldingRange FoldingRangeKind FunctionBreakpoint Hover
-    IndentAction InlayHint InlayHintKind InlayHintLabelPart InlineCompletionItem
-    InlineCompletionList InlineCompletionTriggerKind InlineValueEvaluatableExpression
-    InlineValueText InlineValueVariableLookup InputBoxValidationSeverity LanguageStatusSeverity
-    LinkedEditingRanges NotebookCellData NotebookCellKind NotebookCellOutput
-    NotebookCellOutputItem NotebookCellStatusBarAlignment NotebookCellStatusBarItem
-    NotebookControllerAffinity NotebookData NotebookEdit NotebookEditorRevealType NotebookRange
-    OverviewRulerLane ParameterInformation ProcessExecution QuickInputButtons RelativePattern
-    SelectionRange SemanticTokens SemanticTokensBuilder SemanticTokensEdit SemanticTokensEdits
-    SemanticTokensLegend ShellExecution ShellQuoting SignatureHelp SignatureHelpTriggerKind
-    SignatureInformation SnippetString SnippetTextEdit SourceBreakpoint StatementCoverage
-    StatusBarAlignment SymbolInformation SymbolKind SymbolTag SyntaxTokenType TabInputCustom
+    CallHierarchyOutgoingCall CodeAction CodeActionKind CodeLens Color ColorInformation
+    ColorPresentation CompletionItem CompletionList CustomExecution DataTransfer DataTransferItem
+    DebugAdapterExecutable DebugAdapterInlineImplementation DebugAdapterNamedPipeServer
+    DebugAdapterServer DebugStackFrame DebugThread DeclarationCoverage Diagnostic
+    DiagnosticRelatedInformation DocumentDropEdit DocumentDropOrPasteEditKind DocumentHighlight
+    DocumentLink DocumentPasteEdit DocumentSymbol EvaluatableExpression FileCoverage
+    FileDecoration FoldingRange FunctionBreakpoint Hover InlayHint InlayHintLabelPart
+    InlineCompletionItem InlineCompletionList InlineValueEvaluatableExpression InlineValueText
+    InlineValueVariableLookup LinkedEditingRanges NotebookCellData NotebookCellOutput
+    NotebookCellOutputItem NotebookCellStatusBarItem NotebookData NotebookEdit NotebookRange
+    ParameterInformation ProcessExecution QuickInputButtons RelativePattern SelectionRange
+    SemanticTokens SemanticTokensBuilder SemanticTokensEdit SemanticTokensEdits
+    SemanticTokensLegend ShellExecution SignatureHelp SignatureInformation SnippetString
+    SnippetTextEdit SourceBreakpoint StatementCoverage SymbolInformation TabInputCustom
     TabInputNotebook TabInputNotebookDiff TabInputTerminal TabInputTextDiff TabInputWebview Task
-    TaskGroup TaskPanelKind TaskRevealKind TaskScope TerminalExitReason TerminalLink
-    TerminalLocation TerminalProfile TerminalShellExecutionCommandLineConfidence TestCoverageCount
-    TestMessage TestMessageStackFrame TestRunProfileKind TestRunRequest TestTag
-    TextDocumentChangeReason TextDocumentSaveReason TextEditorCursorStyle
-    TextEditorLineNumbersStyle TextEditorRevealType TextEditorSelectionChangeKind ThemeColor
-    TreeItem TreeItemCheckboxState TreeItemCollapsibleState TypeHierarchyItem UIKind comments
-    debug languages notebooks scm tasks tests version`,
+    TaskGroup TerminalLink TerminalProfile TestCoverageCount TestMessage TestMessageStackFrame
+    TestRunRequest TestTag ThemeColor TreeItem TypeHierarchyItem comments debug languages
+    notebooks scm tasks tests version`,
   env: `
     appRoot isNewAppInstall logLevel machineId onDidChangeLogLevel onDidChangeShell
     onDidChangeTelemetryEnabled openExternal sessionId shell uiKind`,

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { host } from '../../../src/testing';
 import { patched, rejection } from '../../support/chat';
-import { declaredApi } from '../../support/declaredApi';
+import { declaredApi, declaredEnums } from '../../support/declaredApi';
 
 describe('the stand-in', () => {
   it('has, or explains, every value that VS Code 1.100 declares', () => {
@@ -16,7 +16,13 @@ describe('the stand-in', () => {
     expect(unexplained).to.deep.equal([]);
   }).timeout(20_000);
 
-  it('says how to add a function, a class, an enum or a namespace that it lacks', () => {
+  it('has every enum, with the values that VS Code declares', () => {
+    for (const [name, members] of Object.entries(declaredEnums())) {
+      expect(vscode[name], name).to.include(members);
+    }
+  });
+
+  it('says how to add a function, a class, a constant or a namespace that it lacks', () => {
     const uses = {
       'window.createTerminal': () => vscode.window.createTerminal('Log'),
       'window.state.focused': () => vscode.window.state.focused,
@@ -24,7 +30,7 @@ describe('the stand-in', () => {
       'workspace.fs.isWritableFileSystem': () => vscode.workspace.fs.isWritableFileSystem(),
       'Range.prototype.contains': () => new vscode.Range(0, 0, 0, 0).contains(),
       TreeItem: () => new (class extends vscode.TreeItem {})(),
-      'UIKind.Web': () => vscode.UIKind.Web,
+      'CodeActionKind.QuickFix': () => vscode.CodeActionKind.QuickFix,
       'languages.getDiagnostics': () => vscode.languages.getDiagnostics(),
     };
     for (const [path, use] of Object.entries(uses)) {
