@@ -19,7 +19,7 @@ export { defineParticipantTool } from './hosts/defineParticipantTool';
 export type { ParticipantToolDefinition } from './hosts/defineParticipantTool';
 export { registerTools } from './hosts/registerTools';
 export { selectModel } from './providers/selectModel';
-export type { SelectModelOptions } from './providers/selectModel';
+export type { ModelsOption, SelectModelOptions } from './providers/selectModel';
 
 export { getTurnRecord } from './record/read';
 export type { CallStatus, RecordedCall, TurnRecord, Usage } from './record/format';

@@ -13,6 +13,7 @@ import { fromBase64 } from '../util/bytes';
 import { parseObject, wellFormedJson } from '../util/json';
 import { isBlank } from '../util/markdown';
 import { isDataPart, newerParts, type DataPart, type Thinking } from '../providers/hostParts';
+import { orderResponseParts } from '../providers/response/thinking';
 
 /** The names under which calls are sent, and the reasoning that goes with them. */
 interface Conversion {
@@ -62,8 +63,12 @@ export function toChatMessages(
     }));
 
     const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
-    const thinking = parts.length && !messages.length ? thinkingParts(how.thinking) : [];
-    add('Assistant', [...thinking, ...textParts(getMessageText(message)), ...parts], message.name);
+    const thinking = messages.length ? [] : how.thinking;
+    add(
+      'Assistant',
+      orderResponseParts(thinking, textParts(getMessageText(message)), parts),
+      message.name,
+    );
     for (const { id, result } of calls) {
       add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
     }
@@ -86,12 +91,6 @@ function takeResult(results: Raw.ToolChatMessage[], id: string): Content[] {
 
 const textParts = (text: string): vscode.LanguageModelTextPart[] =>
   isBlank(text) ? [] : [new vscode.LanguageModelTextPart(text.toWellFormed())];
-
-function thinkingParts(thinking: readonly Thinking[] | undefined): unknown[] {
-  const Part = newerParts.LanguageModelThinkingPart;
-  if (!thinking || !Part) return [];
-  return thinking.map(({ value, id, metadata }) => new Part(value.toWellFormed(), id, metadata));
-}
 
 function convertContent(message: Raw.ChatMessage): Content[] {
   return message.content.flatMap((part) => {

@@ -1,5 +1,20 @@
 import vscode = require('vscode');
-import type { FaultKind } from './ErrorPattern';
+import { canManageModels, getKey } from './selectModel';
+
+export { MANAGE_MODELS } from './selectModel';
+
+/** Why a model gave no response. */
+export type FaultKind =
+  | 'quota'
+  | 'rateLimit'
+  | 'permission'
+  | 'unavailable'
+  | 'filtered'
+  | 'tooLong'
+  | 'refused'
+  | 'outage'
+  | 'stalled'
+  | 'other';
 
 /** What the user can do about a fault of this kind. */
 export function adviseOn(kind: FaultKind): string | undefined {
@@ -36,4 +51,19 @@ export function adviseOn(kind: FaultKind): string | undefined {
     case 'other':
       return undefined;
   }
+}
+
+/** What a button beside a failure can do. */
+export type FaultAction = 'enterKey' | 'retry' | 'pickModel' | 'newChat' | 'addModel';
+
+/** The buttons for a fault, the likeliest to help first. With no model, none could be chosen. */
+export async function suggestActions(
+  kind: FaultKind,
+  model?: vscode.LanguageModelChat,
+): Promise<FaultAction[]> {
+  if (!model) return (await canManageModels()) ? ['addModel'] : [];
+  if (kind === 'permission' && getKey(model)) return ['enterKey', 'pickModel'];
+  if (kind === 'quota' || kind === 'unavailable') return ['pickModel', 'retry'];
+  if (kind === 'tooLong' || kind === 'refused') return ['newChat', 'pickModel'];
+  return kind === 'filtered' ? [] : ['retry', 'pickModel'];
 }

@@ -1,8 +1,60 @@
-// Most errors arrive as plain ones, so only their text tells what they mean. The first pattern that
-// matches wins. The patterns of the repairs are tried between the two lists below.
+// VS Code passes on no status, so mostly only an error's text tells what it means. The first pattern
+// that matches wins. The patterns of the repairs are tried between the two lists below.
 import vscode = require('vscode');
-import { adviseOn } from './advice';
-import { BAD_REQUEST, NO_BAD_REQUEST, type ErrorPattern } from './ErrorPattern';
+import { adviseOn, type FaultKind } from './advice';
+import type { ErrorText } from './errorText';
+
+/** How one sort of error is recognised, and what it means. */
+export interface ErrorPattern {
+  kind: FaultKind;
+  /** What the user can do about it. Default: the advice for its kind. */
+  advice?(): string;
+  /** The same request may well succeed in a moment. */
+  retry?: true;
+  /** An error with one of these HTTP statuses matches, whatever it says. */
+  statuses?: RegExp;
+  /** So does one that has any of these words, in any case. */
+  wordings?: readonly RegExp[];
+  /** The statuses under which the words don't count. A missing status is `undefined`. */
+  unless?: RegExp;
+  /** Other words beside which they don't count. */
+  except?: RegExp;
+}
+
+/** The request itself is at fault, so words about anything else are an echo of it. */
+const BAD_REQUEST = /400|413|422/;
+/** The request was never read. 500 is not among these: local servers answer it to a bad request. */
+export const NOT_READ = /40[1-3]|429|50[2-4]|529/;
+/** For words so common that they count only under a 400 or its like. */
+export const NO_BAD_REQUEST = /undefined|40[1-8]|429|5../;
+
+/** A provider has read the request, and refuses it in any of these words. */
+export const refusal = (...wordings: RegExp[]): ErrorPattern => ({
+  kind: 'refused',
+  wordings,
+  unless: NOT_READ,
+});
+
+/** What these statuses can mean. One that the error carries itself overrules any words. */
+const KINDS_BY_STATUS: Record<number, readonly FaultKind[]> = {
+  401: ['permission', 'quota'],
+  429: ['rateLimit', 'quota', 'tooLong'],
+  502: ['outage', 'rateLimit'],
+  503: ['outage', 'rateLimit'],
+  504: ['outage'],
+  529: ['outage'],
+};
+
+export function matches(pattern: ErrorPattern, text: ErrorText): boolean {
+  const { status, isStatusCertain, words } = text;
+  if (isStatusCertain && KINDS_BY_STATUS[status!]?.includes(pattern.kind) === false) return false;
+  const hasStatus = (statuses?: RegExp): boolean => !!statuses?.test(String(status));
+  if (hasStatus(pattern.statuses)) return true;
+  if (hasStatus(pattern.unless) || pattern.except?.test(words)) return false;
+  return !!pattern.wordings?.some(({ source, flags }) =>
+    new RegExp(source, flags.includes('s') ? 'ims' : 'im').test(words),
+  );
+}
 
 /** Errors that no change to the request can cure, whatever else they mention. */
 export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
@@ -183,6 +235,7 @@ export const AFTER_REPAIRS: readonly ErrorPattern[] = [
       /terminated|socket hang up|fetch failed|failed to fetch|network ?error|premature|timed out|gateway time-?out/,
       /connection (was )?(reset|closed|lost|error|refused)|net::ERR_|ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|ENOTFOUND|UND_ERR_/,
       /DEADLINE_EXCEEDED|upstream connect error|no healthy upstream|Cannot connect to API|experiencing high demand|too busy/,
+      /The response broke off|ended without a finish reason/,
       // Copilot's words for whatever it has no words for.
       /Error on conversation request|check your firewall rules|not connected to the internet/,
     ],

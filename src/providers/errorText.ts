@@ -5,6 +5,10 @@ import { isObject } from '../util/json';
 export interface ErrorText {
   /** The HTTP status. VS Code passes none on, so mostly it is read from the message. */
   status?: number;
+  /** The status is a field of the error, and was not read from its message. */
+  isStatusCertain: boolean;
+  /** The wait that a header or a field asks for. */
+  waitMs?: number;
   /** The names and codes of the error and its causes, and the provider's own words. */
   words: string;
 }
@@ -21,32 +25,57 @@ const COPILOT_422 = /^Filtered by Responsible AI Service\n\n/;
 
 /** Reads an error and its causes. It takes anything, and never throws. */
 export function readError(error: unknown): ErrorText {
-  let status: number | undefined;
   const words: string[] = [];
+  let carried: number | undefined;
+  let named: number | undefined;
+  let waitMs: number | undefined;
   for (let depth = 0; error !== undefined && depth < MAX_CAUSES; depth++) {
     const message = getErrorMessage(error).slice(0, MAX_READ);
     const fields = readFields(error);
-    const named = COPILOT_422.test(message) ? 422 : STATUS.exec(message)?.slice(1).find(Boolean);
-    status ??= [fields.status, fields.statusCode, fields.code, named]
-      .map((value) => (typeof value === 'string' ? Number(value) : value))
-      .find((value): value is number => typeof value === 'number' && value >= 400 && value < 600);
+    carried ??= findStatus(fields.status, fields.statusCode, fields.code);
+    named ??= COPILOT_422.test(message)
+      ? 422
+      : findStatus(...(STATUS.exec(message) ?? []).slice(1));
+    waitMs ??= readRetryAfter(fields);
     for (const key of ['name', 'code']) {
       if (typeof fields[key] === 'string') words.push(`${key}=${fields[key].slice(0, 100)}`);
     }
     words.push(removeQuotes(message));
+    if (typeof fields.body === 'string') words.push(removeQuotes(fields.body.slice(0, MAX_READ)));
     error = fields.cause;
   }
-  return { status, words: words.join('\n') };
+  return { status: carried ?? named, isStatusCertain: !!carried, waitMs, words: words.join('\n') };
 }
 
 function readFields(error: unknown): Record<string, unknown> {
   try {
     if (!isObject(error)) return {};
-    const { name, code, status, statusCode, cause } = error;
-    return { name, code, status, statusCode, cause };
+    const { name, code, status, statusCode, body, headers, retryAfter, cause } = error;
+    return {
+      name,
+      code,
+      status,
+      statusCode,
+      body,
+      retryAfter,
+      cause,
+      headers: { ...Object(headers) },
+    };
   } catch {
     return {};
   }
+}
+
+const findStatus = (...values: unknown[]): number | undefined =>
+  values
+    .map((value) => (typeof value === 'string' ? Number(value) : value))
+    .find((value): value is number => typeof value === 'number' && value >= 400 && value < 600);
+
+/** Copilot's `retryAfter` is in milliseconds. The header `Retry-After` has seconds or a date. */
+function readRetryAfter({ retryAfter, headers = {} }: Record<string, unknown>): number | undefined {
+  const { 'retry-after-ms': ms, 'retry-after': after } = headers as Record<string, string>;
+  const waits = [retryAfter, Number(ms), Number(after) * 1000, Date.parse(after!) - Date.now()];
+  return waits.find((wait): wait is number => typeof wait === 'number' && wait >= 0);
 }
 
 /** The fields of a body that hold the provider's own words. Others, such as `input`, echo the request. */
@@ -88,3 +117,57 @@ const unescape = (text: string): string =>
     if (escaped.length > 1) return String.fromCharCode(parseInt(escaped.slice(1), 16));
     return 'nrt'.includes(escaped) ? ' ' : escaped;
   });
+
+const UNIT_MS = { ms: 1, mil: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const WAIT =
+  /(?:again in|retry(?:ing)?[ _-]?(?:in|after|delay)|wait(?: for)?|resets? in):? (?:about |~)?(\d.{0,40})/i;
+const AMOUNT = /(\d+(?:\.\d+)?) ?(ms|mil|s|m|h)[a-z]*(?:,? (?:and )?)?/giy;
+
+/** The wait that a provider asks for, as in `try again in 1m2.5s` or `retry after 7 seconds`. */
+export function parseWait(words: string): number | undefined {
+  const text = WAIT.exec(words)?.[1];
+  if (!text) return undefined;
+  const amounts = [...text.matchAll(AMOUNT)].map(
+    ([, amount, unit]) => Number(amount) * UNIT_MS[unit!.toLowerCase() as keyof typeof UNIT_MS],
+  );
+  // A bare number is a `Retry-After` header's, in seconds.
+  if (!amounts.length) {
+    return /^\d+(?![\d\-:]| ?[a-z])/i.test(text) ? parseFloat(text) * 1000 : undefined;
+  }
+  return Math.ceil(amounts.reduce((sum, ms) => sum + ms));
+}
+
+const LIMIT = [
+  /(?:>|must be <=|no more than) (\d+)/,
+  /(\d+) maximum context length/,
+  /n_ctx: (\d+)/,
+  /Range of input length should be \[\d+, (\d+)/,
+  /(?:context (?:length|size|window)|max\w* (?:model|prompt|input) length|limit|allowed|max size|max_model_len)(?: is| of)?(?: only)?:? \(?(\d+)/i,
+];
+const SENT = [
+  /(\d+) (?:in (?:the|your) (?:messages|prompt)|of text input|input tokens|`inputs` tokens)/,
+  /n_prompt_tokens: (\d+)/,
+  /(\d+) (?:tokens |\+ \d+ )?>/,
+  /(?:resulted in|requested|contains|token count|(?:prompt|input) length|(?:prompt|input|request) (?=\()|\(length|keep the first)(?: of| about| at least)?:? ?\(?(\d+)/i,
+];
+/** Where one window holds the response too, the room that was asked for it is not the input's. */
+const RESERVED = [
+  /(\d+) (?:in the (?:completion|output)|for the completion|output tokens|`max_new_tokens`)/,
+  /\d \+ (\d+) >/,
+  /is too large: (\d+)/,
+];
+
+/** A size in bytes says nothing about a window. */
+export const BYTES = /\d ?(bytes|[KMG]i?B)\b|number of bytes/i;
+
+/** The input tokens that a provider takes and that it got, as far as it names them. */
+export function parseOverflow(words: string): { limit?: number; sent?: number } | undefined {
+  const plain = words.replace(/(?<=\d),(?=\d{3}\b)/g, '');
+  const first = (patterns: RegExp[]): number =>
+    Number(patterns.map((pattern) => pattern.exec(plain)?.[1]).find(Boolean) ?? 0);
+  if (BYTES.test(plain)) return undefined;
+  const limit = first(LIMIT) - first(RESERVED);
+  const sent = first(SENT) + first([/(\d+) (?:in the functions|of tool input)/]);
+  if (limit <= 0 && !sent) return undefined;
+  return { ...(limit > 0 && { limit }), ...(sent > 0 && { sent }) };
+}

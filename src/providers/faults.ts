@@ -1,9 +1,8 @@
 import vscode = require('vscode');
-import { adviseOn } from './advice';
-import { parseWait } from './errorFigures';
-import { matches, type ErrorPattern, type FaultKind } from './ErrorPattern';
-import { AFTER_REPAIRS, BEFORE_REPAIRS } from './errorPatterns';
-import { readError } from './errorText';
+import { getErrorMessage } from '../util/errors';
+import { adviseOn, type FaultKind } from './advice';
+import { AFTER_REPAIRS, BEFORE_REPAIRS, matches, type ErrorPattern } from './errorPatterns';
+import { parseWait, readError } from './errorText';
 import { REPAIRS } from './repairs';
 
 export type { FaultKind };
@@ -27,9 +26,11 @@ export interface Diagnosis {
   kind: FaultKind;
   /** For the user. */
   advice?: string;
+  /** The error's message, without any advice that it holds. */
+  message: string;
   /** The same request may well succeed in a moment. */
   retry?: true;
-  /** The wait that the message names, however long. */
+  /** The wait that the provider asks for. */
   waitMs?: number;
   /** The repairs that may cure it, the likeliest first. */
   repairs: Repair[];
@@ -44,19 +45,36 @@ export class StalledError extends Error {
   }
 }
 
+/** The longest that a turn waits before a retry. */
+const MAX_WAIT_MS = 60_000;
+
+const diagnoses = new WeakMap<object, Diagnosis>();
+
+/** Marks an error whose meaning is known where it is thrown. */
+export function withDiagnosis<T extends Error>(error: T, diagnosis: Diagnosis): T {
+  diagnoses.set(error, diagnosis);
+  return error;
+}
+
 /** Classifies a model's error. It takes anything, and never throws. */
 export function diagnose(error: unknown): Diagnosis {
+  const known = diagnoses.get(error as object);
+  if (known) return known;
   const text = readError(error);
   const isMatch = (pattern: ErrorPattern): boolean => matches(pattern, text);
   const incurable = BEFORE_REPAIRS.find(isMatch);
-  const repairs = incurable ? [] : REPAIRS.filter(({ errors }) => errors.some(isMatch));
-  const pattern = incurable ?? repairs[0]?.errors.find(isMatch) ?? AFTER_REPAIRS.find(isMatch);
+  const curing = incurable ? [] : REPAIRS.filter(({ errors }) => errors.some(isMatch));
+  const pattern = incurable ?? curing[0]?.errors.find(isMatch) ?? AFTER_REPAIRS.find(isMatch);
   const { kind = 'other', retry } = pattern ?? {};
-  return {
-    kind,
-    advice: pattern?.advice?.() ?? adviseOn(kind),
-    retry,
-    waitMs: retry && parseWait(text.words),
-    repairs: repairs.map(({ name }) => name),
-  };
+  const found = { kind, message: getErrorMessage(error), repairs: curing.map(({ name }) => name) };
+  // A retry before the time in a header would only be refused again.
+  if (retry && text.waitMs! > MAX_WAIT_MS) {
+    const advice = vscode.l10n.t(
+      'The provider takes no requests for the next {0} minutes. Try again then, or choose another model.',
+      Math.ceil(text.waitMs! / 60_000),
+    );
+    return { ...found, advice };
+  }
+  const waitMs = retry && (text.waitMs ?? parseWait(text.words));
+  return { ...found, advice: pattern?.advice?.() ?? adviseOn(kind), retry, waitMs };
 }

@@ -6,6 +6,8 @@ export interface Thinking {
   value: string;
   id?: string;
   metadata?: object;
+  /** Its place in the response: how many calls came before it, and whether any text did. */
+  after?: { calls: number; text: boolean };
 }
 
 export interface DataPart {
@@ -22,7 +24,7 @@ interface NewerParts {
     value: string,
     id?: string,
     metadata?: object,
-  ) => Omit<Thinking, 'value'> & { value: string | string[] };
+  ) => Pick<Thinking, 'id' | 'metadata'> & { value: string | string[] };
 }
 
 /** The classes of parts that VS Code 1.100 doesn't have, where this host has them. */

@@ -1,4 +1,5 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
+import { chatApi } from '../util/chatApi';
 import { hash } from '../util/hash';
 import { isDataPart, type DataPart } from './hostParts';
 
@@ -13,19 +14,19 @@ export interface ModelRequest {
 }
 
 export const isUser = ({ role }: Message): boolean =>
-  role === vscode.LanguageModelChatMessageRole.User;
-export const isText = (part: unknown) => part instanceof vscode.LanguageModelTextPart;
-export const isCall = (part: unknown) => part instanceof vscode.LanguageModelToolCallPart;
-export const isResult = (part: unknown) => part instanceof vscode.LanguageModelToolResultPart;
+  role === chatApi.LanguageModelChatMessageRole.User;
+export const isText = (part: unknown) => part instanceof chatApi.LanguageModelTextPart;
+export const isCall = (part: unknown) => part instanceof chatApi.LanguageModelToolCallPart;
+export const isResult = (part: unknown) => part instanceof chatApi.LanguageModelToolResultPart;
 export const isThinking = (part: unknown): boolean =>
   !isText(part) && !isCall(part) && !isResult(part) && !isDataPart(part);
 
 export const withContent = ({ role, name }: Message, content: unknown[]): Message =>
-  new vscode.LanguageModelChatMessage(role, content as Message['content'], name);
+  new chatApi.LanguageModelChatMessage(role, content as Message['content'], name);
 
 export const appendUserText = (request: ModelRequest, text: string): ModelRequest => ({
   ...request,
-  messages: [...request.messages, vscode.LanguageModelChatMessage.User(text)],
+  messages: [...request.messages, chatApi.LanguageModelChatMessage.User(text)],
 });
 
 /** Replaces each part by what `map` returns for it. It returns the same request if none changed. */
@@ -59,11 +60,11 @@ export function replaceFiles(
     if (isResult(part)) {
       const content = part.content.map(replace);
       if (isSameList(content, part.content)) return part;
-      return new vscode.LanguageModelToolResultPart(part.callId, content);
+      return new chatApi.LanguageModelToolResultPart(part.callId, content);
     }
     if (!isDataPart(part) || !isChosen(part)) return part;
     const what = isImage(part) ? 'An image' : 'A PDF';
-    return new vscode.LanguageModelTextPart(`[${what} was left out: ${reason}.]`);
+    return new chatApi.LanguageModelTextPart(`[${what} was left out: ${reason}.]`);
   };
   return mapParts(request, replace);
 }
@@ -89,12 +90,12 @@ export function callsAsText(
           ({ name, input }) => `[I called the tool ${name} with ${JSON.stringify(input)}]`,
         ),
       ].join('\n');
-      return withContent(message, [new vscode.LanguageModelTextPart(text)]);
+      return withContent(message, [new chatApi.LanguageModelTextPart(text)]);
     }
     const [result] = content.filter(isResult);
     if (!result || !names.has(result.callId)) return message;
     const heading = `[The result of the tool ${names.get(result.callId)}]\n`;
-    return withContent(message, [new vscode.LanguageModelTextPart(heading), ...result.content]);
+    return withContent(message, [new chatApi.LanguageModelTextPart(heading), ...result.content]);
   });
 }
 

@@ -1,4 +1,5 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
+import { chatApi } from '../util/chatApi';
 import { isCall, mapParts, type ModelRequest } from './messages';
 import { asList, asObject } from './schemaRefs';
 
@@ -23,7 +24,7 @@ export function renameProperties(request: ModelRequest): ModelRequest {
   return mapParts({ ...request, tools }, (part) => {
     if (!isCall(part) || !byTool.has(part.name)) return part;
     const input = renameKeys(part.input, byTool.get(part.name)!);
-    return new vscode.LanguageModelToolCallPart(part.callId, part.name, input);
+    return new chatApi.LanguageModelToolCallPart(part.callId, part.name, input);
   });
 }
 

@@ -10,6 +10,9 @@ type Model = Pick<vscode.LanguageModelChat, 'vendor' | 'family'>;
 const MAX_GPT4_DESCRIPTION = 1024;
 const MAX_DEPTH = 100;
 
+export const isGemini = ({ vendor, family }: Model): boolean =>
+  /gemini/i.test(`${vendor} ${family}`);
+
 /** A description as the model's provider takes it. Those of GPT-4 refuse a long one. */
 export function portableDescription(text: string, model: Model): string {
   const whole = text.toWellFormed();
@@ -59,8 +62,7 @@ export function portableSchema(schema: unknown, model: Model): object {
   for (const [target, name] of targets) {
     root.$defs = Object.assign(asObject(root.$defs), { [name]: repair(target, 1) });
   }
-  const isGemini = /gemini/i.test(`${model.vendor} ${model.family}`);
-  const sent = isGemini ? toGeminiSchema(root, model.vendor) : root;
+  const sent = isGemini(model) ? toGeminiSchema(root, model.vendor) : root;
   return withoutStrayRequired(sent, true) as object;
 }
 

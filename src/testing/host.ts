@@ -4,6 +4,7 @@ import { PROCESS_REPAIRS } from '../providers/RepairMemory';
 import { registeredTools } from '../tools/traits';
 import { configure } from './vscode/configuration';
 import { createMemento } from './vscode/memento';
+import { createSecrets } from './vscode/secrets';
 import { resetState, state, type Dialog } from './vscode/state';
 import { addDocument, TextDocument } from './vscode/TextDocument';
 import { USER_DATA_SCHEME } from './vscode/userData';
@@ -140,7 +141,7 @@ export const host = {
   },
 
   /**
-   * Makes the argument of `activate`, with `subscriptions`, the two mementos, `extensionMode`, and
+   * Makes the argument of `activate`, with `subscriptions`, the two mementos, `secrets`, `extensionMode`, and
    * the extension's folder, which is the working directory by default. Its `globalStorageUri` is a
    * new folder in memory, which `workspace.fs` reads and writes, and which outlives `reset`.
    */
@@ -150,6 +151,7 @@ export const host = {
       workspaceState: createMemento(),
       globalState: { ...createMemento(), setKeysForSync() {} },
       globalStorageUri: Uri.from({ scheme: USER_DATA_SCHEME, path: `/${crypto.randomUUID()}` }),
+      secrets: createSecrets(),
       extensionMode: ExtensionMode.Test,
       extensionPath: resolve(extensionPath),
       extensionUri: Uri.file(resolve(extensionPath)),

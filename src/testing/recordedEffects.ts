@@ -6,7 +6,7 @@ import { RepairMemory } from '../providers/RepairMemory';
 import type { RecordedFault, TurnRecord } from '../record/format';
 import { REAL_EFFECTS } from '../turn/realEffects';
 import { getLastText } from '../turn/result';
-import { createUsagePart } from './fromAiSdkResponse';
+import { createUsagePart } from '../models/response';
 
 type Recorded = Omit<RecordedFault, 'step' | 'model'> & Partial<Pick<Fault, 'origin'>>;
 

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import { newerParts } from '../providers/hostParts';
 import { isObject } from '../util/json';
 import { checkRequest, countRequestTokens, type ExtraChecks } from './checkRequest';
-import { createResponse, createUsagePart } from './fromAiSdkResponse';
+import { createResponse, createUsagePart } from '../models/response';
 import { findAutoRefusal, findRefusal, type ProviderRules } from './providerRules';
 import { badRequest, playFault, type ScriptedFault } from './scriptedFaults';
 

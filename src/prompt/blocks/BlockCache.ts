@@ -1,6 +1,6 @@
 import type { AttachmentReader } from '../attachments/AttachmentReader';
 import { getAttachments, getInstructionFiles } from '../attachments/references';
-import { takesPdfs } from '../../providers/takesPdfs';
+import { takesPdfs } from '../../providers/capabilities';
 import type { CountTokens } from '../../util/fit';
 import type { PromptSource, RequestInput, CurrentTurnRound } from '../input';
 import type { RenderedElement } from '../participant';

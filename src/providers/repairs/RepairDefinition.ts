@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { ErrorPattern } from '../ErrorPattern';
+import type { ErrorPattern } from '../errorPatterns';
 import type { ErrorText } from '../errorText';
 import type { ModelRequest } from '../messages';
 

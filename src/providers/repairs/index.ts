@@ -1,20 +1,15 @@
 import type * as vscode from 'vscode';
 import type { ModelRequest } from '../messages';
-import { alternates } from './alternates';
-import { asksInWords } from './asksInWords';
-import { closing } from './closing';
+import { noImages, omitFile } from './files';
 import type { AppliedRepair, RepairDefinition } from './RepairDefinition';
-import { noImages } from './noImages';
-import { noThinking } from './noThinking';
-import { noTools } from './noTools';
-import { omitFile } from './omitFile';
-import { shortIds } from './shortIds';
-import { unsignedAsText } from './unsignedAsText';
+import { alternates, closing } from './roles';
+import { noThinking, unsignedAsText } from './thinking';
+import { asksInWords, noTools, shortIds } from './tools';
 import { smallerWindow } from './window';
 
 /**
- * Every repair, in the order in which they are tried and applied. To add one, write a file like
- * `closing.ts` and list it here, before `alternates`, which must see the final messages.
+ * Every repair, in the order in which they are tried and applied. A new one goes before
+ * `alternates`, which must see the final messages.
  */
 export const REPAIRS: readonly RepairDefinition[] = [
   smallerWindow,

@@ -1,6 +1,5 @@
-import { BYTES, parseOverflow } from '../errorFigures';
-import { NOT_READ } from '../ErrorPattern';
-import type { ErrorText } from '../errorText';
+import { NOT_READ } from '../errorPatterns';
+import { BYTES, parseOverflow, type ErrorText } from '../errorText';
 import { listFiles } from '../messages';
 import { REPAIR_LIFETIME_MS, type RepairDefinition } from './RepairDefinition';
 

@@ -1,11 +1,10 @@
-import vscode = require('vscode');
-import { toJson } from '../../util/json';
-import type { Thinking } from '../hostParts';
+import { chatApi } from '../../util/chatApi';
+import { isObject, parseObject, toJson } from '../../util/json';
+import { isDataPart, type Thinking } from '../hostParts';
 import { RepetitionDetector } from './RepetitionDetector';
 import { TextCallFilter } from './TextCallFilter';
 import { addThinking } from './thinking';
 import { ThinkTagFilter } from './ThinkTagFilter';
-import { readUsage } from './usage';
 
 /** Sorts the parts of one response into text, calls, reasoning and usage. */
 export class ResponseReader {
@@ -34,15 +33,16 @@ export class ResponseReader {
   }
 
   add(part: unknown): void {
-    if (part instanceof vscode.LanguageModelTextPart) {
+    if (part instanceof chatApi.LanguageModelTextPart) {
       const text = part.value ?? '';
       if (this.count(text)) this.write(this.textCalls.push(this.thinkTags.push(text)));
-    } else if (part instanceof vscode.LanguageModelToolCallPart) {
+    } else if (part instanceof chatApi.LanguageModelToolCallPart) {
       const { callId, name, input } = part;
       this.calls.push({ callId: String(callId), name: String(name), input: input ?? {} });
     } else {
       this.usage = readUsage(part) ?? this.usage;
-      this.count(addThinking(this.thinking, part));
+      const after = { calls: this.calls.length, text: /\S/.test(this.text) };
+      this.count(addThinking(this.thinking, part, after));
     }
   }
 
@@ -69,4 +69,19 @@ export class ResponseReader {
     this.text += text;
     if (text) this.onText(text);
   }
+}
+
+const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
+
+/** The figures in Copilot's last part of a response. They may be absent, or -1. */
+function readUsage(part: unknown): { input: number; output: number; cached?: number } | undefined {
+  if (!isDataPart(part) || part.mimeType !== 'usage' || !ArrayBuffer.isView(part.data)) {
+    return undefined;
+  }
+  const usage = parseObject(new TextDecoder().decode(part.data));
+  const { prompt_tokens: input, completion_tokens: output, prompt_tokens_details: details } = usage;
+  // No request is empty, so an input of 0 is a provider's way of saying nothing.
+  if (!isCount(input) || !input || !isCount(output)) return undefined;
+  const cached = isObject(details) ? details.cached_tokens : undefined;
+  return { input, output, ...(isCount(cached) && { cached }) };
 }

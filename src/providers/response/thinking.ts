@@ -10,7 +10,7 @@ const isSigned = ({ metadata = {} }: Thinking): boolean =>
  * Providers want one part back for each block that they signed. A block's pieces share an id, which
  * the first ones or all may lack, and its signature comes last.
  */
-export function addThinking(blocks: Thinking[], part: unknown): string {
+export function addThinking(blocks: Thinking[], part: unknown, after: Thinking['after']): string {
   const Part = newerParts.LanguageModelThinkingPart;
   if (!Part || !(part instanceof Part)) return '';
   const text = [part.value].flat().join('');
@@ -21,12 +21,34 @@ export function addThinking(blocks: Thinking[], part: unknown): string {
   const last = blocks.at(-1);
   let block = part.id ? blocks.find(({ id }) => id === part.id) : undefined;
   if (!block && last && !isSigned(last) && !(part.id && last.id)) block = last;
-  if (!block) blocks.push((block = { value: '', id: undefined, metadata: undefined }));
+  if (!block) blocks.push((block = { value: '', id: undefined, metadata: undefined, after }));
   // The piece that holds the signature repeats the whole text.
   block.value = metadata?.encrypted_content && text ? text : block.value + text;
   block.id ||= part.id || undefined;
   if (metadata) block.metadata = { ...block.metadata, ...metadata };
   return text;
+}
+
+/**
+ * The parts of a response that made calls, with its reasoning where the model wrote it. Anthropic
+ * refuses any other order. OpenAI refuses reasoning that nothing follows, so none comes last.
+ */
+export function orderResponseParts(
+  thinking: readonly Thinking[] = [],
+  text: readonly unknown[],
+  calls: readonly unknown[],
+): unknown[] {
+  const Part = newerParts.LanguageModelThinkingPart;
+  if (!Part || !thinking.length || !calls.length) return [...text, ...calls];
+  const parts: unknown[] = [];
+  const unplacedText = [...text];
+  let placedCalls = 0;
+  for (const { value, id, metadata, after = { calls: 0, text: false } } of thinking) {
+    if (after.text) parts.push(...unplacedText.splice(0));
+    while (placedCalls < Math.min(after.calls, calls.length - 1)) parts.push(calls[placedCalls++]);
+    parts.push(new Part(value.toWellFormed(), id, metadata));
+  }
+  return [...parts, ...unplacedText, ...calls.slice(placedCalls)];
 }
 
 /**

@@ -19,8 +19,9 @@ export interface FaultDeps {
   options: object & { transformText?: unknown };
 }
 
-/** When Groq, Ollama or llama.cpp cannot parse a response, the error holds that response. */
-const QUOTES_RESPONSE = /failed_generation|error parsing tool call|Failed to parse input/i;
+/** When Groq, Ollama, llama.cpp or the AI SDK cannot parse a response, the error holds it. */
+const QUOTES_RESPONSE =
+  /failed_generation|error parsing tool call|Failed to parse input|(JSON parsing|Type validation) failed/i;
 const HIDDEN =
   'The server could not parse the response. Its error quotes text that "transformText" has not seen, so it is only the cause.';
 
@@ -49,15 +50,10 @@ export async function modelFault(
   if (error instanceof Faulted) return error;
   const { repairs, ...meaning } = diagnosis;
   const repair = repairs.length ? await chooseRepair(turn, repairs, error) : undefined;
-  if (turn.options.transformText && QUOTES_RESPONSE.test(getErrorMessage(error))) {
-    error = new Error(HIDDEN, { cause: error });
-  }
-  return new Faulted(error, {
-    origin: 'model',
-    message: getErrorMessage(error),
-    ...meaning,
-    ...repair,
-  });
+  const fault: Fault = { origin: 'model', ...meaning, ...repair };
+  return turn.options.transformText && QUOTES_RESPONSE.test(fault.message)
+    ? new Faulted(new Error(HIDDEN, { cause: error }), { ...fault, message: HIDDEN })
+    : new Faulted(error, fault);
 }
 
 /** The first of these repairs that has something left to try. */

@@ -5,6 +5,7 @@ import { renameProperties } from '../../providers/propertyNames';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import { thinkingOptions } from '../../providers/response/thinking';
 import { TINY_WINDOW } from '../../providers/window';
+import { chatApi } from '../../util/chatApi';
 import { getStep } from '../state/TurnState';
 import type { Exchange, RenderedRequest } from '../services/Exchange';
 import type { TurnHistory } from '../services/TurnHistory';
@@ -92,12 +93,15 @@ async function send(
 ): Promise<AsyncIterable<unknown>> {
   const { model } = turn.exchange.rendered!;
   const { requestJustification, modelOptions, stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
+  const contextSize = model.vendor === 'copilot' && turn.models.limits.pickedWindow(model);
   const options: vscode.LanguageModelChatRequestOptions = {
     justification: requestJustification,
     ...(modelOptions && { modelOptions }),
+    // A size can be picked for one chat, but Copilot would trim to the model's default.
+    ...(contextSize && { configuration: { contextSize } }),
     // Signatures are of use only beside calls.
     ...(tools.length > 0 && { tools: [...tools], ...thinkingOptions() }),
-    ...(forced && { toolMode: vscode.LanguageModelChatToolMode.Required }),
+    ...(forced && { toolMode: chatApi.LanguageModelChatToolMode.Required }),
   };
 
   // A vendor's first request may wait for the user's consent, for as long as they like.

@@ -5,6 +5,7 @@ import { restoreProperties } from '../../providers/propertyNames';
 import { ResponseReader } from '../../providers/response/ResponseReader';
 import { withIds } from '../../providers/response/thinking';
 import { SLIGHT_SHORTFALL } from '../../providers/response/TruncationDetector';
+import { getKey } from '../../providers/selectModel';
 import type { Usage } from '../../record/format';
 import { getBrokenText } from '../state/TurnState';
 import { toJson } from '../../util/json';
@@ -88,6 +89,7 @@ async function read(turn: StreamDeps): Promise<ResponseReader> {
         response.add(part);
         if (response.isLooping) throw repetitionFault(countUsage(turn, response));
       },
+      () => getKey(turn.exchange.rendered!.model)?.isAsking,
     );
     if (!broke) response.end();
   } catch (error) {

@@ -9,12 +9,15 @@ const TICKS = 10;
 /**
  * Hands on the parts of a response. It resolves at the stream's end, with the stream's error if it
  * has one or goes silent. It rejects if `take` throws or the signal aborts.
+ *
+ * @param waitsForUser While this holds, silence is no stall.
  */
 export function watchStream(
   stream: AsyncIterable<unknown>,
   stallMs: number,
   signal: AbortSignal,
   take: (part: unknown) => void,
+  waitsForUser?: () => boolean | undefined,
 ): Promise<{ error: unknown } | undefined> {
   return new Promise((resolve, reject) => {
     let silent = 0;
@@ -27,7 +30,8 @@ export function watchStream(
     };
     const abort = (): void => settle(() => reject(signal.reason));
     const tick = (): void => {
-      if (++silent > TICKS) settle(() => resolve({ error: new StalledError(stallMs) }));
+      silent = waitsForUser?.() ? 0 : silent + 1;
+      if (silent > TICKS) settle(() => resolve({ error: new StalledError(stallMs) }));
     };
     const timer = setInterval(tick, Math.min(stallMs / TICKS, MAX_TIMER_MS));
     signal.addEventListener('abort', abort);

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { getInputLimit } from '../../providers/capabilities';
 import { readError } from '../../providers/errorText';
 import type { RepairMemory } from '../../providers/RepairMemory';
 import { getRepair, listKnownRepairs, repairOverhead } from '../../providers/repairs';
@@ -65,7 +66,12 @@ export class TurnModels {
       faults.flatMap((one) => one.faults ?? []),
     ).map(({ window }) => window);
     const cap = model === this.model ? limits.maxInputTokens : undefined;
-    return getUsableWindow(model, cap, limits.pickedWindow(model), ...learned);
+    return getUsableWindow(
+      model,
+      cap,
+      getInputLimit(model, limits.pickedWindow(model)),
+      ...learned,
+    );
   }
 
   /** Passes on to other chats what these faults have shown about the model itself. */

@@ -54,9 +54,9 @@ describe('selectModel', () => {
   it('says what the user can do when none fits, or there is none', async () => {
     const error = await rejection(selectModel({ needs: ['tools'], minInputTokens: 600_000 }));
     expect(error.code).to.equal('NotFound');
-    expect(error.message).to.match(/tool calling, room for 600000 tokens.*Manage Language Models/);
+    expect(error.message).to.match(/tool calling, room for 600000 tokens.*try again/);
     host.reset();
-    expect((await rejection(selectModel())).message).to.include('Sign in');
+    expect((await rejection(selectModel())).message).to.include('No language model is available');
   });
 
   it('names a wrong option', async () => {

@@ -295,7 +295,7 @@ describe('the chat view', () => {
     it('says what to do with none, and gives the question back', async () => {
       const page = await open({ handler, model: undefined, commands: [{ name: 'fix' }] });
       await page.send('/fix it');
-      expect(page.state.input.notice).to.include('Sign in');
+      expect(page.state.input.notice).to.include('No language model is available');
       expect([page.state.turns, page.drafts()]).to.deep.equal([[], ['/fix it']]);
     });
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { parseOverflow } from '../../../src/providers/errorFigures';
-import { readError } from '../../../src/providers/errorText';
+
+import { parseOverflow, readError } from '../../../src/providers/errorText';
 import { diagnose } from '../../../src/providers/faults';
 import { ERROR_MESSAGES, failed } from './errorMessages';
 

@@ -32,7 +32,10 @@ const calls = (name, json) => [
 function emit(specificationVersion, ...replies) {
   const requests = [];
   const doStream = async (request) => ({
-    stream: ReadableStream.from(replies[requests.push(request) - 1] ?? []),
+    stream: ReadableStream.from([
+      { type: 'finish', finishReason: 'stop' },
+      ...(replies[requests.push(request) - 1] ?? []),
+    ]),
   });
   const model = { specificationVersion, provider: 'acme.chat', modelId: 'one', doStream };
   return { requests, model: fromAiSdk(model, limits) };
@@ -116,9 +119,9 @@ describe('fromAiSdk', () => {
 
   it('throws an error event, and a filtered response, from the stream', async () => {
     const { model } = emit('v3', [{ type: 'error', error: new Error('Overloaded') }]);
-    expect((await rejection(ask(model))).message).to.equal('Overloaded');
+    expect((await rejection(ask(model))).message).to.include('Overloaded');
     const filtered = serve([finish('content_filter')]).model;
-    expect((await rejection(ask(filtered))).message).to.equal('Response got filtered.');
+    expect((await rejection(ask(filtered))).message).to.include('Response got filtered.');
   });
 
   it('aborts the request on a cancel', async () => {

@@ -1,8 +1,38 @@
-import vscode = require('vscode');
+// Repairs for providers that are strict about the order of messages.
+import { chatApi } from '../../util/chatApi';
 import { MESSAGE_TOKENS } from '../costs';
-import { refusal } from '../ErrorPattern';
-import { isResult, isText, isThinking, isUser, withContent, type Message } from '../messages';
+import { refusal } from '../errorPatterns';
+import {
+  appendUserText,
+  isCall,
+  isResult,
+  isText,
+  isThinking,
+  isUser,
+  withContent,
+  type Message,
+} from '../messages';
 import type { RepairDefinition } from './RepairDefinition';
+
+const CLOSING = 'Go on from these results. The user has not seen them.';
+
+/** Otherwise a request ends on its results, since Mistral refuses a user's message after them. */
+export const closing: RepairDefinition = {
+  name: 'closing',
+  description: "end on a user's message",
+  errors: [
+    refusal(
+      /(last|final) (message|role|turn).{0,60}(must|should|needs to).{0,40}user|(must|should|requests) end (with|on) a user/,
+      /Expected last role.{0,60}got \W?tool|(not|never) end (with|on) a tool|No user query found/,
+      /Auto mode needs a prompt/,
+    ),
+  ],
+  apply: (request) =>
+    request.messages.at(-1)?.content.some(isText) ? request : appendUserText(request, CLOSING),
+  overhead: { perRequest: MESSAGE_TOKENS + CLOSING.length },
+  // Copilot's default model picks a real one by the text of the last message, and fails without any.
+  isNeededBy: ({ vendor, id }) => vendor === 'copilot' && id === 'auto',
+};
 
 const FILLER = { user: 'Hi.', assistant: 'OK.' };
 const FILLER_TOKENS = MESSAGE_TOKENS + FILLER.assistant.length;
@@ -24,7 +54,7 @@ export const alternates: RepairDefinition = {
 
 /** Merges neighbours of one role, and adds fillers where that is not enough. */
 function alternateRoles(messages: readonly Message[]): Message[] {
-  const { LanguageModelChatMessage: Message } = vscode;
+  const { LanguageModelChatMessage: Message } = chatApi;
   const all = messages[0] && !isUser(messages[0]) ? [Message.User(FILLER.user)] : [];
   for (const message of messages) {
     const last = all.at(-1);
@@ -40,11 +70,12 @@ function alternateRoles(messages: readonly Message[]): Message[] {
 function merge(first: Message, second: Message): Message {
   const parts: unknown[] = [...first.content, ...second.content];
   const texts = parts.filter(isText).map(({ value }) => value);
+  // Reasoning has to open the assistant's message. Any that follows a call stays there.
+  const opening = parts.filter((part, i) => isThinking(part) && !parts.slice(0, i).some(isCall));
   const merged = withContent(first, [
-    // Reasoning has to open the assistant's message.
-    ...parts.filter(isThinking),
-    ...(texts.length ? [new vscode.LanguageModelTextPart(texts.join('\n\n'))] : []),
-    ...parts.filter((part) => !isText(part) && !isThinking(part)),
+    ...opening,
+    ...(texts.length ? [new chatApi.LanguageModelTextPart(texts.join('\n\n'))] : []),
+    ...parts.filter((part) => !isText(part) && !opening.includes(part)),
   ]);
   if (first.name !== second.name) merged.name = undefined;
   return merged;

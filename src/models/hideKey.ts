@@ -1,0 +1,66 @@
+import { isText } from '../providers/messages';
+import { chatApi } from '../util/chatApi';
+
+const HIDDEN = '[API key]';
+/** So many characters in a row are a quotation of the key, and no accident. */
+const MIN_QUOTED = 12;
+
+/** Replaces the key in a text, also where it is escaped for JSON or a URL, or quoted only in part. */
+export function hideKey(text: string, key: string | undefined): string {
+  if (!key) return text;
+  if (key.length < MIN_QUOTED) {
+    // A local server's key may be as short as `x`, which is in many words.
+    const literal = key.replace(/\W/g, '\\$&');
+    return text.replace(new RegExp(`(?<![a-z\\d])${literal}(?![a-z\\d])`, 'gi'), HIDDEN);
+  }
+  const inJson = JSON.stringify(key).slice(1, -1);
+  const forms = new Set([key, inJson, inJson.replaceAll('/', '\\/'), encodeURIComponent(key)]);
+  const pieces = new Set<string>();
+  for (const form of forms) {
+    for (let i = 0; i + MIN_QUOTED <= form.length; i++) pieces.add(form.slice(i, i + MIN_QUOTED));
+  }
+  let result = '';
+  let shownFrom = 0;
+  for (let i = 0; i + MIN_QUOTED <= text.length; i++) {
+    if (!pieces.has(text.slice(i, i + MIN_QUOTED))) continue;
+    if (i >= shownFrom) result += text.slice(shownFrom, i) + HIDDEN;
+    shownFrom = i + MIN_QUOTED;
+  }
+  return result + text.slice(shownFrom);
+}
+
+/** Some gateways stream their errors as the answer. Text that may be the key's start is held back. */
+export async function* hideKeyInText(
+  parts: AsyncIterable<unknown>,
+  key: string | undefined,
+): AsyncGenerator<unknown> {
+  if (!key || key.length < MIN_QUOTED) return yield* parts;
+  let held = '';
+  function* release(length = held.length): Generator<unknown> {
+    const text = held.slice(0, length);
+    held = held.slice(length);
+    if (text) yield new chatApi.LanguageModelTextPart(hideKey(text, key));
+  }
+  try {
+    for await (const part of parts) {
+      if (isText(part)) {
+        held = (held + part.value).replaceAll(key, HIDDEN);
+        yield* release(findStart(held, key));
+      } else {
+        yield* release();
+        yield part;
+      }
+    }
+  } catch (error) {
+    yield* release();
+    throw error;
+  }
+  yield* release();
+}
+
+/** The index from which the end of the text is the start of the key, or else the text's length. */
+function findStart(text: string, key: string): number {
+  let index = Math.max(0, text.length - key.length);
+  while (!key.startsWith(text.slice(index))) index++;
+  return index;
+}

@@ -1,0 +1,86 @@
+import type * as vscode from 'vscode';
+import { throwIfCancelled } from '../util/cancellation';
+import { hideKeyInText } from './hideKey';
+import { createNoKeyError, isKeyRefused, ProviderError, toProviderError } from './ProviderError';
+import { convertRequest, type Request } from './request';
+import { convertEvents } from './response';
+import { checkModel, type AiSdkModel, type ByProvider, type StreamEvent } from './specification';
+import type { StoredKey } from './StoredKey';
+
+export type CreateModel = (apiKey: string) => AiSdkModel | PromiseLike<AiSdkModel>;
+
+/** Sends a request, and once more with a new key if the first is refused. A refusal is not billed. */
+export async function* sendWithKey(
+  createModel: CreateModel,
+  stored: StoredKey,
+  request: Request,
+  token?: vscode.CancellationToken,
+): AsyncGenerator<unknown> {
+  let refusal: { key: string; error: ProviderError } | undefined;
+  while (true) {
+    const key = await stored.get(token, refusal?.key);
+    throwIfCancelled(token);
+    if (!key) throw refusal?.error ?? createNoKeyError();
+    let hasBegun = false;
+    try {
+      const model = checkModel(await createSafely(createModel, key));
+      for await (const part of send(model, request, token, key)) {
+        hasBegun = true;
+        yield part;
+      }
+      return;
+    } catch (error) {
+      if (refusal || hasBegun || !(error instanceof ProviderError && isKeyRefused(error))) {
+        throw error;
+      }
+      refusal = { key, error };
+    }
+  }
+}
+
+async function createSafely(createModel: CreateModel, key: string): Promise<AiSdkModel> {
+  try {
+    return await createModel(key);
+  } catch (error) {
+    throw toProviderError(error, '', key);
+  }
+}
+
+export async function* send(
+  model: AiSdkModel,
+  request: Request,
+  token?: vscode.CancellationToken,
+  key?: string,
+): AsyncGenerator<unknown> {
+  throwIfCancelled(token);
+  const options = convertRequest(model, request);
+  const controller = new AbortController();
+  const listener = token?.onCancellationRequested(() => controller.abort());
+  try {
+    const { stream } = await model.doStream({
+      ...options,
+      abortSignal: controller.signal,
+    } as never);
+    const parts = convertEvents(stream as AsyncIterable<StreamEvent>, {
+      hasOwnLimit: request.modelOptions?.maxOutputTokens !== undefined,
+      onCall: (id, metadata) => rememberCall(request.callMetadata, id, metadata),
+    });
+    yield* hideKeyInText(parts, key);
+  } catch (error) {
+    throwIfCancelled(token);
+    throw toProviderError(error, model.modelId, key);
+  } finally {
+    listener?.dispose();
+    controller.abort();
+  }
+}
+
+const MAX_REMEMBERED_CALLS = 2000;
+
+function rememberCall(calls: Request['callMetadata'], id: string, metadata: ByProvider = {}): void {
+  calls.delete(id);
+  // With its `itemId`, OpenAI would want the reasoning that led to a call, also in later turns.
+  const kept = Object.entries(metadata).filter(([, fields]) => !fields?.itemId);
+  if (kept.length) calls.set(id, Object.fromEntries(kept));
+  if (calls.size > MAX_REMEMBERED_CALLS) calls.delete(calls.keys().next().value!);
+}
