@@ -3,15 +3,15 @@ import type * as vscode from 'vscode';
 import { asObject } from '../providers/schemaRefs';
 import { toJson } from '../util/json';
 import { matchToolName } from './matchToolName';
-import { getSynonyms, expandAbbreviations, toSearchTerm, splitWords } from './searchTerms';
+
+/** The Porter stemmer. Its last release for CommonJS has no types. */
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+const stem = require('stemmer') as (word: string) => string;
 
 const MAX_QUERY = 500;
 const MAX_FIELD = 2000;
-/** What a match counts for, beside one of the query's own words in a name or description. */
-const BOOST = { input: 0.3 };
-const SYNONYM_WEIGHT = 0.75;
-/** Below 1, so that to match several words counts for more than to match one everywhere. */
-const DAMPING = 0.5;
+const STOP_WORDS =
+  /^(an?|the|of|to|in|on|at|by|for|from|with|and|or|is|are|it|this|that|i|my|tools?)$/;
 
 /** Finds tools by name, or by a plain description of a need. */
 export class ToolIndex {
@@ -19,8 +19,12 @@ export class ToolIndex {
   private readonly index = new MiniSearch({
     fields: ['name', 'description', 'input'],
     tokenize: splitWords,
-    processTerm: toSearchTerm,
-    searchOptions: { boost: BOOST },
+    processTerm: (word) => (STOP_WORDS.test(word) ? null : stem(word)),
+    searchOptions: {
+      boost: { input: 0.3 },
+      prefix: (term) => term.length > 3,
+      fuzzy: (term) => term.length > 5 && 1,
+    },
   });
 
   constructor(tools: readonly vscode.LanguageModelChatTool[]) {
@@ -35,43 +39,32 @@ export class ToolIndex {
     );
   }
 
-  /** The names of the best tools, best first. A tool's exact name always ranks first. */
+  /** The names of the best tools, best first. A tool that the query names always ranks first. */
   search(query: string, limit: number): string[] {
-    const words = splitWords(expandAbbreviations(query.slice(0, MAX_QUERY))).filter(toSearchTerm);
-    const scores = new Map<number, number>();
-    for (const word of new Map(words.map((one) => [toSearchTerm(one), one])).values()) {
-      for (const [id, score] of this.scoreWord(word)) scores.set(id, (scores.get(id) ?? 0) + score);
-    }
-    const ranked = [...scores].sort((a, b) => b[1] - a[1]).map(([id]) => this.names[id]!);
-    return [...new Set([...this.findNamedTools(query), ...ranked])].slice(0, Math.max(0, limit));
+    const start = query.slice(0, MAX_QUERY);
+    const whole = matchToolName(query.trim().replace(/^["'`#]|["'`]$/g, ''), this.names);
+    // In a sentence, only a name that cannot be an ordinary word counts.
+    const mentioned = (start.match(/[\w.-]*\w/g) ?? []).filter(
+      (word) => /.[_.A-Z\d-]/.test(word) && this.names.includes(word),
+    );
+    const ranked = this.index.search(start).map(({ id }) => this.names[id as number]!);
+    return [...new Set([...(whole ? [whole] : []), ...mentioned, ...ranked])].slice(0, limit);
   }
+}
 
-  /** A word counts once for a tool: by itself or by the best of its synonyms, never by their sum. */
-  private scoreWord(word: string): Map<number, number> {
-    const scores = new Map<number, number>();
-    for (const one of [word, ...getSynonyms(word)]) {
-      const own = one === word;
-      const length = own ? toSearchTerm(word)!.length : 0;
-      const loosely = { prefix: length > 3, fuzzy: length > 5 && 1 };
-      for (const { id, score } of this.index.search(one.toLowerCase(), loosely)) {
-        const weighted = score ** DAMPING * (own ? 1 : SYNONYM_WEIGHT);
-        scores.set(id as number, Math.max(scores.get(id as number) ?? 0, weighted));
-      }
+/** The words of a text or a name, in lower case, whether it is in `snake_case` or `camelCase`. */
+function splitWords(text: string): string[] {
+  const words = (text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).flatMap((word) => {
+    // These scripts have no spaces, so each character and each pair stands for a word.
+    if (/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(word)) {
+      return (word.match(/[a-z\d]+|./giu) ?? []).flatMap((one, i, all) =>
+        i ? [all[i - 1] + one, one] : [one],
+      );
     }
-    return scores;
-  }
-
-  /** The tool that the query is the name of, and those that it names where no word could be meant. */
-  private findNamedTools(query: string): string[] {
-    const whole =
-      matchToolName(query, this.names) ??
-      matchToolName(query.trim().replace(/^["'`#]|["'`]$/g, ''), this.names);
-    const mentioned = query.slice(0, MAX_QUERY).match(/[\w.-]*\w/g) ?? [];
-    return [
-      ...(whole ? [whole] : []),
-      ...mentioned.filter((word) => /.[_.A-Z\d-]/.test(word) && this.names.includes(word)),
-    ];
-  }
+    const parts = word.split(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u);
+    return parts.length > 1 ? [word, ...parts] : parts;
+  });
+  return words.map((word) => word.toLowerCase());
 }
 
 function describeInput(schema: unknown): string {

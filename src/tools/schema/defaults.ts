@@ -1,8 +1,7 @@
-import { getItemSchemas, asObject, type Schema } from '../../providers/schemaRefs';
+import { asObject, refResolver, type Schema } from '../../providers/schemaRefs';
 import { isObject, toJson } from '../../util/json';
 import { parseWith, type StandardSchema } from '../standardSchema';
-import { getAtPath, setAtPath } from './issues';
-import { expandSchemas, getDeclarations } from './subschemas';
+import { expandSchemas, getDeclarations, getPartSchemas } from './subschemas';
 
 /** A field that parsing added. */
 interface Added {
@@ -28,7 +27,7 @@ export async function addDefaults(
   schema: StandardSchema<unknown>,
   root: Schema,
 ): Promise<unknown> {
-  let added = [...findAdded(input, output, [root], [], root)];
+  let added = [...findAdded(input, output, [root], [], refResolver(root))];
   for (let tries = 0; tries < 4 && added.length; tries++) {
     const filled: unknown = JSON.parse(JSON.stringify(input));
     for (const { path, candidates } of added) setAtPath(filled, path, JSON.parse(candidates[0]!));
@@ -60,14 +59,14 @@ function* findAdded(
   output: unknown,
   schemas: unknown[],
   path: string[],
-  root: Schema,
+  resolve: (ref: unknown) => unknown,
 ): Generator<Added> {
   if (typeof input !== 'object' || path.length > MAX_DEPTH) return;
-  const all = expandSchemas(schemas, root);
+  const all = expandSchemas(schemas, resolve);
   if (Array.isArray(input) && Array.isArray(output) && input.length === output.length) {
     for (const [index, item] of input.entries()) {
-      const inner = all.map(getItemSchemas).map(([first, rest]) => first[index] ?? rest);
-      yield* findAdded(item, output[index], inner, [...path, String(index)], root);
+      const inner = getPartSchemas(all, input, String(index));
+      yield* findAdded(item, output[index], inner, [...path, String(index)], resolve);
     }
   }
   if (!isObject(input) || !isObject(output)) return;
@@ -75,8 +74,7 @@ function* findAdded(
   for (const [key, value] of Object.entries(output)) {
     const declared = getDeclarations(all, key);
     if (Object.hasOwn(input, key)) {
-      const inner = declared.length ? declared : all.map((schema) => schema.additionalProperties);
-      yield* findAdded(input[key], value, inner, [...path, key], root);
+      yield* findAdded(input[key], value, getPartSchemas(all, input, key), [...path, key], resolve);
       continue;
     }
     if (value === undefined || (described && !declared.length)) continue;
@@ -86,4 +84,13 @@ function* findAdded(
     const candidates = [...new Set([value, ...defaults.slice(0, 1)].map(toJson))];
     yield { path: [...path, key], output: toJson(value), candidates };
   }
+}
+
+const getAtPath = (value: unknown, path: readonly string[]): unknown =>
+  path.reduce((outer, key) => (outer as Record<string, unknown> | undefined)?.[key], value);
+
+/** An assignment would mishandle `__proto__`. */
+function setAtPath(root: unknown, path: readonly string[], value: unknown): void {
+  const field = { value, enumerable: true, writable: true, configurable: true };
+  Object.defineProperty(getAtPath(root, path.slice(0, -1)), path.at(-1)!, field);
 }

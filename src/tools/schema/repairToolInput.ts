@@ -1,54 +1,96 @@
+import { asList, asObject, getTypes, refResolver, type Schema } from '../../providers/schemaRefs';
 import { isObject, toJson } from '../../util/json';
-import { getJsonType } from './describeIssues';
-import { setAtPath, type Issue } from './issues';
-
-/** A new value for a part of the input. `undefined` removes it. */
-interface Edit {
-  path: string[];
-  value: unknown;
-}
+import type { Problem } from '../tool';
+import { expandSchemas, getDeclarations, getPartSchemas } from './subschemas';
 
 /**
- * Repairs a model's slips: JSON in a string where a string is refused, `null` for a field that may
- * be left out, and a missing field that has a default. What could be read in two ways stays as it is.
+ * Repairs a model's slips, in the parts of an input that have a problem: JSON in a string where no
+ * string is allowed, and `null` for a field that may be left out. What could be read in two ways
+ * stays as it is.
  *
- * @returns A repaired copy, or the input itself if no issue can be repaired.
+ * @param addsDefaults Whether a required field that is missing gets its default.
+ * @returns A repaired copy, or the input itself if nothing can be repaired.
  */
-export function repairToolInput(input: unknown, issues: readonly Issue[]): unknown {
-  const edits = issues.flatMap((issue) => findEdits(issue) ?? []);
-  if (!edits.length) return input;
-  const repaired: unknown = JSON.parse(JSON.stringify(input));
-  for (const { path, value } of edits) setAtPath(repaired, path, value);
-  return repaired;
+export function repairToolInput(
+  input: unknown,
+  root: Schema,
+  problems: readonly Problem[],
+  addsDefaults: boolean,
+): unknown {
+  if (!problems.length) return input;
+  const resolve = refResolver(root);
+  const refused = new Set(problems.map(({ path }) => toJson(path)));
+  const allow = (schemas: unknown[], value: unknown): boolean =>
+    schemas.some((schema) => allowsTypeOf(value, schema, resolve));
+
+  function repair(given: unknown, schemas: unknown[], path: string[], inRefused: boolean): unknown {
+    const isRefused = inRefused || refused.has(toJson(path));
+    const mayBeJson = isRefused && typeof given === 'string' && !allow(schemas, given);
+    const parsed = mayBeJson ? parseJson(given) : undefined;
+    const value = parsed !== undefined && allow(schemas, parsed) ? parsed : given;
+    if (typeof value !== 'object' || !value || !schemas.length) return value;
+
+    const all = expandSchemas(schemas, resolve).filter((schema) => hasTagsOf(schema, value));
+    const repairPart = (key: string, part: unknown): unknown =>
+      repair(part, getPartSchemas(all, value, key), [...path, key], isRefused);
+    if (Array.isArray(value)) return value.map((item, index) => repairPart(String(index), item));
+
+    const required = new Set(all.flatMap((schema) => asList(schema.required).map(String)));
+    const getDefault = (name: string): unknown =>
+      expandSchemas(getDeclarations(all, name), resolve).find((one) => 'default' in one)?.default;
+    const fields = new Map<string, unknown>();
+    for (const [name, field] of Object.entries(value)) {
+      const declared = getDeclarations(all, name);
+      const isSlip =
+        field === null &&
+        (isRefused || refused.has(toJson([...path, name]))) &&
+        declared.length > 0 &&
+        !allow(declared, null) &&
+        (!required.has(name) || getDefault(name) !== undefined);
+      if (!isSlip) fields.set(name, repairPart(name, field));
+    }
+    for (const name of addsDefaults ? required : []) {
+      if (!fields.has(name) && getDefault(name) !== undefined) fields.set(name, getDefault(name));
+    }
+    return Object.fromEntries(fields);
+  }
+
+  const repaired = repair(input, [root], [], false);
+  return toJson(repaired) === toJson(input) ? input : repaired;
 }
 
-function findEdits(issue: Issue): Edit[] | undefined {
-  const { path, value, optional, missing, branches } = issue;
-  if (value === null && optional) return [{ path, value: undefined }];
-  if (missing?.default !== undefined) {
-    return [{ path: [...path, missing.name], value: structuredClone(missing.default) }];
-  }
-  if (branches) {
-    const readings = branches
-      .map((issues) => issues.map(findEdits))
-      .filter((edits) => edits.every((edit) => edit !== undefined))
-      .map((edits) => edits.flat());
-    const distinct = new Set(readings.map((edits) => [...new Set(edits.map(toJson))].join()));
-    return distinct.size === 1 ? readings[0] : undefined;
-  }
-  const parsed = typeof value === 'string' ? parseJson(value) : undefined;
-  return parsed !== undefined && isWanted(parsed, issue) ? [{ path, value: parsed }] : undefined;
-}
+const typeOf = (value: unknown): string =>
+  value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 
-function isWanted(value: unknown, { keyword, schema }: Issue): boolean {
-  if (keyword === 'const') return toJson(schema.const) === toJson(value);
-  if (keyword === 'enum') return schema.enum!.map(toJson).includes(toJson(value));
-  if (keyword !== 'type') return false;
-  const types: unknown[] = [schema.type].flat();
+/** Whether a schema takes some value of this one's type. */
+function allowsTypeOf(
+  value: unknown,
+  schema: unknown,
+  resolve: (ref: unknown) => unknown,
+  outer: unknown[] = [],
+): boolean {
+  if (!isObject(schema) || outer.includes(schema)) return schema !== false;
+  if (value === null && schema.nullable === true) return true;
+  const allows = (inner: unknown): boolean =>
+    allowsTypeOf(value, inner, resolve, [...outer, schema]);
+  const isType = (type: string): boolean =>
+    type === typeOf(value) || (type === 'integer' && Number.isInteger(value));
+  const choices = 'const' in schema ? [schema.const] : asList(schema.enum);
   return (
-    types.includes(getJsonType(value)) || (types.includes('integer') && Number.isInteger(value))
+    [getTypes(schema), choices.map(typeOf)].every((types) => !types.length || types.some(isType)) &&
+    [schema.anyOf, schema.oneOf]
+      .map(asList)
+      .every((union) => !union.length || union.some(allows)) &&
+    [resolve(schema.$ref), ...asList(schema.allOf)].every(allows)
   );
 }
+
+/** False for the branch of a union whose tag, such as `kind: 'circle'`, is not the value's. */
+const hasTagsOf = ({ properties }: Schema, value: object): boolean =>
+  Object.entries(value).every(([name, field]) => {
+    const tag = asObject(asObject(properties)[name]).const;
+    return typeof tag !== 'string' || typeof field !== 'string' || tag === field;
+  });
 
 /** The value that a text spells in JSON, unless that is a text again, or a number would change. */
 function parseJson(text: string): unknown {

@@ -1,14 +1,12 @@
-import { asObject, type Schema } from '../../providers/schemaRefs';
+import { asObject, refResolver, type Schema } from '../../providers/schemaRefs';
 import { getErrorMessage } from '../../util/errors';
-import { isObject, toJson } from '../../util/json';
+import { isObject } from '../../util/json';
 import { getStandardSchema } from '../defineTool';
 import { parseWith, type StandardSchema } from '../standardSchema';
 import { InvalidInputError, type Problem, type Tool } from '../tool';
+import { checkJsonSchema, type Checked } from './checkJsonSchema';
 import { addDefaults } from './defaults';
-import { describeIssues } from './describeIssues';
-import { toIssues, type Issue } from './issues';
 import { repairToolInput, unwrapArguments } from './repairToolInput';
-import { SchemaValidator } from './SchemaValidator';
 import { expandSchemas, getDeclarations } from './subschemas';
 
 export interface ValidatedInput {
@@ -25,16 +23,6 @@ export interface ValidatedInput {
  * Every required field must then be there, and input that cannot be checked in full is refused.
  */
 export const STRICT = Symbol.for('chat-turn-machine.strictInput');
-
-interface Checked {
-  value: unknown;
-  problems: Problem[];
-  /** What kept the check from being complete. */
-  skipped?: string;
-}
-
-/** A repair can bring more slips to light, such as a number in a string in a list in a string. */
-const MAX_REPAIR_PASSES = 8;
 
 /** A call whose JSON was cut short reaches us as `{}`. */
 const MAYBE_CUT_OFF =
@@ -68,7 +56,7 @@ export async function validateToolInput(tool: Tool, input: string): Promise<Vali
       }),
     };
   } catch (error) {
-    // It is not JSON, or the author's own check threw, as it would again when the tool ran.
+    // It is not JSON, or the author's own check threw or ran out of time.
     return refuse([{ path: [], message: `Could not be checked: ${getErrorMessage(error)}` }]);
   }
 }
@@ -77,12 +65,12 @@ async function checkOrUnwrap(tool: Tool, input: Record<string, unknown>): Promis
   // Whatever a schema says of its root, the model was told that it is an object.
   const root: Schema = { ...asObject(tool.inputSchema), type: 'object' };
   const standard = getStandardSchema(tool);
-  const checked = standard
-    ? await checkByStandardSchema(tool, root, input, standard)
-    : checkByJsonSchema(tool, root, input);
+  let checked: Checked = { value: input, problems: [] };
+  if (standard) checked = await checkStandardSchema(standard, root, input, STRICT in tool);
+  else if (isObject(tool.inputSchema)) checked = checkJsonSchema(tool, root, input, STRICT in tool);
 
   const declared = (name: string): boolean =>
-    getDeclarations(expandSchemas([root], root), name).length > 0;
+    getDeclarations(expandSchemas([root], refResolver(root)), name).length > 0;
   const inner = unwrapArguments(input, tool.name, declared);
   if (!inner) return checked;
   // A schema with no required field accepts the wrapper too, and the tool would ignore all of it.
@@ -93,81 +81,16 @@ async function checkOrUnwrap(tool: Tool, input: Record<string, unknown>): Promis
   return unwrapped.problems.length ? checked : unwrapped;
 }
 
-function checkByJsonSchema(
-  tool: Tool,
-  root: Schema,
-  input: unknown,
-  mayRepair: (issue: Issue) => boolean = () => true,
-): Checked {
-  if (!isObject(tool.inputSchema)) return { value: input, problems: [] };
-  let checked: Checked | undefined;
-  try {
-    const validator = getValidator(tool, root);
-    validator.reset();
-    for (let value = input, pass = 0; pass <= MAX_REPAIR_PASSES; pass++) {
-      const issues = toIssues(validator.validate(value), value, validator.schema, STRICT in tool);
-      const skipped = [...validator.skipped].slice(0, 3).join(' and ');
-      checked = {
-        value,
-        problems: describeIssues(issues),
-        skipped: skipped && `${skipped.slice(0, 300)} cannot be used`,
-      };
-      value = repairToolInput(value, issues.filter(mayRepair));
-      if (value === checked.value) break;
-    }
-    return checked!;
-  } catch (error) {
-    // A repair that could not be checked lets nothing through.
-    return (
-      checked ?? { ...checkTopLevel(root, input), skipped: getErrorMessage(error).slice(0, 300) }
-    );
-  }
-}
-
-/** The types of the input's own fields can be checked whatever else its schema holds. */
-function checkTopLevel({ properties, required }: Schema, input: unknown): Checked {
-  const fields = Object.entries(asObject(properties)).map(([name, field]) => {
-    // A `$ref` may lead to a default, so its field may be missing too.
-    const { type, nullable, $ref, default: fallback = $ref } = asObject(field);
-    return [name, { type, nullable, default: fallback }];
-  });
-  const shallow = toJson({ properties: Object.fromEntries(fields) as Schema, required });
-  const validator = new SchemaValidator(shallow, false);
-  validator.reset();
-  const issues = toIssues(validator.validate(input), input, validator.schema, false);
-  return { value: input, problems: describeIssues(issues) };
-}
-
 /** The JSON Schema only suggests repairs here, as it cannot tell what `coerce` or `refine` accept. */
-async function checkByStandardSchema(
-  tool: Tool,
+async function checkStandardSchema(
+  schema: StandardSchema<unknown>,
   root: Schema,
   input: unknown,
-  schema: StandardSchema<unknown>,
+  strict: boolean,
 ): Promise<Checked> {
-  let value = input;
-  let parsed = await parseWith(schema, value);
-  if (parsed.problems) {
-    const refused = new Set(parsed.problems.map(({ path }) => toJson(path)));
-    const isRefused = ({ path, branches = [] }: Issue): boolean =>
-      [[], ...path.map((_, end) => path.slice(0, end + 1))].some((part) =>
-        refused.has(toJson(part)),
-      ) || branches.flat().some(isRefused);
-    ({ value } = checkByJsonSchema(tool, root, input, isRefused));
-    if (value !== input) parsed = await parseWith(schema, value);
-  }
+  let parsed = await parseWith(schema, input);
+  const value = repairToolInput(input, root, parsed.problems ?? [], strict);
+  if (value !== input) parsed = await parseWith(schema, value);
   if (parsed.problems) return { value, problems: parsed.problems };
   return { value: await addDefaults(value, parsed.value, schema, root), problems: [] };
-}
-
-const validators = new WeakMap<object, { json: string; validator: SchemaValidator }>();
-
-/** A validator is kept for as long as its schema lives and stays the same. */
-function getValidator(tool: Tool, root: Schema): SchemaValidator {
-  const [json, trusted] = [JSON.stringify(root), STRICT in tool];
-  const kept = validators.get(tool.inputSchema!);
-  if (kept?.json === json && kept.validator.trusted === trusted) return kept.validator;
-  const validator = new SchemaValidator(json, trusted);
-  validators.set(tool.inputSchema!, { json, validator });
-  return validator;
 }

@@ -21,7 +21,7 @@ describe("a tool's input, through Copilot", () => {
       },
     });
     const { runs, arrived } = await chat.ask('Weather?');
-    expect(results(arrived[1])[0]).to.include('city: Must match the pattern');
+    expect(results(arrived[1])[0]).to.include('city: String does not match pattern');
     expect(runs).to.deep.equal([['weather', { city: 'Oslo' }]]);
   });
 
@@ -42,7 +42,9 @@ describe("a tool's input, through Copilot", () => {
       const output = { type: 'object', properties, required: ['unit', 'rows'] };
       return (await lib.runTurn({ model: modelOf(given), question: 'Weigh', output })).output;
     }, model.id);
-    expect(results(model.requests[1])[0]).to.include('rows.4999: Must be of type "integer"');
+    expect(results(model.requests[1])[0]).to.include(
+      'rows.4999: Instance type "string" is invalid',
+    );
     expect(output).to.deep.equal({ unit: 'kg', rows });
   });
 });

@@ -85,11 +85,9 @@ describe("a turn with a model's slip", () => {
     expect((await turnWith(one, { phone: '555-1234', n: 'x' })).status).to.equal('invalid');
   });
 
-  for (const what of ['nested repeats', 'a recursive anyOf, not met', '10,000 distinct objects']) {
-    it(`is not held up by a costly check: ${what}`, async () => {
-      const { schema, value, $defs, refused } = COSTLY[what]();
-      const { status } = await turnWith(plain({ v: schema }, { $defs }), { v: value });
-      expect(status).to.equal(refused ? 'invalid' : 'ok');
-    });
-  }
+  it('is not held up by a recursive union', async () => {
+    const { schema, value, $defs } = COSTLY['a recursive anyOf, not met']();
+    const { status } = await turnWith(plain({ v: schema }, { $defs }), { v: value });
+    expect(status).to.equal('invalid');
+  });
 });

@@ -42,7 +42,7 @@ describe('typed output by JSON Schema', () => {
     expect((await turn).output)
       .to.have.length(5000)
       .and.deep.include(rows.at(-1));
-    expect(turn.requests[1].text).to.include('value.4999.id: Must be of type "integer"');
+    expect(turn.requests[1].text).to.include('value.4999.id: Instance type "string" is invalid');
   });
 
   it('is held to a pattern that looks ahead', async () => {

@@ -17,8 +17,8 @@ const index = new ToolIndex([
 describe('an index of tools', () => {
   for (const [how, query, name] of [
     ['other forms of its words', 'deleting an entry', 'delete_entries'],
-    ['words that mean the same', 'make a folder', 'createDirectory'],
-    ['an abbreviation', 'land the PR', 'merge-pull-request'],
+    ['a word of its name', 'make a directory', 'createDirectory'],
+    ['the start of a word', 'land the pull req', 'merge-pull-request'],
     ['a misspelt word', 'directary', 'createDirectory'],
     ['its input', 'degrees in Celsius', 'convert'],
     ['a language with no spaces', '天気', 'tenki'],

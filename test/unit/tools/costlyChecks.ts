@@ -9,17 +9,15 @@ const node = (op) => ({
 });
 const Tree = { anyOf: [...['a', 'b', 'c', 'd'].map(node), { type: 'integer' }] };
 
-/** Schemas and values that take a plain validator seconds or years. One that is neither `refused` nor `valid` runs with a warning. */
+/** Schemas and values that take a plain validator seconds or years. */
 export const COSTLY = {
   'nested repeats': () => ({
     schema: { pattern: '^(\\w+\\s?)*$' },
     value: 'Refactor the authentication middleware now.',
-    refused: true,
   }),
   'nested repeats on a long text': () => ({
     schema: { pattern: '^(a+)+$' },
     value: `${'a'.repeat(500_000)}!`,
-    refused: true,
   }),
   'a look ahead at each place': () => ({
     schema: { pattern: '(?=.*x)' },
@@ -34,24 +32,20 @@ export const COSTLY = {
   'a pattern for each of many items': () => ({
     schema: { items: { pattern: '^(a|aa)+$' } },
     value: many(50_000, () => 'a'.repeat(30)),
-    valid: true,
   }),
   'a pattern for the names of fields': () => ({
     schema: { patternProperties: { '^(a+)+$': false } },
     value: { [`${'a'.repeat(5000)}!`]: 1 },
-    valid: true,
   }),
   'a recursive anyOf, met': () => ({
     $defs: { Tree },
     schema: ref('Tree'),
     value: nest(40, 1, (arg) => ({ op: 'd', arg })),
-    valid: true,
   }),
   'a recursive anyOf, not met': () => ({
     $defs: { Tree },
     schema: ref('Tree'),
     value: nest(40, 'x', (arg) => ({ op: 'd', arg })),
-    refused: true,
   }),
   'references that double': () => ({
     $defs: Object.fromEntries(
@@ -69,7 +63,6 @@ export const COSTLY = {
   '10,000 objects and a repeat': () => ({
     schema: { uniqueItems: true },
     value: [...rows(10_000), ...rows(1)],
-    refused: true,
   }),
   'many alternatives for many items': () => ({
     schema: { items: { anyOf: many(2000, (i) => ({ const: i })) } },

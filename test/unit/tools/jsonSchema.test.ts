@@ -26,6 +26,9 @@ describe("a tool's JSON Schema", () => {
     ['malformed keywords', { type: 'object', required: true, maxProperties: null }, { a: 1 }, 1],
     ['a closed object', { additionalProperties: false }, {}, { toString: 1 }],
     ['an escape that the u flag refuses', { pattern: '^\\d{3}\\-\\d{4}$' }, '555-1234', '5551234'],
+    ['a dash after a class', { pattern: '^[\\w-.]{2,3}$' }, 'a-.', 'a+'],
+    ['bare braces', { pattern: '^{\\p{L}}$' }, '{é}', 'é'],
+    ['a look ahead and a back reference', { pattern: '^(?!b)(.)\\1$' }, 'aa', 'bb'],
     ['a pattern for a long text', { pattern: '^[^;]*$' }, 'a'.repeat(1e5), `${'a'.repeat(1e5)};`],
     [
       'patterns for names',
@@ -93,10 +96,12 @@ describe("a tool's JSON Schema", () => {
     });
     const shapes = { oneOf: [shape('circle', 'radius'), shape('square', 'side')] };
     expect(linesOf(await validate(shapes, { kind: 'square', side: 0 }))).to.deep.equal([
-      '- v.side: Must be at least 1.',
+      '- v.side: 0 is less than 1.',
     ]);
     expect(linesOf(await validate(shapes, { kind: 'oval' }))).to.deep.equal([
-      '- v: Matches none of the alternatives: (1) kind: Must be "circle". (2) kind: Must be "square".',
+      '- v: Must match exactly one of the alternatives under "oneOf".',
+      '- v.kind: Instance does not match "circle".',
+      '- v.kind: Instance does not match "square".',
     ]);
   });
 
@@ -109,7 +114,7 @@ describe("a tool's JSON Schema", () => {
   it('with a part that cannot be used refuses nothing for it, and warns', async () => {
     for (const part of [
       { pattern: '(' },
-      { pattern: '(a)\\1' },
+      { patternProperties: { '(': {} }, additionalProperties: false },
       { $ref: '#/no' },
       { $ref: '#/properties/v' },
     ]) {
@@ -131,19 +136,44 @@ describe('a check that could run for minutes', () => {
     });
   });
 
-  for (const [what, make] of Object.entries(COSTLY)) {
-    it(`ends in a verdict or a warning: ${what}`, async () => {
-      const { schema, value, $defs, refused, valid } = make();
-      const { problem, warning } = await validate(schema, value, {}, $defs);
-      expect([!!problem, !!warning]).to.deep.equal([!!refused, !refused && !valid]);
-      expect(problem?.length ?? 0).to.be.below(7000);
-    });
-  }
+  const { schema: slowPattern, value: slowText } = COSTLY['nested repeats']();
+  const inputSchema = () => ({ properties: { v: slowPattern, after: { type: 'integer' } } });
+  const ownTool = () => ({ name: 't', inputSchema: inputSchema(), invoke() {} });
+  const check = (tool, input) => validateToolInput(tool, JSON.stringify(input));
 
-  it('still checks the types of the other fields', async () => {
-    const { schema, value } = COSTLY['10,000 distinct objects']();
-    expect(linesOf(await validate(schema, value, { after: 'x' }))).to.deep.equal([
-      '- after: Must be of type "integer", not "string".',
+  it("is given up for another extension's tool, whose other fields are still checked", async () => {
+    const tool = { name: 't', inputSchema: inputSchema() };
+    const { input, warning } = await check(tool, { v: slowText, after: '1' });
+    expect(warning).to.include('that takes too long');
+    expect(JSON.parse(input).after).to.equal(1);
+    expect(linesOf(await check(tool, { v: slowText, after: 'x' }))).to.deep.equal([
+      '- after: Instance type "string" is invalid. Expected "integer".',
     ]);
+  });
+
+  it("refuses the call if the pattern is the author's own, and checks the next call", async () => {
+    const tool = ownTool();
+    expect((await check(tool, { v: slowText })).problem).to.include('that takes too long');
+    expect(await check(tool, { v: 'Two words' })).to.deep.equal({ input: '{"v":"Two words"}' });
+  });
+
+  describe('in a web extension, which has no time limit to give', () => {
+    const { getBuiltinModule } = process;
+    beforeEach(() => (process.getBuiltinModule = undefined));
+    afterEach(() => (process.getBuiltinModule = getBuiltinModule));
+
+    for (const [what, make] of Object.entries(COSTLY)) {
+      it(`is not started for another extension's tool: ${what}`, async () => {
+        const { schema, value, $defs } = make();
+        const { problem, warning } = await validate(schema, value, {}, $defs);
+        expect(problem).to.equal(undefined);
+        expect(warning).to.include('could take too long');
+      });
+    }
+
+    it("still enforces the author's own pattern, and all of a plain schema", async () => {
+      expect((await check(ownTool(), { v: 'a!' })).problem).to.include('does not match pattern');
+      expect((await validate({ items: { minimum: 1 } }, [0])).problem).to.include('- v.0: ');
+    });
   });
 });

@@ -41,6 +41,28 @@ describe("a model's slip", () => {
     ['null for an optional field', string, null, undefined],
     ['null deep in a list', listOf({ properties: { a: string } }), [{ a: null }], [{}]],
     [
+      'in a field whose type depends on a tag',
+      {
+        anyOf: [
+          { properties: { k: { const: 'a' }, n: integer } },
+          { properties: { k: { const: 'b' }, n: string } },
+        ],
+      },
+      { k: 'a', n: '4' },
+      { k: 'a', n: 4 },
+    ],
+    [
+      'beside a string that another alternative takes',
+      {
+        anyOf: [
+          { properties: { x: integer }, required: ['z'] },
+          { properties: { x: {}, y: integer } },
+        ],
+      },
+      { x: '1', y: '2' },
+      { x: '1', y: 2 },
+    ],
+    [
       'in the one alternative that it fits',
       {
         oneOf: [
@@ -96,7 +118,7 @@ describe("a model's slip", () => {
 
   it('of null for a required field is refused', async () => {
     expect(await validate(plain({ a: string }, { required: ['a'] }), { a: null })).to.equal(
-      '- a: Must be of type "string", not "null".',
+      '- a: Instance type "null" is invalid. Expected "string".',
     );
   });
 
@@ -153,7 +175,7 @@ describe('input in a wrapper', () => {
       days: 2,
     });
     expect(await validate(weather, { arguments: { days: 2 } })).to.equal(
-      '- input: The field "city" is required.',
+      '- input: Instance does not have required property "city".',
     );
   });
 
@@ -166,7 +188,7 @@ describe('input in a wrapper', () => {
     ]) {
       expect(await validate(tool, given)).to.deep.equal(given);
     }
-    expect(await validate(weather, { ...given, days: 2 })).to.include('"city" is required');
+    expect(await validate(weather, { ...given, days: 2 })).to.include('required property "city"');
   });
 });
 
@@ -184,9 +206,9 @@ describe('a required field that is missing', () => {
     );
     expect(await validate(tool, { a: 'x' })).to.deep.equal({ a: 'x' });
     expect(await validate(tool, {}))
-      .to.include('"a" is required')
-      .and.include('"b" is required');
-    expect(await validate(tool, { a: 'x', b: 'y' })).to.include('only one');
+      .to.include('required property "a"')
+      .and.include('required property "b"');
+    expect(await validate(tool, { a: 'x', b: 'y' })).to.include('exactly one');
   });
 
   it('does not count as present under "not" or "if"', async () => {
@@ -195,7 +217,7 @@ describe('a required field that is missing', () => {
       { not: { required: ['x'] }, if: { required: ['y'] }, then: false, else: { required: ['n'] } },
     );
     expect(await validate(tool, { n: 1 })).to.deep.equal({ n: 1 });
-    expect(await validate(tool, {})).to.include('"n" is required');
+    expect(await validate(tool, {})).to.include('required property "n"');
   });
 });
 
