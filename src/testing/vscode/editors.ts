@@ -12,6 +12,12 @@ export enum ViewColumn {
   One = 1,
   Two = 2,
   Three = 3,
+  Four,
+  Five,
+  Six,
+  Seven,
+  Eight,
+  Nine,
 }
 
 export class TabInputText {
