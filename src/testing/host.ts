@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
 import { PROCESS_REPAIRS } from '../providers/RepairMemory';
 import { registeredTools } from '../tools/traits';
+import { openPage, toShownView, type ShownView } from './openView';
 import { configure } from './vscode/configuration';
 import { createMemento } from './vscode/memento';
 import { createSecrets } from './vscode/secrets';
@@ -85,6 +86,20 @@ export const host = {
       );
     }
     return handler;
+  },
+
+  /**
+   * Opens a view that was given to `registerChatView`, to use it as its user would. To play a
+   * reload, call `reset`, activate again with the same context, and open it again.
+   *
+   * @example
+   * const shown = await host.openView('db.chat');
+   * await shown.send('Drop the old table');
+   * await shown.click('Allow');
+   * expect(shown.turns[0].calls[0].status).to.equal('ok');
+   */
+  async openView(viewId: string): Promise<ShownView> {
+    return toShownView(await openPage(viewId));
   },
 
   /** Adds a folder on disk to the workspace. */

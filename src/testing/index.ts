@@ -5,6 +5,7 @@ export type { ReplayDifference } from './difference';
 export { fromAiSdk } from '../models';
 export type { AiSdkModel, AiSdkModelOptions } from '../models';
 export { host } from './host';
+export type { ShownCall, ShownTurn, ShownView } from './openView';
 export { replayTurn } from './replay';
 export type { Replay } from './replay';
 export { createScriptedModel } from './scriptedModel';

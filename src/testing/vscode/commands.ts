@@ -30,6 +30,7 @@ export const commands = {
     if (handler) return handler(...args);
     // Extensions set context keys as they start, and only menus depend on them.
     if (id === 'setContext') return undefined;
+    if (id.endsWith('.focus') && state.views.has(id.replace(/\.focus$/, ''))) return undefined;
     throw new Error(
       `command '${id}' not found. The vscode stand-in has none of VS Code's own commands: ` +
         `add it with vscode.commands.registerCommand('${id}', handler).`,

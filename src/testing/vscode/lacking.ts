@@ -24,14 +24,14 @@ export const LACKING = {
     appRoot isNewAppInstall logLevel machineId onDidChangeLogLevel onDidChangeShell
     onDidChangeTelemetryEnabled openExternal sessionId shell uiKind`,
   window: `
-    activeColorTheme createInputBox createQuickPick createStatusBarItem createTerminal
-    createTextEditorDecorationType createTreeView createWebviewPanel onDidChangeActiveColorTheme
-    onDidChangeActiveNotebookEditor onDidChangeActiveTerminal onDidChangeActiveTextEditor
+    createInputBox createQuickPick createStatusBarItem createTerminal
+    createTextEditorDecorationType createTreeView createWebviewPanel
+    onDidChangeActiveNotebookEditor onDidChangeActiveTerminal
     onDidChangeNotebookEditorSelection onDidChangeNotebookEditorVisibleRanges
     onDidChangeTerminalShellIntegration onDidChangeTerminalState onDidChangeTextEditorOptions
-    onDidChangeTextEditorSelection onDidChangeTextEditorViewColumn
+    onDidChangeTextEditorViewColumn
     onDidChangeTextEditorVisibleRanges onDidChangeVisibleNotebookEditors
-    onDidChangeVisibleTextEditors onDidChangeWindowState onDidCloseTerminal
+    onDidChangeVisibleTextEditors onDidCloseTerminal
     onDidEndTerminalShellExecution onDidOpenTerminal onDidStartTerminalShellExecution
     registerCustomEditorProvider registerFileDecorationProvider registerTerminalLinkProvider
     registerTerminalProfileProvider registerTreeDataProvider registerUriHandler

@@ -21,6 +21,7 @@ const initial = () => ({
   tools: new Map<string, vscode.LanguageModelTool<object>>(),
   models: [] as vscode.LanguageModelChat[],
   participants: new Map<string, vscode.ChatRequestHandler>(),
+  views: new Map<string, vscode.WebviewViewProvider>(),
   commands: new Map<string, (...args: unknown[]) => unknown>(),
   sessions: new Map<string, vscode.AuthenticationSession>(),
   documents: new Map<

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { showTextDocument, tabGroups } from './editors';
+import { ColorThemeKind } from './enums';
 import { CancellationTokenSource, Disposable } from './events';
 import { createOutputChannel } from './output';
 import { state } from './state';
@@ -71,6 +72,8 @@ async function withProgress<T>(
   return task({ report }, new CancellationTokenSource().token);
 }
 
+const neverFires = (): Disposable => new Disposable();
+
 export const window = {
   showInformationMessage: showMessage,
   showWarningMessage: showMessage,
@@ -81,8 +84,18 @@ export const window = {
   createOutputChannel,
   showTextDocument,
   tabGroups,
-  /** No view is ever shown, so the provider is never called. */
-  registerWebviewViewProvider: () => new Disposable(),
+  activeColorTheme: { kind: ColorThemeKind.Dark },
+  // A view listens for these. The stand-in has no user who would cause them.
+  onDidChangeActiveColorTheme: neverFires,
+  onDidChangeActiveTextEditor: neverFires,
+  onDidChangeTextEditorSelection: neverFires,
+  onDidChangeWindowState: neverFires,
+
+  /** The provider is called by `host.openView`. */
+  registerWebviewViewProvider(id: string, provider: vscode.WebviewViewProvider): Disposable {
+    state.views.set(id, provider);
+    return new Disposable(() => state.views.get(id) === provider && state.views.delete(id));
+  },
 
   get activeTextEditor(): vscode.TextEditor | undefined {
     return state.activeEditor;
