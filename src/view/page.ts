@@ -2,8 +2,12 @@
 import vscode = require('vscode');
 import { SCRIPT, STYLE } from './page.generated';
 
-/** Holds nothing from a user, a model or a tool, and can load nothing from anywhere. */
-export function renderPage(): string {
+/**
+ * Holds nothing from a user, a model or a tool, and can load nothing from anywhere.
+ *
+ * @param grammars The script that the option of that name gave.
+ */
+export function renderPage(grammars = ''): string {
   const nonce = crypto.randomUUID();
   const policy =
     `default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; ` +
@@ -16,6 +20,10 @@ export function renderPage(): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style nonce="${nonce}">${STYLE}</style>
 </head>
-<body><main></main><script nonce="${nonce}">${SCRIPT}</script></body>
+<body>
+<main></main>
+<script nonce="${nonce}">${grammars}</script>
+<script nonce="${nonce}">${SCRIPT}</script>
+</body>
 </html>`;
 }

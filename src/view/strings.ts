@@ -45,6 +45,7 @@ export function translateStrings(title: string, hasCommands: boolean, placeholde
     remove: vscode.l10n.t('Remove {0}', '{0}'),
     rename: vscode.l10n.t('Rename'),
     retry: vscode.l10n.t('Retry'),
+    scrollDown: vscode.l10n.t('Scroll Down'),
     searchChats: vscode.l10n.t('Search chats'),
     searching: vscode.l10n.t('Searching…'),
     send: vscode.l10n.t('Send'),

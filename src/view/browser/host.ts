@@ -1,11 +1,7 @@
 // The page's line to the extension.
 import type { FromPage, ToPage } from '../protocol';
 
-declare function acquireVsCodeApi(): {
-  postMessage(message: FromPage): void;
-  getState(): { draft: string } | undefined;
-  setState(state: { draft: string }): void;
-};
+declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 
 export const host = acquireVsCodeApi();
 

@@ -1,0 +1,127 @@
+import { useLayoutEffect, useReducer } from 'preact/hooks';
+import { NO_TURN, type Item, type Notice } from '../protocol';
+import { DetailsContext } from './chat/Card';
+import { Transcript } from './chat/Transcript';
+import {
+  Buttons,
+  focusInput,
+  Icon,
+  IconButton,
+  ItemButton,
+  Logo,
+  request,
+  SetupContext,
+  useSetup,
+} from './controls';
+import { host, listen } from './host';
+import { Input } from './input/Input';
+import { Markdown } from './markdown/Markdown';
+import { PastChats } from './PastChats';
+import { reduce, type PageState } from './state';
+
+const EMPTY: PageState = { turns: [], drafts: [], input: { attachments: [] } };
+
+const act = ({ action }: Item) => request({ type: 'action', turn: NO_TURN, key: action! });
+
+export function Page() {
+  const [state, dispatch] = useReducer(reduce, EMPTY);
+  const { setup, turns, input, reveal } = state;
+  const showsChats = reveal?.target === 'chats';
+  const showChat = () => dispatch({ type: 'reveal', target: 'input' });
+  function startChat() {
+    host.postMessage({ type: 'newChat' });
+    showChat();
+  }
+
+  useLayoutEffect(() => {
+    listen(dispatch);
+    host.postMessage({ type: 'ready' });
+    // The key of New Chat in VS Code's own chat that a browser leaves to the page.
+    document.body.addEventListener('keydown', (event) => {
+      if (!event.ctrlKey || event.altKey || event.metaKey || event.key !== 'l') return;
+      event.preventDefault();
+      event.stopPropagation();
+      startChat();
+    });
+  }, []);
+  useLayoutEffect(() => void (document.hasFocus() && focusInput()), [!setup, reveal]);
+  if (!setup) return null;
+  const { strings } = setup;
+
+  return (
+    <SetupContext.Provider value={setup}>
+      {showsChats && <PastChats found={state.chats} onClose={showChat} />}
+      {/* It stays while it is hidden, and so keeps its place and what is unfolded. */}
+      <div class="chat" inert={showsChats}>
+        <DetailsContext.Provider value={state.details}>
+          {turns.length > 0 ? <Transcript turns={turns} note={state.note} /> : <Welcome />}
+        </DetailsContext.Provider>
+      </div>
+      <div role="alert">{input.notice && <NoticeBar {...input.notice} />}</div>
+      <Input {...state} last={turns.at(-1)} hidden={showsChats} />
+      {/* It is drawn at the top, but Tab reaches it from the input box, however long the chat. */}
+      <header>
+        {showsChats ? (
+          <>
+            <IconButton icon="arrow-left" label={strings.backToChat} onClick={showChat} />
+            <h1 class="label">{strings.pastChats}</h1>
+          </>
+        ) : (
+          turns.length > 0 && (
+            <>
+              <Logo />
+              <h1 class="label" dir="auto" title={state.title}>
+                {state.title ?? setup.title}
+              </h1>
+            </>
+          )
+        )}
+        <div class="tools">
+          <IconButton icon="add" label={strings.newChat} onClick={startChat} />
+          {!showsChats && (
+            <IconButton
+              icon="history"
+              label={strings.pastChats}
+              onClick={() => dispatch({ type: 'reveal', target: 'chats' })}
+            />
+          )}
+        </div>
+      </header>
+      <div id="status" class="unseen" role="status" />
+    </SetupContext.Provider>
+  );
+}
+
+function Welcome() {
+  const { title, description, welcome, starters = [] } = useSetup();
+  return (
+    <div class="welcome">
+      <Logo />
+      <h1 dir="auto">{title}</h1>
+      {welcome ? <Markdown {...welcome} turn={NO_TURN} /> : <p dir="auto">{description}</p>}
+      <div class="row">
+        {starters.map((item) => (
+          <ItemButton class="starter" item={item} onClick={act} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function NoticeBar({ text, severity, actions }: Notice) {
+  const { strings } = useSetup();
+  return (
+    <div class="message notice">
+      <Icon name={severity} />
+      <div>
+        <span dir="auto">{text}</span>
+        <Buttons items={actions} choices onClick={act} />
+      </div>
+      <IconButton
+        icon="close"
+        label={strings.dismiss}
+        onClick={() => request({ type: 'dismissNotice' })}
+      />
+    </div>
+  );
+}
