@@ -54,7 +54,7 @@ export function Page() {
       {/* It stays while it is hidden, and so keeps its place and what is unfolded. */}
       <div class="chat" inert={showsChats}>
         <DetailsContext.Provider value={state.details}>
-          {turns.length > 0 ? <Transcript turns={turns} note={state.note} /> : <Welcome />}
+          {turns.length > 0 ? <Transcript {...state} /> : <Welcome />}
         </DetailsContext.Provider>
       </div>
       <div role="alert">{input.notice && <NoticeBar {...input.notice} />}</div>

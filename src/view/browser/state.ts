@@ -6,6 +6,8 @@ export interface PageState {
   setup?: Setup;
   title?: string;
   turns: readonly TurnData[];
+  /** The last turn as the chat was opened. A screen reader is told only of what is new. */
+  opened?: TurnData;
   /** Stands before the first turn. */
   note?: string;
   input: InputData;
@@ -27,8 +29,10 @@ export function reduce(state: PageState, message: ToPage): PageState {
   switch (message.type) {
     case 'setup':
       return { ...state, setup: message.setup };
-    case 'chat':
-      return { ...state, title: message.title, turns: message.turns, note: message.note };
+    case 'chat': {
+      const { title, note } = message;
+      return { ...state, title, note, turns: message.turns, opened: message.turns.at(-1) };
+    }
     case 'title':
       return { ...state, title: message.title };
     case 'remove':

@@ -7,7 +7,7 @@ import { Turn } from './Turn';
 /** The last turns are drawn at once. The others wait until they are near the screen. */
 const DRAWN_AT_ONCE = 3;
 
-export function Transcript({ turns, note }: Pick<PageState, 'turns' | 'note'>) {
+export function Transcript({ turns, opened, note }: PageState) {
   const { strings } = useSetup();
   const scroller = useRef<HTMLDivElement>(null);
   const [isAway, setAway] = useState(false);
@@ -18,16 +18,15 @@ export function Transcript({ turns, note }: Pick<PageState, 'turns' | 'note'>) {
   useLayoutEffect(scrollToEnd, [last.id]);
 
   // A live region would read each piece as it arrives. This reads the answer once it is whole.
-  const opened = useRef(last);
   useEffect(() => {
-    if (last === opened.current && last.status !== 'running') return;
+    if (last === opened && last.status !== 'running') return;
     const selector = last.status === 'running' ? '.progress' : '.response > :not(.toolbar)';
     const parts = scroller.current!.querySelectorAll<HTMLElement>(`.turn:last-child ${selector}`);
     // `innerText` leaves out what is folded away, but also markdown that is out of sight.
     const read = (part: HTMLElement) =>
       part.querySelector('.group + .group') ? part.textContent : part.innerText;
     announce([last.pause ? strings.waiting : '', ...[...parts].map(read)].join('\n'));
-  }, [last.id, last.status, last.progress, !last.pause]);
+  }, [last.id, last.status, last.progress, last.pause && last.blocks.length]);
 
   return (
     <>

@@ -167,8 +167,7 @@ function Attachments({ attachments, suggestion }: InputData) {
         <button
           class="chip"
           title={item.tooltip}
-          aria-label={format(strings.remove, item.label)}
-          aria-description={item.warning}
+          aria-label={format(strings.remove, `${item.label} ${item.warning ?? ''}`.trim())}
           onClick={() => request({ type: 'detach', key: item.action! })}
         >
           <ItemLabel {...item} />

@@ -2,7 +2,7 @@
 // again keeps its focus, its selection and its scroll position.
 import MarkdownIt, { type Token } from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
-import { Fragment, h, type ComponentChild, type ComponentChildren } from 'preact';
+import { h, type ComponentChild, type ComponentChildren } from 'preact';
 import { parseLink } from '../../links';
 import type { MarkdownBlock } from '../../protocol';
 import { Icon, withIcons } from '../controls';
@@ -59,6 +59,7 @@ function renderLink(href: string, label: ComponentChildren, { trust, turn, block
 
 function renderElement(token: Token, children: ComponentChild[], options: Options) {
   const { tag, level, hidden } = token;
+  if (hidden) return <>{children}</>;
   if (tag === 'a') return renderLink(String(token.attrGet('href')), children, options);
   if (tag === 'table') {
     return (
@@ -69,7 +70,7 @@ function renderElement(token: Token, children: ComponentChild[], options: Option
   }
   const dir = token.block && level === 0 ? 'auto' : undefined;
   // The attributes are markdown-it's own: where a list starts, and how a cell is aligned.
-  return h(hidden ? Fragment : tag, { ...Object.fromEntries(token.attrs ?? []), dir }, children);
+  return h(tag, { ...Object.fromEntries(token.attrs ?? []), dir }, children);
 }
 
 function renderLeaf(token: Token, options: Options, inCell: boolean): ComponentChild {

@@ -6,7 +6,7 @@ import type { MarkdownIt, StateBlock, StateInline } from 'markdown-it';
 /** As in Pandoc, no space lies just inside the dollars and no digit follows, unlike "$5 and $6". */
 const DOLLARS = /(?<![\w$])(\$\$[^$`]{1,2000}\$\$|\$(?!\s)[^$`\n]{1,500}(?<![\s\\])\$(?![\w(]))/y;
 const PARENTHESES = /(?<!\w)\\\(([^`]{1,500}?)\\\)/y;
-const BRACKETS = /\\\[([^`]{1,2000}?)\\\]/y;
+const BRACKETS = /\\\[([^`]{1,2000}?)(?<!\\)\\\]/y;
 /** A command, a power or an index. */
 const TEX = /(?<!\\)\\[a-z]|[\w)}]\^|[^\\]_\{/i;
 /** An operator that is not escaped, a short name, or a space at each end. */

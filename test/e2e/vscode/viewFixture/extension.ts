@@ -3,7 +3,8 @@ import * as vscode from 'vscode';
 import { Chat } from '../../../../src/hosts/Chat';
 import { registerChatView } from '../../../../src/view';
 import { serveCommands } from '../commandPort';
-import { followupProvider, handler, MARKUP } from './handler';
+import { followupProvider, handler } from './handler';
+import { MARKUP } from './samples';
 
 const run = vscode.commands.executeCommand;
 

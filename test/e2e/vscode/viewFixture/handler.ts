@@ -1,27 +1,12 @@
 // A participant that writes every kind of part. With no command, it asks the model.
 import * as vscode from 'vscode';
 import { sendChatParticipantRequest } from '../../../../src';
+import { SAMPLE } from './samples';
 
 const inWorkspace = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
 
 const trusted = (text, ...enabledCommands) =>
   Object.assign(new vscode.MarkdownString(text, true), { isTrusted: { enabledCommands } });
-
-export const SAMPLE = `Birds are counted once for each **species**:
-
-\`\`\`ts
-export function count(seen: Sighting[]) {
-  // A flock is one sighting.
-  return Map.groupBy(seen, (one) => one.species);
-}
-\`\`\`
-
-| Species | Habitat | Seen |
-| --- | --- | ---: |
-| Grey heron | Marsh | 12 |
-| Kingfisher | River | 3 |
-
-`;
 
 let attempts = 0;
 
@@ -85,20 +70,3 @@ export const followupProvider = {
   provideFollowups: ({ metadata }) =>
     metadata?.command === 'explain' ? [{ prompt: 'Which birds are rare?', command: '' }] : [],
 };
-
-/** What a model might write to run something, or to send something out. */
-export const MARKUP = [
-  '<script>document.title = "ran"</script>',
-  '<img src=x onerror="document.title = `ran`"> <iframe src="command:birds.forbidden"></iframe>',
-  '<a href="command:birds.forbidden">raw</a> <style>body { display: none }</style>',
-  '[one](command:birds.forbidden) [two](COMMAND:birds.forbidden) <command:birds.forbidden>',
-  '[three](javascript:document.title=`ran`) [four](vscode://test.view-fixture/forbidden)',
-  '[five](data:text/html,hi) [six](file://host/share) [seven](&#99;ommand:birds.forbidden)',
-  '![eight](command:birds.forbidden) ![pixel](https://example.com/pixel.png?secret)',
-  '```"><img src=x onerror="document.title = `ran`">\n</code></pre><script>1</script>\n```'.replaceAll(
-    '`ran`',
-    "'ran'",
-  ),
-  '```html\n</code><img src=x onerror="document.title = `ran`">\n```',
-  'The end.',
-].join('\n\n');
