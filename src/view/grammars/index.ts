@@ -28,18 +28,18 @@ export async function contributedGrammars(context: vscode.ExtensionContext): Pro
   };
 
   const grammars: Grammar[] = [];
-  for (const { language, scopeName, uri } of listGrammars(context.extension)) {
-    grammars.push(await readGrammar(scopeName, uri, language ? findNames(language) : []));
+  for (const entry of listGrammars(context.extension, context.extensionUri)) {
+    grammars.push(await readGrammar(entry, entry.language ? findNames(entry.language) : []));
   }
   if (!grammars.length) throw new Error('package.json has no contributes.grammars.');
 
   // A dialect's grammar often includes that of its base language, from another extension.
-  const installed = vscode.extensions.all.flatMap(listGrammars);
+  const installed = vscode.extensions.all.flatMap((one) => listGrammars(one, one.extensionUri));
   for (const { text } of grammars) {
     for (const [, included] of text.matchAll(/include(?:"\s*:\s*"|<\/key>\s*<string>)([\w.-]+)/g)) {
       const matches = ({ scopeName }: { scopeName: string }) => scopeName === included;
       const found = !grammars.some(matches) && installed.find(matches);
-      if (found) grammars.push(await readGrammar(found.scopeName, found.uri, []));
+      if (found) grammars.push(await readGrammar(found, []));
     }
   }
   // A grammar may well hold "</script>".
@@ -50,18 +50,19 @@ export async function contributedGrammars(context: vscode.ExtensionContext): Pro
 const readContributions = (extension: vscode.Extension<unknown>): Contributions =>
   extension.packageJSON.contributes ?? {};
 
-const listGrammars = (extension: vscode.Extension<unknown>) =>
-  (readContributions(extension).grammars ?? []).map((entry) => ({
-    ...entry,
-    uri: vscode.Uri.joinPath(extension.extensionUri, entry.path),
-  }));
+const listGrammars = (extension: vscode.Extension<unknown>, folder: vscode.Uri) =>
+  (readContributions(extension).grammars ?? []).map((entry) => ({ ...entry, folder }));
 
-async function readGrammar(scopeName: string, uri: vscode.Uri, names: string[]): Promise<Grammar> {
+async function readGrammar(
+  { scopeName, folder, path }: ReturnType<typeof listGrammars>[number],
+  names: string[],
+): Promise<Grammar> {
+  const uri = vscode.Uri.joinPath(folder, path);
   try {
     const text = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
     // The page could not say which file is broken.
-    if (uri.path.endsWith('.json')) JSON.parse(text);
-    return { scopeName, path: uri.path, text, names };
+    if (path.endsWith('.json')) JSON.parse(text);
+    return { scopeName, path, text, names };
   } catch (cause) {
     const message = vscode.l10n.t(
       'The grammar {0} cannot be read: {1}',
