@@ -2,13 +2,15 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { createHash } from 'node:crypto';
 import { lineOf } from '../items';
 import { chatCompletions } from './chatCompletions';
+import { gemini } from './gemini';
 import { messages } from './messages';
 import { demand, Refusal } from './Refusal';
 import { responses } from './responses';
 import { RULES } from './rules';
 
-const BY_NAME = { 'chat-completions': chatCompletions, responses, messages };
-export const PROTOCOLS = Object.keys(BY_NAME);
+const BY_NAME = { 'chat-completions': chatCompletions, responses, messages, gemini };
+/** Those that Copilot's custom endpoints speak. */
+export const PROTOCOLS = ['chat-completions', 'responses', 'messages'];
 
 const count = (text) => countTokens(text, { disallowedSpecial: new Set() });
 
@@ -28,15 +30,17 @@ function tokensOf({ items, tools }) {
  *
  * - `'text'`, `{ call, input?, id? }`, or with `json` for the input as it is written
  * - `{ thinking }`, which is signed, or on `chat-completions` `{ reasoning }`, which has no id
- * - `{ status, body }`, alone
- * - last, `{ end }` with `stall`, `drop`, `unfinished`, `filter`, `refusal` or `length`
+ * - `{ status, body, headers? }`, alone
+ * - `{ event }`, which is sent in the stream as it is
+ * - last, `{ end }` with `stall`, `drop`, `unfinished`, `filter`, `refusal`, `length` or the protocol's
+ *   own `{ reason }`
  */
 export class Endpoint {
   /** Every request: `{ items, lines, tools, forced, system, body, status, refusal, usage, at, closed }`. */
   requests = [];
   /** Refusals that the test did not ask for by a rule or a `realWindow`. */
   problems = [];
-  /** The text and id of the reasoning behind each signature that this model gave. */
+  /** The text, id and place of the reasoning behind each signature that this model gave. */
   signed = new Map();
   private made = 0;
 
@@ -56,22 +60,22 @@ export class Endpoint {
     const request = { protocol: this.protocol, body, at: Date.now(), status: 200, closed: false };
     this.requests.push(request);
     response.on('close', () => (request.closed = true));
-    const fail = (status, content) => {
+    const fail = (status, content, headers) => {
       request.status = status;
-      response.writeHead(status, { 'content-type': 'application/json' });
+      response.writeHead(status, { 'content-type': 'application/json', ...headers });
       response.end(typeof content === 'string' ? content : JSON.stringify(content));
     };
     try {
       this.admit(request);
       const parts = [await this.nextReply(request)].flat();
       const { status, body: content = { error: { message: `Status ${status}` } } } = parts[0] ?? {};
-      if (status) fail(status, content);
+      if (status) fail(status, content, parts[0].headers);
       else this.stream(parts, request, response);
     } catch (error) {
       request.refusal = error.message;
       if (!error.asked) this.problems.push(error instanceof Refusal ? error.message : error.stack);
       if (response.headersSent) response.destroy();
-      else fail(400, this.speaks.errorBody(error));
+      else fail(error.status ?? 400, this.speaks.errorBody(error));
     }
   }
 
@@ -131,18 +135,22 @@ export class Endpoint {
       const text = typeof data === 'string' ? data : JSON.stringify(data);
       response.write(`${event ? `event: ${event}\n` : ''}data: ${text}\n\n`);
     };
-    const writer = this.speaks.writer(send, this.id, request.usage);
+    const writer = this.speaks.writer(send, this.id, request.usage, request.body);
+    let calls = 0;
     for (const part of content) {
       if (typeof part === 'string') {
         writer.text(part);
+      } else if (part.event) {
+        send(part.event);
       } else if (part.call) {
+        calls++;
         const id = part.id ?? this.speaks.callPrefix + this.unique(24);
         writer.call(id, part.call, part.json ?? JSON.stringify(part.input ?? {}));
       } else if (part.reasoning) {
         writer.reasoning(part.reasoning);
       } else {
         const [signature, id] = [`sig${this.unique(60)}`, `rs_${this.unique(24)}`];
-        this.signed.set(signature, { text: part.thinking, id });
+        this.signed.set(signature, { text: part.thinking, id, callsBefore: calls });
         writer.thinking(part.thinking, signature, id);
       }
     }

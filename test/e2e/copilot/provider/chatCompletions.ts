@@ -101,7 +101,7 @@ export const chatCompletions = {
       finish(how, usage) {
         if (how === 'refusal') delta({ refusal: 'I cannot help with that.' });
         const reasons = { filter: 'content_filter', length: 'length' };
-        delta({}, reasons[how] ?? (calls ? 'tool_calls' : 'stop'));
+        delta({}, how?.reason ?? reasons[how] ?? (calls ? 'tool_calls' : 'stop'));
         if (usage) {
           chunk({
             choices: [],

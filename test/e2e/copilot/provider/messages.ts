@@ -141,7 +141,7 @@ export const messages = {
       finish(how) {
         const reasons = { filter: 'refusal', refusal: 'refusal', length: 'max_tokens' };
         event('message_delta', {
-          delta: { stop_reason: reasons[how] ?? (calls ? 'tool_use' : 'end_turn') },
+          delta: { stop_reason: how?.reason ?? reasons[how] ?? (calls ? 'tool_use' : 'end_turn') },
           usage: { output_tokens: usage?.output ?? 0 },
         });
         event('message_stop');

@@ -1,6 +1,6 @@
 import { errorBody, fromDataUrl, parseArguments, tooLong } from './openAi';
 import { pieces } from './pieces';
-import { demand, repeated } from './Refusal';
+import { demand, Refusal, repeated } from './Refusal';
 import { checkTools } from './tools';
 
 const contentOf = (role, content) =>
@@ -8,12 +8,19 @@ const contentOf = (role, content) =>
     'text' in part ? { role, text: part.text } : fromDataUrl(part.image_url ?? part.file_data),
   );
 
+/** This account retains no data. */
+const notStored = (id) =>
+  Object.assign(new Refusal(`Item with id '${id}' not found.`), { status: 404, asked: true });
+
 function itemsOf(item) {
   const role = 'assistant';
   switch (item.type ?? 'message') {
     case 'message':
       return contentOf(item.role, item.content);
+    case 'item_reference':
+      throw notStored(item.id);
     case 'reasoning':
+      if (!item.encrypted_content) throw notStored(item.id);
       return [{ role, thinking: '', signature: item.encrypted_content }];
     case 'function_call':
       return [{ role, call: item.name, id: item.call_id, input: parseArguments(item.arguments) }];
@@ -79,7 +86,7 @@ export const responses = {
     demand(!open.size, `No tool output found for function call ${[...open][0]}.`);
   },
 
-  writer(send, model) {
+  writer(send, model, _usage, { include = [] }) {
     let sequence_number = 0;
     const event = (name, rest) => {
       const type = `response.${name}`;
@@ -111,21 +118,22 @@ export const responses = {
       thinking: (text, encrypted_content, id) =>
         add({ type: 'reasoning', id, summary: [] }, 'reasoning_summary_text', text, {
           summary: [{ type: 'summary_text', text }],
-          encrypted_content,
+          ...(include.includes('reasoning.encrypted_content') && { encrypted_content }),
         }),
       call: (call_id, name, json) =>
         add(
           { type: 'function_call', id: `fc_${output.length}`, call_id, name, arguments: '' },
           'function_call_arguments',
           json,
-          { arguments: json },
+          { arguments: json, status: 'completed' },
         ),
       finish(how, usage) {
         if (how === 'refusal') {
           const refusal = 'I cannot help with that.';
           add(message(), 'refusal', refusal, { content: [{ type: 'refusal', refusal }] });
         }
-        const reason = { filter: 'content_filter', length: 'max_output_tokens' }[how];
+        const reason =
+          how?.reason ?? { filter: 'content_filter', length: 'max_output_tokens' }[how];
         const status = reason ? 'incomplete' : 'completed';
         event(status, {
           response: {

@@ -58,6 +58,20 @@ export const RULES = {
     }
   },
 
+  /** Anthropic, when a response has reasoning between its calls. */
+  sameOrder({ items }, signed) {
+    let calls = 0;
+    for (const item of items) {
+      if (item.role !== 'assistant') calls = 0;
+      demand(
+        !('thinking' in item) || signed.get(item.signature)?.callsBefore === calls,
+        '`thinking` blocks in the latest assistant message cannot be modified. These blocks must ' +
+          'remain as they were in the original response.',
+      );
+      if (item.call) calls++;
+    }
+  },
+
   /** DeepSeek, with thinking on. */
   reasoningBack({ body }) {
     demand(
