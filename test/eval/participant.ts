@@ -61,7 +61,7 @@ function withReplies(model, replies) {
   return { ...model, sendRequest: async (...request) => ({ stream: respond(...request) }) };
 }
 
-/** A chat in which both libraries have their default options, and the same two tools. */
+/** A chat in which both libraries have the same two tools, and default options but for more patience. */
 export function startChat(library, server, workspace, window) {
   let requests = [];
   const provider = createOpenAICompatible({
@@ -71,7 +71,9 @@ export function startChat(library, server, workspace, window) {
     fetch(url, init) {
       if (requests.length === MAX_REQUESTS) throw new Error('The turn went on for too long.');
       requests.push(JSON.parse(init.body));
-      return fetch(url, init);
+      // With no sign of progress, `fetch` gives up on a busy machine after five minutes.
+      const body = JSON.stringify({ ...requests.at(-1), return_progress: true });
+      return fetch(url, { ...init, body });
     },
   });
   const limits = { maxInputTokens: window, countTokens: server.countTokens };
@@ -81,7 +83,7 @@ export function startChat(library, server, workspace, window) {
 
   async function handler(request, context, stream, token) {
     const responseStreamOptions = { stream, responseText: true };
-    const options = { tools, responseStreamOptions };
+    const options = { tools, responseStreamOptions, stallTimeoutMs: 3_600_000 };
     const turn = LIBRARIES[library].sendChatParticipantRequest(request, context, options, token);
     // Only the model's own text counts, and not a library's notices.
     const read = async () => {

@@ -61,7 +61,8 @@ export async function runTasks({ model, libraries, only, hideUnseen, fresh, outp
 
         const set = task.unseen ? 'unseen' : 'tuning';
         write(join(output, model, set, `${task.name}.${library}.txt`), result.transcript);
-        console.log(`${result.solved ? 'solved' : 'failed'}  ${library}  ${task.name}`);
+        const verdict = result.solved ? 'solved' : 'failed';
+        console.log(`${verdict}  ${library}  ${task.name}  (requests: ${result.requests})`);
         for (const row of [`kind: ${dirname(task.name)}`, `set: ${set}`, 'total']) {
           ((table[row] ??= {})[library] ??= []).push(result.solved);
         }

@@ -22,6 +22,7 @@ export async function startLlamaServer(model, { contextSize, maxOutputTokens }) 
     'chat-template': getChatTemplate(model),
     'ctx-size': contextSize,
     predict: maxOutputTokens,
+    'batch-size': 128,
     parallel: 1,
     'cache-ram': 0,
     seed: 1,
