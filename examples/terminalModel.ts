@@ -1,6 +1,6 @@
 // A real model for the terminal, on Ollama, llama.cpp or any other OpenAI-compatible server.
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { fromAiSdk } from 'chat-turn-machine/testing';
+import { fromAiSdk } from 'chat-turn-machine/models';
 import type * as vscode from 'vscode';
 
 export interface Server {

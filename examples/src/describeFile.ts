@@ -1,6 +1,7 @@
-import { runTurn, selectModel } from 'chat-turn-machine';
+import { runTurn } from 'chat-turn-machine';
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { chooseModel } from './models';
 
 const Description = z.object({
   summary: z.string().describe('One sentence.'),
@@ -11,7 +12,7 @@ const Description = z.object({
 export async function describeFile(): Promise<void> {
   const uri = vscode.window.activeTextEditor?.document.uri;
   if (!uri) throw new Error('Open a file first.');
-  const model = await selectModel({ needs: ['tools'], setting: 'workspace-guide.model' });
+  const model = await chooseModel();
 
   const progress = {
     location: vscode.ProgressLocation.Notification,

@@ -2,7 +2,9 @@ import * as vscode from 'vscode';
 import { reply } from './script';
 
 /** Puts the scripted model into the model picker, for those who have no other. */
-export function registerScriptedModel(): vscode.Disposable {
+export function offerScriptedModel(context: vscode.ExtensionContext): void {
+  // Not every editor lets an extension provide models.
+  if (!vscode.lm?.registerLanguageModelChatProvider) return;
   const model = {
     id: 'scripted',
     name: 'Scripted (no AI)',
@@ -16,7 +18,7 @@ export function registerScriptedModel(): vscode.Disposable {
     isUserSelectable: true,
     isDefault: !vscode.extensions.getExtension('GitHub.copilot-chat'),
   };
-  return vscode.lm.registerLanguageModelChatProvider('workspace-guide', {
+  const provider = vscode.lm.registerLanguageModelChatProvider('workspace-guide', {
     provideLanguageModelChatInformation: () => [model],
     async provideLanguageModelChatResponse(_model, messages, _options, progress, token) {
       for await (const part of reply(messages)) {
@@ -27,4 +29,8 @@ export function registerScriptedModel(): vscode.Disposable {
     provideTokenCount: async (_model, text) =>
       Math.ceil((typeof text === 'string' ? text : JSON.stringify(text.content)).length / 4),
   });
+  context.subscriptions.push(provider);
+  // VS Code lists a provider's models only once something has asked for them. Awaiting this
+  // in `activate` would hang, as it waits for this extension to be active.
+  void vscode.lm.selectChatModels({ vendor: 'workspace-guide' });
 }

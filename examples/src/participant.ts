@@ -4,9 +4,9 @@ import {
   stopOnRepeat,
   type ChatHandlerOptions,
 } from 'chat-turn-machine';
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { activation } from './activation';
-import { writeFile } from './workspaceTools';
+import { listFolder, readFile, search, writeFile } from './workspaceTools';
 
 const EXPLAIN = ' Explain the file in plain words, for someone who has never seen this project.';
 
@@ -15,7 +15,7 @@ export const guideOptions = (command?: string): ChatHandlerOptions => ({
   prompt:
     "You are a guide to the user's workspace. Look at its files before you answer, and name the " +
     `ones that your answer rests on.${command === 'explain' ? EXPLAIN : ''}`,
-  tools: [...vscode.lm.tools.filter(({ tags }) => tags.includes('workspace-guide')), writeFile],
+  tools: [listFolder, readFile, search, writeFile],
   states: [
     // With a store, Retry doesn't repeat an allowed write after a reload either.
     approveTools({

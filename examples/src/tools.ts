@@ -1,7 +1,8 @@
 // The tools that are registered with VS Code. After a change, update package.json with
 // `npx chat-turn-machine manifest src/tools.ts`.
-import { defineParticipantTool, selectModel } from 'chat-turn-machine';
+import { defineParticipantTool } from 'chat-turn-machine';
 import { activation } from './activation';
+import { chooseModel } from './models';
 import { handler } from './participant';
 
 export { listFolder, readFile, search } from './workspaceTools';
@@ -16,6 +17,6 @@ export const ask = defineParticipantTool({
   commands: [{ name: 'explain', description: 'Explain a file to someone who is new to it' }],
   handler,
   participant: 'workspace-guide.guide',
-  model: () => selectModel({ needs: ['tools'], setting: 'workspace-guide.model' }),
+  model: chooseModel,
   store: () => activation.context?.workspaceState,
 });
