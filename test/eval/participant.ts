@@ -3,7 +3,8 @@ import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import * as original from '@vscode/chat-extension-utils';
 import * as vscode from 'vscode';
 import * as ours from '../../src';
-import { createConversation, createScriptedModel, fromAiSdk } from '../../src/testing';
+import { fromAiSdk } from '../../src/models';
+import { createConversation, createScriptedModel } from '../../src/testing';
 
 export const LIBRARIES = { ours, original };
 
@@ -47,12 +48,18 @@ const formatMessage = ({ role, content, tool_calls: calls = [] }) =>
     ...calls.map((call) => `[call ${call.function.name} ${call.function.arguments}]`),
   ].join(' ');
 
+/** A response that ends at a limit of the request's own is no failure. */
+const withOutputLimit = (model, maxOutputTokens) => ({
+  ...model,
+  sendRequest: (messages, options, token) =>
+    model.sendRequest(messages, { ...options, modelOptions: { maxOutputTokens } }, token),
+});
+
 /** A model that reads each request for real, and then gives the next of `replies`. */
 function withReplies(model, replies) {
   const script = createScriptedModel(replies, { check: false });
   async function* respond(messages, options) {
-    const modelOptions = { maxOutputTokens: 1 };
-    const real = await model.sendRequest(messages, { ...options, modelOptions });
+    const real = await model.sendRequest(messages, options);
     const usage = [];
     for await (const part of real.stream) if (part.mimeType === 'usage') usage.push(part);
     yield* (await script.sendRequest(messages, options)).stream;
@@ -77,7 +84,7 @@ export function startChat(library, server, workspace, window) {
     },
   });
   const limits = { maxInputTokens: window, countTokens: server.countTokens };
-  const model = fromAiSdk(provider('model'), limits);
+  const model = withOutputLimit(fromAiSdk(provider('model'), limits), server.maxOutputTokens);
   const tools = createTools(workspace);
   let text;
 

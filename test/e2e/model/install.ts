@@ -1,4 +1,5 @@
-// Installs llama.cpp and the models into the cache, on first use.
+// Installs llama.cpp and the models into the cache, on first use. Run by itself, this installs what
+// `npm run test:model` needs.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -28,7 +29,7 @@ export const MODELS = {
 const DESCRIPTIONS = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
 
 /** The hub answered 403 or 404. Any other failure to install is an ordinary error. */
-export class HubRefusal extends Error {}
+class HubRefusal extends Error {}
 
 function existing(path) {
   if (existsSync(path)) return path;
@@ -64,7 +65,8 @@ export function installCpuBackEnd() {
     const off = ['GGML_NATIVE', 'GGML_OPENMP', 'GGML_CCACHE', 'LLAMA_BUILD_COMMON'];
     const options = ['-DCMAKE_SKIP_RPATH=ON', ...off.map((name) => `-D${name}=OFF`)];
     run('cmake', '-S', join(source, 'vendor/llama.cpp'), '-B', build, ...options);
-    run('cmake', '--build', build, '--target', 'ggml-cpu', '-j', String(availableParallelism()));
+    const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL ?? String(availableParallelism());
+    run('cmake', '--build', build, '--target', 'ggml-cpu', '-j', jobs);
     copyFileSync(join(build, 'bin/libggml-cpu.so'), join(folder, 'libggml-cpu.so'));
     rmSync(source, { recursive: true });
   });
@@ -101,3 +103,25 @@ export function installModel(name) {
   });
   return existing(join(folder, 'model.gguf'));
 }
+
+/** The first is the smallest that reliably begins a call when it is shown one example. */
+export const SHORT_LIST = process.env.REAL_MODEL
+  ? [process.env.REAL_MODEL]
+  : ['SmolLM2-360M', 'SmolLM2-1.7B'];
+
+/** Installs the server, and the first model of the short list that the hub gives. Returns its name. */
+export function installForTests() {
+  findLlamaProgram('llama-server');
+  installCpuBackEnd();
+  for (const name of SHORT_LIST) {
+    try {
+      installModel(name);
+      return name;
+    } catch (error) {
+      if (!(error.cause instanceof HubRefusal)) throw error;
+      console.error(error.cause.message);
+    }
+  }
+}
+
+if (require.main === module) installForTests();

@@ -62,6 +62,7 @@ export async function startLlamaServer(model, { contextSize, maxOutputTokens }) 
 
   return {
     origin,
+    maxOutputTokens,
     async countTokens(content) {
       const response = await get('/tokenize', {
         method: 'POST',
