@@ -74,10 +74,10 @@ function buildPages() {
       write: false,
     });
     const [script, style = '""'] = outputFiles.map(({ text }) => JSON.stringify(text));
-    writeFileSync(
-      `src/${name}/page.generated.ts`,
-      `export const SCRIPT: string = ${script};\nexport const STYLE: string = ${style};\n`,
-    );
+    const path = `src/${name}/page.generated.ts`;
+    const source = `export const SCRIPT: string = ${script};\nexport const STYLE: string = ${style};\n`;
+    // Another suite of tests may be reading it.
+    if (!existsSync(path) || readFileSync(path, 'utf8') !== source) writeFileSync(path, source);
     inputs.push(...Object.keys(metafile.inputs));
   }
   return inputs;

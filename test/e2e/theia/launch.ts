@@ -18,7 +18,8 @@ export async function launchTheia({ extensions, files = {}, settings = {} }) {
   const at = (...path) => join(scratch, ...path);
   for (const folder of ['home', 'config', 'plugins', 'workspace']) mkdirSync(at(folder));
   writeFileSync(at('config/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
-  for (const [name, content] of Object.entries(files)) writeFileSync(at('workspace', name), content);
+  for (const [name, content] of Object.entries(files))
+    writeFileSync(at('workspace', name), content);
   for (const [index, path] of extensions.entries()) {
     const vsix = packExtension(path, at(`packed-${index}`));
     execFileSync('unzip', ['-q', vsix, '-d', at('plugins', String(index))]);
@@ -62,8 +63,14 @@ export async function launchTheia({ extensions, files = {}, settings = {} }) {
     page.setDefaultTimeout(120_000);
     const findOrigin = () => /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(log)?.[1];
     await page.goto(await until('Theia', findOrigin, 120_000));
-    await page.locator('.theia-preload').waitFor({ state: 'detached' });
-    return { page, close, readLog: () => log, inWorkspace: (name) => at('workspace', name) };
+    const started = () => page.locator('.theia-preload').waitFor({ state: 'detached' });
+    await started();
+    return {
+      page,
+      close,
+      reload: () => page.reload().then(started),
+      inWorkspace: (name) => at('workspace', name),
+    };
   } catch (error) {
     await close();
     throw new Error(`Theia did not start:\n${log}`, { cause: error });

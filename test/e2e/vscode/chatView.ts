@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { until } from '../../support/browser';
 import { ROOT } from '../../support/bundle';
 
+const SCREENSHOTS = join(ROOT, '.cache/screenshots', process.env.VSCODE_VERSION ?? '');
+
 /** Keeps a picture of the window in `.cache/screenshots`. */
 export const screenshot = (page, title) =>
-  page.screenshot({
-    path: join(ROOT, '.cache/screenshots', `${title.replace(/\W+/g, '-').slice(0, 60)}.png`),
-  });
+  page.screenshot({ path: join(SCREENSHOTS, `${title.replace(/\W+/g, '-').slice(0, 60)}.png`) });
 
 /** The Chat view, as a user works it. */
 export function chatView(page) {

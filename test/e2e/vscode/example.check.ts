@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { screenshot } from './chatView';
+import { VERSIONS } from './codeServer';
 import { useVSCode } from './session';
 
 const files = { 'notes.txt': 'The code word is heron.' };
@@ -106,7 +107,7 @@ describe('the example extension', () => {
   });
 });
 
-for (const version of ['1.139', '1.109']) {
+for (const version of VERSIONS) {
   describe(`the example's minified .vsix, alone in VS Code ${version}`, () => {
     const code = useVSCode({ version, files, fixture: false });
 
