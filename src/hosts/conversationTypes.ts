@@ -15,12 +15,11 @@ export interface ConversationOptions {
   /** Turns to start with. A conversation that is found in `store` takes their place. */
   history?: vscode.ChatContext['history'];
   /**
-   * Where to keep the conversation across reloads, such as `context.workspaceState`. It needs `id`.
-   * A store keeps the 50 latest conversations, within 5 million characters. Of each it keeps the
-   * latest turns that fit in 2 million. If one is damaged, the user is told, its readable turns go
-   * on, and a copy of the rest is kept.
+   * Where to keep the conversation across reloads. It needs `id`. The extension's context keeps it in
+   * files, apart for each workspace, and two windows can share it. A `Memento` suits one window, and
+   * keeps no images. Each turn is saved as it happens, and none is deleted.
    */
-  store?: vscode.Memento;
+  store?: vscode.ExtensionContext | vscode.Memento;
   /** Names the conversation in `store`. */
   id?: string;
 }
@@ -57,7 +56,7 @@ export interface ConversationTurn {
   buttons?: vscode.Command[];
   /** To click one, send its `prompt`. */
   followups?: vscode.ChatFollowup[];
-  /** What the handler returned, as later turns find it. Empty if it was late after Stop. */
+  /** What the handler returned, as later turns find it. If it was late after Stop, only the record so far. */
   result: vscode.ChatResult;
   /** The record in `result`, if the handler uses this library. */
   record: TurnRecord | undefined;
@@ -68,14 +67,28 @@ export interface Conversation {
   /** What the next turn gets as `context.history`, made of VS Code's own classes. */
   readonly history: (vscode.ChatRequestTurn | vscode.ChatResponseTurn)[];
   /**
+   * Resolves once `history` has the turns that are stored in files. It never rejects, and `send` waits
+   * for it by itself.
+   */
+  readonly ready: Promise<void>;
+  /**
    * Runs a turn, after any that were sent before it, so the handler must not await it. If the handler
    * throws, it rejects, and history has the message in `errorDetails`. With no model it rejects, and
    * history is unchanged.
    *
    * To answer a pause, send the choice. So pass on only what a person has typed or picked: for a
-   * caller that is a model, use `defineParticipantTool`.
+   * caller that is a model, use `defineParticipantTool`. It rejects, and sends nothing, if another
+   * window has answered that pause.
    */
   send(prompt: string, options?: SendOptions): Promise<Required<ConversationTurn>>;
+  /**
+   * Goes on with the last turn if a reload interrupted it or it was stopped, and otherwise resolves
+   * with `undefined`. No call that ran, or may have run, is run again unasked. A handler that doesn't
+   * use this library is asked "Continue".
+   */
+  continue(
+    options?: Pick<SendOptions, 'model' | 'token' | 'onText' | 'onPart'>,
+  ): Promise<Required<ConversationTurn> | undefined>;
   /** Presses Stop for the turn that is running. As in VS Code, it has one second to return. */
   cancel(): void;
 }

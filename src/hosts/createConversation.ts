@@ -8,7 +8,7 @@ import type { Conversation, ConversationOptions } from './conversationTypes';
  * command, a script or a panel of your own. The handler need not use this library.
  *
  * @example
- * const chat = createConversation(handler, { store: context.workspaceState, id: 'review' });
+ * const chat = createConversation(handler, { store: context, id: 'review' });
  * const { text } = await chat.send('What does this do?', { attachments: [uri] });
  * await chat.send('And who calls it?', { onText: (piece) => output.append(piece) });
  */
@@ -23,9 +23,14 @@ export function createConversation(
   const chat = new Chat(handler, options);
   return {
     history: chat.history,
+    ready: chat.ready,
     async send(prompt, sent = {}) {
       checkSendOptions(prompt, sent);
       return chat.send(prompt, sent);
+    },
+    async continue(sent = {}) {
+      checkSendOptions('', sent);
+      return chat.continueIfUnfinished(sent);
     },
     cancel: () => chat.cancel(),
   };

@@ -1,20 +1,25 @@
-import * as v from 'valibot';
 import type * as vscode from 'vscode';
-import { cutMiddle } from '../util/cut';
-import { hash } from '../util/hash';
-import { ABOVE_ZERO, type Rule } from '../util/rules';
 import { defineTool } from '../tools/defineTool';
 import { RUNS_HANDLER } from '../tools/participantTools';
 import { InvalidInputError, type AdHocChatTool } from '../tools/tool';
 import { splitTraits, type ToolTraits } from '../tools/traits';
-import { checkConversationOptions, checkOptional } from './checkOptions';
+import { throwIfCancelled, untilCancelled } from '../util/cancellation';
+import { cutMiddle } from '../util/cut';
+import { hash } from '../util/hash';
+import { ABOVE_ZERO, check, checkOptions, type Rule } from '../util/rules';
+import { createMemoryMemento, STORE_SOURCE, type StoreSource } from '../util/store/Store';
+import { Chat } from './Chat';
+import { checkConversationOptions } from './checkOptions';
 import type { ConversationOptions } from './conversationTypes';
-import { createId, Pages } from './participantTool/Pages';
+import { createRandomId } from './exchange';
+import { Pages } from './participantTool/Pages';
 import { ParticipantCall } from './participantTool/ParticipantCall';
 import { resolveFiles } from './participantTool/resolveFiles';
-import { addOwnTool, identifyChat, isFromOutside } from './selfCalls';
-import { createMemoryStore, StoredConversation } from './storage/StoredConversation';
-import { enqueue, throwIfCancelled, untilCancelled } from './waiting';
+import { addOwnTool, identifyChat, isSelfCall } from './selfCalls';
+import { ChatList } from './storage/ChatList';
+
+/** How often a tool looks for conversations that have expired. */
+const SWEEP_INTERVAL_MS = 24 * 60 * 60 * 1000;
 
 /** What a model gives a participant tool. */
 interface ParticipantInput {
@@ -22,7 +27,7 @@ interface ParticipantInput {
   question: string;
   /** One of `commands`, without the slash. */
   command?: string;
-  /** Files or folders to attach: absolute paths, paths in the workspace, or URIs. */
+  /** Files or folders to attach: absolute paths or URIs. */
   files?: string[];
   /** An id from an earlier result, to go on with that conversation or to get its next page. */
   conversation?: string;
@@ -52,17 +57,21 @@ export interface ParticipantToolDefinition
       }
   )[];
   /**
-   * Where conversations are kept across reloads, within the limits of `createConversation`. For a
-   * tool that is defined before `activate` runs, give a function. Default: in memory.
+   * Where conversations are kept across reloads: the extension's context, or a `Memento`. For a tool
+   * that is defined before `activate` runs, give a function. A conversation is deleted after 30 days
+   * unused. Default: in memory.
    */
-  store?: vscode.Memento | (() => vscode.Memento | undefined);
+  store?:
+    | vscode.ExtensionContext
+    | vscode.Memento
+    | (() => vscode.ExtensionContext | vscode.Memento | undefined);
   /** The handler is stopped after this long, and the call fails. Default: 600,000, or ten minutes. */
   timeoutMs?: number;
 }
 
 const RULES: Record<string, Rule> = {
   commands: [
-    v.array(v.union([v.string(), v.object({ name: v.string() })])),
+    (value) => Array.isArray(value) && value.every((one) => typeof (one?.name ?? one) === 'string'),
     'an array of names, or of { name, description }',
   ],
   timeoutMs: ABOVE_ZERO,
@@ -76,7 +85,7 @@ const RULES: Record<string, Rule> = {
  *
  * - A result stays under 8,192 bytes. A longer answer comes in pages, from one run of the handler.
  * - A button becomes a label in the text, and a notification. Progress goes to the status bar.
- * - An error of the handler's, thrown or in `errorDetails`, is the tool's error.
+ * - An error of the handler's, thrown or in `errorDetails`, is the tool's error, and says which calls ran.
  * - A pause or an approval is asked in a dialog. No `question` can answer it.
  * - The user is asked before a file from outside the workspace is attached.
  * - The handler's `request.model` is never offered this tool, and a call from the handler is refused.
@@ -93,7 +102,7 @@ const RULES: Record<string, Rule> = {
 export function defineParticipantTool(
   definition: ParticipantToolDefinition,
 ): AdHocChatTool<object> {
-  checkOptional('defineParticipantTool', definition, RULES);
+  checkOptions('defineParticipantTool', definition, RULES);
   const { name, description, handler, store: given, timeoutMs = 600_000 } = definition;
   const { model, participant, followupProvider } = definition;
   const getStore = typeof given === 'function' ? given : () => given;
@@ -107,8 +116,10 @@ export function defineParticipantTool(
     typeof command === 'string' ? { name: command } : command,
   );
   const title = traits.title ?? name;
-  const scope = `tool:${name}`;
-  const memory = createMemoryStore();
+  const scope = { tool: name };
+  const memory = createMemoryMemento();
+  const sweptAt = new WeakMap<StoreSource, number>();
+  let sweep: Promise<unknown> | undefined;
   const pages = new Pages();
   addOwnTool(handler, name);
 
@@ -119,33 +130,58 @@ export function defineParticipantTool(
     inputSchema: createSchema(commands),
     async invoke({ input, toolInvocationToken, report }, token) {
       // Models that must fill in every field send empty ones.
-      const named = String(input.conversation || '');
-      const page = pages.find(named);
+      const given = String(input.conversation || '');
+      const page = pages.find(given, input.question);
       if (page !== undefined) return page;
 
       const { question, command } = readQuestion(input, commands);
       const store = getStore() ?? memory;
-      const chat = identifyChat(toolInvocationToken);
-      const id = named || (chat ? hash(chat).toString(36) : createId());
-      const stored = new StoredConversation(store, scope, id);
-      if (named && !stored.exists) {
+      check('defineParticipantTool: what "store" returns', store, STORE_SOURCE);
+      if (isSelfCall(handler, toolInvocationToken)) {
         throw new Error(
-          `Nothing was run: there is no conversation "${cutMiddle(named, 100, ' ')}", or it is no longer kept. Leave "conversation" out, and say all that matters in the question.`,
+          `Nothing was run: this call comes from ${name} itself, which is working on the question. Answer it without this tool.`,
         );
       }
-      if (!(await isFromOutside(handler, toolInvocationToken, token))) {
-        throw new Error(
-          `Nothing was run: ${name} is still answering another question. If that question is the one that you are working on, answer it without this tool. Otherwise call again when the other call has returned.`,
-        );
+      if (Date.now() - (sweptAt.get(store) ?? 0) > SWEEP_INTERVAL_MS) {
+        sweptAt.set(store, Date.now());
+        sweep = new ChatList(store, scope).list();
       }
-      const attachments = await untilCancelled(resolveFiles(input.files ?? [], title), token);
-      const { text, failed } = await enqueue(store, stored.key, token, () => {
-        const all = { ...options, store, scope, id, toolInvocationToken, title, timeoutMs, report };
-        return new ParticipantCall(handler, all).ask(question, { command, attachments }, token);
+      await untilCancelled(sweep, token);
+
+      // The id of a page starts with that of its conversation.
+      const named = given.replace(/:\w+:\d+$/, '');
+      const caller = identifyChat(toolInvocationToken);
+      const id = named || (caller ? hash(caller).toString(36) : createRandomId());
+      const isTemporary = store === memory;
+      const chat = new Chat(handler, {
+        ...options,
+        store,
+        isTemporary,
+        scope,
+        id,
+        toolInvocationToken,
+      });
+      const { text, failed } = await chat.hold(token, async (run) => {
+        await untilCancelled(chat.refresh(), token);
+        throwIfCancelled(token);
+        if (named && !chat.exists) {
+          throw new Error(
+            `Nothing was run: there is no conversation "${cutMiddle(named, 100, ' ')}", or it is no longer kept. Leave "conversation" out, and say all that matters in the question.`,
+          );
+        }
+        const attachments = await untilCancelled(resolveFiles(input.files ?? [], title), token);
+        const call = new ParticipantCall(run, { title, timeoutMs, report }, token);
+        return call.ask(question, { command, attachments });
       });
       throwIfCancelled(token);
-      if (failed) throw new Error(pages.add(id, text));
-      return pages.add(id, text);
+      const note = '[Part of this conversation is damaged or could not be read, and was left out.]';
+      const answer = pages.add(
+        id,
+        input.question,
+        chat.wasDamaged && (named || caller) ? `${note}\n\n${text}` : text,
+      );
+      if (failed) throw new Error(answer);
+      return answer;
     },
   });
   return Object.assign(tool, { [RUNS_HANDLER]: true });

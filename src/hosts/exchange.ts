@@ -1,28 +1,71 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { isRequestTurn, isResponseTurn, type HistoryEntry } from '../record/history';
-import type { HistoryPart } from './ResponseCollector';
+import type { CallCard, TurnHost } from '../turn/TurnHost';
+import { chatApi } from '../util/chatApi';
 
-/** What a user saw beside a response, and VS Code's history has no place for. */
-export interface Extras {
-  references: (vscode.Uri | vscode.Location)[];
-  followups: vscode.ChatFollowup[];
+export type HistoryPart = vscode.ChatResponseTurn['response'][number];
+
+/** A call's card, and how many of the response's parts come before it. */
+export type PlacedCall = CallCard & { at: number };
+
+/** A question and its answer, with what a user saw and VS Code's history has no place for. */
+export interface Exchange {
+  /** The ids of a chat's exchanges sort in their order. */
+  readonly id: string;
+  readonly request: vscode.ChatRequestTurn;
+  readonly response: vscode.ChatResponseTurn;
+  /** One that failed is `complete`, with `errorDetails`. One is `running` only in another window. */
+  readonly status: 'complete' | 'stopped' | 'interrupted' | 'running';
+  readonly references: readonly (vscode.Uri | vscode.Location)[];
+  readonly followups: readonly vscode.ChatFollowup[];
+  readonly calls: readonly PlacedCall[];
+  /** It repeats the question before it, and is the next piece of that turn. */
+  readonly goesOn?: TurnHost['goOn'];
+  /** For whoever shows the chat. */
+  readonly data?: unknown;
 }
 
-/** A question and its answer. */
-export interface Exchange extends Extras {
-  request: vscode.ChatRequestTurn;
-  response: vscode.ChatResponseTurn;
+/** Characters of base 36. They hold any time in milliseconds until the year 5000. */
+const TIME_CHARS = 9;
+
+export const formatTime = (time: number): string => time.toString(36).padStart(TIME_CHARS, '0');
+
+export const createRandomId = (): string => crypto.randomUUID().slice(0, 8);
+
+/** An id that sorts after the previous one, even if the clock has gone back. */
+export function createExchangeId(previous: Exchange | undefined): string {
+  const earliest = previous ? parseInt(previous.id.slice(0, TIME_CHARS), 36) + 1 : 0;
+  return formatTime(Math.max(Date.now(), earliest)) + createRandomId();
 }
 
-/** Kept apart from history, which is a plain array that authors may copy and change. */
-export const extras = new WeakMap<HistoryEntry, Extras>();
+export const EMPTY_EXTRAS = {
+  status: 'complete',
+  references: [],
+  followups: [],
+  calls: [],
+} as const;
 
-export function listExchanges(history: readonly HistoryEntry[]): Exchange[] {
-  return history.flatMap((response, index) => {
-    const request = history[index - 1];
-    if (!request || !isRequestTurn(request) || !isResponseTurn(response)) return [];
-    return { request, response, references: [], followups: [], ...extras.get(response) };
+/** Pairs the entries of a history. One that lacks its question or its answer gets an empty one. */
+export function pairEntries(
+  history: readonly HistoryEntry[],
+): Pick<Exchange, 'request' | 'response'>[] {
+  return history.flatMap((entry, index) => {
+    const [before, after] = [history[index - 1], history[index + 1]];
+    if (isRequestTurn(entry)) {
+      const response = after && isResponseTurn(after) ? after : createResponseTurn([], {}, entry);
+      return { request: entry, response };
+    }
+    if (!isResponseTurn(entry) || (before && isRequestTurn(before))) return [];
+    const question = { prompt: '', references: [], toolReferences: [] };
+    return { request: createRequestTurn(question, entry.participant), response: entry };
   });
+}
+
+/** The parts of a response and the cards of its calls, in the order in which they were shown. */
+export function listContent({ response, calls }: Exchange): (HistoryPart | PlacedCall)[] {
+  const content: (HistoryPart | PlacedCall)[] = [...response.response];
+  for (const call of calls.toReversed()) content.splice(call.at, 0, call);
+  return content;
 }
 
 // The types call both constructors private, but every version of VS Code exports the classes.
@@ -35,7 +78,7 @@ export function createRequestTurn(
   participant: string,
 ): vscode.ChatRequestTurn {
   const { prompt, command, references = [], toolReferences = [] } = request;
-  const RequestTurn = vscode.ChatRequestTurn as unknown as Constructor<vscode.ChatRequestTurn>;
+  const RequestTurn = chatApi.ChatRequestTurn as unknown as Constructor<vscode.ChatRequestTurn>;
   return new RequestTurn(prompt, command, references, participant, toolReferences);
 }
 
@@ -44,6 +87,6 @@ export function createResponseTurn(
   result: vscode.ChatResult,
   { participant, command }: Pick<vscode.ChatResponseTurn, 'participant' | 'command'>,
 ): vscode.ChatResponseTurn {
-  const ResponseTurn = vscode.ChatResponseTurn as unknown as Constructor<vscode.ChatResponseTurn>;
+  const ResponseTurn = chatApi.ChatResponseTurn as unknown as Constructor<vscode.ChatResponseTurn>;
   return new ResponseTurn(parts, result, participant, command);
 }

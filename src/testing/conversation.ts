@@ -51,22 +51,28 @@ export function createConversation(
     ...setup,
     followupProvider,
     toolInvocationToken,
-    canMerge: () => true,
+    playsVsCode: true,
   });
 
-  async function send(prompt: string, options?: SendOptions) {
+  async function runStrictly<T>(run: () => Promise<T>): Promise<T> {
     if (isRunning) throw new Error('The previous turn is still running. Await it, or cancel it.');
     isRunning = true;
     assertions.length = 0;
     try {
-      const reply = await chat.send(prompt, { model: setup.model, ...options });
+      const reply = await run();
       for (const assert of assertions) await assert();
       return reply;
     } finally {
       isRunning = false;
     }
   }
-  return { history: chat.history, send, cancel: () => chat.cancel() };
+  return {
+    history: chat.history,
+    ready: chat.ready,
+    send: (prompt, options) => runStrictly(() => chat.send(prompt, options)),
+    continue: (options) => runStrictly(() => chat.continueIfUnfinished(options)),
+    cancel: () => chat.cancel(),
+  };
 }
 
 export const createRequest = (prompt: string, options: SendOptions): vscode.ChatRequest =>

@@ -1,32 +1,35 @@
+import { createRandomId } from '../exchange';
+
 /** The Copilot harness hands a model a result of more than 8,192 bytes only as a file's path. */
 const MAX_RESULT_BYTES = 8192;
 /** For the lines that say how to go on. */
 const FOOTER_BYTES = 400;
 const MAX_KEPT_ANSWERS = 20;
 
-export const createId = (): string => Math.random().toString(36).slice(2, 10).padEnd(8, '0');
+const NEXT = /^\W*(next( page)?|continue|more)\W*$/i;
 
 /**
  * Serves a participant tool's answers a page at a time. The tool has no input for a page, so each
  * page names the next as a `conversation` of the form `id:answer:page`.
  */
 export class Pages {
-  private readonly answers = new Map<string, string[]>();
+  private readonly answers = new Map<string, { question: string; pages: string[] }>();
 
   /** The first page of an answer, which for most is all of it. */
-  add(conversation: string, text: string): string {
-    const key = `${conversation}:${createId()}`;
+  add(conversation: string, question: string, text: string): string {
+    const key = `${conversation}:${createRandomId()}`;
     const pages = split(text, MAX_RESULT_BYTES - FOOTER_BYTES);
-    if (pages.length > 1) this.answers.set(key, pages);
+    if (pages.length > 1) this.answers.set(key, { question, pages });
     if (this.answers.size > MAX_KEPT_ANSWERS) this.answers.delete([...this.answers.keys()][0]!);
     return addFooter(key, pages, 1);
   }
 
-  /** The page that a `conversation` names, or `undefined` if it is an ordinary id. */
-  find(conversation: string): string | undefined {
+  /** The page that a `conversation` names, or `undefined` if there is a new question to answer. */
+  find(conversation: string, question: string): string | undefined {
     const [, key, id, page] = /^((\w+):\w+):(\d+)$/.exec(conversation) ?? [];
     if (!key) return undefined;
-    const pages = this.answers.get(key);
+    const { pages, question: asked } = this.answers.get(key) ?? {};
+    if (question?.trim() && !NEXT.test(question) && question !== asked) return undefined;
     if (pages?.[Number(page) - 1] !== undefined) return addFooter(key, pages, Number(page));
     throw new Error(
       pages
@@ -45,7 +48,8 @@ function addFooter(key: string, pages: readonly string[], page: number): string 
   return `${pages[page - 1]}\n\n[${position}${next}]`;
 }
 
-/** Pieces that join to the text. Each ends after a line, unless that would waste half of it. */
+/** Pieces that join to the text. Each ends after a line, or else a word, so that the caller's redaction
+ * sees a secret whole. */
 function split(text: string, maxBytes: number): string[] {
   const [encoder, buffer] = [new TextEncoder(), new Uint8Array(maxBytes)];
   const pages: string[] = [];
@@ -54,8 +58,8 @@ function split(text: string, maxBytes: number): string[] {
     // One character more than can fit, so that a surrogate pair at the end is not halved.
     const { read } = encoder.encodeInto(text.slice(start, start + maxBytes + 1), buffer);
     let page = text.slice(start, start + read);
-    const afterLine = page.lastIndexOf('\n') + 1;
-    if (start + read < text.length && afterLine > read / 2) page = page.slice(0, afterLine);
+    const end = page.lastIndexOf('\n') + 1 || page.search(/\s\S*$/) + 1 || read;
+    if (start + read < text.length) page = page.slice(0, end);
     pages.push(page);
     start += page.length;
   } while (start < text.length);

@@ -1,20 +1,17 @@
-import vscode = require('vscode');
-import { askInDialog, ASKS_IN_DIALOG } from '../../turn/pause/dialog';
-import { toPlainText } from '../../util/toPlainText';
+import type * as vscode from 'vscode';
+import { getTurnRecord } from '../../record/read';
+import { askInDialog } from '../../turn/pause/dialog';
+import { linkCancellation, startTimer, untilCancelled } from '../../util/cancellation';
+import { chatApi } from '../../util/chatApi';
 import { getErrorMessage } from '../../util/errors';
 import { isObject } from '../../util/json';
-import { Chat, type ChatOptions, type Reply } from '../Chat';
+import { toPlainText } from '../../util/toPlainText';
+import type { Exchange, Reply, RunTurn, TurnOptions } from '../Chat';
 import type { SendOptions } from '../conversationTypes';
 import { describeReply } from './describeReply';
 import { offerButtons } from './offerButtons';
-import { callHandler } from '../selfCalls';
-import { linkCancellation, untilCancelled } from '../waiting';
-import { withoutOpenPauses } from './withoutOpenPauses';
 
-/** A longer delay overflows `setTimeout`, which then fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
-interface CallOptions extends ChatOptions {
+interface CallOptions {
   title: string;
   timeoutMs: number;
   report(text: string): void;
@@ -22,53 +19,41 @@ interface CallOptions extends ChatOptions {
 
 /** One question from a model to a handler, with any pauses that a person answers on the way. */
 export class ParticipantCall {
-  private readonly chat: Chat;
-  private isFromPerson = false;
+  private readonly exchanges: Exchange[] = [];
 
   constructor(
-    handler: vscode.ChatRequestHandler,
+    private readonly run: RunTurn,
     private readonly options: CallOptions,
-  ) {
-    this.chat = new Chat((request, { history }, ...rest) => {
-      if (this.isFromPerson) return callHandler(handler, request, { history }, ...rest);
-      const marked = { ...request, [ASKS_IN_DIALOG]: true };
-      return callHandler(handler, marked, { history: withoutOpenPauses(history) }, ...rest);
-    }, options);
-  }
+    private readonly token: vscode.CancellationToken,
+  ) {}
 
   /** The text for the calling model. It rejects only if the handler never ran. */
-  async ask(
-    question: string,
-    sent: SendOptions,
-    token: vscode.CancellationToken,
-  ): Promise<{ text: string; failed: boolean }> {
-    const { chat } = this;
-    const earlier = chat.exchanges.length;
+  async ask(question: string, sent: SendOptions): Promise<{ text: string; failed: boolean }> {
+    const { token, exchanges } = this;
     let reply: Reply | undefined;
     let failure: string | undefined;
     try {
-      reply = await this.runTurn(question, sent, token);
+      reply = await this.runTurn(question, { ...sent, isFromModel: true });
       // A turn pauses here only if the handler built a request of its own, without the mark.
       while (reply.record?.paused && !token.isCancellationRequested) {
         const { choices, text } = reply.record.paused;
         const message = reply.record.rounds.at(-1)?.text ?? '';
         const answer = await untilCancelled(askInDialog({ message, choices, text }), token);
         if (answer === undefined) break;
-        this.isFromPerson = true;
-        reply = await this.runTurn(answer, { command: sent.command }, token);
+        reply = await this.runTurn(answer, { command: sent.command });
       }
       const details = reply.result.errorDetails;
       failure = details && (details.message || 'It gave no reason.');
     } catch (error) {
-      if (chat.exchanges.length === earlier) throw error;
+      if (!exchanges.length) throw error;
       failure = explainError(error);
     }
 
     const isUnanswered = !!reply?.record?.paused;
-    const written = describeReply(chat.exchanges.slice(earlier), !isUnanswered);
+    const written = describeReply(exchanges, isUnanswered ? [] : (reply?.followups ?? []));
     const paragraphs = [
       failure && `The participant failed: ${failure}`,
-      chat.wasDamaged && '[Part of this conversation was damaged in storage, and was left out.]',
+      failure && this.describeRuns(),
       failure && written && 'Until then it had written:',
       written || (!failure && '[The participant gave no answer.]'),
       isUnanswered &&
@@ -78,28 +63,32 @@ export class ParticipantCall {
     return { text: paragraphs.filter(Boolean).join('\n\n'), failed: !!failure };
   }
 
-  private async runTurn(
-    prompt: string,
-    sent: SendOptions,
-    token: vscode.CancellationToken,
-  ): Promise<Reply> {
+  private describeRuns(): string {
+    return this.exchanges.map(({ response }) => getTurnRecord(response.result) && '').join('');
+  }
+
+  private async runTurn(prompt: string, sent: TurnOptions): Promise<Reply> {
+    const { token } = this;
     const { title, timeoutMs, report } = this.options;
     const source = linkCancellation(token);
-    const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(source.cancel, timeoutMs) : undefined;
+    const timer = startTimer(source.cancel, timeoutMs);
     const buttons: vscode.Command[] = [];
     const onPart = (part: unknown): void => {
-      if (part instanceof vscode.ChatResponseProgressPart) report(toPlainText(String(part.value)));
-      if (part instanceof vscode.ChatResponseCommandButtonPart) buttons.push(part.value);
+      if (part instanceof chatApi.ChatResponseProgressPart) report(toPlainText(String(part.value)));
+      if (part instanceof chatApi.ChatResponseCommandButtonPart) buttons.push(part.value);
     };
+    const onAnswer = (exchange: Exchange): void => void this.exchanges.push(exchange);
     try {
-      return await this.chat.run(prompt, { ...sent, onPart }, source.token).finally(() => {
-        if (!source.token.isCancellationRequested || token.isCancellationRequested) return;
-        throw new Error(
-          `It was stopped, as it had not finished within ${timeoutMs} ms. Ask for less at a time.`,
-        );
-      });
+      return await this.run(prompt, { ...sent, onPart, onAnswer, token: source.token }).finally(
+        () => {
+          if (!source.token.isCancellationRequested || token.isCancellationRequested) return;
+          throw new Error(
+            `It was stopped, as it had not finished within ${timeoutMs} ms. Ask for less at a time.`,
+          );
+        },
+      );
     } finally {
-      clearTimeout(timer);
+      timer.dispose();
       source.dispose();
       if (!token.isCancellationRequested) offerButtons(title, buttons);
     }

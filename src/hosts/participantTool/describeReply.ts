@@ -1,16 +1,19 @@
 // A response as text for the model that called a participant tool.
 import vscode = require('vscode');
+import { chatApi } from '../../util/chatApi';
 import type { Exchange } from '../exchange';
 import { showUri } from './resolveFiles';
 
 /** What the handler wrote, then its references and follow-ups. A pause makes several exchanges. */
-export function describeReply(exchanges: readonly Exchange[], hasFollowups: boolean): string {
+export function describeReply(
+  exchanges: readonly Exchange[],
+  followups: readonly vscode.ChatFollowup[],
+): string {
   const pieces = exchanges.flatMap(({ request, response }, index) => [
     index ? `[The user was asked in a dialog, and answered: ${request.prompt}]` : '',
     response.response.map(describePart).join(''),
   ]);
   const references = new Set(exchanges.flatMap(({ references }) => references.map(showPlace)));
-  const followups = hasFollowups ? (exchanges.at(-1)?.followups ?? []) : [];
   return [
     ...pieces,
     list('References:', [...references]),
@@ -24,14 +27,14 @@ const list = (heading: string, items: string[]): string =>
   items.length ? [heading, ...items.map((item) => `- ${item}`)].join('\n') : '';
 
 function describePart(part: unknown): string {
-  if (part instanceof vscode.ChatResponseMarkdownPart) return part.value.value;
-  if (part instanceof vscode.ChatResponseAnchorPart) {
+  if (part instanceof chatApi.ChatResponseMarkdownPart) return part.value.value;
+  if (part instanceof chatApi.ChatResponseAnchorPart) {
     return part.title ? `${part.title} (${showPlace(part.value)})` : showPlace(part.value);
   }
-  if (part instanceof vscode.ChatResponseCommandButtonPart) {
+  if (part instanceof chatApi.ChatResponseCommandButtonPart) {
     return `\n\n[Button "${part.value.title}": the user can click it in a notification.]\n\n`;
   }
-  if (part instanceof vscode.ChatResponseFileTreePart) {
+  if (part instanceof chatApi.ChatResponseFileTreePart) {
     return `\n\n${[`Files in ${showUri(part.baseUri)}:`, ...listTree(part.value)].join('\n')}\n\n`;
   }
   return '';

@@ -1,6 +1,7 @@
 // JSON that keeps VS Code's classes, since handlers test what they find in history with `instanceof`.
 import vscode = require('vscode');
 import { fromBase64, toBase64 } from '../../util/bytes';
+import { chatApi } from '../../util/chatApi';
 import { isObject } from '../../util/json';
 import { createMarkdown, getMarkdownSettings } from '../ResponseCollector';
 
@@ -27,7 +28,7 @@ const CLASSES: Record<string, readonly string[]> = {
 
 /** Older versions of VS Code lack some of the classes. */
 const findClass = (name: string): Constructor | undefined =>
-  (vscode as unknown as Record<string, Constructor | undefined>)[name];
+  (chatApi as unknown as Record<string, Constructor | undefined>)[name];
 
 /** An instance is stored as `{ $new: [class, ...arguments] }`. It throws on a cycle or a BigInt. */
 export function serialize(value: unknown): string {

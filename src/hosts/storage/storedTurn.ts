@@ -1,90 +1,122 @@
-// One entry of history as a text, and back.
-import vscode = require('vscode');
+// One exchange as a text, and back.
 import {
-  isRequestTurn,
-  isResponseTurn,
-  getVisibleText,
-  type HistoryEntry,
-} from '../../record/history';
-import { cutMiddle } from '../../util/cut';
-import { isObject } from '../../util/json';
-import { createRequestTurn, createResponseTurn, extras, type Extras } from '../exchange';
+  array,
+  is,
+  literal,
+  number,
+  object,
+  optional,
+  picklist,
+  record,
+  string,
+  unknown,
+} from 'valibot';
+import vscode = require('vscode');
+import { isRequestTurn, isResponseTurn } from '../../record/history';
+import { chatApi } from '../../util/chatApi';
+import { createRequestTurn, createResponseTurn, type Exchange } from '../exchange';
 import { deserialize, serialize } from './serialize';
 
-/** What is kept of the text of a turn that is too large to store. */
-const SHORTENED_CHARS = 100_000;
+/** What is stored beside an exchange. */
+export interface TurnDetails {
+  /** The names of the attached images, by the index of their reference. */
+  images?: Record<string, string>;
+  /** The exchange that was retried to make this one. Its revisions up to this one don't count. */
+  replaces?: { id: string; revision: number };
+  /** When its window was last known to be running it. */
+  aliveAt?: number;
+  /** The results of its calls have been cut. */
+  isShrunk?: true;
+}
 
-/** A chat is saved whole after every turn, so each entry is written only once. */
-const written = new WeakMap<HistoryEntry, string>();
+const createSchema = () => {
+  const objects = array(object({}));
+  return object({
+    version: literal(2),
+    request: object({ references: objects, toolReferences: objects }),
+    response: object({ response: objects, result: object({}) }),
+    status: picklist(['complete', 'stopped', 'interrupted']),
+    references: array(unknown()),
+    followups: array(object({ prompt: string() })),
+    calls: array(object({ id: string(), name: string(), status: string(), at: number() })),
+    goesOn: optional(picklist(['Continue', 'Retry'])),
+    images: optional(record(string(), string())),
+    replaces: optional(object({ id: string(), revision: number() })),
+    aliveAt: optional(number()),
+  });
+};
+let schema: ReturnType<typeof createSchema> | undefined;
 
-/** An entry that is too large, or holds what JSON cannot, keeps its text and says what it lost. */
-export function writeTurn(entry: HistoryEntry, maxChars: number): string {
-  let json = written.get(entry);
-  if (json !== undefined) return json;
-  const attempt = (turn: HistoryEntry): string | undefined => {
-    const text = trySerialize({ turn, ...extras.get(entry) });
-    return text && text.length <= maxChars ? text : undefined;
+/** An exchange that holds what JSON cannot, such as a cycle, keeps the rest and says what it lost. */
+export function writeTurn(exchange: Exchange, details: TurnDetails = {}): string {
+  const { id, request, response, status, ...extras } = exchange;
+  // An author's history may be made of plain objects.
+  const stored = {
+    version: 2,
+    request: createRequestTurn(request, request.participant),
+    response: createResponseTurn(response.response, response.result ?? {}, response),
+    status: status === 'running' ? 'interrupted' : status,
+    ...extras,
+    ...details,
   };
-  if (isRequestTurn(entry)) {
-    const { participant } = entry;
-    json = attempt(createRequestTurn(entry, participant));
-    json ??= serialize({ turn: shortenRequest(entry) });
-  } else {
-    const { response, result } = entry;
-    const storable = () => [...response.filter(trySerialize), createLossNote()];
-    json = attempt(createResponseTurn(response, result, entry));
-    json ??= attempt(createResponseTurn(storable(), result, entry));
-    json ??= attempt(createResponseTurn(storable(), { errorDetails: result.errorDetails }, entry));
-    json ??= serialize({ turn: shortenResponse(entry) });
-  }
-  written.set(entry, json);
-  return json;
+  return trySerialize(stored) ?? serialize({ ...stored, ...keepStorable(exchange) });
 }
 
 function trySerialize(value: unknown): string | undefined {
   try {
-    return serialize(value);
+    return serialize([value]).slice(1, -1);
   } catch {
     return undefined;
   }
 }
 
-const createLossNote = (): vscode.ChatResponseMarkdownPart =>
-  new vscode.ChatResponseMarkdownPart(
-    `\n\n*${vscode.l10n.t('Part of this response could not be stored.')}*`,
-  );
-
-function shortenRequest(turn: vscode.ChatRequestTurn): vscode.ChatRequestTurn {
-  const references = turn.references.map((reference) =>
-    (trySerialize(reference)?.length ?? Infinity) < SHORTENED_CHARS / turn.references.length
+function keepStorable({ request, response, ...extras }: Exchange): Partial<Exchange> {
+  const attached = request.references.map((reference) =>
+    trySerialize(reference)
       ? reference
       : { id: reference.id, value: '[This attachment could not be stored.]' },
   );
-  const prompt = cutMiddle(turn.prompt, SHORTENED_CHARS);
-  return createRequestTurn({ ...turn, prompt, references }, turn.participant);
+  const parts = response.response.filter(trySerialize);
+  const { metadata = {}, errorDetails } = response.result;
+  const kept = Object.entries(metadata).filter(trySerialize);
+  const isWhole = parts.length === response.response.length && trySerialize(response.result);
+  const note = `\n\n*${vscode.l10n.t('Part of this response could not be stored.')}*`;
+  const result = {
+    metadata: Object.fromEntries(kept),
+    errorDetails: errorDetails && { message: String(errorDetails.message) },
+  };
+  return {
+    request: createRequestTurn({ ...request, references: attached }, request.participant),
+    response: isWhole
+      ? createResponseTurn(parts, response.result, response)
+      : createResponseTurn(
+          [...parts, new chatApi.ChatResponseMarkdownPart(note)],
+          result,
+          response,
+        ),
+    references: extras.references.filter(trySerialize),
+    followups: extras.followups.filter(trySerialize),
+    calls: extras.calls.filter(trySerialize),
+    data: trySerialize(extras.data) && extras.data,
+  };
 }
 
-function shortenResponse(turn: vscode.ChatResponseTurn): vscode.ChatResponseTurn {
-  const text = new vscode.ChatResponseMarkdownPart(
-    cutMiddle(getVisibleText(turn), SHORTENED_CHARS),
-  );
-  return createResponseTurn([text, createLossNote()], {}, turn);
-}
-
-/** The entry, or `undefined` if the text is damaged. */
-export function readTurn(json: unknown): HistoryEntry | undefined {
-  if (typeof json !== 'string') return undefined;
+/** It gives `undefined` if the text is damaged, or of a newer version. */
+export function readTurn(
+  id: string,
+  json: string,
+): { exchange: Exchange; details: TurnDetails } | undefined {
   try {
-    const stored = deserialize(json) as { turn: HistoryEntry } & Partial<Extras>;
-    const { turn, references = [], followups = [] } = stored;
-    const lists = isRequestTurn(turn)
-      ? [turn.references, turn.toolReferences]
-      : [isResponseTurn(turn) && [turn.result, ...turn.response], followups];
-    const isWhole = lists.every((list) => Array.isArray(list) && list.every(isObject));
-    if (!isWhole || !Array.isArray(references)) return undefined;
-    if (isResponseTurn(turn)) extras.set(turn, { references, followups });
-    written.set(turn, json);
-    return turn;
+    const stored = deserialize(json) as Exchange & TurnDetails;
+    if (!is((schema ??= createSchema()), stored as unknown)) return undefined;
+    const { request, response, status, references, followups, calls, goesOn, data } = stored;
+    if (!isRequestTurn(request) || !isResponseTurn(response)) return undefined;
+    const { images, replaces, aliveAt, isShrunk } = stored;
+    const optional = { ...(goesOn && { goesOn }), ...(data !== undefined && { data }) };
+    return {
+      exchange: { id, request, response, status, references, followups, calls, ...optional },
+      details: { images, replaces, aliveAt, isShrunk },
+    };
   } catch {
     return undefined;
   }

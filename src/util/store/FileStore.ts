@@ -1,12 +1,11 @@
 import vscode = require('vscode');
 import { hash } from '../hash';
-import type { Store } from './Store';
 
 /** A value's file, and its old version while it is being replaced. */
 const VALUE_FILE = /^(.*)\.(?:txt|old)$/;
 
 /** One file for each key, in a folder for the workspace. */
-export class FileStore implements Store {
+export class FileStore {
   private readonly root: vscode.Uri;
   /** The last write of each key that is being written. */
   private readonly writes = new Map<string, Promise<void>>();

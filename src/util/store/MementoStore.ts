@@ -1,16 +1,19 @@
 import type * as vscode from 'vscode';
-import type { Store } from './Store';
 
 const VALUE = 'chat-turn-machine:';
 const CLAIM = 'chat-turn-machine!';
 
 /** VS Code writes a `Memento` whole, and the last window to write wins. So it suits one window. */
-export class MementoStore implements Store {
+export class MementoStore {
   constructor(private readonly memento: vscode.Memento) {}
 
   async get(key: string): Promise<string | undefined> {
-    const value = this.memento.get<unknown>(VALUE + key);
-    return value === undefined || typeof value === 'string' ? value : JSON.stringify(value);
+    return this.read(VALUE + key);
+  }
+
+  /** The keys and values that start with the prefix, with no waiting. */
+  peek(prefix: string): [key: string, value: string][] {
+    return this.find(VALUE + prefix).map((key) => [key.slice(VALUE.length), this.read(key) ?? '']);
   }
 
   async set(key: string, value: string): Promise<void> {
@@ -32,6 +35,11 @@ export class MementoStore implements Store {
     if (this.memento.get(CLAIM + key)) return false;
     await this.memento.update(CLAIM + key, true);
     return true;
+  }
+
+  private read(key: string): string | undefined {
+    const value = this.memento.get<unknown>(key);
+    return value === undefined ? undefined : String(value);
   }
 
   private find(prefix: string): string[] {

@@ -46,7 +46,7 @@ export function openStore(source?: StoreSource): Store {
   return store;
 }
 
-function createMemoryMemento(): vscode.Memento {
+export function createMemoryMemento(): vscode.Memento {
   const values = new Map<string, unknown>();
   return {
     keys: () => [...values.keys()],

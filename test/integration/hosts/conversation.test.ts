@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { createConversation } from '../../../src';
-import { Chat } from '../../../src/hosts/Chat';
 import { host } from '../../../src/testing';
 import { logged, never, rejection, scripted, tick, withoutWaiting } from '../../support/chat';
 import { echo } from '../../support/hosts';
@@ -47,7 +46,7 @@ describe("the main entry's createConversation", () => {
     const requests = [];
     const chat = createConversation((request) => void requests.push(request));
     await chat.send('Hi');
-    expect([requests[0].model, requests[0].toolInvocationToken]).to.deep.equal([model, undefined]);
+    expect(requests[0]).to.nested.include({ 'model.id': model.id, toolInvocationToken: undefined });
     host.reset();
     expect((await rejection(chat.send('Again'))).message).to.include('No language model');
     expect(chat.history).to.have.length(2);
@@ -93,19 +92,5 @@ describe("the main entry's createConversation", () => {
     expect(() => createConversation(echo, { model: 'gpt' })).to.throw('"model" must be');
     expect(() => createConversation(echo, { store: host.createMemento() })).to.throw('"id"');
     expect((await rejection(createConversation(echo).send(1))).message).to.include('"prompt"');
-  });
-
-  it('can be cleared during a turn, and take back its last exchange, for the view', async () => {
-    const stored = { store: host.createMemento(), id: 'view' };
-    const chat = new Chat(async (...args) => (await tick(), await tick(), echo(...args)), stored);
-    const running = chat.send('old');
-    await tick();
-    await chat.clear();
-    await running;
-    expect([chat.history, stored.store.keys()]).to.deep.equal([[], []]);
-    await chat.send('a');
-    await chat.send('b');
-    expect((await chat.removeLast()).request.prompt).to.equal('b');
-    expect((await new Chat(echo, stored).send('c')).text).to.equal('a c');
   });
 });

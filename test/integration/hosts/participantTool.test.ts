@@ -93,7 +93,7 @@ describe('a participant tool', () => {
     ]);
     const paths = requests[0].references.map(({ value }) => value.path);
     expect(paths).to.deep.equal([at('a.txt').path, at('src').path]);
-    expect(requests[0].toolInvocationToken).to.equal(token);
+    expect(requests[0].toolInvocationToken).to.include(token);
   });
 
   it('asks the user before it attaches a file from outside the workspace', async () => {
@@ -188,7 +188,10 @@ describe('a participant tool', () => {
       const store = host.createMemento();
       register(echo, { store });
       const conversation = findId(await ask('a'));
-      await store.update(store.keys()[0], { version: 1 });
+      await store.update(
+        store.keys().find((key) => key.includes('/turns/')),
+        '{"version":',
+      );
       expect(await ask('b', { conversation })).to.match(/damaged.*\n\nb\n/);
     });
 
@@ -257,7 +260,9 @@ describe('a participant tool', () => {
       const store = host.createMemento();
       const registration = register(handler, { model: writing(), store });
       let saved;
-      host.answerDialogs(() => void (saved = { [store.keys()[0]]: store.get(store.keys()[0]) }));
+      host.answerDialogs(
+        () => void (saved = Object.fromEntries(store.keys().map((key) => [key, store.get(key)]))),
+      );
       const conversation = findId(await ask('Write'));
       registration.dispose();
       register(handler, { model: writing(), store: host.createMemento(saved) });
@@ -355,12 +360,15 @@ describe('a participant tool', () => {
         },
         { timeoutMs: Infinity },
       );
-      await withoutWaiting(async () => {
-        for (const token of [undefined, chatToken('one')]) {
-          expect(await ask('Hi', {}, token)).to.include('answer it without this tool');
-        }
+      expect(await ask('Hi', {}, chatToken('one'))).to.include('Answer it without this tool');
+      expect(runs).to.equal(1);
+    });
+
+    it('ends a handler that keeps calling its own tool with no token', async () => {
+      register(async (_request, _context, stream) => {
+        stream.markdown(firstLine(await ask('Again').catch(({ message }) => message)));
       });
-      expect(runs).to.equal(2);
+      expect(await ask('Hi')).to.include('Answer it without this tool');
     });
   });
 });

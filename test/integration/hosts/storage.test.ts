@@ -15,7 +15,6 @@ describe('a stored conversation', () => {
   });
   const open = (handler = echo, id = 'a', more = {}) =>
     createConversation(handler, { store, id, ...more });
-  const KEY = 'chat-turn-machine/conversation/a';
 
   it("comes back whole, made of VS Code's classes", async () => {
     const uri = vscode.Uri.parse('memfs://host/a%20b.ts?x=1#y');
@@ -75,7 +74,9 @@ describe('a stored conversation', () => {
     const running = chat.send('Allow');
     while (!write.runs.length) await tick();
 
-    store = host.createMemento({ [KEY]: store.get(KEY) });
+    store = host.createMemento(
+      Object.fromEntries(store.keys().map((key) => [key, store.get(key)])),
+    );
     const reloaded = open(handler, 'a', { model: scripted(['Allow what?']) });
     expect(reloaded.history[3].result.errorDetails.message).to.include('window was closed');
     await reloaded.send('Allow');
@@ -89,24 +90,6 @@ describe('a stored conversation', () => {
     await Promise.all([one.send('a'), other.send('b'), one.send('c')]);
     expect((await open().send('d')).text).to.equal('a b c d');
   });
-
-  for (const [what, damage, left] of [
-    ['one turn is cut off', (value) => ({ ...value, turns: value.turns.with(1, '{"tu') }), 'b c'],
-    ['a question is no turn', (value) => ({ ...value, turns: value.turns.with(2, '{}') }), 'a c'],
-    ['it is no object', () => 'nonsense', 'c'],
-    ['a newer version wrote it', (value) => ({ ...value, version: 2 }), 'c'],
-  ]) {
-    it(`says so, goes on and keeps a copy when ${what}`, async () => {
-      for (const prompt of ['a', 'b']) await open().send(prompt);
-      const damaged = damage(store.get(KEY));
-      await store.update(KEY, damaged);
-      const shown = answerWith();
-      expect((await open().send('c')).text).to.equal(left);
-      expect(store.get(`${KEY}/damaged`).value).to.deep.equal(damaged);
-      await open().send('d');
-      expect(shown.map(({ message }) => /damaged/.test(message))).to.deep.equal([true]);
-    });
-  }
 
   it('keeps the text of a response that JSON cannot hold, and says what is missing', async () => {
     const cycle = {};
@@ -130,31 +113,5 @@ describe('a stored conversation', () => {
     await chat.send('a');
     expect((await chat.send('b')).text).to.equal('a b');
     expect(shown[0].message).to.include('The disk is full.');
-  });
-
-  it('keeps the latest 50 conversations, and leaves other keys alone', async () => {
-    await store.update('theirs', 1);
-    await new Chat(echo, { store, id: 'view', scope: 'view' }).send('Hi');
-    for (let id = 0; id < 52; id++) await open(echo, `${id}`).send('Hi');
-    expect(store.keys())
-      .to.have.length(52)
-      .and.include.members(['theirs', 'chat-turn-machine/view/view']);
-    expect(['1', '2'].map((id) => open(echo, id).history.length)).to.deep.equal([0, 2]);
-  });
-
-  it('drops its oldest turns, and then the oldest conversations, to stay within its size', async () => {
-    const large = ({ prompt }, _context, stream) => stream.markdown('x'.repeat(Number(prompt)));
-    const chat = open(large);
-    for (const size of [900_001, 900_002, 900_003, 3_000_000]) await chat.send(`${size}`);
-    const reloaded = new Chat(large, { store, id: 'a' });
-    expect(reloaded.exchanges.map(({ request }) => request.prompt)).to.eql([
-      '900002',
-      '900003',
-      '3000000',
-    ]);
-    expect([reloaded.omitted, chat.history.length]).to.deep.equal([1, 8]);
-
-    for (const id of 'bcd') await open(large, id).send('1500000');
-    expect(store.keys().map((key) => key.at(-1))).to.deep.equal(['b', 'c', 'd']);
   });
 });

@@ -102,7 +102,7 @@ describe('a conversation', () => {
       chat.cancel();
       expect((await sending).result).to.deep.equal({});
     });
-    expect(delays).to.deep.equal([1000]);
+    expect(delays.filter(Boolean)).to.deep.equal([1000]);
   });
 });
 

@@ -1,7 +1,7 @@
-import { isResponseTurn, type HistoryEntry } from '../../record/history';
-import { peekRecordField } from '../../record/read';
-import { isObject } from '../../util/json';
-import { createResponseTurn } from '../exchange';
+import { isResponseTurn, type HistoryEntry } from '../record/history';
+import { peekRecordField } from '../record/read';
+import { isObject } from '../util/json';
+import { createResponseTurn } from './exchange';
 
 /**
  * History in which no request can answer a pause. Each that was not resumed loses its checkpoint, and
