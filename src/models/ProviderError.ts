@@ -3,7 +3,7 @@ import { diagnose, withDiagnosis, type Diagnosis } from '../providers/faults';
 import { cutMiddle } from '../util/cut';
 import { getErrorMessage } from '../util/errors';
 import { isObject, parseObject, toJson } from '../util/json';
-import { hideKey } from './hideKey';
+import { hideKey, hideLikelyKeys } from './hideKey';
 
 /**
  * What a model of {@link fromAiSdk} throws when a request fails. Its message says what the user can
@@ -42,6 +42,7 @@ interface SdkError {
 
 const MAX_CAUSES = 3;
 const MAX_QUOTED_BODY = 1000;
+const NAMES_KEY = /api[ _-]?key|bearer|authoriz/i;
 
 /**
  * Makes a new error of what a provider threw. The original holds the whole request, and may quote
@@ -52,14 +53,18 @@ export function toProviderError(thrown: unknown, modelId: string, key?: string):
   const status = [fields.statusCode, fields.code].find(isErrorStatus);
   const isStreamed = isObject(thrown) && !(thrown instanceof Error);
   const rawBody = isStreamed ? toJson(thrown) : fields.responseBody;
-  const body = rawBody && hideKey(rawBody, key);
+  const rawMessage = getErrorMessage(thrown);
+  const mayQuoteKey = status === 401 || NAMES_KEY.test(`${rawMessage} ${rawBody}`);
+  const hide = (text: string): string =>
+    !key && mayQuoteKey ? hideLikelyKeys(text, modelId) : hideKey(text, key);
+  const body = rawBody && hide(rawBody);
   const headers =
     fields.responseHeaders &&
     Object.fromEntries(
       Object.entries(fields.responseHeaders).map(([name, value]) => [name, hideKey(value, key)]),
     );
   const response = { status, headers, body, cause: copyCause(fields.cause, key) };
-  const said = addBody(hideKey(getErrorMessage(thrown), key), body);
+  const said = addBody(hide(rawMessage), body);
   let message = status ? `${status} ${said}` : said;
 
   const diagnosis = diagnose(new ProviderError(message, response));

@@ -29,6 +29,14 @@ export function hideKey(text: string, key: string | undefined): string {
   return result + text.slice(shownFrom);
 }
 
+/** For a key that the author gave to the provider, which we don't know. A model's id can look like one. */
+export const hideLikelyKeys = (text: string, modelId: string): string =>
+  text.replace(/[\w+/=-]{20,}/g, (word) => {
+    const isRandom = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(word));
+    const isName = modelId.split(/[.:]/).some((part) => part.length > 4 && word.includes(part));
+    return (isRandom || /[\da-f]{32}/.test(word)) && !isName ? HIDDEN : word;
+  });
+
 /** Some gateways stream their errors as the answer. Text that may be the key's start is held back. */
 export async function* hideKeyInText(
   parts: AsyncIterable<unknown>,

@@ -200,8 +200,9 @@ describeEach('the user is told what to do', ALL, (serve) => {
 
   it("if a key of the author's is wrong", async () => {
     const service = await serve();
-    const { error, actions } = await fail(fromAiSdk(service.create('wrong'), limits));
-    expect(error).to.include('Check the API key');
+    const wrong = 'sk-test-Wr0ngWr0ngWr0ngWr0ng';
+    const { error, actions } = await fail(fromAiSdk(service.create(wrong), limits));
+    expect(error).to.include('Check the API key').and.not.include(wrong);
     expect(actions).not.to.include('enterKey');
   });
 });
