@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import * as vscode from 'vscode';
 import { selectModel } from '../../../src';
 import { host } from '../../../src/testing';
 import { rejection, scripted } from '../../support/chat';
@@ -59,8 +60,40 @@ describe('selectModel', () => {
     expect((await rejection(selectModel())).message).to.include('No language model is available');
   });
 
+  it("keeps the order of `models`, whose function is given the editor's, best first", async () => {
+    const own = scripted([], { id: 'own', capabilities: { supportsImageToText: false } });
+    expect(await choose({ models: [own] })).to.equal('own');
+    expect(await choose({ models: async (installed) => [...installed, own] })).to.equal('large');
+    const models = (installed) => [own, ...installed];
+    expect(await choose({ models })).to.equal('own');
+    expect(await choose({ models, needs: ['images'] })).to.equal('seeing');
+    host.reset();
+    expect(await choose({ models: (installed) => [...installed, own] })).to.equal('own');
+  });
+
+  it('says what is wrong with what `models` gives', async () => {
+    const problem = async (models) => (await rejection(selectModel({ models }))).message;
+    expect(await problem(() => undefined)).to.include('must be an array of models');
+    expect(await problem(['gpt-5'])).to.match(/must be a LanguageModelChat.*"gpt-5"/);
+  });
+
+  it('names Copilot, and the command that adds a model, only where they exist', async () => {
+    const advice = async (options?) => (await rejection(selectModel(options))).message;
+    host.reset();
+    expect(await advice())
+      .to.match(/this extension's settings/)
+      .and.not.match(/Copilot|Manage/);
+    vscode.commands.registerCommand('workbench.action.chat.manage', () => {});
+    expect(await advice())
+      .to.include('Manage Language Models')
+      .and.not.include('Copilot');
+    host.contribute({ publisher: 'GitHub', name: 'copilot-chat' });
+    expect(await advice()).to.include('Sign in to GitHub Copilot');
+    expect(await advice({ models: [] })).not.to.match(/Copilot|Manage/);
+  });
+
   it('names a wrong option', async () => {
-    const wrong = { needs: ['tool'], minInputTokens: '1', prefer: 'gpt', setting: 1 };
+    const wrong = { needs: ['tool'], minInputTokens: '1', prefer: 'gpt', setting: 1, models: 'a' };
     for (const [name, value] of Object.entries(wrong)) {
       expect((await rejection(selectModel({ [name]: value }))).message).to.include(`"${name}"`);
     }
