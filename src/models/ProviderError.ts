@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { findStatus } from '../providers/errorText';
 import { diagnose, withDiagnosis, type Diagnosis } from '../providers/faults';
 import { cutMiddle } from '../util/cut';
 import { getErrorMessage } from '../util/errors';
@@ -50,7 +51,7 @@ const NAMES_KEY = /api[ _-]?key|bearer|authoriz/i;
  */
 export function toProviderError(thrown: unknown, modelId: string, key?: string): ProviderError {
   const fields: SdkError = isObject(thrown) ? thrown : {};
-  const status = [fields.statusCode, fields.code].find(isErrorStatus);
+  const status = findStatus([fields.statusCode, fields.code]);
   const isStreamed = isObject(thrown) && !(thrown instanceof Error);
   const rawBody = isStreamed ? toJson(thrown) : fields.responseBody;
   const rawMessage = getErrorMessage(thrown);
@@ -98,9 +99,6 @@ export function createNoKeyError(): ProviderError {
 export const isKeyRefused = (error: ProviderError): boolean =>
   diagnose(error).kind === 'permission' &&
   (error.status === 401 || /api[ _-]?key/i.test(error.body ?? ''));
-
-const isErrorStatus = (value: unknown): value is number =>
-  typeof value === 'number' && value >= 400 && value < 600;
 
 /** The AI SDK reads only its provider's form of error. For any other it gives just "Bad Request". */
 function addBody(message: string, body: string | undefined): string {

@@ -9,7 +9,7 @@ export interface ErrorPattern {
   kind: FaultKind;
   /** What the user can do about it. Default: the advice for its kind. */
   advice?(): string;
-  /** The same request may well succeed in a moment. */
+  /** The same request may well succeed in a moment. Outages, rate limits and stalls need not say so. */
   retry?: true;
   /** An error with one of these HTTP statuses matches, whatever it says. */
   statuses?: RegExp;
@@ -58,11 +58,7 @@ export function matches(pattern: ErrorPattern, text: ErrorText): boolean {
 
 /** Errors that no change to the request can cure, whatever else they mention. */
 export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
-  {
-    kind: 'stalled',
-    retry: true,
-    wordings: [/^name=StalledError$|^The model sent nothing for \d/],
-  },
+  { kind: 'stalled', wordings: [/^name=StalledError$|^The model sent nothing for \d/] },
 
   // VS Code's and Copilot's own names are certain, whatever the message says.
   { kind: 'quota', statuses: /402/, wordings: [/ChatQuotaExceeded/] },
@@ -112,7 +108,6 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
   // Gemini and Qwen call the allowance of a minute a quota, in OpenAI's words for a spent one.
   {
     kind: 'rateLimit',
-    retry: true,
     wordings: [
       /quotaId: \w*PerMinute|quota.{0,300}(per[ _-]?min|retry in \d|#token-limit)|Throttling\./s,
     ],
@@ -127,7 +122,7 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
     unless: BAD_REQUEST,
   },
   // Bedrock's "too many tokens" is about a minute, not about the window, and can come as a 400.
-  { kind: 'rateLimit', retry: true, wordings: [/ThrottlingException|Too many \w+, please wait/] },
+  { kind: 'rateLimit', wordings: [/ThrottlingException|Too many \w+, please wait/] },
 
   {
     kind: 'filtered',
@@ -151,7 +146,6 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
   // than a whole minute's allowance, so that one is left to the repair of the window.
   {
     kind: 'rateLimit',
-    retry: true,
     wordings: [
       /rate[ _-]?limit|too many requests|RESOURCE[ _]EXHAUSTED|resource has been exhausted|concurrency limit/,
     ],
@@ -162,7 +156,7 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
 
 /** What is left when no repair knows the error. */
 export const AFTER_REPAIRS: readonly ErrorPattern[] = [
-  { kind: 'rateLimit', retry: true, statuses: /429/ },
+  { kind: 'rateLimit', statuses: /429/ },
 
   // Copilot words every 422 as filtered. Other servers use that status for an invalid request.
   {
@@ -179,7 +173,6 @@ export const AFTER_REPAIRS: readonly ErrorPattern[] = [
   {
     kind: 'outage',
     advice: () => adviseOn('permission')!,
-    retry: true,
     wordings: [/token expired or invalid/],
     unless: BAD_REQUEST,
   },
@@ -209,7 +202,6 @@ export const AFTER_REPAIRS: readonly ErrorPattern[] = [
   // A 499 is a gateway's, which gave up on the model.
   {
     kind: 'outage',
-    retry: true,
     statuses: /408|499/,
     wordings: [
       /cancell?ed by server|Model(Timeout|NotReady|StreamError)Exception|Model has timed out/,
@@ -223,12 +215,10 @@ export const AFTER_REPAIRS: readonly ErrorPattern[] = [
       vscode.l10n.t(
         "The model's server failed. Try again in a moment. If you run it yourself, its log says why.",
       ),
-    retry: true,
     wordings: [/^Server error: 500/],
   },
   {
     kind: 'outage',
-    retry: true,
     statuses: /5../,
     wordings: [
       /no choices|server[ _](had an )?error|overloaded|(service|temporarily) unavailable|bad gateway|internal error/,

@@ -31,50 +31,40 @@ export function readError(error: unknown): ErrorText {
   let waitMs: number | undefined;
   for (let depth = 0; error !== undefined && depth < MAX_CAUSES; depth++) {
     const message = getErrorMessage(error).slice(0, MAX_READ);
-    const fields = readFields(error);
-    carried ??= findStatus(fields.status, fields.statusCode, fields.code);
-    named ??= COPILOT_422.test(message)
-      ? 422
-      : findStatus(...(STATUS.exec(message) ?? []).slice(1));
-    waitMs ??= readRetryAfter(fields);
+    const read = (key: string): unknown => readField(error, key);
+    carried ??= findStatus(['status', 'statusCode', 'code'].map(read));
+    named ??= COPILOT_422.test(message) ? 422 : findStatus(STATUS.exec(message)?.slice(1));
+    waitMs ??= readRetryAfter(read('retryAfter'), read('headers'));
     for (const key of ['name', 'code']) {
-      if (typeof fields[key] === 'string') words.push(`${key}=${fields[key].slice(0, 100)}`);
+      const value = read(key);
+      if (typeof value === 'string') words.push(`${key}=${value.slice(0, 100)}`);
     }
-    words.push(removeQuotes(message));
-    if (typeof fields.body === 'string') words.push(removeQuotes(fields.body.slice(0, MAX_READ)));
-    error = fields.cause;
+    for (const text of [message, read('body')]) {
+      if (typeof text === 'string') words.push(removeQuotes(text.slice(0, MAX_READ)));
+    }
+    error = read('cause');
   }
   return { status: carried ?? named, isStatusCertain: !!carried, waitMs, words: words.join('\n') };
 }
 
-function readFields(error: unknown): Record<string, unknown> {
+/** A getter or a proxy may throw. */
+function readField(object: unknown, key: string): unknown {
   try {
-    if (!isObject(error)) return {};
-    const { name, code, status, statusCode, body, headers, retryAfter, cause } = error;
-    return {
-      name,
-      code,
-      status,
-      statusCode,
-      body,
-      retryAfter,
-      cause,
-      headers: { ...Object(headers) },
-    };
+    return Reflect.get(Object(object), key);
   } catch {
-    return {};
+    return undefined;
   }
 }
 
-const findStatus = (...values: unknown[]): number | undefined =>
+export const findStatus = (values: unknown[] = []): number | undefined =>
   values
     .map((value) => (typeof value === 'string' ? Number(value) : value))
     .find((value): value is number => typeof value === 'number' && value >= 400 && value < 600);
 
 /** Copilot's `retryAfter` is in milliseconds. The header `Retry-After` has seconds or a date. */
-function readRetryAfter({ retryAfter, headers = {} }: Record<string, unknown>): number | undefined {
-  const { 'retry-after-ms': ms, 'retry-after': after } = headers as Record<string, string>;
-  const waits = [retryAfter, Number(ms), Number(after) * 1000, Date.parse(after!) - Date.now()];
+function readRetryAfter(retryAfter: unknown, headers: unknown): number | undefined {
+  const [ms, after] = ['retry-after-ms', 'retry-after'].map((name) => readField(headers, name));
+  const waits = [retryAfter, Number(ms), Number(after) * 1000, Date.parse(`${after}`) - Date.now()];
   return waits.find((wait): wait is number => typeof wait === 'number' && wait >= 0);
 }
 
@@ -135,39 +125,4 @@ export function parseWait(words: string): number | undefined {
     return /^\d+(?![\d\-:]| ?[a-z])/i.test(text) ? parseFloat(text) * 1000 : undefined;
   }
   return Math.ceil(amounts.reduce((sum, ms) => sum + ms));
-}
-
-const LIMIT = [
-  /(?:>|must be <=|no more than) (\d+)/,
-  /(\d+) maximum context length/,
-  /n_ctx: (\d+)/,
-  /Range of input length should be \[\d+, (\d+)/,
-  /(?:context (?:length|size|window)|max\w* (?:model|prompt|input) length|limit|allowed|max size|max_model_len)(?: is| of)?(?: only)?:? \(?(\d+)/i,
-];
-const SENT = [
-  /(\d+) (?:in (?:the|your) (?:messages|prompt)|of text input|input tokens|`inputs` tokens)/,
-  /n_prompt_tokens: (\d+)/,
-  /(\d+) (?:tokens |\+ \d+ )?>/,
-  /(?:resulted in|requested|contains|token count|(?:prompt|input) length|(?:prompt|input|request) (?=\()|\(length|keep the first)(?: of| about| at least)?:? ?\(?(\d+)/i,
-];
-/** Where one window holds the response too, the room that was asked for it is not the input's. */
-const RESERVED = [
-  /(\d+) (?:in the (?:completion|output)|for the completion|output tokens|`max_new_tokens`)/,
-  /\d \+ (\d+) >/,
-  /is too large: (\d+)/,
-];
-
-/** A size in bytes says nothing about a window. */
-export const BYTES = /\d ?(bytes|[KMG]i?B)\b|number of bytes/i;
-
-/** The input tokens that a provider takes and that it got, as far as it names them. */
-export function parseOverflow(words: string): { limit?: number; sent?: number } | undefined {
-  const plain = words.replace(/(?<=\d),(?=\d{3}\b)/g, '');
-  const first = (patterns: RegExp[]): number =>
-    Number(patterns.map((pattern) => pattern.exec(plain)?.[1]).find(Boolean) ?? 0);
-  if (BYTES.test(plain)) return undefined;
-  const limit = first(LIMIT) - first(RESERVED);
-  const sent = first(SENT) + first([/(\d+) (?:in the functions|of tool input)/]);
-  if (limit <= 0 && !sent) return undefined;
-  return { ...(limit > 0 && { limit }), ...(sent > 0 && { sent }) };
 }

@@ -65,7 +65,8 @@ export function diagnose(error: unknown): Diagnosis {
   const incurable = BEFORE_REPAIRS.find(isMatch);
   const curing = incurable ? [] : REPAIRS.filter(({ errors }) => errors.some(isMatch));
   const pattern = incurable ?? curing[0]?.errors.find(isMatch) ?? AFTER_REPAIRS.find(isMatch);
-  const { kind = 'other', retry } = pattern ?? {};
+  const kind = pattern?.kind ?? 'other';
+  const retry = ['outage', 'rateLimit', 'stalled'].includes(kind) || pattern?.retry;
   const found = { kind, message: getErrorMessage(error), repairs: curing.map(({ name }) => name) };
   // A retry before the time in a header would only be refused again.
   if (retry && text.waitMs! > MAX_WAIT_MS) {

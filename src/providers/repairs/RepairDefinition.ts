@@ -19,6 +19,8 @@ export interface AppliedRepair extends RepairSettings {
   reason?: string;
 }
 
+export type Overhead = Record<'perRequest' | 'perCall', number>;
+
 /** A request that a provider refused. */
 export interface Refusal {
   error: ErrorText;
@@ -43,9 +45,7 @@ export interface RepairDefinition {
   /** Changes a finished request. It returns the same object if there is nothing to change. */
   apply(request: ModelRequest, settings: RepairSettings): ModelRequest;
   /** The most tokens that `apply` adds. The prompt leaves room for them. */
-  overhead?: { perRequest?: number; perCall?: number };
-  /** Whether a model is known to need it, so that no request has to be refused first. */
-  isNeededBy?(model: vscode.LanguageModelChat): boolean;
+  overhead?: Partial<Overhead>;
   /** What the user is told when it is first applied. Most repairs need no word. */
   warning?(model: vscode.LanguageModelChat): string;
   /**

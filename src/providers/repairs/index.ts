@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import type { ModelRequest } from '../messages';
 import { noImages, omitFile } from './files';
-import type { AppliedRepair, RepairDefinition } from './RepairDefinition';
+import type { AppliedRepair, Overhead, RepairDefinition } from './RepairDefinition';
 import { alternates, closing } from './roles';
 import { noThinking, unsignedAsText } from './thinking';
 import { asksInWords, noTools, shortIds } from './tools';
@@ -28,21 +28,19 @@ export const REPAIRS: readonly RepairDefinition[] = [
 export const getRepair = (name: unknown): RepairDefinition | undefined =>
   REPAIRS.find((repair) => repair.name === name);
 
-const PREDICTABLE = REPAIRS.filter(({ isNeededBy }) => isNeededBy);
-
-/** The repairs that a model needs from its first request. They get no note, as nothing failed. */
-export const listKnownRepairs = (model: vscode.LanguageModelChat): AppliedRepair[] =>
-  PREDICTABLE.filter(({ isNeededBy }) => isNeededBy!(model)).map(({ name }) => ({
-    repair: name,
-    reason: '',
-  }));
+/**
+ * The repairs that a model needs from its first request. They get no note, as nothing failed.
+ * Copilot's Auto picks a real model by the text of the last message, and fails without any.
+ */
+export const listKnownRepairs = ({ vendor, id }: vscode.LanguageModelChat): AppliedRepair[] =>
+  vendor === 'copilot' && id === 'auto' ? [{ repair: closing.name, reason: '' }] : [];
 
 /** Of several entries for one repair, the last counts. */
 export function applyRepairs(
   request: ModelRequest,
   applied: readonly AppliedRepair[],
 ): ModelRequest {
-  for (const repair of applied.length ? REPAIRS : []) {
+  for (const repair of REPAIRS) {
     const settings = applied.findLast((one) => one.repair === repair.name);
     if (settings) request = repair.apply(request, settings);
   }
@@ -50,15 +48,9 @@ export function applyRepairs(
 }
 
 /** The most tokens that these repairs add to a request, and to each call in it. */
-export function repairOverhead(applied: readonly AppliedRepair[]): {
-  perRequest: number;
-  perCall: number;
-} {
-  const total = { perRequest: 0, perCall: 0 };
-  for (const { name, overhead } of applied.length ? REPAIRS : []) {
-    if (!applied.some(({ repair }) => repair === name)) continue;
-    total.perRequest += overhead?.perRequest ?? 0;
-    total.perCall += overhead?.perCall ?? 0;
-  }
-  return total;
+export function repairOverhead(applied: readonly AppliedRepair[]): Overhead {
+  const inForce = REPAIRS.filter(({ name }) => applied.some(({ repair }) => repair === name));
+  const sum = (key: keyof Overhead): number =>
+    inForce.reduce((total, { overhead }) => total + (overhead?.[key] ?? 0), 0);
+  return { perRequest: sum('perRequest'), perCall: sum('perCall') };
 }

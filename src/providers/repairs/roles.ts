@@ -30,8 +30,6 @@ export const closing: RepairDefinition = {
   apply: (request) =>
     request.messages.at(-1)?.content.some(isText) ? request : appendUserText(request, CLOSING),
   overhead: { perRequest: MESSAGE_TOKENS + CLOSING.length },
-  // Copilot's default model picks a real one by the text of the last message, and fails without any.
-  isNeededBy: ({ vendor, id }) => vendor === 'copilot' && id === 'auto',
 };
 
 const FILLER = { user: 'Hi.', assistant: 'OK.' };

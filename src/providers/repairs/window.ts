@@ -1,5 +1,5 @@
 import { NOT_READ } from '../errorPatterns';
-import { BYTES, parseOverflow, type ErrorText } from '../errorText';
+import type { ErrorText } from '../errorText';
 import { listFiles } from '../messages';
 import { REPAIR_LIFETIME_MS, type RepairDefinition } from './RepairDefinition';
 
@@ -13,12 +13,40 @@ const BYTES_PER_TOKEN = 8;
 
 /** A gateway's limit on the size of a body says nothing about the model. */
 const isAboutBytes = ({ status, words }: ErrorText): boolean =>
-  BYTES.test(words) ||
+  /\d ?(bytes|[KMG]i?B)\b|number of bytes/i.test(words) ||
   (!/token/i.test(words) &&
     (status === 413 || /(entity|payload|request)[ _]too[ _]large/i.test(words)));
 
-const readFigures = (error: ErrorText) =>
-  (isAboutBytes(error) ? undefined : parseOverflow(error.words)) ?? {};
+const LIMIT = [
+  /(?:>|must be <=|no more than) (\d+)/,
+  /(\d+) maximum context length/,
+  /n_ctx: (\d+)/,
+  /Range of input length should be \[\d+, (\d+)/,
+  /(?:context (?:length|size|window)|max\w* (?:model|prompt|input) length|limit|allowed|max size|max_model_len)(?: is| of)?(?: only)?:? \(?(\d+)/i,
+];
+const SENT = [
+  /(\d+) (?:in (?:the|your) (?:messages|prompt)|of text input|input tokens|`inputs` tokens)/,
+  /n_prompt_tokens: (\d+)/,
+  /(\d+) (?:tokens |\+ \d+ )?>/,
+  /(?:resulted in|requested|contains|token count|(?:prompt|input) length|(?:prompt|input|request) (?=\()|\(length|keep the first)(?: of| about| at least)?:? ?\(?(\d+)/i,
+];
+/** Where one window holds the response too, the room that was asked for it is not the input's. */
+const RESERVED = [
+  /(\d+) (?:in the (?:completion|output)|for the completion|output tokens|`max_new_tokens`)/,
+  /\d \+ (\d+) >/,
+  /is too large: (\d+)/,
+];
+
+/** The input tokens that a provider takes and that it got, as far as its error names them. */
+export function parseOverflow(error: ErrorText): { limit?: number; sent?: number } {
+  if (isAboutBytes(error)) return {};
+  const plain = error.words.replace(/(?<=\d),(?=\d{3}\b)/g, '');
+  const first = (patterns: RegExp[]): number =>
+    Number(patterns.map((pattern) => pattern.exec(plain)?.[1]).find(Boolean) ?? 0);
+  const limit = first(LIMIT) - first(RESERVED);
+  const sent = first(SENT) + first([/(\d+) (?:in the functions|of tool input)/]);
+  return { ...(limit > 0 && { limit }), ...(sent > 0 && { sent }) };
+}
 
 /** The model takes less than it declares. The prompt is planned again, for a smaller window. */
 export const smallerWindow: RepairDefinition = {
@@ -48,7 +76,7 @@ export const smallerWindow: RepairDefinition = {
     // Where files make up most of the bytes, leaving one of them out helps more.
     const fileBytes = listFiles(request).reduce((sum, { data }) => sum + data.length, 0);
     if (isAboutBytes(error) && fileBytes > tokens * BYTES_PER_TOKEN) return undefined;
-    const { limit, sent } = readFigures(error);
+    const { limit, sent } = parseOverflow(error);
     let share = SHRINK_STEP;
     if (limit && sent && limit < sent) share = (SAFETY * limit) / sent;
     else if (limit && limit < tokens) share = (SAFETY * limit) / tokens;
@@ -57,7 +85,7 @@ export const smallerWindow: RepairDefinition = {
 
   // The size that worked depends on one chat's content, so others get the provider's own figure.
   forAllChats(error) {
-    const { limit } = readFigures(error);
+    const { limit } = parseOverflow(error);
     return limit ? { window: limit } : undefined;
   },
   holdsInChat: (error, ageMs) => !isAboutBytes(error) && ageMs < REPAIR_LIFETIME_MS,

@@ -5,6 +5,7 @@ import {
   SimpleSpanProcessor,
 } from '@opentelemetry/sdk-trace-base';
 import { expect } from 'chai';
+import { text as readAll } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import * as vscode from 'vscode';
 import { getTurnRecord, selectModel, sendChatParticipantRequest } from '../../../src';
@@ -241,12 +242,7 @@ describe('a key that the provider quotes', () => {
       }
       for (const [name, output] of Object.entries(outputs)) expectNoKey(output, name);
 
-      let thrown;
-      try {
-        for await (const _ of (await model.sendRequest(HI)).stream);
-      } catch (error) {
-        thrown = error;
-      }
+      const thrown = await readAll((await model.sendRequest(HI)).text).catch((error) => error);
       expectNoKey(inspect(thrown, { depth: 8, showHidden: true }), 'the error');
     });
   }

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 
-import { parseOverflow, readError } from '../../../src/providers/errorText';
+import { readError } from '../../../src/providers/errorText';
 import { diagnose } from '../../../src/providers/faults';
+import { parseOverflow } from '../../../src/providers/repairs/window';
 import { ERROR_MESSAGES, failed } from './errorMessages';
 
 /** All that is read from an error, without the fields that are absent. */
@@ -12,7 +13,8 @@ function classify(error) {
     waitMs,
     repairs: [repair],
   } = diagnose(error);
-  const overflow = repair === 'window' ? parseOverflow(readError(error).words) : undefined;
+  const figures = repair === 'window' ? parseOverflow(readError(error)) : {};
+  const overflow = Object.keys(figures).length ? figures : undefined;
   return JSON.parse(JSON.stringify({ kind, retry, waitMs, repair, overflow }));
 }
 
