@@ -145,20 +145,6 @@ export class Chat {
     this.cancelAll();
   }
 
-  async clear(): Promise<void> {
-    this.cancelAll();
-    await this.hold(
-      new vscode.CancellationTokenSource().token,
-      () => ((this.history.length = 0), this.transcript.adoptHistory()),
-    );
-  }
-
-  async removeLast(): Promise<void> {
-    this.history.length -= 2;
-    await this.transcript.adoptHistory();
-    this.seen = this.transcript.last?.id;
-  }
-
   async setData(id: string, data: unknown): Promise<void> {
     const { turn } = this.current ?? {};
     const exchange = this.exchanges.findLast((one) => one.id === id);

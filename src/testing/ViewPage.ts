@@ -6,11 +6,21 @@ import type {
   CompletionGroup,
   FromPage,
   InputData,
+  Item,
   Setup,
   ToPage,
   TurnData,
 } from '../view/protocol';
 import { CancellationTokenSource, Disposable } from './vscode/events';
+
+/** The buttons on a turn's cards. */
+export function listChoices({ blocks }: TurnData): Item[] {
+  const visit = ({ choices = [], children = [] }: Card): Item[] => [
+    ...children.flatMap(visit),
+    ...choices,
+  ];
+  return blocks.flatMap((block) => (block.kind === 'card' ? visit(block.card) : []));
+}
 
 /** What a chat view's page holds, with no browser. Every card in it is unfolded. */
 export class ViewPage {
@@ -27,7 +37,11 @@ export class ViewPage {
   private readonly details = new Map<string, CardDetails>();
   /** The status that each card had when its details were asked for. */
   private readonly unfolded = new Map<string, Card['status']>();
-  private readonly unfolding: Promise<unknown>[] = [];
+  /** What the page has sent by itself. */
+  private readonly replies: Promise<unknown>[] = [];
+  /** The work of earlier messages that waits for an approval. */
+  private readonly held: unknown[] = [];
+  private readonly onAsking: (() => void)[] = [];
   private listener: (message: FromPage) => unknown = () => {};
 
   static async open(provider: vscode.WebviewViewProvider): Promise<ViewPage> {
@@ -48,10 +62,26 @@ export class ViewPage {
     return page;
   }
 
+  /** Whether a turn that is still running waits for a click on a card. */
+  get isAsking(): boolean {
+    const turn = this.turns.at(-1);
+    return turn?.status === 'running' && listChoices(turn).length > 0;
+  }
+
   /** The view's listener returns a promise of its work, which a real page cannot wait for. */
   async post(message: FromPage): Promise<void> {
-    await this.listener(message);
-    await Promise.all(this.unfolding.splice(0));
+    const work = this.listener(message);
+    const asking = new Promise<true>((resolve) => this.onAsking.push(() => resolve(true)));
+    // A question that is sent now waits in the queue, behind that approval.
+    const isQueued = this.isAsking && message.type === 'send';
+    const turnOver = isQueued ? new Promise((resolve) => setImmediate(resolve, true)) : asking;
+    if ((await Promise.race([Promise.resolve(work).then(() => false), turnOver])) === true) {
+      this.held.push(work);
+    } else if (this.held.length) {
+      await new Promise(setImmediate);
+      if (!this.isAsking) await Promise.race([Promise.all(this.held), asking]);
+    }
+    await Promise.all(this.replies.splice(0));
   }
 
   type(text: string): Promise<void> {
@@ -79,6 +109,7 @@ export class ViewPage {
       case 'turn': {
         const index = this.turns.findIndex(({ id }) => id === message.turn.id);
         this.turns[index < 0 ? this.turns.length : index] = message.turn;
+        if (this.isAsking) for (const resolve of this.onAsking.splice(0)) resolve();
         return this.unfold(message.turn);
       }
       case 'text': {
@@ -90,7 +121,7 @@ export class ViewPage {
       case 'draft':
         if (/^\s*(\/\S+ )?$/.test(this.draft)) this.draft = message.text;
         else if (!message.onlyIfEmpty) this.draft = `${message.text}\n${this.draft}`;
-        return;
+        return this.postSoon({ type: 'typed', text: this.draft });
       case 'details':
         return void this.details.set(`${message.turn} ${message.card}`, message.details);
       case 'completions':
@@ -100,13 +131,16 @@ export class ViewPage {
     }
   }
 
+  private postSoon(message: FromPage): void {
+    this.replies.push(Promise.resolve().then(() => this.listener(message)));
+  }
+
   private unfold({ id: turn, blocks }: TurnData): void {
     const visit = ({ id: card, status, children }: Card): void => {
       children?.forEach(visit);
       if (this.unfolded.get(`${turn} ${card}`) === status) return;
       this.unfolded.set(`${turn} ${card}`, status);
-      const ask = () => this.listener({ type: 'unfold', turn, card });
-      this.unfolding.push(Promise.resolve().then(ask));
+      this.postSoon({ type: 'unfold', turn, card });
     };
     for (const block of blocks) if (block.kind === 'card') visit(block.card);
   }

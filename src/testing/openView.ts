@@ -1,15 +1,18 @@
 // Plays the user in a chat view. It stands in for the page, and speaks the page's protocol.
 import type * as vscode from 'vscode';
 import { NO_TURN, type Card, type FromPage, type Item, type TurnData } from '../view/protocol';
-import { ViewPage } from './ViewPage';
+import { listChoices, ViewPage } from './ViewPage';
 import { state } from './vscode/state';
 
 /** A tool call, as its card shows it. */
 export interface ShownCall {
   /** The card's title. */
   title: string;
-  /** `skipped` is any call that is known not to have run. `unknown` may have run. */
-  status: 'waiting' | 'running' | 'ok' | 'error' | 'skipped' | 'unknown';
+  /**
+   * `skipped` is any call that is known not to have run. `unknown` may have run. `answered` got its
+   * result from a custom state, or from a handler that doesn't use this library.
+   */
+  status: 'waiting' | 'running' | 'ok' | 'error' | 'skipped' | 'unknown' | 'answered';
   /** The tool's name. */
   name: string;
   /** What the tool's `describe` gives, as markdown, or else JSON. */
@@ -38,7 +41,7 @@ export interface ShownTurn {
 
 /**
  * A chat view, as its user sees it. Each action resolves when all that it started is done, so
- * `send` waits for the end of the turn.
+ * `send` waits until the turn has ended, or asks for an approval.
  */
 export interface ShownView {
   /** The turns of the open chat. */
@@ -77,11 +80,6 @@ const FENCED = /^([ \t]*)(`{3,}|~{3,})[ \t]*([^\s`]*).*\n([^]*?)^[ \t]*\2[`~]*[ 
 const listTexts = ({ blocks }: TurnData): string[] =>
   blocks.flatMap((block) => (block.kind === 'markdown' ? block.text : []));
 
-const listChoices = ({ choices = [], children = [] }: Card): Item[] => [
-  ...children.flatMap(listChoices),
-  ...choices,
-];
-
 const toButtons = (turn: number, items: readonly Item[] = []): Button[] =>
   items.map(({ label, action }) => [label, { type: 'action', turn, key: action! }]);
 
@@ -101,10 +99,11 @@ function listCodeButtons(page: ViewPage, turn: TurnData): Button[] {
 function listTurnButtons(page: ViewPage, turn: TurnData): Button[] {
   const { id, blocks, status, pause, fixes = [], followups } = turn;
   const { strings, canVote } = page.setup;
-  const items = blocks.flatMap((block) =>
-    block.kind === 'buttons' ? block.items : block.kind === 'card' ? listChoices(block.card) : [],
-  );
-  const buttons = [...listCodeButtons(page, turn), ...toButtons(id, items)];
+  const items = blocks.flatMap((block) => (block.kind === 'buttons' ? block.items : []));
+  const buttons = [
+    ...listCodeButtons(page, turn),
+    ...toButtons(id, [...items, ...listChoices(turn)]),
+  ];
   if (status === 'running') return [...buttons, [strings.stop, { type: 'stop' }]];
   if (canVote && !pause) {
     buttons.push([strings.helpful, { type: 'vote', turn: id, vote: 'up' }]);
@@ -142,7 +141,7 @@ function describeTurn(page: ViewPage, turn: TurnData): ShownTurn {
       .filter(Boolean)
       .join('\n\n'),
     calls: blocks.flatMap((block) => (block.kind === 'card' ? describeCall(block.card) : [])),
-    status: pause && turn === page.turns.at(-1) ? 'waiting' : status,
+    status: turn === page.turns.at(-1) && (pause || page.isAsking) ? 'waiting' : status,
     error,
   };
 }

@@ -7,16 +7,20 @@ const BATCH_MS = 40;
 /** Sends messages to the page, while there is one. A page that opens is sent everything anew. */
 export class PageChannel {
   private webview: vscode.Webview | undefined;
-  /** Text for the input box, which exists nowhere else, waits for a page. */
-  private drafts: ToPage[] = [];
+  /** Text for the input box, and what a command reveals, exist nowhere else, and wait for a page. */
+  private waiting: ToPage[] = [];
   private shownInput: string | undefined;
   private batch: Extract<ToPage, { type: 'turn' | 'text' }> | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
+  get isOpen(): boolean {
+    return !!this.webview;
+  }
+
   open(webview: vscode.Webview, first: readonly ToPage[]): void {
     this.close();
     this.webview = webview;
-    for (const message of [...first, ...this.drafts.splice(0)]) this.send(message);
+    for (const message of [...first, ...this.waiting.splice(0)]) this.send(message);
   }
 
   close(): void {
@@ -27,7 +31,7 @@ export class PageChannel {
   send(message: ToPage): void {
     this.flush();
     if (this.webview) void this.webview.postMessage(message);
-    else if (message.type === 'draft') this.drafts.push(message);
+    else if (message.type === 'draft' || message.type === 'reveal') this.waiting.push(message);
   }
 
   /** Each key that is pressed in an editor could change the input box, but few do. */

@@ -1,3 +1,3 @@
 export { registerChatView } from './registerChatView';
 export type { ChatView } from './registerChatView';
-export type { ChatViewOptions } from './options';
+export type { ChatCodeAction, ChatViewOptions, Mention, MentionProvider } from './options';

@@ -1,5 +1,6 @@
 // Who answers in the view, and how a typed question or a link addresses them.
 import type * as vscode from 'vscode';
+import type { Reference } from './attachments';
 import type { SlashCommand } from './protocol';
 
 /** As an entry of `contributes.chatParticipants`. */
@@ -14,11 +15,12 @@ export interface Participant {
 export interface Question {
   prompt: string;
   command?: string;
-  attachments?: readonly unknown[];
+  attachments?: readonly Reference[];
 }
 
 interface Manifest {
   displayName?: string;
+  icon?: string;
   contributes?: {
     chatParticipants?: Participant[];
     views?: Record<string, { id: string; type?: string }[]>;
@@ -30,9 +32,13 @@ export const readManifest = (context: vscode.ExtensionContext): Manifest | undef
   context.extension?.packageJSON;
 
 /** The manifest's entry with that name or id, or its only one. The entry may have been deleted. */
-export function findParticipant(manifest: Manifest | undefined, key?: string): Participant {
+export function findParticipant(
+  manifest: Manifest | undefined,
+  key?: string | { id: string; name: string },
+): Participant {
   const all = manifest?.contributes?.chatParticipants ?? [];
   if (key === undefined) return all.length === 1 ? all[0]! : {};
+  if (typeof key === 'object') return { ...all.find(({ id }) => id === key.id), ...key };
   return all.find(({ id, name }) => key === id || key === name) ?? { name: key };
 }
 

@@ -42,8 +42,11 @@ export interface Card {
   /** Unique in the turn. */
   id: string;
   title: string;
-  /** `skipped` is any call that is known not to have run. `unknown` may have run. */
-  status: 'waiting' | 'running' | 'ok' | 'error' | 'skipped' | 'unknown';
+  /**
+   * `skipped` is any call that is known not to have run. `unknown` may have run. `answered` got a
+   * result from a state or a handler, which did not say whether it worked.
+   */
+  status: 'waiting' | 'running' | 'ok' | 'error' | 'skipped' | 'unknown' | 'answered';
   /** The status in a word or two, such as "Timed out". */
   statusLabel: string;
   /** Milliseconds that it ran. */
@@ -54,7 +57,10 @@ export interface Card {
   children?: Card[];
   /** Only a waiting card has them here, and shows them unfolded. For others the page asks. */
   details?: CardDetails;
-  /** The buttons of an approval, on the last waiting card. They answer for all that wait. */
+  /**
+   * The buttons of an approval. Those of a pause are on the last waiting card, and answer for all that
+   * wait. A sub-agent's are on its own card, while the turn runs.
+   */
   choices?: Item[];
 }
 

@@ -1,16 +1,17 @@
-import * as v from 'valibot';
 import vscode = require('vscode');
-import { checkConversationOptions, checkSendOptions } from '../hosts/checkOptions';
-import { check, STRING } from '../util/rules';
+import { ARRAY, check, checkOptions, STRING } from '../util/rules';
+import { toReference } from './attachments';
+import { checkArguments, SHOW } from './checkOptions';
 import type { ChatViewOptions } from './options';
-import { readManifest } from './participant';
+import { formatQuestion } from './participant';
+import { View } from './View';
 import { ViewProvider } from './ViewProvider';
 
 /** A view that {@link registerChatView} has registered. */
 export interface ChatView {
   /**
-   * Shows the view and asks in it, in place of opening VS Code's chat with `@name`. It waits for a
-   * turn that is running, so the handler must not await it. It resolves when its own turn has ended.
+   * Shows the view and asks in it, in place of opening VS Code's chat with `@name`. During a turn it
+   * joins the queue, so the handler must not await it. It resolves when its own turn has ended.
    * A failure is shown in the view, and with no model the question is left in the input box. The
    * prompt counts as typed by the user, so it can answer a pause: don't pass on what a model wrote.
    *
@@ -22,18 +23,38 @@ export interface ChatView {
     options?: {
       /** A slash command, without the slash. */
       command?: string;
-      /** Values to attach, such as a `Uri` or a `Location`, or whole `ChatPromptReference`s. */
+      /** Each is a `Uri`, a `Location`, a `{ name, value }` or a whole `ChatPromptReference`. */
       attachments?: readonly unknown[];
     },
   ): Promise<void>;
-  /** Stops a running turn and unregisters the view. The chat stays stored. */
+  /**
+   * Shows the view, with the focus in its input box. It sends nothing, and keeps what the user has
+   * typed or attached.
+   *
+   * @example
+   * await view.show({ draft: 'Why is this slow?', attachments: [{ name: 'plan', value: plan }] });
+   */
+  show(options?: {
+    /** Text for the input box. */
+    draft?: string;
+    /** A slash command to put before it, without the slash. */
+    command?: string;
+    /** Each is a `Uri`, a `Location`, a `{ name, value }` or a whole `ChatPromptReference`. */
+    attachments?: readonly unknown[];
+    /** Starts a new chat first. The open one stays among the past chats. Default: `false`. */
+    newChat?: boolean;
+  }): Promise<void>;
+  /** Fires when the user votes on an answer. The votes are shown only while there is a listener. */
+  readonly onDidReceiveFeedback: vscode.Event<vscode.ChatResultFeedback>;
+  /** Stops a running turn and unregisters the view. The chats stay stored. */
   dispose(): void;
 }
 
 /**
  * Gives a chat participant's handler a chat view of its own, which needs neither VS Code's Chat view
- * nor a harness. The chat is kept in `context.workspaceState` and the picked model in
- * `context.globalState`. The view is added to `context.subscriptions`.
+ * nor a harness. Chats are kept in files under `context.globalStorageUri`, for each workspace, and
+ * the picked model in `context.globalState`. It registers the commands `<viewId>.newChat` and
+ * `<viewId>.showChats`. The view is added to `context.subscriptions`.
  *
  * @param viewId The id of a view with `"type": "webview"` in the manifest's `contributes.views`.
  * @example
@@ -46,49 +67,56 @@ export function registerChatView(
   options: ChatViewOptions,
 ): ChatView {
   checkArguments(context, viewId, options);
-  const provider = new ViewProvider(context, viewId, options);
-  // So that a hidden view keeps its place in the chat, and is back at once.
-  const registration = vscode.window.registerWebviewViewProvider(viewId, provider, {
-    webviewOptions: { retainContextWhenHidden: true },
-  });
-  const view: ChatView = {
-    async ask(prompt, { command, attachments } = {}) {
+  const view = new View(context, viewId, options);
+
+  async function reveal(target: 'chats' | 'input'): Promise<void> {
+    await view.focus();
+    view.page.send({ type: 'reveal', target });
+  }
+
+  const registrations = [
+    // So that a hidden view keeps its place in the chat, and is back at once.
+    vscode.window.registerWebviewViewProvider(viewId, new ViewProvider(view), {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    registerCommand(`${viewId}.newChat`, () => registered.show({ newChat: true })),
+    registerCommand(`${viewId}.showChats`, () => reveal('chats')),
+  ];
+  const registered: ChatView = {
+    async ask(prompt, given = {}) {
       check('ask: "prompt"', prompt, STRING);
-      checkSendOptions(prompt, { command, attachments });
-      await Promise.all([provider.focus(), provider.ask({ prompt, command, attachments })]);
+      checkOptions('ask', given, { command: STRING, attachments: ARRAY });
+      const attachments = given.attachments?.map(toReference);
+      await Promise.all([
+        reveal('input'),
+        view.ask({ prompt, command: given.command, attachments }),
+      ]);
     },
+    async show(given = {}) {
+      checkOptions('show', given, SHOW);
+      const { draft: prompt = '', command, attachments, newChat } = given;
+      await Promise.all([view.loadDraft(), newChat && view.chats.startNew()]);
+      const question = { prompt, command, attachments: attachments?.map(toReference) };
+      // The user may have run the same command a moment ago.
+      const isThere = view.input.draft.text.startsWith(formatQuestion(question));
+      view.input.giveBack(isThere ? { prompt: '', attachments: question.attachments } : question);
+      await reveal('input');
+    },
+    onDidReceiveFeedback: view.onFeedback,
     dispose() {
-      provider.dispose();
-      registration.dispose();
+      view.dispose();
+      for (const registration of registrations) registration?.dispose();
     },
   };
-  context.subscriptions.push(view);
-  return view;
+  context.subscriptions.push(registered);
+  return registered;
 }
 
-function checkArguments(
-  context: vscode.ExtensionContext,
-  viewId: string,
-  options: ChatViewOptions,
-): void {
-  check('registerChatView: "context"', context, [
-    v.object({ subscriptions: v.array(v.unknown()), workspaceState: v.object({}) }),
-    'the ExtensionContext that activate gets',
-  ]);
-  check('registerChatView: "viewId"', viewId, STRING);
-  checkConversationOptions('registerChatView', options?.handler, options);
-  check('registerChatView: "commands"', options.commands, [
-    v.optional(v.array(v.object({ name: v.pipe(v.string(), v.regex(/^[^\s/]\S*$/)) }))),
-    'an array of { name, description? }, with no slash or space in a name',
-  ]);
-
-  // Otherwise there would be no view, or an empty one, and no error.
-  const manifest = readManifest(context);
-  const views = Object.values(manifest?.contributes?.views ?? {}).flat();
-  if (manifest && !views.some(({ id, type }) => id === viewId && type === 'webview')) {
-    throw new Error(
-      `registerChatView: package.json has no webview "${viewId}". Add ` +
-        `{ "type": "webview", "id": "${viewId}", "name": "Chat" } to a container in contributes.views.`,
-    );
+function registerCommand(id: string, run: () => unknown): vscode.Disposable | undefined {
+  try {
+    return vscode.commands.registerCommand(id, run);
+  } catch {
+    // The extension has a command of its own with this id, which stays.
+    return undefined;
   }
 }

@@ -1,61 +1,42 @@
-import vscode = require('vscode');
-import { createScriptedModel, host } from '../../src/testing';
+import { host } from '../../src/testing';
+import { openPage, toShownView } from '../../src/testing/openView';
 import { registerChatView } from '../../src/view';
-import { workView } from './viewPage';
+import { scripted } from './chat';
 
-const noEvent = () => new vscode.Disposable(() => {});
+export const VIEW = 'guide.chat';
 
 /**
- * Registers a chat view on the stand-in, and gives it a webview whose page is the caller. Pass an
- * earlier view's `context` to play a reload.
+ * Registers a view and opens it, as `host.openView` does. It also has the `view` that the author
+ * gets, the `page` with the protocol's own data, and the `context`, with which to open a second window.
  */
-export function registerView(options, { context = host.createContext(), onMessage }) {
-  let provider, receive;
-  const replaced = [
-    [vscode.window, 'registerWebviewViewProvider', (_id, given) => ((provider = given), noEvent())],
-    [vscode.window, 'onDidChangeActiveTextEditor', noEvent],
-    [vscode.window, 'onDidChangeTextEditorSelection', noEvent],
-  ].map(([owner, name, value]) => {
-    const before = owner[name];
-    owner[name] = value;
-    return () => (owner[name] = before);
-  });
-  const model = createScriptedModel([]);
-  const webview = {
-    onDidReceiveMessage: (listener) => ((receive = listener), noEvent()),
-    postMessage: async (message) => onMessage(JSON.parse(JSON.stringify(message))),
-  };
-  try {
-    const view = registerChatView(context, 'guide.chat', { model, ...options });
-    provider.resolveWebviewView({ webview, onDidDispose: noEvent });
-    return { view, context, html: webview.html, post: receive };
-  } finally {
-    for (const restore of replaced) restore();
+export async function openView(options, context = host.createContext()) {
+  const model = 'models' in options ? undefined : scripted([]);
+  const view = registerChatView(context, VIEW, { model, ...options });
+  const page = await openPage(VIEW);
+  async function reload(changes = {}) {
+    view.dispose();
+    return openView({ ...options, ...changes }, context);
   }
+  return Object.defineProperties(
+    Object.assign(toShownView(page), { view, page, context, reload }),
+    {
+      last: { get: () => toShownView(page).turns.at(-1) },
+      /** The last turn, as the page was sent it. */
+      data: { get: () => page.turns.at(-1) },
+    },
+  );
 }
 
-/** The real page in a plain browser, joined to a view on the stand-in. `load` opens it anew. */
-export async function openInBrowser(browser, options, context?) {
-  const page = await browser.newPage({ viewport: { width: 400, height: 600 } });
-  const problems = [];
-  page.on('pageerror', ({ message }) => problems.push(message));
-  page.on('console', (line) => line.type() === 'error' && problems.push(line.text()));
-  const onMessage = (message) =>
-    page
-      .evaluate((json) => postMessage(JSON.parse(json), '*'), JSON.stringify(message))
-      .catch(() => {});
-  const registered = registerView(options, { context, onMessage });
-  await page.exposeFunction('toExtension', (message) => void registered.post(message));
-  await page.addInitScript(`
-    window.acquireVsCodeApi = () => ({
-      postMessage: toExtension,
-      getState: () => JSON.parse(sessionStorage.state ?? 'null'),
-      setState: (state) => (sessionStorage.state = JSON.stringify(state)),
-    });`);
-  await page.route('http://127.0.0.1/', (route) =>
-    route.fulfill({ contentType: 'text/html', body: registered.html }),
-  );
-  const load = () => page.goto('http://127.0.0.1/');
-  await load();
-  return { ...registered, ...workView(() => page), page, problems, load };
+/** A promise for a handler or a tool to wait on, and `reached`, which tells a test that it does. */
+export function createGate() {
+  let open, reach;
+  const opened = new Promise((resolve) => (open = resolve));
+  const reached = new Promise((resolve) => (reach = resolve));
+  const wait = (token?) => (token?.onCancellationRequested(open), reach(), opened);
+  return { open, reached, wait };
+}
+
+/** Waits until a running turn's batch of changes has reached the page. */
+export async function until(test) {
+  while (!test()) await new Promise((resolve) => setTimeout(resolve, 5));
 }

@@ -16,9 +16,8 @@ import {
 } from '../../../src';
 import { createManifestEntry } from '../../../src/hosts/manifest';
 import { host } from '../../../src/testing';
-import { reduce } from '../../../src/view/browser/state';
 import { chatWith, scripted, tool } from '../../support/chat';
-import { registerView } from '../../support/view';
+import { openView } from '../../support/view';
 
 // Each string keeps only its placeholders, and the tests' own texts have no Latin word. So any such
 // word is one that the library failed to translate.
@@ -177,12 +176,9 @@ describe('with a translated bundle, a person is shown no English', () => {
     });
 
     it('in a view with no model', async () => {
-      let page = { turns: [], drafts: [], input: {} };
-      const onMessage = (message) => (page = reduce(page, message));
-      const { post } = registerView({ handler() {}, model: undefined }, { onMessage });
-      await post({ type: 'ready' });
-      await post({ type: 'send', text: '?' });
-      expectTranslated(page.input.notice);
+      const { page } = await openView({ handler() {}, model: undefined });
+      await page.post({ type: 'send', text: '?' });
+      expectTranslated(page.input.notice.text);
       expectTranslated(page.input.model, page.setup.title, Object.values(page.setup.strings));
     });
   });

@@ -17,6 +17,7 @@ const ICONS: Record<CardData['status'], string> = {
   error: 'error',
   skipped: 'circle-slash',
   unknown: 'warning',
+  answered: 'tools',
 };
 
 const formatIn = (unit: string, maximumFractionDigits: number) =>

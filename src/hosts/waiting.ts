@@ -1,2 +1,0 @@
-export { untilCancelled } from '../util/cancellation';
-export { enqueue } from './enqueue';

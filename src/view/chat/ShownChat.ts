@@ -1,0 +1,274 @@
+import vscode = require('vscode');
+import { StaleChatError, type Chat, type TurnOptions } from '../../hosts/Chat';
+import type { Exchange } from '../../hosts/exchange';
+import type { FaultKind } from '../../providers/faults';
+import { getTurnRecord } from '../../record/read';
+import { untilCancelled } from '../../util/cancellation';
+import { abbreviate } from '../../util/cut';
+import { getErrorMessage } from '../../util/errors';
+import type { Choice } from '../actions';
+import { withRange } from '../attachments';
+import type { InputBox } from '../input/InputBox';
+import { describeFix } from '../input/ModelPicker';
+import type { PageChannel } from '../PageChannel';
+import { formatQuestion, type Question } from '../participant';
+import type { ToPage, Vote } from '../protocol';
+import { findToolReferences, isUsableTool } from '../tools';
+import { ModelWatcher, WatchedTurn } from './ModelWatcher';
+import { ShownTurn } from './ShownTurn';
+import { toQuestion, Transcript } from './Transcript';
+
+/** How often a turn that another window is running is read again. */
+const REFRESH_MS = 2000;
+
+/** One call of the handler. Only a question that the user wrote is given back if it can't be sent. */
+interface Run {
+  question?: Question;
+  isTyped?: boolean;
+  send(options: TurnOptions): Promise<unknown>;
+}
+
+/** The chat that is open: it runs the turns, and keeps the page current. */
+export class ShownChat {
+  private readonly transcript = new Transcript((turn) => this.isDrawn && this.show(turn));
+  private readonly watcher = new ModelWatcher();
+  private running: vscode.CancellationTokenSource | undefined;
+  /** The question that is shown while its model is being chosen. */
+  private starting: ShownTurn | undefined;
+  private isDrawn = false;
+  private isClosed = false;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    readonly id: string,
+    private title: string | undefined,
+    private readonly chat: Chat,
+    private readonly page: PageChannel,
+    private readonly input: InputBox,
+  ) {
+    this.redraw();
+    this.isDrawn = true;
+    void this.suggestFixes();
+  }
+
+  get turns(): readonly ShownTurn[] {
+    return this.transcript.turns;
+  }
+
+  get isEmpty(): boolean {
+    return !this.turns.length && !this.running;
+  }
+
+  describe(): ToPage {
+    const { id, title, turns, starting } = this;
+    const { omitted } = this.chat;
+    return {
+      type: 'chat',
+      id,
+      title,
+      turns: [...turns, ...(starting ? [starting] : [])].map(({ data }) => data),
+      note: omitted ? vscode.l10n.t('Earlier turns that were not kept: {0}', omitted) : undefined,
+    };
+  }
+
+  setTitle(title: string): void {
+    this.title = title;
+    this.send({ type: 'title', title });
+  }
+
+  /** Whether nothing has been asked since. A second click on Allow finds that something has. */
+  isLatest(turn: ShownTurn): boolean {
+    return !this.running && turn === this.turns.at(-1) && turn.data.status !== 'running';
+  }
+
+  /** Resolves when the question's turn has ended, or it has gone back into the input box. */
+  ask(question: Question): Promise<void> {
+    const run = () => this.run({ ...this.toRun(question), isTyped: true });
+    return this.running ? this.input.queue.add(question, run) : run();
+  }
+
+  /** Sends a choice of the pause with which that exchange ended, if the chat still ends there. */
+  async answer(turn: ShownTurn, { answer, exchange }: Choice): Promise<void> {
+    if (!this.isLatest(turn) || turn.exchanges.at(-1)?.id !== exchange) return;
+    await this.run(this.toRun({ prompt: answer }));
+  }
+
+  async goOn(turn: ShownTurn, how: 'retry' | 'continue'): Promise<void> {
+    const { pause, canContinue } = turn.data;
+    if (!this.isLatest(turn) || pause || (how === 'continue' && !canContinue)) return;
+    await this.run({ send: (options) => this.chat[how](turn.exchanges.at(-1)!.id, options) });
+  }
+
+  /** Resolves with the result that was voted on, unless the vote changes nothing. */
+  async vote(turn: ShownTurn, vote: Vote): Promise<vscode.ChatResult | undefined> {
+    const exchange = turn.exchanges.at(-1);
+    if (!exchange || turn.data.status === 'running' || turn.data.vote === vote) return undefined;
+    turn.data.vote = vote;
+    this.show(turn);
+    await this.chat.setData(exchange.id, { vote });
+    return exchange.response.result;
+  }
+
+  /** Shows what another window has added. */
+  async refresh(): Promise<void> {
+    if (this.running || this.isClosed) return;
+    await this.chat.refresh();
+    if (!this.running) this.redraw();
+  }
+
+  stop(): void {
+    this.running?.cancel();
+  }
+
+  /** A turn that is running is stopped, and stays in the stored chat. */
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+    this.stop();
+    this.chat.cancelAll();
+  }
+
+  /** The window closes. A turn that is running is interrupted, so that it can be continued. */
+  dispose(): void {
+    this.chat.dispose();
+    this.close();
+  }
+
+  private toRun(question: Question): Run {
+    const { prompt, command } = question;
+    const attachments = question.attachments?.map((reference) => withRange(reference, prompt));
+    const sent = { command, attachments, toolReferences: findToolReferences(prompt) };
+    return { question, send: (options) => this.chat.send(prompt, { ...sent, ...options }) };
+  }
+
+  private async run({ question, isTyped, send }: Run): Promise<void> {
+    const { transcript, input } = this;
+    const source = (this.running = new vscode.CancellationTokenSource());
+    const seen = this.turns.at(-1)?.exchanges.at(-1)?.id;
+    const answers = !!question && transcript.answersPause(question);
+    if (question && !(answers && this.turns.at(-1)!.awaitsApproval)) {
+      this.show((this.starting = new ShownTurn(question)));
+    }
+
+    let watched: WatchedTurn | undefined;
+    let turn: ShownTurn | undefined;
+    const update = (text?: string) => void (this.isClosed || this.page.update(turn!.data, text));
+    const end = (): void => {
+      if (this.running !== source) return;
+      this.running = undefined;
+      this.hideStarting();
+      this.redraw();
+      void this.suggestFixes(watched?.fault);
+      // A question in the queue was written before the pause was seen, and must not answer it.
+      if (!this.isClosed && !this.turns.at(-1)?.data.pause) input.queue.runNext();
+    };
+
+    try {
+      const model = await untilCancelled(input.chooseModel(), source.token);
+      if (model === undefined || source.token.isCancellationRequested) return;
+      await send({
+        model: model ? this.watcher.wrap(model) : undefined,
+        token: source.token,
+        seen,
+        onStart: (started) => {
+          watched = this.watcher.turn = new WatchedTurn(started.id, started.addCall);
+          turn = this.begin(started, (last) => (answers && last === seen) || !question);
+        },
+        onPart: (part) => update(turn!.answer.addPart(part)),
+        onAnswer: (exchange) => {
+          transcript.finish(exchange);
+          this.show(turn!);
+          end();
+        },
+        host: {
+          showsCalls: true,
+          offersTool: isUsableTool,
+          onTurn: () => void (watched!.isReported = true),
+          onReasoning: (text) => update(turn!.answer.addReasoning(text)),
+          onCall: (call) => {
+            watched!.isReported ||= !call.id.startsWith(watched!.id);
+            transcript.addCall(call);
+            update();
+          },
+        },
+      });
+      this.showFollowups(turn!);
+    } catch (error) {
+      // What a handler throws is stored with its turn, and shown there.
+      if (!turn && !source.token.isCancellationRequested) input.warn(describeFailure(error));
+    } finally {
+      if (!turn && isTyped) input.giveBack(question!);
+      end();
+      source.dispose();
+    }
+  }
+
+  /** The exchange has started. Another window may have added others before it. */
+  private begin(
+    { request, goesOn }: { request: vscode.ChatRequestTurn; goesOn?: Exchange['goesOn'] },
+    mayAnswer: (lastExchange: string | undefined) => boolean,
+  ): ShownTurn {
+    const { transcript, starting } = this;
+    const question = toQuestion(request);
+    if (this.redraw()) this.hideStarting();
+    const answers = mayAnswer(this.chat.exchanges.at(-1)?.id) && transcript.answersPause(question);
+    const turn = transcript.begin(() => starting ?? new ShownTurn(question), { goesOn, answers });
+    if (turn !== starting) this.hideStarting();
+    this.starting = undefined;
+    this.show(turn);
+    if (!this.title) this.setTitle(abbreviate(formatQuestion(question), 80));
+    return turn;
+  }
+
+  /** Returns whether anything changed. */
+  private redraw(): boolean {
+    const { removed, changed } = this.transcript.update(this.chat.exchanges);
+    for (const { data } of removed) this.send({ type: 'remove', id: data.id });
+    if (this.isDrawn) for (const turn of changed) this.show(turn);
+    clearTimeout(this.timer);
+    if (!this.isClosed && this.chat.exchanges.some(({ status }) => status === 'running')) {
+      this.timer = setTimeout(() => void this.refresh(), REFRESH_MS);
+    }
+    return removed.length + changed.length > 0;
+  }
+
+  private showFollowups(turn: ShownTurn): void {
+    const { id, followups = [], response } = this.chat.exchanges.at(-1) ?? {};
+    if (!this.isLatest(turn) || id !== turn.exchanges.at(-1)?.id || !followups.length) return;
+    turn.showFollowups(followups, getTurnRecord(response!.result));
+    this.show(turn);
+  }
+
+  /** Adds the buttons that help, if the last turn failed because of its model. */
+  private async suggestFixes(seenFault?: FaultKind): Promise<void> {
+    const turn = this.turns.at(-1);
+    if (!turn?.data.error) return;
+    const record = getTurnRecord(turn.exchanges.at(-1)!.response.result);
+    const kind = record?.outcome === 'failed' ? record.faults?.at(-1)?.kind : seenFault;
+    const fixes = kind ? await this.input.suggestFixes(kind) : [];
+    if (!fixes.length || !this.isLatest(turn)) return;
+    turn.data.fixes = fixes.map((fix) => ({
+      label: describeFix(fix),
+      action: turn.actions.offer({ fix }),
+    }));
+    this.show(turn);
+  }
+
+  private hideStarting(): void {
+    if (this.starting) this.send({ type: 'remove', id: this.starting.data.id });
+    this.starting = undefined;
+  }
+
+  private show({ data }: ShownTurn): void {
+    this.send({ type: 'turn', turn: data });
+  }
+
+  private send(message: ToPage): void {
+    if (!this.isClosed) this.page.send(message);
+  }
+}
+
+const describeFailure = (error: unknown): string =>
+  error instanceof StaleChatError
+    ? vscode.l10n.t('This chat has gone on in another window, so nothing was sent.')
+    : getErrorMessage(error);
