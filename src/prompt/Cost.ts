@@ -30,12 +30,6 @@ class Texts {
     this.length += text.length;
   }
 
-  addAll({ list, bytes, length }: Texts): void {
-    for (const text of list) this.list.push(text);
-    this.bytes += bytes;
-    this.length += length;
-  }
-
   get joined(): string {
     return this.list.join(SEPARATOR);
   }
@@ -67,33 +61,6 @@ export class Cost {
       this.fixed += MESSAGE_TOKENS * (isSplit ? content.length : 1);
       if (name) this.addText(name);
       for (const part of content) this.addPart(part);
-    }
-  }
-
-  /** Counts several costs in one call, and divides the result. Only their sum is then exact. */
-  static async countTogether(costs: readonly Cost[], count: CountTokens): Promise<void> {
-    const all = new Cost();
-    for (const { fixed, texts, calls } of costs) {
-      all.fixed += fixed;
-      all.texts.addAll(texts);
-      all.calls.addAll(calls);
-    }
-    await all.count(count);
-    Cost.divide(all.tokens, costs);
-  }
-
-  /** Divides a known sum among some costs, in proportion to their texts. */
-  static divide(tokens: number, costs: readonly Cost[]): void {
-    let left = Math.max(
-      0,
-      costs.reduce((sum, { fixed }) => sum - fixed, tokens),
-    );
-    let bytes = costs.reduce((sum, { texts }) => sum + texts.bytes, 0);
-    for (const cost of costs) {
-      const share = bytes && Math.round((left * cost.texts.bytes) / bytes);
-      cost.counted = cost.fixed + share;
-      left -= share;
-      bytes -= cost.texts.bytes;
     }
   }
 

@@ -1,12 +1,18 @@
 import vscode = require('vscode');
+import type { RequestBlocks } from './blocks/BlockCache';
 import { sumTokens } from './planner/planAttachments';
-import type { Section, SectionKind } from './Section';
+import { present, type Section, type SectionKind } from './Section';
 
 /** What must stay in a request doesn't fit the model's window. */
 export class PromptTooLargeError extends Error {
   override readonly name = 'PromptTooLargeError';
 
-  constructor(sections: readonly Pick<Section, 'info' | 'tokens'>[], window: number) {
+  constructor({ required, rounds, renderer: { window } }: RequestBlocks) {
+    const newest = rounds.at(-1);
+    const sections = present<Pick<Section, 'info' | 'tokens'>>(
+      ...required,
+      newest && { info: newest.whole.info, tokens: newest.least },
+    );
     const sizes = new Map<string, number>();
     for (const { info, tokens } of sections) {
       const { label } = explain(info.kind);

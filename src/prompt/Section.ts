@@ -19,6 +19,8 @@ export interface SectionInfo {
   label: string;
   /** How and why this is less than the whole. */
   cut?: string;
+  /** Why an attachment is only a note. */
+  problem?: string;
   /** Where it is. A message that has no figure is whole, except in the participant's element. */
   figures?: readonly Figure[];
   references?: readonly (vscode.Uri | vscode.Location)[];

@@ -1,5 +1,5 @@
 import { UserMessage, type Raw } from '@vscode/prompt-tsx';
-import type { AttachmentReader } from './attachments/AttachmentReader';
+import type * as vscode from 'vscode';
 import { renderRound } from '../elements/renderRound';
 import type { Thinking } from '../providers/hostParts';
 import { callsAsText } from '../providers/messages';
@@ -12,15 +12,28 @@ import { renderPlain } from './renderPlain';
 import { Section, type SectionInfo } from './Section';
 import { readOn } from './wording';
 
-/** All that a section's messages and cost depend on, beside its content. */
+/** What a section's messages and cost depend on, beside its content. */
 export interface RequestTraits {
-  hasTools: boolean;
-  takesPdfs: boolean;
-  /** The tokens that repairs add to each call. */
-  extraCallTokens: number;
-  /** The name of the tool that reads what was cut, if it is on offer. */
-  readMore?: string;
+  model: vscode.LanguageModelChat;
+  window: number;
+  /** Without `read_more`. */
+  tools: readonly vscode.LanguageModelChatTool[];
+  /** The name under which a tool is sent. */
   toolName(name: string): string;
+  /** The tokens that repairs will add to each call of the finished request. */
+  extraCallTokens?: number;
+  /** An image will not reach the model. */
+  refusesImages?: boolean;
+  /** The sets of tools that the user referenced, by the names that are sent. */
+  toolSets?: readonly (readonly string[])[];
+  /** The tool that reads what was cut, if the request may offer it. */
+  readMore?: {
+    name: string;
+    /** An earlier request of the turn has cut something. */
+    isNeeded: boolean;
+    /** The request's tools if it is among them. */
+    getTools(): Promise<RequestTraits['tools']>;
+  };
 }
 
 /** After this many tries, a cut that fits will do, and one that doesn't is halved. */
@@ -30,14 +43,24 @@ const AIMED_TRIES = 3;
 export class SectionRenderer {
   private readonly texts = new Map<string, Section>();
   private readonly cuts = new WeakMap<Section, { allowance: number; cut?: Section }>();
+  /** The names under which calls have been rendered. */
+  private readonly sentNames = new Map<string, string>();
+  private toolName: RequestTraits['toolName'];
+  readonly window: number;
 
   constructor(
-    readonly window: number,
-    readonly traits: RequestTraits,
+    readonly traits: RequestTraits & { takesPdfs: boolean },
     readonly count: CountTokens,
     readonly ids: CallIds,
-    readonly reader: AttachmentReader,
-  ) {}
+  ) {
+    ({ window: this.window, toolName: this.toolName } = traits);
+  }
+
+  /** Takes the names of a later request. False if a call has been rendered under another. */
+  useToolNames(toolName: RequestTraits['toolName']): boolean {
+    this.toolName = toolName;
+    return [...this.sentNames].every(([name, sent]) => toolName(name) === sent);
+  }
 
   /** A message from the user that holds this text. It is rendered once. */
   text(info: SectionInfo, text: string): Section {
@@ -66,22 +89,27 @@ export class SectionRenderer {
     callId: (id: string, nth: number) => string,
     thinking?: readonly Thinking[],
   ): Section {
-    const { hasTools, extraCallTokens, toolName } = this.traits;
+    const { tools, readMore, extraCallTokens = 0 } = this.traits;
+    const names: string[] = [];
+    const toolName = (name: string): string => {
+      names.push(name);
+      this.sentNames.set(name, this.toolName(name));
+      return this.sentNames.get(name)!;
+    };
     const messages = toChatMessages(raw, { toolName, callId, thinking });
+    // A provider refuses calls in a request with no tools. A turn that calls `read_more` has one.
+    const hasTools =
+      tools.length > 0 || (info.kind === 'round' && names.includes(readMore?.name ?? ''));
     if (!hasTools) return new Section(info, callsAsText(messages));
     const section = new Section(info, messages);
-    for (const message of raw) {
-      if ('toolCalls' in message) {
-        section.fixed += extraCallTokens * (message.toolCalls?.length ?? 0);
-      }
-    }
+    section.fixed += extraCallTokens * names.length;
     return section;
   }
 
   /** How a marker tells the model to read on in the text with this id, if it can. */
   readonly hintFor = (id: string): Hint | undefined => {
     const { readMore } = this.traits;
-    return readMore ? (line) => readOn(readMore, id, line) : undefined;
+    return readMore ? (line) => readOn(readMore.name, id, line) : undefined;
   };
 
   /**

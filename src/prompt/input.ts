@@ -1,9 +1,11 @@
 import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { Thinking } from '../providers/hostParts';
+import type { TurnRecord } from '../record/format';
 import type { ToldRound } from '../record/history';
 import type { CallIds } from './CallIds';
 import type { PromptElementAndProps } from './participant';
+import type { RequestTraits } from './SectionRenderer';
 import type { CounterOptions } from './TokenCounter';
 import type { Ask } from './wording';
 
@@ -17,6 +19,8 @@ export interface PromptSource extends CounterOptions {
   createTracer(): ITracer | undefined;
   /** The index of `history` at which the last request of the turn before began it. */
   historyStart?: number;
+  /** Present if the turn goes on from a record, which says what was attached when it began. */
+  resumed?: Pick<TurnRecord, 'attachments'>;
 }
 
 /** A round of this turn. One that has not changed is the same object in the next request. */
@@ -26,20 +30,9 @@ export interface CurrentTurnRound extends ToldRound {
 }
 
 /** What can change from one request to the next. */
-export interface RequestInput {
-  model: vscode.LanguageModelChat;
-  window: number;
-  tools: readonly vscode.LanguageModelChatTool[];
+export interface RequestInput extends RequestTraits {
   rounds: readonly CurrentTurnRound[];
-  /** The name under which a tool is sent. */
-  toolName(name: string): string;
-  /** The tokens that repairs will add to each call of the finished request. */
-  extraCallTokens?: number;
-  /** The sets of tools that the user referenced, by the names that are sent. */
-  toolSets?: readonly (readonly string[])[];
   ask?: Ask;
   /** Stands for the entries of the history before `end`, which are then never sent. */
   summary?: { text: string; end: number };
-  /** The name of the tool that reads what was cut, if it is on offer. */
-  readMore?: string;
 }

@@ -130,6 +130,7 @@ export function createTurn(
     request,
     history: history.entries,
     historyStart: history.start,
+    resumed: resumed?.state,
     prompt: options.prompt,
     instructions: options.instructions,
     ids: live.ids,

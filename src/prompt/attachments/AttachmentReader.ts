@@ -1,19 +1,32 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
-import { getErrorMessage } from '../../util/errors';
+import type { RecordedAttachment } from '../../record/format';
 import { throwIfCancelled, withTimeout } from '../../util/cancellation';
-import { noteContent, type AttachmentContent } from './content';
+import { getErrorMessage } from '../../util/errors';
+import { fileContent, noteContent, toHash, type AttachmentContent } from './content';
 import type { Attachment, ReadContext } from './kinds';
-import { readDocument, type DocumentContent, type ReadOptions } from './readDocument';
+import { NOT_KEPT, readDocument, type DocumentContent, type ReadOptions } from './readDocument';
 
 /** What one turn reads of all its attachments, those of earlier turns included. */
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
 const READS_AT_ONCE = 8;
 
+const CHANGED = '[This has changed since it was attached. Here it is as it is saved now.]\n';
+const MAY_HAVE_CHANGED =
+  '[This may have changed since it was attached. Here it is as it is saved now.]\n';
+
 interface ReaderOptions {
   token?: vscode.CancellationToken;
   /** How long to wait for one attachment. Default: no limit. */
   stallTimeoutMs?: number;
+}
+
+export interface ReadAttachment extends Attachment {
+  content: AttachmentContent;
+  /** A line that goes before the content, if that is not what the user attached. */
+  warning?: string;
+  /** What the record keeps, so that a later turn can show the same. */
+  stored: Pick<RecordedAttachment, 'index' | 'id' | 'hash' | 'text'>;
 }
 
 /** Reads attachments for one turn: a few at a time, each of them once, and each file once. */
@@ -24,6 +37,39 @@ export class AttachmentReader implements ReadContext {
   private bytes = 0;
 
   constructor(private readonly options: ReaderOptions = {}) {}
+
+  /** Something that the user has just attached. */
+  async readNew(attachment: Attachment): Promise<ReadAttachment> {
+    const { index, id, source } = attachment;
+    const content = await this.read(attachment);
+    const text = source === 'reference' || content.isSaved ? undefined : content.text;
+    return { ...attachment, content, stored: { index, id, hash: content.hash, text } };
+  }
+
+  /**
+   * Something that the user attached to an earlier request. An editor may hold anything by now, so
+   * its text comes from the record. A file is read as it is saved, and says if it has changed.
+   */
+  async readEarlier(attachment: Attachment): Promise<ReadAttachment> {
+    const { index, id, key, label, source, recorded } = attachment;
+    if (source === 'reference') return this.readNew(attachment);
+    const { hash, text, reason = NOT_KEPT } = recorded ?? {};
+    const earlier = { ...attachment, stored: { index, id, hash, text } };
+
+    if (text !== undefined) {
+      // The record may have had to cut it, and the editor may still have all of it.
+      const now = toHash(text) === hash ? undefined : await this.read(attachment);
+      return { ...earlier, content: now && now.hash === hash ? now : fileContent(label, text) };
+    }
+    if (recorded && !hash) return { ...earlier, content: noteContent(label, reason) };
+    if (source === 'editor') return { ...earlier, content: noteContent(label, NOT_KEPT) };
+
+    const read = () => attachment.read(this, { savedOnly: true });
+    const content = await this.read({ key: `saved ${String(key)}`, label, read });
+    if (!recorded) earlier.stored.hash = content.hash;
+    const warning = recorded ? CHANGED : MAY_HAVE_CHANGED;
+    return { ...earlier, content, warning: content.hash === hash ? undefined : warning };
+  }
 
   /** It never rejects: what cannot be read becomes a note. */
   read(attachment: Pick<Attachment, 'key' | 'label' | 'read'>): Promise<AttachmentContent> {

@@ -1,8 +1,9 @@
 // What an attachment is once it has been read, and how each form of it is shown within a length.
 import { Document, Image, type PromptPieceChild } from '@vscode/prompt-tsx';
-import type { StoredImage } from '../../record/format';
+import type { RecordedAttachment, StoredImage } from '../../record/format';
 import { readImage, toDataUrl } from '../../record/image';
 import { charBoundary, cutMiddle, omitted, type Hint } from '../../util/cut';
+import { hash } from '../../util/hash';
 import { Lines } from '../../util/Lines';
 import { fenceFor } from '../../util/markdown';
 import { encodePdf, isPdf } from './pdf';
@@ -12,6 +13,11 @@ export interface AttachmentContent {
   /** The whole text, if the model can read on in it. */
   text?: string;
   image?: StoredImage;
+  /** Absent if it could not be read, and then `problem` says why. */
+  hash?: string;
+  problem?: string;
+  /** A file holds it, so the record need not. */
+  isSaved?: boolean;
   /** It could fill any window, as a folder's tree can, so it gets only a share. */
   isEndless?: boolean;
   /** `undefined` if nothing fits. */
@@ -29,15 +35,17 @@ export interface Shown {
   text: string;
   /** An image or a PDF, which follows the text whatever `maxLength` is. */
   media?: PromptPieceChild;
-  /** It holds some of a file, and is not just a note, so the file becomes a reference. */
-  sent?: boolean;
+  /** Why the text is only a note. */
+  problem?: string;
   cut?: boolean;
-  amount?: { sent: number; of: number; unit: 'character' | 'line' };
+  amount?: RecordedAttachment['amount'];
 }
 
 /** A longer line may be shown in part. A shorter one is shown whole or not at all. */
 export const LONG_LINE = 500;
 const MORE_ENTRIES = '[… more entries omitted …]\n';
+
+export const toHash = (text: string): string => hash(text).toString(36);
 
 const oneLine = (label: string): string => label.replace(/[\r\n]+/g, ' ');
 
@@ -56,12 +64,14 @@ export function formatFile(
 }
 
 export const noteContent = (label: string, problem: string): AttachmentContent => ({
-  show: () => ({ text: notShown(label, problem) }),
+  problem,
+  show: () => ({ text: notShown(label, problem), problem }),
 });
 
 /** A text that is no file. It is cut in the middle. */
 export const textContent = (text: string): AttachmentContent => ({
   text,
+  hash: toHash(text),
   show({ maxLength, hint }) {
     const shown = cutMiddle(text, Math.max(0, Math.floor(maxLength)), '\n', hint);
     if (shown === text) return { text };
@@ -75,9 +85,10 @@ export function fileContent(label: string, text: string, note?: string): Attachm
   const lines = new Lines(text);
   return {
     text,
+    hash: toHash(text),
     show({ maxLength, hint }) {
       if (text.length <= maxLength) {
-        return { text: formatFile(label, lines.slice(0, text.length), note), sent: true };
+        return { text: formatFile(label, lines.slice(0, text.length), note) };
       }
       let whole = 0;
       while (lines.has(whole + 1) && lines.offset(whole + 1) <= maxLength) whole++;
@@ -96,7 +107,6 @@ export function fileContent(label: string, text: string, note?: string): Attachm
       const body = lines.slice(0, start + part) + markers.filter(Boolean).join('\n');
       return {
         text: formatFile(label, hint ? `${body} ${hint(whole + 1)}` : body, note),
-        sent: true,
         cut: true,
         amount: { sent: whole, of: total, unit: 'line' },
       };
@@ -111,6 +121,7 @@ export const folderContent = (
   hasMore: boolean,
 ): AttachmentContent => ({
   isEndless: true,
+  hash: toHash(entries.map(({ line }) => line).join('')),
   show({ maxLength }) {
     let length = 0;
     const fitting = entries.filter(({ line }) => (length += line.length) <= maxLength);
@@ -118,7 +129,7 @@ export const folderContent = (
     const cut = hasMore || fitting.length < entries.length;
     const tree = toRuns(fitting).map((run) => run.text);
     const body = tree.join('') + (cut ? MORE_ENTRIES : '');
-    return { text: `# ${oneLine(label)}\n\`\`\`\n${body}\`\`\`\n`, sent: true, cut };
+    return { text: `# ${oneLine(label)}\n\`\`\`\n${body}\`\`\`\n`, cut };
   },
 });
 
@@ -126,16 +137,21 @@ export const folderContent = (
 export function mediaContent(label: string, bytes: Uint8Array): AttachmentContent {
   const heading = `# ${oneLine(label)}\n`;
   if (isPdf(bytes)) {
-    const media = <Document data={encodePdf(bytes)} mediaType="application/pdf" />;
+    const data = encodePdf(bytes);
+    const media = <Document data={data} mediaType="application/pdf" />;
+    const refusal = noteContent(label, 'it is a PDF, which cannot be sent to this model');
     return {
-      show: ({ takesPdfs }) =>
-        takesPdfs
-          ? { text: `${heading}The PDF follows.`, media, sent: true }
-          : { text: notShown(label, 'it is a PDF, which cannot be sent to this model') },
+      hash: toHash(data),
+      show: (options) =>
+        options.takesPdfs ? { text: `${heading}The PDF follows.`, media } : refusal.show(options),
     };
   }
   const image = readImage(bytes);
-  if (typeof image === 'string') return { show: () => ({ text: heading + image }) };
+  if (typeof image === 'string') {
+    const problem = 'it is an image that cannot be sent';
+    return { problem, show: () => ({ text: heading + image, problem }) };
+  }
   const media = <Image src={toDataUrl(image)} mimeType={image.mimeType} />;
-  return { image, show: () => ({ text: `${heading}The image follows.`, media, sent: true }) };
+  const show = () => ({ text: `${heading}The image follows.`, media });
+  return { image, hash: toHash(image.data), show };
 }

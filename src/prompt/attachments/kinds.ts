@@ -1,5 +1,6 @@
 // The kinds of thing that a user can attach. To add one, write its function and list it in KINDS.
 import type * as vscode from 'vscode';
+import type { RecordedAttachment } from '../../record/format';
 import { isObject } from '../../util/json';
 import { Lines } from '../../util/Lines';
 import {
@@ -16,7 +17,9 @@ import type { DocumentContent, ReadOptions } from './readDocument';
 import { isLocation, isUri } from './uris';
 import { walkTree, type TreeEntry } from './walkTree';
 
-export interface Reference {
+interface Reference {
+  /** Its place among the request's references. */
+  index: number;
   id: string;
   value: unknown;
   description?: string;
@@ -35,11 +38,18 @@ export interface Attachment extends Reference {
   /** Equal for two references to the same thing. */
   key: unknown;
   label: string;
+  /**
+   * Where its content is: in the reference, in a file, or in an editor or a view, which may hold
+   * something else in a later turn.
+   */
+  source: 'reference' | 'file' | 'editor';
+  /** What its turn's record says of it, if it was attached to an earlier request. */
+  recorded?: RecordedAttachment;
   /** If it throws, the model gets a note with the error's message. */
-  read(context: ReadContext): AttachmentContent | Promise<AttachmentContent>;
+  read(context: ReadContext, options?: ReadOptions): AttachmentContent | Promise<AttachmentContent>;
 }
 
-type Recognized = Pick<Attachment, 'key' | 'label' | 'read'>;
+type Recognized = Pick<Attachment, 'key' | 'label' | 'source' | 'read'>;
 
 /** Each returns `undefined` for a reference that is not of its kind. The first to answer has it. */
 const KINDS: ((reference: Reference) => Recognized | undefined)[] = [
@@ -57,25 +67,30 @@ export function toAttachment(reference: Reference): Attachment {
   }
   const { id } = reference;
   const read = () => noteContent(id, 'it is of a kind that cannot be read');
-  return { ...reference, key: Symbol(id), label: id, read };
+  return { ...reference, key: Symbol(id), label: id, source: 'reference', read };
 }
 
 function asFileOrFolder({ value: uri }: Reference): Recognized | undefined {
   if (!isUri(uri)) return undefined;
   const label = uri.fsPath;
-  return { key: uri.toString(), label, read: (context) => readUri(uri, label, context) };
+  return {
+    key: uri.toString(),
+    label,
+    source: uri.scheme === 'untitled' ? 'editor' : 'file',
+    read: (context, options) => readUri(uri, label, context, options),
+  };
 }
 
 export async function readUri(
   uri: vscode.Uri,
   label: string,
   context: ReadContext,
-  mimeType?: string,
+  options?: ReadOptions,
 ): Promise<AttachmentContent> {
-  const document = await context.readDocument(uri, { mimeType });
+  const document = await context.readDocument(uri, options);
   switch (document.kind) {
     case 'text':
-      return fileContent(label, document.text, document.note);
+      return { ...fileContent(label, document.text, document.note), isSaved: document.isSaved };
     case 'media':
       return mediaContent(label, document.bytes);
     case 'folder':
@@ -110,6 +125,7 @@ function asSelection({ value }: Reference): Recognized | undefined {
   return {
     key: [uri, start.line, start.character, end.line, end.character].join(' '),
     label,
+    source: 'editor',
     async read(context) {
       // A selection in a notebook's file counts lines of its JSON.
       const document = await context.readDocument(uri, { asJson: isIpynb(uri) });
@@ -136,6 +152,7 @@ function asBinaryData({ id, value }: Reference): Recognized | undefined {
   return {
     key: value,
     label: id,
+    source: 'reference',
     async read(context) {
       // A stored history has lost the function.
       if (typeof value.data !== 'function') return noteContent(id, 'its data was not kept');
@@ -151,12 +168,17 @@ function asProblems({ id, value }: Reference): Recognized | undefined {
   if (!isObject(value) || !Array.isArray(value.diagnostics)) return undefined;
   const { diagnostics } = value;
   const read = () => fileContent('Problems', formatProblems(id, diagnostics));
-  return { key: `problems ${id}`, label: 'Problems', read };
+  return { key: `problems ${id}`, label: 'Problems', source: 'editor', read };
 }
 
 /** A string, or a reference that is nothing but its description. */
 function asText({ id, value, description }: Reference): Recognized | undefined {
   const text = value ?? (description && '');
   if (typeof text !== 'string') return undefined;
-  return { key: value ?? description, label: id, read: () => textContent(text) };
+  return {
+    key: value ?? description,
+    label: id,
+    source: 'reference',
+    read: () => textContent(text),
+  };
 }

@@ -64,9 +64,7 @@ async function readFile(
     return { kind: 'text', text };
   }
   // Opening it would make a new, empty one.
-  if (uri.scheme === 'untitled') {
-    throw new Error(savedOnly ? NOT_KEPT : 'its editor has been closed');
-  }
+  if (uri.scheme === 'untitled') throw new Error('its editor has been closed');
 
   const stat = await findFile(uri);
   if (!stat && savedOnly) throw new Error(NOT_KEPT);

@@ -21,7 +21,7 @@ export async function readResourceLink(
   const label = uri?.path ?? 'A linked resource';
   const read = (context: ReadContext) => {
     if (!uri) throw new Error('the link has no valid URI');
-    return readUri(uri, label, context, typeof type === 'string' ? type : undefined);
+    return readUri(uri, label, context, { mimeType: typeof type === 'string' ? type : '' });
   };
   const content = await reader.read({ key: data, label, read });
   return {

@@ -1,6 +1,7 @@
 import { UserMessage } from '@vscode/prompt-tsx';
-import { notShown, type AttachmentContent, type Shown } from '../attachments/content';
-import type { Attachment as Reference } from '../attachments/references';
+import { omitUndefined, type RecordedAttachment } from '../../record/format';
+import type { ReadAttachment } from '../attachments/AttachmentReader';
+import { notShown, type Shown } from '../attachments/content';
 import { isLocation, isUri } from '../attachments/uris';
 import { renderRaw } from '../../elements/renderRaw';
 import { Tag } from '../../elements/Tag';
@@ -23,6 +24,7 @@ const ROLES = {
     cut: "cut to the share of the window that an earlier turn's attachments get",
   },
 };
+const NO_IMAGES = 'it is an image, which cannot be sent to this model';
 const TREE_CUT = "cut to the share of the window that a folder's tree gets";
 
 /** The names in a tree have fewer characters for each token than prose has. */
@@ -32,11 +34,7 @@ const FRAME_SIZE = 24;
 /** A cut may fall this far short of its allowance, so that most take only one count. */
 const TOLERANCE = 0.12;
 
-interface Place {
-  kind: keyof typeof ROLES;
-  /** The index of the history at which its turn starts. */
-  turn: number;
-}
+type Kind = keyof typeof ROLES;
 
 /** Something that the user attached, as a message. The kinds are in `attachments/kinds.ts`. */
 export class Attachment implements Block {
@@ -45,27 +43,28 @@ export class Attachment implements Block {
   readonly id?: string;
 
   private constructor(
-    private readonly reference: Reference,
-    private readonly content: AttachmentContent,
-    readonly kind: Place['kind'],
+    private readonly attached: ReadAttachment,
+    readonly kind: Kind,
     name: string,
     private readonly renderer: SectionRenderer,
   ) {
-    if (content.text !== undefined) this.id = renderer.ids.claimAt(name, name, content.text);
+    const { text } = attached.content;
+    if (text !== undefined) this.id = renderer.ids.claimAt(name, name, text);
   }
 
-  static async readAll(
-    references: readonly Reference[],
-    { kind, turn }: Place,
+  /** @param turn The index of the history at which their turn starts. */
+  static async renderAll(
+    all: readonly ReadAttachment[],
+    kind: Kind,
+    turn: number,
     renderer: SectionRenderer,
   ): Promise<Attachment[]> {
-    const { reader, window } = renderer;
-    const contents = await Promise.all(references.map((one) => reader.read(one)));
+    const { window } = renderer;
     const attachments: Attachment[] = [];
-    for (const [index, content] of contents.entries()) {
+    for (const [index, attached] of all.entries()) {
       const name = `${ROLES[kind].tag}_${turn}_${index + 1}`;
-      const one = new Attachment(references[index]!, content, kind, name, renderer);
-      one.whole = content.isEndless
+      const one = new Attachment(attached, kind, name, renderer);
+      one.whole = attached.content.isEndless
         ? await one.show(window * SHARES.folderTree * TREE_CHARS_PER_TOKEN, TREE_CUT)
         : await one.show(window * MAX_CHARS_PER_TOKEN, ROLES[kind].cut);
       attachments.push(one);
@@ -85,35 +84,48 @@ export class Attachment implements Block {
     return this.renderer.cutToFit(this.whole, allowance, cut, TOLERANCE);
   }
 
+  /** @param section The form in which it is sent, if it is. */
+  toRecord(section?: Section): RecordedAttachment {
+    const { stored, content } = this.attached;
+    const { problem, cut, figures } = section?.info ?? { problem: NO_ROOM };
+    const refusal = content.image && this.renderer.traits.refusesImages ? NO_IMAGES : undefined;
+    const reason = content.problem ?? problem ?? refusal;
+    const sent = !section ? 'leftOut' : reason ? 'note' : cut ? 'cut' : 'whole';
+    const amount = figures?.[0]?.amount as RecordedAttachment['amount'];
+    return omitUndefined({ ...stored, sent, reason, amount });
+  }
+
   private async show(length: number, why: string, takesMedia = true): Promise<Section> {
     const { renderer, kind } = this;
-    const { label, description, value } = this.reference;
+    const { label, description, value, content, warning = '' } = this.attached;
     const maxLength = Math.max(0, Math.floor(length));
     // VS Code's description of an instructions file tells the model to fetch it.
     let intro = kind === 'guidance' ? STANDING : '';
     if (!intro && description) intro = `${cutMiddle(description, maxLength >> 1)}\n`;
 
     const hint = this.id ? renderer.hintFor(this.id) : undefined;
-    const room = maxLength - intro.length;
+    const room = maxLength - intro.length - warning.length;
     const { takesPdfs } = renderer.traits;
     let shown: Shown | undefined =
-      room > 0 ? this.content.show({ maxLength: room, hint, takesPdfs }) : undefined;
+      room > 0 ? content.show({ maxLength: room, hint, takesPdfs }) : undefined;
     if (!shown || (shown.media && !takesMedia)) {
-      shown = { text: present(notShown(label, NO_ROOM), hint?.(1)).join(' '), cut: true };
+      const text = present(notShown(label, NO_ROOM), hint?.(1)).join(' ');
+      shown = { text, cut: true, problem: NO_ROOM };
     }
 
-    const text = intro + shown.text;
+    const { problem } = shown;
+    const text = intro + (problem ? '' : warning) + shown.text;
     const { messages } = await renderRaw(
       <UserMessage>
         <Tag name={chooseTag(ROLES[kind].tag, text)}>{text}</Tag>
         {shown.media}
       </UserMessage>,
     );
-    const isReferenced = shown.sent && kind !== 'history' && (isUri(value) || isLocation(value));
+    const isReferenced = !problem && kind !== 'history' && (isUri(value) || isLocation(value));
     const figures = [{ message: 0, what: 'attachment', amount: shown.amount } as const];
     const cut = shown.cut ? { cut: why, figures } : {};
     const references = isReferenced ? [value] : [];
-    return renderer.convert({ kind, label, references, ...cut }, messages);
+    return renderer.convert({ kind, label, problem, references, ...cut }, messages);
   }
 }
 
@@ -132,7 +144,7 @@ export async function renderAttachments(
   attachments: readonly Attachment[],
   { each, total }: AttachmentsPlan,
   renderer: SectionRenderer,
-): Promise<{ sections: Section[]; leftOut: number }> {
+): Promise<{ sections: Section[]; each: (Section | undefined)[] }> {
   const rendered = await Promise.all(attachments.map((one, i) => one.render(each[i] ?? WHOLE)));
   const sections = rendered.filter((section) => section !== undefined);
   const leftOut = attachments.length - sections.length;
@@ -141,7 +153,7 @@ export async function renderAttachments(
     const note = renderer.text(info, omitted(leftOut, 'attachment'));
     if ((await countCosts([...sections, note], renderer.count)) <= total) sections.push(note);
   }
-  return { sections, leftOut };
+  return { sections, each: rendered };
 }
 
 /** Whether a plan leaves something of these attachments for `read_more` to read. */

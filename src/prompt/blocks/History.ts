@@ -1,165 +1,168 @@
 import type * as vscode from 'vscode';
-import { MESSAGE_TOKENS } from '../../providers/costs';
-import { readTurnBefore } from '../../record/earlierTurns';
-import { isRequestTurn } from '../../record/history';
+import { IMAGE_TOKENS, MESSAGE_TOKENS } from '../../providers/costs';
+import { readTurnBefore, type EarlierTurn } from '../../record/earlierTurns';
+import { isRequestTurn, type ToldRound } from '../../record/history';
+import { abbreviate } from '../../util/cut';
 import { estimateTokens } from '../../util/tokens';
-import { Cost, countCosts } from '../Cost';
-import { sumTokens } from '../planner/planAttachments';
-import { leastTokens, roundness, type HistoryBlocks } from '../planner/planHistory';
+import type { AttachmentReader, ReadAttachment } from '../attachments/AttachmentReader';
+import { notShown } from '../attachments/content';
+import type { Attachment as Reference } from '../attachments/kinds';
+import { getAttachments } from '../attachments/references';
+import { countCosts } from '../Cost';
+import { leastTokens, alignment, type HistoryBlocks } from '../planner/planHistory';
+import { SHARES } from '../planner/shares';
 import type { Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
-import { TURNS_LEFT_OUT } from '../wording';
-import { worthCounting } from './Attachment';
-import { EarlierTurn } from './EarlierTurn';
+import { ATTACHED_AGAIN, questionText, TURNS_LEFT_OUT } from '../wording';
+import { Attachment, worthCounting } from './Attachment';
+import { EarlierTurns } from './EarlierTurns';
 
-/** Neighbouring turns, newest first, that take one count together. A large turn is a group alone. */
-type Group = EarlierTurn[];
-
-/** A group has about this many bytes for each token of the window, so a dozen fill it. */
-const GROUP_SIZE = 1 / 3;
 /** A low guess for text that is not counted yet, so that little is read and counted in vain. */
 const BYTES_PER_TOKEN = 3;
 
-const listSections = (turns: readonly EarlierTurn[]): Section[] =>
-  turns.flatMap(({ sections }) => sections);
+interface Context {
+  reader: AttachmentReader;
+  /** Those of this turn. */
+  attachments: readonly ReadAttachment[];
+  /** Where the last request began its history. A block begins there too. */
+  start?: number;
+}
 
 /** The earlier turns of a chat. Each is read once, and only as far back as the window could reach. */
 export class History implements HistoryBlocks {
   /** Newest first. */
-  readonly turns: EarlierTurn[] = [];
+  readonly turns: EarlierTurns[] = [];
   floor = 0;
   readonly end: number;
   readonly note: Section;
-  private readonly groups: Group[] = [];
-  private readonly counted = new Set<Group>();
-  private readonly attachedLater: Set<unknown>;
-  private unreadTurns: number;
-  private questions?: { from: number; to: number; amount: number };
+  /** How many of the blocks are counted. */
+  private counted = 0;
+  /** By key, the hash of each attachment that a later turn shows. */
+  private readonly shownLater = new Map<unknown, string | undefined>();
+  /** For each index of the history, how many questions come before it. */
+  private readonly questions = [0];
 
   constructor(
     private readonly entries: vscode.ChatContext['history'],
-    attachedNow: readonly { key: unknown }[],
+    private readonly context: Context,
     private readonly renderer: SectionRenderer,
   ) {
     this.end = entries.length;
-    this.unreadTurns = this.turnsBetween(0, this.end);
     this.note = renderer.text({ kind: 'history', label: 'A note on history' }, TURNS_LEFT_OUT);
-    this.attachedLater = new Set(attachedNow.map(({ key }) => key));
+    for (const { key, content } of context.attachments) this.shownLater.set(key, content.hash);
+    entries.forEach((entry, index) =>
+      this.questions.push(this.questions[index]! + Number(!index || isRequestTurn(entry))),
+    );
   }
 
   /** Reads the turns that a summary up to `end` leaves. It comes from a record, which can say anything. */
   async readAfter(end = 0): Promise<void> {
     this.floor = Math.max(0, Math.min(Math.floor(end) || 0, this.end));
     await this.read();
-    await this.countFrom(this.floor);
   }
 
-  /** Counts what has been read, side by side, and reads on for as long as that leaves room. */
+  /** Counts what has been read, side by side, and reads on if that leaves room. */
   async count(): Promise<void> {
-    for (let open; (open = this.groups.filter((group) => !this.counted.has(group))).length;) {
-      await Promise.all(open.map((group) => this.countGroup(group)));
+    const { count, window } = this.renderer;
+    while (this.counted < this.turns.length) {
+      const sections = this.turns
+        .slice(this.counted)
+        .flatMap((one) => [one.conversation, ...worthCounting(one.attachments, window)]);
+      const couldBeWhole = sections.filter(({ lowerBound }) => lowerBound <= window);
+      await countCosts([this.note, ...couldBeWhole], count);
+      this.counted = this.turns.length;
       await this.read();
     }
   }
 
-  /**
-   * Within a group that was counted, each turn has only a share of the sum. This makes the sum exact
-   * for the turns from `start` on, and tells whether that took a count.
-   */
-  async countFrom(start: number): Promise<boolean> {
-    const index = this.groups.findIndex((group) => group.at(-1)!.start < start);
-    const older = this.groups[index];
-    if (!older || older[0]!.start < start || !this.counted.has(older)) return false;
-
-    const total = sumTokens(listSections(older));
-    const amount = older.findIndex((turn) => turn.start < start);
-    const newer = older.splice(0, amount);
-    this.groups.splice(index, 0, newer);
-    await this.countGroup(newer);
-    Cost.divide(total - sumTokens(listSections(newer)), listSections(older));
-    return true;
-  }
-
-  /** How many questions there are between two indexes. It reads no response. */
   turnsBetween(from: number, to: number): number {
-    if (this.questions?.from !== from || this.questions.to !== to) {
-      let amount = 0;
-      for (let i = from; i < to; i++) if (i === from || isRequestTurn(this.entries[i]!)) amount++;
-      this.questions = { from, to, amount };
-    }
-    return this.questions.amount;
+    return this.questions[to]! - this.questions[from]!;
   }
 
   /** About the tokens between two indexes, without attachments. It reads every turn there. */
   tokensBetween(from: number, to: number): number {
     let tokens = 0;
     for (let end = to; end > from;) {
-      const { start, request, rounds } = readTurnBefore(this.entries, end);
-      const texts = rounds.flatMap(({ text, calls }) => [
-        text,
-        ...calls.map(({ input, result }) => input + result),
-      ]);
-      for (const text of [request?.prompt ?? '', ...texts]) {
-        tokens += MESSAGE_TOKENS + estimateTokens(text);
-      }
-      end = start;
+      const turn = readTurnBefore(this.entries, end);
+      tokens += estimateTurn(turn);
+      end = turn.start;
     }
     return tokens;
   }
 
-  /** How many of the oldest entries have not been read. */
-  private get unread(): number {
-    return this.turns.at(-1)?.start ?? this.end;
-  }
-
-  /** Reads turns until they look as if they fill the window. */
+  /** Reads blocks until they look as if they fill the window. */
   private async read(): Promise<void> {
-    if (this.unread <= this.floor) return;
-    let tokens = this.groups.reduce((sum, group) => sum + this.guessTokens(group), 0);
-    while (this.unread > this.floor && tokens <= this.renderer.window) {
-      for (const group of await this.readGroup()) tokens += this.guessTokens(group);
+    const { window } = this.renderer;
+    let [tokens, end] = [0, this.end];
+    for (let index = 0; end > this.floor && tokens <= window; index++) {
+      const block = (this.turns[index] ??= await this.readBlock(end));
+      tokens += leastTokens(block, window) / (index < this.counted ? 1 : BYTES_PER_TOKEN);
+      end = block.start;
     }
   }
 
   /**
-   * Reads one group, and the large turn that ends it if one does. Whether a group ends on a turn
-   * depends on that turn alone, so the next turn of the chat finds the same groups in the cache.
+   * The block that ends before the index `end`. Short turns share a block, so that a long chat takes
+   * few counts. The newest turn is a block alone, and so is one that a plan might cut.
    */
-  private async readGroup(): Promise<Group[]> {
-    const { entries, attachedLater, renderer, floor } = this;
-    const [small, large]: [Group, Group] = [[], []];
-    for (let bytes = 0; this.unread > floor && bytes < renderer.window;) {
-      const turn = await EarlierTurn.read(
-        entries,
-        this.unread,
-        this.unreadTurns,
-        attachedLater,
-        renderer,
+  private async readBlock(end: number): Promise<EarlierTurns> {
+    const { entries, renderer, context } = this;
+    const blockSize = renderer.window * SHARES.historyBlock;
+    const rounds: ToldRound[] = [];
+    let [start, size, question] = [end, 0, ''];
+    let shown: Reference[] = [];
+
+    for (let isFull = false; !isFull;) {
+      const turn = readTurnBefore(entries, start);
+      const references = getAttachments(turn.request?.references, turn.attachments);
+      const own = references.filter((one) => !this.isShownLater(one));
+      const tokens = estimateTurn(turn);
+      const isAlone = start === this.end || tokens > blockSize || own.length > 0;
+      if (isAlone && start < end) break;
+
+      const notes = references
+        .filter((one) => !own.includes(one))
+        .map(({ label }) => notShown(label, ATTACHED_AGAIN));
+      const feedback = turn.request && [...notes, questionText(turn.request)];
+      rounds.unshift(
+        ...(feedback ? [{ text: '', calls: [], feedback }] : []),
+        ...turn.rounds.map((round, nth) => renderer.ids.nameRound(round, turn.start, nth)),
       );
-      this.unreadTurns -= this.turnsBetween(turn.start, this.unread);
-      this.turns.push(turn);
-      (turn.isLarge ? large : small).push(turn);
-      const size = sumTokens(turn.sections);
-      bytes += size;
-      if (turn.isLarge || roundness(turn.start) * size >= renderer.window * GROUP_SIZE) break;
+      [start, size, shown, question] = [turn.start, size + tokens, own, turn.request?.prompt ?? ''];
+      // Whether a block begins at a turn depends on that turn alone. So the chat's next turn has the
+      // same blocks, and finds their counts in the cache.
+      const begins = alignment(start) * tokens >= blockSize || start === context.start;
+      isFull = isAlone || begins || start <= this.floor || size > 3 * blockSize;
     }
-    const groups = [small, large].filter(({ length }) => length);
-    this.groups.push(...groups);
-    return groups;
+
+    const read = await Promise.all(shown.map((one) => context.reader.readEarlier(one)));
+    for (const { key, content } of read) this.shownLater.set(key, content.hash);
+    const attachments = await Attachment.renderAll(read, 'history', start, renderer);
+    const [first, last] = [this.turnsBetween(0, start) + 1, this.turnsBetween(0, end)];
+    const label =
+      first < last
+        ? `Earlier turns ${first} to ${last}`
+        : `Earlier turn ${first}${question && `: "${abbreviate(question)}"`}`;
+    return new EarlierTurns(start, last - first + 1, label, rounds, attachments, renderer);
   }
 
-  private guessTokens(group: Group): number {
-    const tokens = group.reduce((sum, turn) => sum + leastTokens(turn, this.renderer.window), 0);
-    return this.counted.has(group) ? tokens : tokens / BYTES_PER_TOKEN;
+  /** A file is shown once. An editor's text is the same only if its hash says so. */
+  private isShownLater({ key, source, recorded }: Reference): boolean {
+    if (!this.shownLater.has(key)) return false;
+    if (source !== 'editor' && recorded?.text === undefined) return true;
+    return !!recorded?.hash && recorded.hash === this.shownLater.get(key);
   }
+}
 
-  private async countGroup(group: Group): Promise<void> {
-    const { count, window } = this.renderer;
-    const [turn] = group as [EarlierTurn];
-    if (turn.isLarge) {
-      const own = turn.conversation.lowerBound <= window ? [turn.conversation] : [];
-      await countCosts([...own, ...worthCounting(turn.attachments, window)], count);
-    } else await Cost.countTogether(listSections(group), count);
-    this.counted.add(group);
+/** About what a turn costs without its attachments. */
+function estimateTurn({ request, rounds }: EarlierTurn): number {
+  let tokens = MESSAGE_TOKENS + estimateTokens(request?.prompt ?? '');
+  for (const { text, calls } of rounds) {
+    tokens += MESSAGE_TOKENS + estimateTokens(text);
+    for (const { input, result, images = [] } of calls) {
+      tokens += MESSAGE_TOKENS + estimateTokens(input) + estimateTokens(result);
+      tokens += images.length * IMAGE_TOKENS;
+    }
   }
+  return tokens;
 }

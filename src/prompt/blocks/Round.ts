@@ -7,14 +7,12 @@ import { SHARES } from '../planner/shares';
 import { present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { listedCall } from '../wording';
-import { cutRounds, LINE_LENGTH, shortenRound } from './cutRounds';
-import { findCuts } from './figures';
+import { cutRounds, findCuts, hasLongResult, LINE_LENGTH, shortenRound } from './cutRounds';
 
-/** A round of this turn. Its shorter forms are rendered when the planner first asks what they cost. */
+/** A round of this turn. Its shorter forms are rendered only once they are needed. */
 export class Round implements RoundBlock {
   readonly whole: Section;
-  private lines?: Section;
-  private markers?: Section;
+  private readonly forms: { lines?: Section; markers?: Section } = {};
 
   constructor(
     readonly round: ToldRound,
@@ -32,26 +30,34 @@ export class Round implements RoundBlock {
   }
 
   get brief(): number {
-    return this.briefForm().tokens;
+    return this.shorter(this.lines).tokens;
   }
 
   get least(): number {
-    return this.leastForm().tokens;
+    return this.shorter(this.markers).tokens;
   }
 
-  /** Whether every form that has been rendered so far is counted. */
-  get isCounted(): boolean {
-    return (
-      this.whole.isCounted && (this.lines?.isCounted ?? true) && (this.markers?.isCounted ?? true)
-    );
+  /** With each text shortened to a line. */
+  get lines(): Section {
+    return (this.forms.lines ??= this.form(
+      shortenRound(this.round, LINE_LENGTH, this.renderer.hintFor),
+      'shrunk to a line, to make room for newer rounds',
+    ));
   }
 
-  get forms(): Section[] {
-    return present(this.whole, this.lines, this.markers);
+  /** With a marker in place of each text. */
+  get markers(): Section {
+    const how = 'cut to markers, as the window has no more room';
+    return (this.forms.markers ??= this.form(shortenRound(this.round, 0), how));
+  }
+
+  /** Whether an allowance leaves something of this round for `read_more` to read. */
+  isCutBy(allowance: RoundAllowance): boolean {
+    return (allowance === 'brief' || allowance < this.tokens) && hasLongResult([this.round]);
   }
 
   render(allowance: RoundAllowance): Section | Promise<Section> {
-    if (allowance === 'brief') return this.briefForm();
+    if (allowance === 'brief') return this.shorter(this.lines);
     return this.tokens <= allowance ? this.whole : this.cut(allowance);
   }
 
@@ -65,23 +71,11 @@ export class Round implements RoundBlock {
       const how = 'cut, as it is larger than the room left in the window';
       return this.form(round!, how, keepsReasoning ? this.thinking : undefined);
     });
-    return cut ?? this.leastForm();
+    return cut ?? this.shorter(this.markers);
   }
 
-  private briefForm(): Section {
-    this.lines ??= this.form(
-      shortenRound(this.round, LINE_LENGTH, this.renderer.hintFor),
-      'shrunk to a line, to make room for newer rounds',
-    );
-    return this.lines.tokens < this.tokens ? this.lines : this.whole;
-  }
-
-  private leastForm(): Section {
-    this.markers ??= this.form(
-      shortenRound(this.round, 0),
-      'cut to markers, as the window has no more room',
-    );
-    return this.markers.tokens < this.tokens ? this.markers : this.whole;
+  private shorter(form: Section): Section {
+    return form.tokens < this.tokens ? form : this.whole;
   }
 
   private form(round: ToldRound, how: string, thinking?: readonly Thinking[]): Section {
@@ -95,7 +89,7 @@ export class Round implements RoundBlock {
 const NOTE_ID = 'earlier_rounds';
 
 /** Says that some rounds are left out. Its id leads to a list of their calls, and theirs to the results. */
-export function renderRoundsNote(leftOut: readonly Round[], renderer: SectionRenderer): Section {
+export function renderLeftOutRounds(leftOut: readonly Round[], renderer: SectionRenderer): Section {
   const list = (): string =>
     leftOut
       .flatMap(({ round: { text, calls } }) => [
@@ -104,14 +98,10 @@ export function renderRoundsNote(leftOut: readonly Round[], renderer: SectionRen
       ])
       .join('\n');
   renderer.ids.claimAt(NOTE_ID, NOTE_ID, list);
-  return renderNote(leftOut.length, renderer);
+  return renderRoundsNote(leftOut.length, renderer);
 }
 
-/** The planner needs the cost of that note before it knows the number in it. */
-export const renderLongestRoundsNote = (renderer: SectionRenderer): Section =>
-  renderNote(999_999, renderer);
-
-function renderNote(amount: number, renderer: SectionRenderer): Section {
+export function renderRoundsNote(amount: number, renderer: SectionRenderer): Section {
   const hint = renderer.hintFor(renderer.ids.claimAt(NOTE_ID, NOTE_ID));
   const text = present(omitted(amount, 'earlier round'), hint?.(1)).join(' ');
   return renderer.text({ kind: 'round', label: 'A note on rounds' }, text);

@@ -8,16 +8,17 @@ import {
 } from './planAttachments';
 import { SHARES, summaryBudget, tokensToClear } from './shares';
 
-/** An earlier question and its response. `tokens` is without the attachments. */
-export interface EarlierTurnBlock extends Block {
+/** An earlier turn, or several short ones, which are never cut. `tokens` is without attachments. */
+export interface HistoryBlock extends Block {
   /** The index in the chat's history of its first entry. */
   readonly start: number;
+  readonly questions: number;
   readonly attachments: readonly Block[];
 }
 
 export interface HistoryBlocks {
   /** Newest first, back to `floor` or at least as far as the window could hold. */
-  turns: readonly EarlierTurnBlock[];
+  turns: readonly HistoryBlock[];
   /** A summary stands for the entries before this index. */
   floor: number;
   /** How many entries the history has. */
@@ -26,7 +27,7 @@ export interface HistoryBlocks {
   note: Block;
 }
 
-export interface EarlierTurnPlan {
+export interface HistoryBlockPlan {
   allowance: number;
   attachments: AttachmentsPlan;
 }
@@ -34,8 +35,8 @@ export interface EarlierTurnPlan {
 export interface HistoryPlan {
   /** The index of the first entry that is sent. */
   start: number;
-  /** One for each turn that is sent, newest first. */
-  turns: readonly EarlierTurnPlan[];
+  /** One for each block that is sent, newest first. */
+  turns: readonly HistoryBlockPlan[];
   hasNote: boolean;
 }
 
@@ -49,20 +50,20 @@ export interface HistoryRoom {
   previousStart?: number;
 }
 
-const WHOLE_TURN: EarlierTurnPlan = { allowance: WHOLE, attachments: ALL_WHOLE };
+const WHOLE_TURN: HistoryBlockPlan = { allowance: WHOLE, attachments: ALL_WHOLE };
 
-export const earlierTurnTokens = (turn: EarlierTurnBlock, plan = WHOLE_TURN): number =>
+export const blockTokens = (turn: HistoryBlock, plan = WHOLE_TURN): number =>
   Math.min(turn.tokens, plan.allowance) + attachmentTokens(turn.attachments, plan.attachments);
 
 export function historyTokens({ turns, note }: HistoryBlocks, plan: HistoryPlan): number {
   let tokens = plan.hasNote ? note.tokens : 0;
-  plan.turns.forEach((one, index) => (tokens += earlierTurnTokens(turns[index]!, one)));
+  plan.turns.forEach((one, index) => (tokens += blockTokens(turns[index]!, one)));
   return tokens;
 }
 
 /** The least that any plan gives a turn, short of leaving it out. */
-export const leastTokens = (turn: EarlierTurnBlock, window: number): number =>
-  earlierTurnTokens(turn, shorten(turn, window / 2));
+export const leastTokens = (turn: HistoryBlock, window: number): number =>
+  blockTokens(turn, shorten(turn, window / 2));
 
 /** The plan that sends all of the history whole, if the blocks reach back that far. */
 export function wholeHistory({ turns, floor, end }: HistoryBlocks): HistoryPlan | undefined {
@@ -83,12 +84,12 @@ export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryP
     limit - window * SHARES.negligible,
   );
   const plans = turns.map((turn, index) =>
-    index === 0 && earlierTurnTokens(turn) <= newestLimit ? WHOLE_TURN : shorten(turn, span),
+    index === 0 && blockTokens(turn) <= newestLimit ? WHOLE_TURN : shorten(turn, span),
   );
 
   const options: Option[] = [{ start: history.end, tokens: 0 }];
   for (const [index, turn] of turns.entries()) {
-    const tokens = options[index]!.tokens + earlierTurnTokens(turn, plans[index]);
+    const tokens = options[index]!.tokens + blockTokens(turn, plans[index]);
     options.push({ start: turn.start, tokens });
   }
   if (wholeHistory(history)) options.at(-1)!.start = history.floor;
@@ -98,7 +99,7 @@ export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryP
   const hasNote = start > history.floor && history.note.tokens <= limit - tokens;
   let spare = limit - tokens - (hasNote ? history.note.tokens : 0);
   const sent = plans.slice(0, count).map((plan, index) => {
-    const extra = earlierTurnTokens(turns[index]!) - earlierTurnTokens(turns[index]!, plan);
+    const extra = blockTokens(turns[index]!) - blockTokens(turns[index]!, plan);
     if (extra > spare) return plan;
     spare -= extra;
     return WHOLE_TURN;
@@ -107,7 +108,8 @@ export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryP
 }
 
 /** Cuts a turn's attachments, and the rest only if it is still oversized. Shares are of `span`. */
-function shorten(turn: EarlierTurnBlock, span: number): EarlierTurnPlan {
+function shorten(turn: HistoryBlock, span: number): HistoryBlockPlan {
+  if (turn.questions > 1) return WHOLE_TURN;
   const cutSize = Math.floor(span * SHARES.oversizedCut);
   const room = Math.max(span * SHARES.earlierAttachments, cutSize - turn.tokens);
   const attachments = planAttachments(turn.attachments, room);
@@ -116,7 +118,7 @@ function shorten(turn: EarlierTurnBlock, span: number): EarlierTurnPlan {
   return { allowance: isOversized ? cutSize - attached : WHOLE, attachments };
 }
 
-/** A place where history could begin, and the tokens from there on. The nth option sends n turns. */
+/** A place where history could begin, and the tokens from there on. The nth option sends n blocks. */
 interface Option {
   start: number;
   tokens: number;
@@ -128,7 +130,7 @@ interface Option {
  */
 function chooseOption(
   options: readonly Option[],
-  { floor, note }: HistoryBlocks,
+  { floor, note, turns }: HistoryBlocks,
   { window, limit, reserve, previousStart }: HistoryRoom,
 ): number {
   const oldest = options.at(-1)!;
@@ -140,7 +142,8 @@ function chooseOption(
   if (stillFits && limit - previousTokens <= plenty) return previous;
   if (oldest.start <= floor && oldest.tokens <= limit) return options.length - 1;
 
-  // History that lives on its reserve, turn after turn, must clear some room too.
+  // History is not dropped below its reserve, unless the reserve is all that it has had for several
+  // turns. Then half of that goes at once, so that the next requests start the same and can be cached.
   const newest = options[1]?.tokens ?? Infinity;
   const outgrewReserve = !stillFits && !!previousStart && previousTokens - newest <= reserve;
   const least = Math.min(room, outgrewReserve ? reserve / 2 : reserve - note.tokens);
@@ -149,18 +152,22 @@ function chooseOption(
 
   let chosen: number;
   if (previousStart === undefined) {
-    // With no record to go by, the roundest turn of a stretch is what later turns will choose too.
+    // No record says where history began. Of the places that leave about enough room, take the one
+    // whose turn number has the most factors of two: the next turns will find the same one.
     chosen = leavingFree(summaryBudget(window));
     const fewest = leavingFree(summaryBudget(window) + window * SHARES.startTolerance);
     for (let count = chosen - 1; count > fewest; count--) {
-      if (roundness(options[count]!.start) > roundness(options[chosen]!.start)) chosen = count;
+      if (alignment(options[count]!.start) > alignment(options[chosen]!.start)) chosen = count;
     }
   } else {
-    const typical = oldest.tokens / (options.length - 1 || 1);
+    const questions = turns
+      .slice(0, options.length - 1)
+      .reduce((sum, one) => sum + one.questions, 0);
+    const typical = oldest.tokens / (questions || 1);
     chosen = leavingFree(tokensToClear(window, typical, SHARES.maxClearedHistory));
   }
   return Math.max(chosen, stillFits ? previous : 0, newest <= room ? 1 : 0);
 }
 
 /** The largest power of two that divides the number of a turn, going by two entries for each. */
-export const roundness = (start: number): number => (start >> 1) & -(start >> 1) || Infinity;
+export const alignment = (start: number): number => (start >> 1) & -(start >> 1) || Infinity;

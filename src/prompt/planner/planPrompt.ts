@@ -11,7 +11,7 @@ import {
   type Block,
 } from './planAttachments';
 import {
-  earlierTurnTokens,
+  blockTokens,
   historyTokens,
   planHistory,
   wholeHistory,
@@ -143,11 +143,10 @@ export function extendPlan(
 
 /** A previous plan without what it says of the rounds from the nth on, for when those have changed. */
 export function forgetRounds(previous: PreviousPlan, nth: number): PreviousPlan {
-  const { rounds = [] } = previous;
-  if (nth >= rounds.length) return previous;
+  const rounds = previous.rounds?.slice(0, nth) ?? [];
   // The newest round that stays may not be one that is left out.
-  if (nth && rounds[nth - 1] !== LEFT_OUT) return { ...previous, rounds: rounds.slice(0, nth) };
-  return { ...previous, rounds: [], hasRoundsNote: false };
+  const stays = rounds.length > 0 && rounds.at(-1) !== LEFT_OUT;
+  return stays ? { ...previous, rounds } : { ...previous, rounds: [], hasRoundsNote: false };
 }
 
 function extendHistory(
@@ -200,7 +199,7 @@ function planElement(
   wantedByTurn: number,
 ): { elementLimits: ElementLimits; history: HistoryPlan } {
   const { reserve } = historyRoom;
-  const newest = blocks.turns[0] ? earlierTurnTokens(blocks.turns[0]) : 0;
+  const newest = blocks.turns[0] ? blockTokens(blocks.turns[0]) : 0;
   const withNewest = newest > reserve ? Math.min(reserve + newest, room * SHARES.contested) : 0;
   const history = planHistory(blocks, { ...historyRoom, limit: Math.max(reserve, withNewest) });
 

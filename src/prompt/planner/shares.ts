@@ -2,6 +2,8 @@
 export const SHARES = {
   /** What history keeps when this turn's results and attachments want the room. */
   history: 1 / 4,
+  /** Short earlier turns are counted and dropped together, in blocks of about this or up to twice it. */
+  historyBlock: 1 / 24,
   /** History that was left out comes back once this much is free. */
   historyReturns: 2 / 5,
   /** The summary of earlier turns, up to `MAX_TOKENS.summary`. */

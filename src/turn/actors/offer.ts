@@ -21,17 +21,19 @@ const MAX_FIRST = 64;
 /** Tools that cost less than this would cost no less behind `find_tools`. */
 const MIN_SEARCHED_TOKENS = 300;
 
-const latest = new WeakMap<OfferDeps, { inputs: unknown[]; definitions: Definitions }>();
+const latest = new WeakMap<OfferDeps, { inputs: unknown[]; lists: Map<boolean, Definitions> }>();
 
 /** The tools that the next request offers. It is the same array for as long as nothing changes. */
 export async function offerTools(deps: OfferDeps, readMore: boolean): Promise<Definitions> {
   const { tools, models, store } = deps;
-  const inputs = [tools.current, models.current, models.window, store.state.found, readMore];
-  const known = latest.get(deps);
-  if (known?.inputs.every((value, index) => value === inputs[index])) return known.definitions;
-  const definitions = defineTools(deps, await chooseTools(deps, readMore));
-  latest.set(deps, { inputs, definitions });
-  return definitions;
+  const inputs = [tools.current, models.current, models.window, store.state.found];
+  if (!latest.get(deps)?.inputs.every((value, index) => value === inputs[index])) {
+    latest.set(deps, { inputs, lists: new Map() });
+  }
+  const { lists } = latest.get(deps)!;
+  if (!lists.has(readMore))
+    lists.set(readMore, defineTools(deps, await chooseTools(deps, readMore)));
+  return lists.get(readMore)!;
 }
 
 const defineTools = ({ tools, models }: OfferDeps, some: readonly Tool[]): Definitions =>

@@ -1,10 +1,11 @@
 import type { ActorInput } from '../../../machines/context';
 import type { CurrentTurnRound } from '../../prompt/input';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
-import type { PromptDraft } from '../../prompt/TurnPrompt';
 import type { Ask } from '../../prompt/wording';
-import { deniesTools, modelForTools } from '../../providers/capabilities';
+import { deniesTools, modelForTools, supports } from '../../providers/capabilities';
 import { describeAsRequired } from '../../providers/forcing';
+import { newerParts } from '../../providers/hostParts';
+import type { RecordedAttachment } from '../../record/format';
 import { getBrokenText } from '../state/TurnState';
 import { isBlank } from '../../util/markdown';
 import type { Tool } from '../../tools/tool';
@@ -29,8 +30,6 @@ interface Purpose {
   forced?: Tool;
 }
 
-type Draft = Omit<RenderedRequest, 'prompt'> & { prompt: PromptDraft };
-
 /** In a smaller window, the definition of `read_more` and its guidance cost more than they give. */
 const MIN_WINDOW_TO_READ_MORE = 1000;
 
@@ -46,7 +45,8 @@ export async function render(deps: RenderDeps, { last }: ActorInput): Promise<vo
   const forced = deniesTools(models.current) ? undefined : findForcedTool(deps, last);
   const purpose = { rounds: live.getPromptRounds(store.state), last, forced };
   try {
-    exchange.rendered = await finish(await draftWithReadMoreIfCut(deps, purpose));
+    exchange.rendered = await buildRequest(deps, purpose);
+    recordAttachments(deps, exchange.rendered.prompt.attachments);
   } catch (error) {
     // A model with a larger window may take it.
     throw error instanceof PromptTooLargeError ? toFault('model', error, 'tooLong') : error;
@@ -63,14 +63,24 @@ export async function restorePrompt(deps: RenderDeps): Promise<void> {
   // Feedback on a round that is still open has been in no prompt yet.
   const decisions = state.decisions.filter(({ step }) => step < (state.open?.step ?? Infinity));
   const rounds = deps.live.getPromptRounds({ ...state, decisions });
-  const readMore = state.hasCut && mayReadMore(deps);
   try {
-    // Where a provider repeats its ids, the history's calls had theirs before this turn's.
-    if (rounds.length && deps.history.entries.length) await draft(deps, { rounds: [] }, readMore);
-    deps.exchange.rendered = await finish(await draft(deps, { rounds }, readMore));
+    deps.exchange.rendered = await buildRequest(deps, { rounds });
   } catch {
     // The next render meets the same fault, in a state that can report it.
   }
+}
+
+/** For a turn that pauses before its first request: a selection may be gone when it goes on. */
+export async function keepAttachments(deps: Pick<RenderDeps, 'store' | 'prompt'>): Promise<void> {
+  if (deps.store.state.attachments) return;
+  recordAttachments(deps, await deps.prompt.recordUnsentAttachments());
+}
+
+function recordAttachments(
+  { store }: Pick<RenderDeps, 'store'>,
+  attachments: RecordedAttachment[],
+) {
+  if (attachments.length) store.dispatch({ type: 'attached', attachments });
 }
 
 async function useModelForTools({ models, store }: RenderDeps): Promise<void> {
@@ -92,45 +102,36 @@ function findForcedTool({ store, tools }: RenderDeps, last: boolean): Tool | und
   return undefined;
 }
 
-const mayReadMore = ({ models, tools }: RenderDeps): boolean =>
-  !deniesTools(models.current) &&
-  tools.current.isBuiltIn(READ_MORE) &&
-  models.window >= MIN_WINDOW_TO_READ_MORE;
-
-/** From the first cut on, requests offer `read_more`, unless they fit only without it. */
-async function draftWithReadMoreIfCut(deps: RenderDeps, purpose: Purpose): Promise<Draft> {
-  const { store } = deps;
-  if (!mayReadMore(deps)) return draft(deps, purpose, false);
-  if (!store.state.hasCut) {
-    const plain = await draft(deps, purpose, false);
-    if (!plain.prompt.isCut()) return plain;
-    store.dispatch({ type: 'cut' });
-  }
-  return draft(deps, purpose, true).catch((error: unknown) => {
-    if (error instanceof PromptTooLargeError) return draft(deps, purpose, false);
-    throw error;
-  });
-}
-
-async function draft(deps: RenderDeps, purpose: Purpose, readMore: boolean): Promise<Draft> {
-  const { current: model, window, overhead } = deps.models;
+async function buildRequest(deps: RenderDeps, purpose: Purpose): Promise<RenderedRequest> {
+  const { store, models } = deps;
+  const { current: model, window, overhead } = models;
   const { current: toolset, sources } = deps.tools;
   const { last, forced } = purpose;
   const takesTools = !deniesTools(model);
-  const offered = takesTools ? await offerTools(deps, readMore) : [];
-  const tools = forced ? [describeAsRequired(toolset.define(forced, model), model)] : offered;
   const toolName = (name: string): string => toolset.sentName(name);
+  const required = forced && [describeAsRequired(toolset.define(forced, model), model)];
+  const mayReadMore =
+    takesTools && toolset.isBuiltIn(READ_MORE) && window >= MIN_WINDOW_TO_READ_MORE;
+  const readMore = {
+    name: READ_MORE,
+    isNeeded: store.state.hasCut,
+    async getTools() {
+      if (!store.state.hasCut) store.dispatch({ type: 'cut' });
+      return required ?? offerTools(deps, true);
+    },
+  };
 
   let { rounds } = purpose;
   let ask: Ask | undefined = last && !forced ? { for: 'answer' } : undefined;
-  const broken = getBrokenText(deps.store.state);
+  const broken = getBrokenText(store.state);
   if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];
 
-  const prompt = await deps.prompt.draft({
+  const prompt = await deps.prompt.fit({
     model,
     window: window - overhead.perRequest,
     extraCallTokens: overhead.perCall,
-    tools,
+    tools: required ?? (takesTools ? await offerTools(deps, false) : []),
+    readMore: mayReadMore ? readMore : undefined,
     rounds,
     toolName,
     toolSets: (takesTools ? sources.references.sets : []).map((names) =>
@@ -138,12 +139,11 @@ async function draft(deps: RenderDeps, purpose: Purpose, readMore: boolean): Pro
     ),
     ask,
     summary: deps.history.summary,
-    readMore: readMore && offered.some(({ name }) => name === READ_MORE) ? READ_MORE : undefined,
+    refusesImages:
+      !newerParts.LanguageModelDataPart ||
+      supports(model, 'images') === false ||
+      models.applied.some(({ repair }) => repair === 'noImages'),
   });
-  return { model, prompt, tools, offered, forced: !!forced };
+  const offered = forced ? await offerTools(deps, mayReadMore && store.state.hasCut) : prompt.tools;
+  return { model, prompt, tools: prompt.tools, offered, forced: !!forced };
 }
-
-const finish = async (request: Draft): Promise<RenderedRequest> => ({
-  ...request,
-  prompt: await request.prompt.render(),
-});

@@ -196,8 +196,8 @@ describe("a request's references", () => {
     }
     await chat.send('Hi');
     expect(chat.requests[0].text)
-      .to.include(wrapped(at('a b.txt').fsPath, 'Whole').slice(6))
-      .and.include(wrapped(`${at('c.txt').fsPath}:2-2`, 'two').slice(6))
+      .to.include(`# ${at('a b.txt').fsPath}\n\`\`\`\nWhole`)
+      .and.include(`[${at('c.txt').fsPath}:2-2 is not shown`)
       .and.include('[pasted is not shown: its data was not kept.]');
   });
 });

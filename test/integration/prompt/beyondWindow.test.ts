@@ -42,13 +42,13 @@ describe('a full window', () => {
     expect(text).to.include('Never touch prod.').and.include('round0 0 ');
   });
 
-  it('keeps a quarter for a long history, against results and against attachments', async () => {
+  it('keeps up to a quarter for a long history, against results and against attachments', async () => {
     const history = earlierTurns(200, 1000);
     for (const { prompt } of [
       await promptOf(32_000, { history }).build({ rounds: [round(0, 500_000)] }),
       await promptOf(32_000, { history, references: attached(prose(500_000)) }).build(),
     ]) {
-      expect(((400 - prompt.leftOut.end) / 2) * 270).to.be.within(7400, 8100);
+      expect(((400 - prompt.leftOut.end) / 2) * 270).to.be.within(6400, 8100);
       expect(prompt.leftOut.turns).to.equal(prompt.leftOut.end / 2);
     }
   });
@@ -199,8 +199,7 @@ describe('a marker', () => {
       references: attached(prose(90_000, 'now')),
     });
     const rounds = [round('new', 90_000, 'call_0')];
-    const plain = await build({ rounds });
-    expect([plain.isCut, hintsIn(plain.text)]).to.deep.equal([true, []]);
+    expect(hintsIn((await build({ rounds })).text)).to.deep.equal([]);
 
     const { text } = await build({ rounds, readMore });
     const starts = [];
@@ -240,8 +239,7 @@ describe('what a prompt says of its cuts', () => {
     const history = [...earlierTurns(1, 10), asked('No answer'), ...recorded(prose(100), [])];
     const { prompt } = await promptOf(8000, { history }).build({ rounds: [round(0, 1)] });
     expect(prompt.sections.map(({ info }) => info.label).slice(2)).to.deep.equal([
-      'Earlier turn 1: "Question 0"',
-      'Earlier turn 2: "No answer"',
+      'Earlier turns 1 to 2',
       'Earlier turn 3: "line 0 of some ordinary text line 1 of s…"',
       'The question',
       'Round 1 (read)',

@@ -34,9 +34,12 @@ export function promptOf(window, { references = [], countTokens = quarter, ...so
       ...more,
     };
     const { tools } = plan;
-    const draft = await turn.draft(plan);
-    const isCut = draft.isCut();
-    const prompt = await draft.render();
+    let isCut = false;
+    const getTools = async () => ((isCut = true), tools);
+    const prompt = await turn.fit({
+      ...plan,
+      readMore: plan.readMore && { name: plan.readMore, getTools },
+    });
     const messages = prompt.messages();
     expect(
       checkRequest(messages, { tools }, { maxInputTokens: window, countTokens }),

@@ -10,7 +10,7 @@ const toBlocks = (costs = []) => costs.map((tokens) => ({ tokens }));
 function blocks({ turns = [], rounds = [], attachments, instructions, floor = 0, ...others }) {
   const earlier = turns.map((turn, n) => {
     const [tokens, ...attached] = [turn].flat();
-    return { start: 2 * n, tokens, attachments: toBlocks(attached) };
+    return { start: 2 * n, questions: 1, tokens, attachments: toBlocks(attached) };
   });
   return {
     required: toBlocks([others.required ?? 0]),
