@@ -97,8 +97,9 @@ export function installModel(name) {
     download(python, MODELS[name], source);
     run(join(python, 'bin/python'), join(__dirname, 'convert.py'), source, whole);
     run(findLlamaProgram('llama-quantize'), whole, join(folder, 'model.gguf'), weights);
-    if (files.includes(OWN_TEMPLATE))
+    if (files.includes(OWN_TEMPLATE)) {
       copyFileSync(join(source, OWN_TEMPLATE), join(folder, OWN_TEMPLATE));
+    }
     rmSync(source, { recursive: true });
   });
   return existing(join(folder, 'model.gguf'));
