@@ -1,4 +1,4 @@
-import { applyEdits, format, modify, parse, printParseErrorCode } from 'jsonc-parser';
+import { applyEdits, format, modify, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { FormattingOptions, JSONPath, ParseError } from 'jsonc-parser';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,7 +20,7 @@ export class PackageJson {
   private text: string;
   private messages?: Record<string, unknown>;
 
-  constructor(private readonly folder: string) {
+  constructor(readonly folder: string) {
     if (!existsSync(join(folder, 'package.json'))) {
       throw new Error(
         `There is no package.json in ${folder}. Run this in your extension's folder.`,
@@ -34,24 +34,13 @@ export class PackageJson {
     this.formatting = { insertSpaces, tabSize: insertSpaces ? indent.length : 4 };
   }
 
-  /** The value at a path. It throws, and names the place, if that value doesn't fit the schema. */
   get<T>(path: readonly string[], schema: v.GenericSchema<unknown, T>): T {
-    let value: unknown = JSON.parse(this.text);
-    for (const [depth, key] of path.entries()) {
-      if (value !== undefined && !isObject(value)) {
-        throw new Error(`In package.json, ${path.slice(0, depth).join('.')} must be an object.`);
-      }
-      value = (value as Record<string, unknown> | undefined)?.[key];
-    }
-    const { success, output, issues } = v.safeParse(schema, value);
-    if (success) return output;
-    const [issue] = issues;
-    const place = [...path, ...(issue.path ?? []).map(({ key }) => key)].join('.');
-    const problem = issue.input === undefined ? 'is missing' : `is wrong. ${issue.message}`;
-    throw new Error(`In package.json, ${place} ${problem}.`);
+    this.checkUnique(path);
+    return readValue(JSON.parse(this.text), path, schema);
   }
 
   set(path: JSONPath, value: unknown): void {
+    this.checkUnique(path);
     const [edit] = modify(this.text, path, value, {});
     const text = applyEdits(this.text, [edit!]);
     // With `formattingOptions`, `modify` would also reformat the author's part of these lines.
@@ -68,22 +57,63 @@ export class PackageJson {
     this.set([...path, -1], value);
   }
 
-  /** The English text of a `%key%`. Any other text, or an unknown key, is returned as it is. */
+  /** The English text of a `%key%`. Any other text is returned as it is. */
   localize(text: string): string {
     const name = 'package.nls.json';
-    if (!isLocalized(text) || !existsSync(join(this.folder, name))) return text;
+    if (!isLocalized(text)) return text;
+    if (!existsSync(join(this.folder, name))) {
+      throw new Error(`package.json has ${text}, but there is no ${name} that gives its text.`);
+    }
     this.messages ??= parseObject(name, readText(this.folder, name).replace(BOM, ''), {
       allowTrailingComma: true,
     });
     const found = this.messages[text.slice(1, -1)];
     const message = isObject(found) ? found.message : found;
-    return typeof message === 'string' ? message : text;
+    if (typeof message === 'string') return message;
+    throw new Error(`package.json has ${text}, but ${name} has no text for it.`);
   }
 
   get changes(): Change[] {
     const after = (BOM.exec(this.original)?.[0] ?? '') + this.text;
     return after === this.original ? [] : [{ path: 'package.json', before: this.original, after }];
   }
+
+  /** Of two equal keys, VS Code reads the last, and an edit would go to the first. */
+  private checkUnique(path: Readonly<JSONPath>): void {
+    let node = parseTree(this.text);
+    for (const [depth, key] of path.entries()) {
+      const children = node?.children ?? [];
+      const found = children.filter(
+        (child) => child.type === 'property' && child.children![0]!.value === key,
+      );
+      if (found.length > 1) {
+        const place = path.slice(0, depth + 1).join('.');
+        throw new Error(`package.json has "${place}" twice. Merge them into one.`);
+      }
+      node = typeof key === 'number' ? children[key] : found[0]?.children![1];
+    }
+  }
+}
+
+/** The value at a path. It throws, and names the place, if that value doesn't fit the schema. */
+export function readValue<T>(
+  json: unknown,
+  path: readonly string[],
+  schema: v.GenericSchema<unknown, T>,
+): T {
+  let value = json;
+  for (const [depth, key] of path.entries()) {
+    if (value !== undefined && !isObject(value)) {
+      throw new Error(`In package.json, ${path.slice(0, depth).join('.')} must be an object.`);
+    }
+    value = (value as Record<string, unknown> | undefined)?.[key];
+  }
+  const { success, output, issues } = v.safeParse(schema, value);
+  if (success) return output;
+  const [issue] = issues;
+  const place = [...path, ...(issue.path ?? []).map(({ key }) => key)].join('.');
+  const problem = issue.input === undefined ? 'is missing' : `is wrong. ${issue.message}`;
+  throw new Error(`In package.json, ${place} ${problem}.`);
 }
 
 /** Bytes that aren't UTF-8 are refused, since they could not be written back. */
@@ -96,7 +126,7 @@ function readText(folder: string, name: string): string {
   }
 }
 
-function parseObject(
+export function parseObject(
   name: string,
   text: string,
   options: Parameters<typeof parse>[2],

@@ -1,13 +1,18 @@
 import { Command, CommanderError } from 'commander';
 import { getErrorMessage } from '../util/errors';
-import { migrate, type MigrateOptions } from './migrate';
-import { updateManifest } from './updateManifest';
+import { checkVsix } from './check/checkVsix';
+import { updateManifest } from './manifest/updateManifest';
+import { migrate } from './migration/migrate';
+import type { MigrateOptions } from './migration/Migration';
 
 interface Outcome {
   code: number;
   stdout: string;
   stderr: string;
 }
+
+const toLine = (kind: string, text: string): string =>
+  `${kind}: ${text.replace(/\s*[\r\n]\s*/g, ' ')}\n`;
 
 /** Runs the command line in an extension's folder. A failure is one line and the exit code 1. */
 export async function runCli(args: readonly string[], folder: string): Promise<Outcome> {
@@ -40,12 +45,23 @@ export async function runCli(args: readonly string[], folder: string): Promise<O
     .option('--no-skills', 'leave out the skills')
     .action((options: MigrateOptions) => migrate(folder, options, print));
 
+  program
+    .command('check')
+    .description('see that a packed extension holds what its package.json contributes')
+    .argument('<vsix>', 'the file that vsce wrote')
+    .action((vsix: string) => {
+      const { errors, warnings } = checkVsix(folder, vsix);
+      for (const text of warnings) outcome.stderr += toLine('warning', text);
+      for (const text of errors) outcome.stderr += toLine('error', text);
+      if (errors.length) outcome.code = 1;
+      else print(`${vsix} has every agent, skill and icon that it contributes.`);
+    });
+
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return { ...outcome, code: error.exitCode };
-    const line = getErrorMessage(error).replace(/\s*[\r\n]\s*/g, ' ');
-    return { ...outcome, code: 1, stderr: `error: ${line}\n` };
+    return { ...outcome, code: 1, stderr: toLine('error', getErrorMessage(error)) };
   }
   return outcome;
 }

@@ -17,7 +17,7 @@ const MAX_NAME = 64;
 const MAX_DESCRIPTION = 1024;
 
 const RELAY_RULES = [
-  '- Put the paths of any files that the user attached in `files`.',
+  '- Put the absolute paths of any files that the user attached in `files`.',
   '- If an earlier result of this tool in this chat named a `conversation` for further questions, pass it.',
   '- If a result says that the answer is not complete, call the tool again as it says, until you have every page.',
   "- Reply with the tool's whole answer, word for word, and its references and follow-ups. Leave out the closing note in square brackets, and add nothing of your own.",
@@ -26,7 +26,8 @@ const RELAY_RULES = [
 
 /** @param toolName The tool's `toolReferenceName`: the harness knows it by no other. */
 export function createAgent(participant: Participant, toolName: string): PromptFile {
-  const { name, description, when, commands, tool } = participant;
+  const { name, when, commands, tool } = participant;
+  const description = participant.description?.english.replace(/\s+/g, ' ') ?? `Ask ${tool.title}`;
   const header = { name: tool.title, description, tools: [toolName] };
   const body = [
     `You pass messages between the user and ${tool.title}, which you reach through the tool \`${toolName}\`.`,
@@ -46,7 +47,8 @@ export function createAgent(participant: Participant, toolName: string): PromptF
 }
 
 export function createSkills(participant: Participant, toolName: string): PromptFile[] {
-  return participant.commands.map(({ name: command, description, when }) => {
+  return participant.commands.map(({ name: command, when }, index) => {
+    const { description } = participant.tool.commands[index]!;
     const origin = `@${participant.name} /${command}`;
     const name = getSkillName(participant, command);
     if (!toKebabCase(command) || name.length > MAX_NAME) {
@@ -56,7 +58,12 @@ export function createSkills(participant: Participant, toolName: string): Prompt
       );
     }
     const summary = `${participant.tool.title}: ${description ?? `the command /${command}`}`;
-    const header = { name, description: summary.slice(0, MAX_DESCRIPTION).toWellFormed() };
+    const header = {
+      name,
+      description: summary.slice(0, MAX_DESCRIPTION).toWellFormed(),
+      // A command ran only when the user typed it, and it may be one such as /deploy.
+      'disable-model-invocation': true,
+    };
     const body = [
       `Call the tool \`${toolName}\` with \`command\` set to \`${command}\`.`,
       '',

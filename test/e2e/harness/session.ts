@@ -2,12 +2,20 @@
 // packed example, and a plain participant that `migrate` has just moved.
 import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { until } from '../../support/browser';
 import { ROOT } from '../../support/bundle';
-import { applyPrintedLines } from '../../support/cli';
+import { takePrintedSteps } from '../../support/cli';
 import { startProvider } from '../copilot/provider/server';
 import { screenshot } from '../vscode/chatView';
 import { launchVSCode } from '../vscode/launch';
@@ -24,9 +32,11 @@ export const session = { example: join(ROOT, 'examples') };
 
 function migratePlainParticipant(folder) {
   cpSync(join(__dirname, 'plain'), folder, { recursive: true });
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(join(ROOT, 'node_modules/typescript'), join(folder, 'node_modules/typescript'));
   const args = ['-r', require.resolve('tsx/cjs'), join(ROOT, 'src/cli/main.ts'), 'migrate'];
   const options = { cwd: folder, encoding: 'utf8' };
-  applyPrintedLines(folder, execFileSync(process.execPath, args, options));
+  takePrintedSteps(folder, execFileSync(process.execPath, args, options));
   buildSync({
     entryPoints: [join(folder, 'src/extension.ts')],
     outdir: join(folder, 'dist'),

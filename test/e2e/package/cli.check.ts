@@ -1,37 +1,23 @@
 import { expect } from 'chai';
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { MANIFEST, OPENERS, REGISTRATIONS } from '../../integration/cli/shapes';
 import { ROOT } from '../../support/bundle';
-import { applyPrintedLines } from '../../support/cli';
+import { takePrintedSteps } from '../../support/cli';
 import { pack, run } from './run';
 
-const TSC =
-  'tsc --strict --noUnusedLocals --target es2022 --module node16 --outDir dist src/extension.ts';
-
-/** Activates the compiled extension under the stand-in, and asks it at each entry point. */
-const USE_EXTENSION = `
-  const vscode = require('vscode');
-  const { createConversation, createScriptedModel, host } = require('chat-turn-machine/testing');
-  const model = createScriptedModel([]);
-  const context = host.createContext();
-  context.extension = { packageJSON: require('./package.json') };
-  host.contribute(context.extension.packageJSON);
-  host.addModel(model);
-  vscode.commands.registerCommand('birds.birder.chat.focus', () => {});
-  const warnings = [];
-  console.warn = (text) => warnings.push(text);
-  require('./dist/extension').activate(context);
-
-  (async () => {
-    const participant = await createConversation(host.handlerOf('birds.birder'), { model }).send('Hi.');
-    await vscode.commands.executeCommand('birds.identify');
-    const view = JSON.stringify(context.workspaceState.keys().map((key) => context.workspaceState.get(key)));
-    const input = { question: 'Small.', command: 'identify' };
-    const { content } = await vscode.lm.invokeTool('birder_ask', { input });
-    console.log(JSON.stringify({ participant: participant.text, view, tool: content[0].value, warnings }));
-  })();`;
+const STRICT = {
+  module: 'node16',
+  target: 'es2022',
+  noEmit: true,
+  strict: true,
+  exactOptionalPropertyTypes: true,
+  noUncheckedIndexedAccess: true,
+  noUnusedLocals: true,
+  skipLibCheck: true,
+};
 
 const TOOL = `
   import * as vscode from 'vscode';
@@ -44,33 +30,14 @@ describe('the packed commands', () => {
 
   before(() => {
     project = mkdtempSync(join(tmpdir(), 'ctm-cli-'));
-    cpSync(join(__dirname, '../harness/plain'), project, { recursive: true });
+    writeFileSync(join(project, 'package.json'), '{}');
     const packages = [pack().tarball, 'typescript@5.6', '@types/vscode@1.100'];
     run(project, 'npm', 'install', '--prefer-offline', '--no-audit', ...packages);
   });
   after(() => rmSync(project, { recursive: true, force: true }));
 
-  it('move a plain participant, with only the printed lines to add', () => {
-    applyPrintedLines(project, run(project, 'npx', 'chat-turn-machine', 'migrate'));
-    run(project, 'npx', ...TSC.split(' '));
-
-    const register = 'chat-turn-machine/testing/register';
-    const seen = JSON.parse(run(project, process.execPath, '-r', register, '-e', USE_EXTENSION));
-    expect(seen.participant).to.equal('Answered: Hi. Earlier: nothing.');
-    expect(seen.view).to.include('Identified: Grey.');
-    expect(seen.tool).to.include('Identified: Small.').and.include('Where does it nest?');
-    expect(seen.warnings).to.deep.equal([]);
-
-    expect(run(project, join(ROOT, 'node_modules/.bin/vsce'), 'ls', '--no-dependencies'))
-      .to.include('agents/birder.agent.md')
-      .and.include('skills/birder-list-all/SKILL.md');
-    expect(run(project, 'npx', 'chat-turn-machine', 'migrate')).to.equal(
-      'No file needs to change.\n',
-    );
-  });
-
-  /** Runs `manifest` in a new extension inside the project, which finds the package above it. */
-  function withModule(name, files, manifest = {}) {
+  /** A new extension inside the project, which finds the packages above it. */
+  function createExtension(files, manifest = {}) {
     const cwd = mkdtempSync(join(project, 'extension-'));
     for (const [path, text] of Object.entries({
       ...files,
@@ -79,14 +46,40 @@ describe('the packed commands', () => {
       mkdirSync(dirname(join(cwd, path)), { recursive: true });
       writeFileSync(join(cwd, path), text);
     }
-    const bin = join(project, 'node_modules/.bin/chat-turn-machine');
+    return cwd;
+  }
+
+  const getBin = () => join(project, 'node_modules/.bin/chat-turn-machine');
+
+  it('print steps after which each kind of source compiles strictly', () => {
+    const all = [
+      ...Object.values(REGISTRATIONS),
+      ...Object.values(OPENERS).map((one) => one.files),
+    ];
+    for (const files of all) {
+      const folder = createExtension(files, MANIFEST);
+      takePrintedSteps(folder, run(folder, getBin(), 'migrate'));
+    }
+    const config = { compilerOptions: STRICT, include: ['extension-*/src'] };
+    writeFileSync(join(project, 'strict.json'), JSON.stringify(config));
+    const compiled = run(project, 'npx', 'tsc', '--project', 'strict.json', '--listFiles');
+    expect(compiled.match(/chatViews\.ts$/gm)).to.have.length.above(Object.keys(OPENERS).length);
+  });
+
+  function withModule(name, files, manifest, hasTsx) {
+    const cwd = createExtension(files, manifest);
+    if (hasTsx) {
+      mkdirSync(join(cwd, 'node_modules'));
+      symlinkSync(join(ROOT, 'node_modules/tsx'), join(cwd, 'node_modules/tsx'));
+    }
     return {
-      run: (...flags) => spawnSync(bin, ['manifest', name, ...flags], { cwd, encoding: 'utf8' }),
+      run: (...flags) =>
+        spawnSync(getBin(), ['manifest', name, ...flags], { cwd, encoding: 'utf8' }),
       read: () => JSON.parse(readFileSync(join(cwd, 'package.json'), 'utf8')),
     };
   }
 
-  for (const [kind, [name, files, manifest]] of Object.entries({
+  for (const [kind, [name, files, manifest, hasTsx]] of Object.entries({
     TypeScript: ['tools.ts', { 'tools.ts': TOOL }],
     'TypeScript with path aliases': [
       'tools.ts',
@@ -98,17 +91,31 @@ describe('the packed commands', () => {
     ],
     'TypeScript in a package of ES modules': [
       'tools.ts',
+      { 'tools.ts': "export * from './read.js';", 'read.ts': TOOL },
+      { type: 'module' },
+    ],
+    "an ES module that awaits at its top, with the author's tsx": [
+      'tools.ts',
       { 'tools.ts': "export * from './read.js'; await 0;", 'read.ts': TOOL },
       { type: 'module' },
+      true,
     ],
     'an .mjs file': ['tools.mjs', { 'tools.mjs': TOOL }],
   })) {
     it(`write the manifest from ${kind}, and end though it left a timer`, () => {
-      const extension = withModule(name, files, manifest);
+      const extension = withModule(name, files, manifest, hasTsx);
       expect(extension.run()).to.include({ status: 0, stdout: 'Added read.\n', stderr: '' });
       expect(extension.read().contributes.languageModelTools[0].modelDescription).to.equal('/a');
     });
   }
+
+  it('ask for tsx if only that can run a module', () => {
+    expect(withModule('a.mts', { 'a.mts': `${TOOL} await 0;` }).run()).to.include({
+      status: 1,
+      stderr:
+        'error: a.mts could not be loaded: a.mts runs only as an ES module. Run "npm install --save-dev tsx".\n',
+    });
+  });
 
   it('exit with 1 if the manifest differs, or a module throws or never finishes', () => {
     const stale = withModule('tools.ts', { 'tools.ts': TOOL }).run('--check');

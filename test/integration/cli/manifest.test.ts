@@ -48,6 +48,44 @@ describe('the command manifest', () => {
     expect(project.read('package.json')).to.equal(toJson(project.manifest()));
   });
 
+  it("reads a module that uses VS Code's API at its top, and exports tools deep in an object", async () => {
+    const project = projectWith(withTools(), {
+      'tools.ts': `
+        import * as vscode from 'vscode';
+        const LEVELS = { [vscode.DiagnosticSeverity.Warning]: 'warning' };
+        export const item = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
+        export class Node extends vscode.TreeItem {}
+        const lint = { name: 'lint', description: JSON.stringify(LEVELS), invoke() {} };
+        export default { groups: { code: { lint }, more: new Map([['b', ${plainTool('b')}]]) } };`,
+    });
+    expect(await project.run(...ARGS)).to.equal('Added lint.\nAdded b.\n');
+    const [lint] = project.manifest().contributes.languageModelTools;
+    expect(lint.modelDescription).to.equal('{"1":"warning"}');
+  });
+
+  it('needs no compiler for JavaScript, and says which to install for TypeScript', async () => {
+    const files = {
+      'package.json': {},
+      'tools.ts': TOOLS,
+      'a.js': `exports.a = ${plainTool('a')}`,
+    };
+    const project = createProject(files, { installed: [] });
+    await project.fails(ARGS, 'Run "npm install --save-dev tsx".');
+    expect(await project.run('manifest', 'a.js')).to.equal('Added a.\n');
+  });
+
+  it("fails if another tool has the new one's name as its reference name", () =>
+    projectWith(withTools({ name: 'old', toolReferenceName: 'read' })).fails(
+      ARGS,
+      'the tool "old" already has the toolReferenceName "read"',
+    ));
+
+  it('fails for a %key% with no package.nls.json', () =>
+    projectWith(withTools({ ...ENTRY, displayName: '%title%' })).fails(
+      ARGS,
+      'package.json has %title%, but there is no package.nls.json',
+    ));
+
   it('keeps other entries, and the fields that are not in the code', async () => {
     const other = { name: 'other', displayName: 'Other', modelDescription: 'By hand.' };
     const own = { name: 'read', tags: ['x'], when: 'isMac', toolReferenceName: 'readIt' };
@@ -123,7 +161,7 @@ describe('the command manifest', () => {
     'tools.ts could not be loaded: No key. Set one.': 'throw new Error("No key.\\nSet one.");',
     'tools.ts could not be loaded: 7': 'throw 7;',
     "Cannot find module './gone'": 'require("./gone");',
-    'tools.ts:1:6': 'const = 1;',
+    'tools.ts:1:7 does not parse': 'const = 1;',
     'tools.ts exports no tool': 'export const a = { name: "a" };',
     '"a.b" cannot be registered': `export default [${plainTool('ok')}, ${plainTool('a.b')}];`,
     '"copilot_a" cannot be registered': `export default ${plainTool('copilot_a')};`,
@@ -153,6 +191,9 @@ describe('either command', () => {
     'package.json:1:3 is not valid JSON': { 'package.json': '{ // Why\n}' },
     'package.json must hold an object': { 'package.json': '[]' },
     'package.json could not be read': { 'package.json': Buffer.from('{"a":"é"}', 'latin1') },
+    'package.json has "contributes" twice': {
+      'package.json': `{ "contributes": {}, "contributes": ${JSON.stringify(participant)} }`,
+    },
     'contributes must be an object': { 'package.json': { contributes: null } },
     'contributes.languageModelTools is wrong': {
       'package.json': { contributes: { ...participant, languageModelTools: {} } },

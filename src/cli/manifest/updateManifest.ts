@@ -1,30 +1,11 @@
 // The command `manifest`.
-import * as v from 'valibot';
-import { createManifestEntry, findDifferences, type ManifestEntry } from '../hosts/manifest';
-import { isObject } from '../util/json';
-import { getTraits } from '../tools/traits';
-import { formatDiff, writeChanges } from './changes';
+import { createManifestEntry, findDifferences, type ManifestEntry } from '../../hosts/manifest';
+import { getTraits } from '../../tools/traits';
+import { isObject } from '../../util/json';
+import { formatDiff, writeChanges } from '../changes';
+import { checkNameIsFree, readDeclaredTools, TOOLS_PATH } from '../declaredTools';
+import { isLocalized, PackageJson } from '../PackageJson';
 import { loadTools } from './loadTools';
-import { isLocalized, PackageJson } from './PackageJson';
-
-export const TOOLS_PATH = ['contributes', 'languageModelTools'];
-
-const DECLARED_TOOLS = v.optional(
-  v.array(
-    v.looseObject({
-      name: v.string(),
-      displayName: v.optional(v.string()),
-      toolReferenceName: v.optional(v.string()),
-      modelDescription: v.optional(v.string()),
-    }),
-  ),
-  [],
-);
-
-type DeclaredTool = v.InferOutput<typeof DECLARED_TOOLS>[number];
-
-export const readDeclaredTools = (manifest: PackageJson): DeclaredTool[] =>
-  manifest.get(TOOLS_PATH, DECLARED_TOOLS);
 
 export async function updateManifest(
   folder: string,
@@ -34,7 +15,7 @@ export async function updateManifest(
 ): Promise<void> {
   const manifest = new PackageJson(folder);
   const declared = readDeclaredTools(manifest);
-  const tools = await loadTools(folder, modules, manifest.get(['type'], v.optional(v.string())));
+  const tools = await loadTools(manifest, modules);
 
   const summary: string[] = [];
   for (const tool of tools) {
@@ -42,6 +23,7 @@ export async function updateManifest(
     const index = declared.findIndex(({ name }) => name === entry.name);
     const old = declared[index];
     if (!old) {
+      checkNameIsFree(declared, entry.name);
       manifest.append(TOOLS_PATH, entry);
       summary.push(`Added ${entry.name}.`);
       continue;
@@ -49,7 +31,7 @@ export async function updateManifest(
     // Without a title in the code, the name that people see is the author's to write.
     if (old.displayName && !getTraits(tool)?.title) entry.displayName = old.displayName;
     const updated = keepLocalized(entry, old, (key, text) => {
-      if ([key, text].includes(manifest.localize(key))) return;
+      if (manifest.localize(key) === text) return;
       print(`warning: ${entry.name}: ${key} in package.nls.json is not ${JSON.stringify(text)}.`);
     }) as ManifestEntry;
     const fields = findDifferences(updated, old) as (keyof ManifestEntry)[];
