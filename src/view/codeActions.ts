@@ -24,8 +24,9 @@ export async function openInEditor(content: string, language: string): Promise<v
 
 async function insertAtCursor(code: string): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  if (!editor)
+  if (!editor) {
     throw new Error(vscode.l10n.t('Open a file, and put the cursor where it should go.'));
+  }
   const isDone = await editor.edit((edit) => {
     for (const selection of editor.selections) edit.replace(selection, code);
   });

@@ -183,7 +183,8 @@ describe('a question in the view', () => {
     });
 
     it('gives the question back if it is stopped before a model is found', async () => {
-      let [hangs, gate] = [false, createGate()];
+      const gate = createGate();
+      let hangs = false;
       const model = async () => (hangs ? gate.wait() : scripted([]));
       const shown = await openView({ handler: echo, model });
       hangs = true;
