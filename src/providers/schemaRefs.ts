@@ -7,22 +7,18 @@ const MAX_SCANNED = 10_000;
 /** Finds what a `$ref` names within `root`: a JSON pointer, an `$anchor` or an `$id`. */
 export function refResolver(root: Schema): (ref: unknown) => unknown {
   let named: Map<string, Schema> | undefined;
-  const resolve = (ref: string): unknown => {
+  const findNamed = (name: string): unknown => (named ??= listNamed(root)).get(name);
+  return (ref) => {
+    if (typeof ref !== 'string') return undefined;
     const [base = '', fragment = ''] = ref.split('#');
-    if (fragment && !fragment.startsWith('/')) return (named ??= namesIn(root)).get(`#${fragment}`);
-    let target: unknown = base ? (named ??= namesIn(root)).get(base) : root;
+    if (fragment && !fragment.startsWith('/')) return findNamed(`#${fragment}`);
+    let target = base ? findNamed(base) : root;
     for (const part of fragment.split('/').slice(1)) {
       const key = decode(part).replaceAll('~1', '/').replaceAll('~0', '~');
       if (typeof target !== 'object' || !target || !Object.hasOwn(target, key)) return undefined;
       target = (target as Schema)[key];
     }
     return target;
-  };
-  const known = new Map<string, unknown>();
-  return (ref) => {
-    if (typeof ref !== 'string') return undefined;
-    if (!known.has(ref)) known.set(ref, resolve(ref));
-    return known.get(ref);
   };
 }
 
@@ -34,7 +30,7 @@ function decode(part: string): string {
   }
 }
 
-function namesIn(root: Schema): Map<string, Schema> {
+function listNamed(root: Schema): Map<string, Schema> {
   const named = new Map<string, Schema>();
   const found = new Set<object>([root]);
   for (const node of found as Set<Schema>) {
@@ -65,11 +61,8 @@ const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'nul
 
 /** The types that a schema allows, which Gemini's schemas write in capitals. Empty for any. */
 export function getTypes({ type }: Schema): string[] {
-  if (TYPES.includes(type as string)) return [type as string];
-  if (type === undefined) return [];
-  const types = (Array.isArray(type) ? type.slice(0, 20) : [type]).map((one) =>
-    String(one).toLowerCase(),
-  );
-  // No value has a type such as `any`.
+  const listed = Array.isArray(type) ? type.slice(0, 20) : [type];
+  const types = listed.map((one) => String(one).toLowerCase());
+  // An unknown type, such as `any`, restricts nothing.
   return types.every((one) => TYPES.includes(one)) ? types : [];
 }

@@ -1,5 +1,7 @@
+import * as v from 'valibot';
 import vscode = require('vscode');
 import { chatApi } from '../util/chatApi';
+import { isObject } from '../util/json';
 import { check, checkOptions, MODEL, STRING, type Rule } from '../util/rules';
 import { getInputLimit, supports } from './capabilities';
 
@@ -65,19 +67,10 @@ export const canManageModels = async (): Promise<boolean> =>
   (await vscode.commands.getCommands(true)).includes(MANAGE_MODELS);
 
 const RULES: Record<keyof SelectModelOptions, Rule> = {
-  models: [
-    (value) => Array.isArray(value) || typeof value === 'function',
-    'an array of models, or a function that returns one',
-  ],
-  needs: [
-    (value) => Array.isArray(value) && value.every((need) => need === 'tools' || need === 'images'),
-    'an array of "tools" and "images"',
-  ],
+  models: [v.union([v.array(v.any()), v.function()]), 'an array of models, or a function'],
+  needs: [v.array(v.picklist(['tools', 'images'])), 'an array of "tools" and "images"'],
   minInputTokens: [Number.isFinite, 'a number'],
-  prefer: [
-    (value) => [value].flat().every((selector) => selector && typeof selector === 'object'),
-    "a selector such as { family: 'gpt-5' }, or an array of them",
-  ],
+  prefer: [(value) => [value].flat().every(isObject), 'a selector, or an array of selectors'],
   setting: STRING,
 };
 

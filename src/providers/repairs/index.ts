@@ -1,9 +1,8 @@
 import type * as vscode from 'vscode';
 import type { ModelRequest } from '../messages';
 import { noImages, omitFile } from './files';
+import { alternates, closing, noThinking, unsignedAsText } from './messages';
 import type { AppliedRepair, Overhead, RepairDefinition } from './RepairDefinition';
-import { alternates, closing } from './roles';
-import { noThinking, unsignedAsText } from './thinking';
 import { asksInWords, noTools, shortIds } from './tools';
 import { smallerWindow } from './window';
 
