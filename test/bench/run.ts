@@ -1,39 +1,31 @@
-// `npm run bench` prints every table but `host`, which needs what `npm run test:vscode` does.
-// `npm run bench -- warm rounds` prints one table (host, cold, warm, prefixes or size), and of it only
-// the work whose name holds the second word.
-import '../../dist/src/testing/register';
+// `npm run bench` measures the working tree beside the latest release and the original, in all tables
+// but `host`, which needs what `npm run test:vscode` does. `npm run bench -- warm rounds` prints one
+// table (host, cold, warm, prefixes or size), and of it only the work whose name holds the second word.
+// The release is built once, in .cache/bench, unless RELEASE_FOLDER names a built checkout of it.
+import '../../src/testing/register';
 
-import { buildSync } from 'esbuild';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { bundleMain } from '../support/bundle';
+import { cpus } from 'node:os';
+import { bundle } from '../support/bundle';
+import { LIBRARIES, RELEASE, startProcess } from './libraries';
 import { LONG_CHATS, WORK } from './work';
 
 const [only, filter = ''] = process.argv.slice(2);
-const COLD_PROCESSES = 7;
+const SHORT_QUESTION = 'One short question, no tools';
+const TOLERANCE = 1.1;
 
-// Compiled beforehand, so that no loader runs in a measured process. It is as deep as this file, for
-// its relative imports.
-const MEASURE = join(__dirname, '../../.cache/bench/measure.cjs');
-buildSync({
-  entryPoints: [join(__dirname, 'measure.ts')],
-  outfile: MEASURE,
-  bundle: true,
-  platform: 'node',
-  packages: 'external',
-  external: ['../../dist/*'],
-  logLevel: 'error',
-});
-
-const node = (...args) => JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
-const measure = (...args) => node('--expose-gc', MEASURE, ...args);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const medians = (samples) =>
+  Object.fromEntries(
+    Object.keys(samples[0]).map((key) => [key, median(samples.map((one) => one[key]))]),
+  );
 const format = (n) => n.toLocaleString('en-US', { maximumFractionDigits: n < 10 ? 2 : 0 });
-const percent = (share) => `${Math.round(100 * share)}%`;
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const times = (ratio) => `${ratio.toFixed(2)}×`;
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 const select = (works) => Object.entries(works).filter(([name]) => name.includes(filter));
+/** One figure of each library that was measured. */
+const list = (results, key, show = format) => results.map((one) => show(one[key])).join(' → ');
 
 function heading(...cells) {
   console.log();
@@ -41,97 +33,145 @@ function heading(...cells) {
   row(...cells.map(() => '---'));
 }
 
-/** The cells for the two libraries' results. Some work is measured for ours alone. */
-function compare(theirs, ours) {
-  return {
-    pair: (key, show = format) =>
-      [theirs, ours].flatMap((side) => (side ? show(side[key]) : [])).join(' → '),
-    ratio: (key) => (theirs ? `${(theirs[key] / ours[key]).toFixed(1)}×` : ''),
-  };
+const worse = [];
+const TIME_COLUMNS = ['Time, ms', 'Over the original', 'Over the release', 'The same, by CPU time'];
+
+function timeCells(name, results) {
+  const [now, release, original] = results.toReversed();
+  const isSlower = now.ms > release.ms * TOLERANCE;
+  if (isSlower) worse.push(name);
+  return [
+    list(results, 'ms'),
+    original ? times(now.ms / original.ms) : '',
+    times(now.ms / release.ms) + (isSlower ? ' **slower**' : ''),
+    times(now.cpu / release.cpu),
+  ];
 }
 
-/** @param measurePairs Takes the libraries in turns, so that a busy moment falls on both. */
-function printFirstTurns(title, measurePairs) {
-  heading(title, 'Time, ms', 'Less by', 'CPU time, ms', 'Less by');
-  for (const [name] of select(WORK).filter(([, { cold }]) => cold)) {
-    const pairs = measurePairs(name);
-    const [theirs, ours] = [0, 1].map((side) => ({
-      ms: median(pairs.map((pair) => pair[side].ms)),
-      cpu: median(pairs.map((pair) => pair[side].cpu)),
-    }));
-    const { pair, ratio } = compare(theirs, ours);
-    row(name, pair('ms'), ratio('ms'), pair('cpu'), ratio('cpu'));
+async function inNewProcess(file, measure) {
+  const { ask, end } = startProcess(file);
+  try {
+    return await measure(ask);
+  } finally {
+    await end();
   }
 }
 
+/** The medians of each library. They take turns, so that a busy moment falls on all. */
+async function measureCold(processes, form, measure) {
+  const samples = LIBRARIES.map(() => []);
+  for (let n = 0; n < processes; n++) {
+    for (const [i, library] of LIBRARIES.entries()) {
+      samples[i].push(await inNewProcess(library[form], measure));
+    }
+  }
+  return samples.map(medians);
+}
+
+/** The same for warm processes. Each has about a second to warm up, and then two to be measured in. */
+async function measureWarm(libraries, name) {
+  const processes = libraries.map(({ entry }) => startProcess(entry));
+  const runInTurns = async (ms, least, most) => {
+    const samples = processes.map(() => []);
+    const needsMore = (runs) => {
+      const spent = runs.reduce((sum, run) => sum + run.ms, 0);
+      return spent < 2 * ms && (runs.length < least || (runs.length < most && spent < ms));
+    };
+    while (samples.some(needsMore)) {
+      for (const [i, { ask }] of processes.entries()) {
+        if (needsMore(samples[i])) samples[i].push(await ask('run', name));
+      }
+    }
+    return samples;
+  };
+  try {
+    await runInTurns(1000, 2, name === SHORT_QUESTION ? 200 : 10);
+    return (await runInTurns(2000, 5, name === SHORT_QUESTION ? 201 : 15)).map(medians);
+  } finally {
+    await Promise.all(processes.map(({ end }) => end()));
+  }
+}
+
+const COLD = {
+  'Loading the bundle': [21, 'bundled', (ask) => ask('load')],
+  'Loading with no bundler': [11, 'entry', (ask) => ask('load')],
+  'Loading the bundle, and one short question': [
+    11,
+    'bundled',
+    async (ask) => {
+      const [load, turn] = [await ask('load'), await ask('run', SHORT_QUESTION)];
+      return { ms: load.ms + turn.ms, cpu: load.cpu + turn.cpu };
+    },
+  ],
+  'The first turn, of 100 rounds': [7, 'entry', (ask) => ask('run', '100 rounds')],
+};
+
 const TABLES = {
   host() {
-    const offline = ['test/e2e/vscode/offline.ts', 'tsx', 'test/bench/measureInHost.ts'];
-    printFirstTurns('First turn of a new extension host', (name) => {
-      const output = execFileSync('tsx', [...offline, name, `${COLD_PROCESSES}`]);
-      // An installation may have printed before it.
-      return JSON.parse(String(output).trim().split('\n').at(-1));
-    });
+    const command = ['test/e2e/vscode/offline.ts', 'tsx', 'test/bench/measureInHost.ts'];
+    const output = execFileSync('tsx', [...command, '100 rounds', '7']);
+    // An installation may have printed before it.
+    const pairs = JSON.parse(String(output).trim().split('\n').at(-1));
+    const [original, now] = [0, 1].map((side) => medians(pairs.map((pair) => pair[side])));
+    heading('In a new extension host', 'Time, ms: original → now', 'Over the original');
+    row('The first turn, of 100 rounds', list([original, now], 'ms'), times(now.ms / original.ms));
   },
 
-  cold() {
-    printFirstTurns('First turn of a new process', (name) =>
-      Array.from({ length: COLD_PROCESSES }, () =>
-        ['original', 'ours'].map((side) => measure('cold', side, name)),
-      ),
-    );
+  async cold() {
+    heading('In a new process', ...TIME_COLUMNS);
+    for (const [name, how] of select(COLD))
+      row(name, ...timeCells(name, await measureCold(...how)));
   },
 
-  warm() {
-    const times = ['Time, ms', 'Less by', 'CPU time, ms', 'First run, ms'];
-    heading('Work', ...times, '`countTokens` calls', 'Peak memory, MB', 'Text sent');
+  async warm() {
+    heading('Once warm', ...TIME_COLUMNS, '`countTokens` calls', 'Peak memory, MB', 'Text sent');
     for (const [name, { oursOnly }] of select(WORK)) {
-      const theirs = oursOnly ? undefined : measure('warm', 'original', name);
-      const ours = measure('warm', 'ours', name);
-      const { pair, ratio } = compare(theirs, ours);
-      const sent = theirs ? percent(ours.characters / theirs.characters) : '';
-      const others = ['cpu', 'firstMs', 'calls', 'peakMB'].map((key) => pair(key));
-      row(name, pair('ms'), ratio('ms'), ...others, sent);
+      const results = await measureWarm(LIBRARIES.slice(oursOnly ? 1 : 0), name);
+      const sent = oursOnly ? '' : percent(results.at(-1).characters / results[0].characters);
+      row(name, ...timeCells(name, results), list(results, 'calls'), list(results, 'peakMB'), sent);
     }
   },
 
-  prefixes() {
+  async prefixes() {
     heading('Past a full window', 'Repeats the request before', 'New text, less by', 'Window used');
     for (const [name] of select(LONG_CHATS)) {
-      const { pair, ratio } = compare(
-        measure('prefixes', 'original', name),
-        measure('prefixes', 'ours', name),
+      const results = await Promise.all(
+        LIBRARIES.map(({ entry }) => inNewProcess(entry, (ask) => ask('prefixes', name))),
       );
-      row(name, pair('repeats', percent), ratio('fresh'), pair('used', percent));
+      const [original, release, now] = results;
+      // Less than half a point is a change of wording.
+      const hasFallen = now.repeats < release.repeats - 0.005;
+      if (hasFallen) worse.push(name);
+      const repeats = list(results, 'repeats', percent) + (hasFallen ? ' **fell**' : '');
+      row(name, repeats, times(original.fresh / now.fresh), list(results, 'used', percent));
     }
   },
 
-  size() {
-    const heap = measure('heap', 'ours').map((megabytes) => megabytes.toFixed(1));
-    console.log(`\nHeap after 300, 600 and 900 turns: ${heap.join(', ')} MB.`);
-
-    const folder = mkdtempSync(join(tmpdir(), 'ctm-bench-'));
-    const [file, bundle] = [join(folder, 'main.js'), bundleMain().text];
-    writeFileSync(file, bundle);
-    const load = `const t = performance.now(); require(${JSON.stringify(file)}); console.log(performance.now() - t)`;
-    const loads = Array.from({ length: 5 }, () =>
-      node('--require', require.resolve('../../dist/src/testing/register'), '-e', load),
-    );
-    rmSync(folder, { recursive: true });
-    const size = format(Buffer.byteLength(bundle) / 1000);
-    console.log(
-      `Main entry, bundled and minified: ${size} KB, loaded in ${format(median(loads))} ms.`,
-    );
+  async size() {
+    const kilobytes = (bytes) => format(bytes / 1000);
+    const sizeOf = (...lines) => bundle(lines.join('\n')).bytes;
+    const send = "export { sendChatParticipantRequest } from './dist/src/index.mjs';";
+    const view = "export { registerChatView } from './dist/src/view';";
+    heading('Minified', 'KB');
+    row('`sendChatParticipantRequest`', list(LIBRARIES, 'bytes', kilobytes));
+    row('All of the main entry', kilobytes(sizeOf("export * from './dist/src/index.mjs';")));
+    row('`registerChatView`, on top of the first', kilobytes(sizeOf(send, view) - sizeOf(send)));
+    const heap = await inNewProcess(LIBRARIES.at(-1).entry, (ask) => ask('heap'));
+    console.log(`\nHeap after 300, 600 and 900 turns: ${heap.map(format).join(', ')} MB.`);
   },
 };
+
+async function main() {
+  const machine = `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`;
+  console.log(`${machine}. Figures are original → ${RELEASE} → now, or the last two.`);
+  for (const [name, print] of Object.entries(TABLES)) {
+    if (only ? only === name : name !== 'host') await print();
+  }
+  console.log(`\nWorse than the release: ${worse.join('; ') || 'nothing'}.`);
+}
 
 if (only && !Object.hasOwn(TABLES, only)) {
   console.error(`There is no table "${only}". Choose from: ${Object.keys(TABLES).join(', ')}.`);
   process.exit(1);
 }
-console.log(
-  `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. Pairs are original → ours.`,
-);
-for (const [name, print] of Object.entries(TABLES)) {
-  if (only ? only === name : name !== 'host') print();
-}
+void main();

@@ -170,7 +170,7 @@ function fileTree(bench) {
 
 /** Each piece of work gets ready outside the clock, and returns what is timed. */
 export const WORK = {
-  '100 rounds': { prepare: conversation(100, 0), cold: true },
+  '100 rounds': { prepare: conversation(100, 0) },
   '25 rounds after 100 turns': { prepare: conversation(25, 100) },
   'First request after 1,000 turns, no count cached': { prepare: conversation(0, 1000) },
   '1 round after 1,000 turns, no count cached': { prepare: conversation(1, 1000) },

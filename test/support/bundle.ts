@@ -3,16 +3,19 @@ import { join } from 'node:path';
 
 export const ROOT = join(__dirname, '../..');
 
-/** The built main entry with its dependencies, minified, as an extension's bundle holds it. */
-export function bundleMain() {
+/** Some code with all that it imports from a folder's packages, minified, as an extension ships it. */
+export function bundle(contents, resolveDir = ROOT, options = {}) {
   const { outputFiles, metafile } = buildSync({
-    entryPoints: [join(ROOT, 'dist/src/index.js')],
+    stdin: { contents, resolveDir },
     bundle: true,
     minify: true,
     platform: 'node',
     external: ['vscode'],
     metafile: true,
     write: false,
+    ...options,
   });
-  return { text: outputFiles[0].text, inputs: Object.keys(metafile.inputs) };
+  const [{ inputs }] = Object.values(metafile.outputs);
+  const [{ text, contents: bytes }] = outputFiles;
+  return { text, bytes: bytes.length, inputs: Object.keys(inputs) };
 }

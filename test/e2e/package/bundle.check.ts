@@ -1,10 +1,8 @@
 import { expect } from 'chai';
-import { buildSync } from 'esbuild';
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { createConversation } from '../../../src/testing';
-import { bundleMain, ROOT } from '../../support/bundle';
+import { bundle } from '../../support/bundle';
 import {
   folderWith,
   logged,
@@ -15,26 +13,23 @@ import {
   statuses,
   tool,
 } from '../../support/chat';
+import { installedExtension } from './run';
 
 describe('a bundle of the main entry', () => {
-  before(() => execFileSync('npm', ['run', 'build'], { cwd: ROOT }));
+  const MAIN = "export * from 'chat-turn-machine';";
 
-  it('is at most 900 KB, and holds nothing of the testing kit', () => {
-    const { text, inputs } = bundleMain();
-    expect(Buffer.byteLength(text)).to.be.at.most(900_000);
-    expect(inputs.filter((file) => /src\/testing|vscode-uri/.test(file))).to.deep.equal([]);
+  it('holds nothing of the testing kit, the view or the commands', () => {
+    // The build heads each module with its path.
+    const sources = bundle(MAIN, installedExtension())
+      .inputs.filter((file) => file.includes('chat-turn-machine/dist'))
+      .flatMap((file) => readFileSync(file, 'utf8').match(/(?<=^\/\/ )src\/\w+/gm) ?? []);
+    expect(sources).to.include('src/turn');
+    expect(sources.filter((folder) => /testing|view|cli/.test(folder))).to.deep.equal([]);
   });
 
   it('for the web worker host runs a turn with no Node globals', async () => {
-    const [{ text }] = buildSync({
-      entryPoints: [join(ROOT, 'dist/src/index.js')],
-      bundle: true,
-      minify: true,
-      platform: 'browser',
-      format: 'cjs',
-      external: ['vscode', 'http'],
-      write: false,
-    }).outputFiles;
+    const web = { platform: 'browser', format: 'cjs', external: ['vscode', 'http'] };
+    const { text } = bundle(MAIN, installedExtension(), web);
     const vscode = require('vscode');
     const module = { exports: {} };
     const worker = {

@@ -78,7 +78,7 @@ describe('the package', () => {
   /** A new project that depends on the package under a name. */
   function projectWith(name, source, more = {}) {
     const project = mkdtempSync(join(scratch, 'project-'));
-    const dependencies = { [name]: source, typescript: '5.6', '@types/vscode': '1.95', ...more };
+    const dependencies = { [name]: source, typescript: '5.6', '@types/vscode': '1.100', ...more };
     writeFileSync(join(project, 'package.json'), JSON.stringify({ private: true, dependencies }));
     run(project, 'npm', 'install', '--prefer-offline', '--no-audit');
     for (const file of readdirSync(FIXTURES)) {

@@ -8,7 +8,19 @@ import { ROOT } from '../../support/bundle';
 /** An expected type error that is gone: more programs compile than did. */
 const UNUSED_EXPECT_ERROR = 2578;
 
-for (const release of ['ab80ca2', 'e3f914b']) {
+/** Where each release kept its tests of the manual, of the example and of the types. */
+const FIRST_LAYOUT = { docs: 'test/docs', examples: 'test/examples', types: 'test/types' };
+const RELEASES = {
+  ab80ca2: FIRST_LAYOUT,
+  e3f914b: FIRST_LAYOUT,
+  '27ab5cd': {
+    docs: 'test/e2e/docs',
+    examples: 'test/integration/examples',
+    types: 'test/api/types',
+  },
+};
+
+for (const [release, { docs, examples, types }] of Object.entries(RELEASES)) {
   describe(`the manual's samples and the example of the release ${release}, on today's source`, () => {
     const folder = join(ROOT, '.cache', `programs-${release}`);
     before(() => {
@@ -27,7 +39,7 @@ for (const release of ['ab80ca2', 'e3f914b']) {
       const requires = ['tsx/cjs', './src/testing/register.ts', './test/support/hooks.ts'].flatMap(
         (one) => ['-r', one],
       );
-      const specs = ['test/docs/recipes.test.tsx', 'test/examples/*.test.ts'];
+      const specs = [`${docs}/recipes.test.tsx`, `${examples}/*.test.ts`];
       const args = ['--no-config', '--timeout', '60000', ...requires, ...specs];
       const run = spawnSync(join(ROOT, 'node_modules/.bin/mocha'), args, {
         cwd: folder,
@@ -40,13 +52,13 @@ for (const release of ['ab80ca2', 'e3f914b']) {
       const list = (path) =>
         readdirSync(join(folder, path)).map((name) => join(folder, path, name));
       // The tests above have written each sample to a file.
-      const files = [...list('test/docs/generated'), join(folder, 'test/types/api.tsx')];
+      const files = [...list(`${docs}/generated`), join(folder, types, 'api.tsx')];
       const { options } = ts.getParsedCommandLineOfConfigFile(
         join(folder, 'tsconfig.json'),
         {},
         ts.sys,
       );
-      const program = ts.createProgram([...files, join(folder, 'test/docs/handler.d.ts')], {
+      const program = ts.createProgram([...files, join(folder, docs, 'handler.d.ts')], {
         ...options,
         types: ['node', 'mocha'],
         declaration: false,

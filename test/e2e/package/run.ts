@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../../support/bundle';
@@ -32,4 +32,16 @@ export function pack() {
     run(ROOT, 'npm', 'pack', '--json', '--silent', '--pack-destination', folder),
   );
   return (packed = { tarball: join(folder, filename), files });
+}
+
+let project;
+
+/** A small extension that has the packed package as its one dependency. It is made once for all tests. */
+export function installedExtension() {
+  if (project) return project;
+  const folder = mkdtempSync(join(tmpdir(), 'ctm-extension-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  cpSync(join(__dirname, 'extension'), folder, { recursive: true });
+  run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', pack().tarball);
+  return (project = folder);
 }
