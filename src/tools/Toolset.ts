@@ -19,10 +19,11 @@ export class Toolset {
   /** What was left out, for the record. */
   readonly notes: string[] = [];
   private readonly byName = new Map<string, Tool>();
-  private readonly builtIn = new Set<string>();
+  private readonly builtIn: Set<string>;
   private readonly sentNames = new Map<string, string>();
   private readonly ownNames = new Map<string, string>();
-  private defined = { for: '', tools: new Map<Tool, vscode.LanguageModelChatTool>() };
+  /** The definitions for the kind of model that was last used. */
+  private defined = { kind: '', tools: new Map<Tool, vscode.LanguageModelChatTool>() };
 
   /**
    * @param referenced Names of tools that the user asked for. They need not be among `tools`.
@@ -45,9 +46,8 @@ export class Toolset {
     const room = this.isBuiltIn(FIND_TOOLS)
       ? Infinity
       : MAX_TOOLS - Number(this.isBuiltIn(FINAL_ANSWER));
-    const excess = firstThose([...byName.values()], ({ name }) => referenced.includes(name)).slice(
-      room,
-    );
+    const byPriority = putFirst([...byName.values()], (name) => referenced.includes(name));
+    const excess = byPriority.slice(room);
     for (const { name } of excess) byName.delete(name);
     this.leaveOut(repeated, 'an earlier tool has the same name');
     this.leaveOut(excess, `a request takes at most ${MAX_TOOLS}`);
@@ -56,10 +56,7 @@ export class Toolset {
 
     // Names that are legal as they stand are claimed first, so that they never change.
     const names = uniqueToolNames();
-    for (const { name } of firstThose(
-      [...byName.values()],
-      ({ name }) => name === toValidName(name),
-    )) {
+    for (const { name } of putFirst([...byName.values()], (name) => name === toValidName(name))) {
       const sent = names.claim(name);
       this.sentNames.set(name, sent);
       this.ownNames.set(sent, name);
@@ -91,7 +88,7 @@ export class Toolset {
   /** As sent: plain JSON, since getters would be lost and extra properties would leak. */
   define(tool: Tool, model: vscode.LanguageModelChat): vscode.LanguageModelChatTool {
     const kind = `${model.vendor} ${model.family}`;
-    if (this.defined.for !== kind) this.defined = { for: kind, tools: new Map() };
+    if (this.defined.kind !== kind) this.defined = { kind, tools: new Map() };
     const definition = this.defined.tools.get(tool) ?? {
       name: this.sentName(tool.name),
       description: portableDescription(String(tool.description || tool.name), model).toWellFormed(),
@@ -109,7 +106,5 @@ export class Toolset {
   }
 }
 
-const firstThose = (tools: Tool[], test: (tool: Tool) => boolean): Tool[] => [
-  ...tools.filter(test),
-  ...tools.filter((tool) => !test(tool)),
-];
+const putFirst = (tools: Tool[], test: (name: string) => boolean): Tool[] =>
+  tools.sort((a, b) => Number(test(b.name)) - Number(test(a.name)));

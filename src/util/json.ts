@@ -37,9 +37,12 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** The value in a JSON text, or `undefined` if it is not one. */
-export function parseJson(json: string): unknown {
+export function parseJson(
+  json: string,
+  reviver?: (key: string, value: unknown) => unknown,
+): unknown {
   try {
-    return JSON.parse(json);
+    return JSON.parse(json, reviver);
   } catch {
     return undefined;
   }

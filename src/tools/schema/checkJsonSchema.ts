@@ -6,7 +6,7 @@ import { normalizeSchema, type NormalizedSchema } from './normalize';
 import { repairToolInput } from './repairToolInput';
 
 export interface Checked {
-  /** The input, with its slips repaired. */
+  /** The input, with the model's mistakes repaired. */
   value: unknown;
   problems: Problem[];
   /** What kept the check from being complete. */
@@ -20,7 +20,7 @@ const MAX_CHEAP_WORK = 10_000_000;
 const TIME_LIMIT_MS = 1000;
 
 /** What is known of a schema, for as long as it lives and stays the same. */
-const known = new WeakMap<object, { json: string; schema?: NormalizedSchema; failure?: string }>();
+const cache = new WeakMap<object, { json: string; schema?: NormalizedSchema; failure?: string }>();
 
 /**
  * Checks and repairs an input so that no other extension's schema can hang the host. A check that may
@@ -36,16 +36,16 @@ export function checkJsonSchema(
   strict: boolean,
 ): Checked {
   const json = JSON.stringify(root);
-  let kept = known.get(tool.inputSchema!);
-  if (kept?.json !== `${strict} ${json}`) kept = { json: `${strict} ${json}` };
-  known.set(tool.inputSchema!, kept);
+  let cached = cache.get(tool.inputSchema!);
+  if (cached?.json !== `${strict} ${json}`) cached = { json: `${strict} ${json}` };
+  cache.set(tool.inputSchema!, cached);
   const work = (): Checked =>
-    checkAndRepair((kept.schema ??= normalizeSchema(json, strict)), root, input, strict);
+    checkAndRepair((cached.schema ??= normalizeSchema(json, strict)), root, input, strict);
 
   try {
     const size = json.length * JSON.stringify(input).length;
     if (size <= MAX_CHEAP_WORK && !COSTLY_KEYWORD.test(json)) return work();
-    if (kept.failure) throw new Error(kept.failure);
+    if (cached.failure) throw new Error(cached.failure);
     const vm = globalThis.process?.getBuiltinModule?.('vm');
     if (vm) return vm.runInNewContext('work()', { work }, { timeout: TIME_LIMIT_MS }) as Checked;
     if (isAdHocTool(tool)) return work();
@@ -55,7 +55,7 @@ export function checkJsonSchema(
     const skipped = timedOut ? 'that takes too long' : getErrorMessage(error).slice(0, 300);
     if (isAdHocTool(tool) && json.includes('"pattern')) throw new Error(skipped, { cause: error });
     // Another extension's schema may hold the host up once, and not at every call.
-    if (timedOut && !isAdHocTool(tool)) kept.failure = skipped;
+    if (timedOut && !isAdHocTool(tool)) cached.failure = skipped;
     const shallow = keepTopLevel(root);
     const schema = normalizeSchema(JSON.stringify(shallow), false);
     return { ...checkAndRepair(schema, shallow, input, false), skipped };

@@ -1,10 +1,10 @@
 import { asList, asObject, getTypes, refResolver, type Schema } from '../../providers/schemaRefs';
-import { isObject, toJson } from '../../util/json';
+import { isObject, parseJson, toJson } from '../../util/json';
 import type { Problem } from '../tool';
 import { expandSchemas, getDeclarations, getPartSchemas } from './subschemas';
 
 /**
- * Repairs a model's slips, in the parts of an input that have a problem: JSON in a string where no
+ * Repairs a model's mistakes, in the parts of an input that have a problem: JSON in a string where no
  * string is allowed, and `null` for a field that may be left out. What could be read in two ways
  * stays as it is.
  *
@@ -26,7 +26,7 @@ export function repairToolInput(
   function repair(given: unknown, schemas: unknown[], path: string[], inRefused: boolean): unknown {
     const isRefused = inRefused || refused.has(toJson(path));
     const mayBeJson = isRefused && typeof given === 'string' && !allow(schemas, given);
-    const parsed = mayBeJson ? parseJson(given) : undefined;
+    const parsed = mayBeJson ? parseQuoted(given) : undefined;
     const value = parsed !== undefined && allow(schemas, parsed) ? parsed : given;
     if (typeof value !== 'object' || !value || !schemas.length) return value;
 
@@ -41,13 +41,13 @@ export function repairToolInput(
     const fields = new Map<string, unknown>();
     for (const [name, field] of Object.entries(value)) {
       const declared = getDeclarations(all, name);
-      const isSlip =
+      const meansUnset =
         field === null &&
         (isRefused || refused.has(toJson([...path, name]))) &&
         declared.length > 0 &&
         !allow(declared, null) &&
         (!required.has(name) || getDefault(name) !== undefined);
-      if (!isSlip) fields.set(name, repairPart(name, field));
+      if (!meansUnset) fields.set(name, repairPart(name, field));
     }
     for (const name of addsDefaults ? required : []) {
       if (!fields.has(name) && getDefault(name) !== undefined) fields.set(name, getDefault(name));
@@ -93,18 +93,13 @@ const hasTagsOf = ({ properties }: Schema, value: object): boolean =>
   });
 
 /** The value that a text spells in JSON, unless that is a text again, or a number would change. */
-function parseJson(text: string): unknown {
+function parseQuoted(text: string): unknown {
   if (!/^\s*(?:[[{\d-]|true|false|null)/.test(text)) return undefined;
-  try {
-    return JSON.parse(text, (_key, value: unknown) => {
-      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-        throw new RangeError();
-      }
-      return value;
-    });
-  } catch {
-    return undefined;
-  }
+  return parseJson(text, (_key, value) => {
+    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+      throw new RangeError();
+    return value;
+  });
 }
 
 /** What small models wrap a call's input in, after the formats that they were trained on. */
@@ -122,6 +117,6 @@ export function unwrapArguments(
     return undefined;
   }
   const wrapped = input[wrapper];
-  const inner = typeof wrapped === 'string' ? parseJson(wrapped) : wrapped;
+  const inner = typeof wrapped === 'string' ? parseQuoted(wrapped) : wrapped;
   return isObject(inner) ? inner : undefined;
 }

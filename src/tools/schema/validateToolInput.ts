@@ -30,7 +30,7 @@ const MAYBE_CUT_OFF =
 
 /**
  * Checks a call's input against the tool's schema, which VS Code doesn't, and repairs a model's
- * slips. It never rejects, and validating its own output changes nothing.
+ * mistakes. It never rejects, and validating its own output changes nothing.
  *
  * @param input JSON, as the model gave it.
  */
