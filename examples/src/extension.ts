@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { activation } from './activation';
 import { describeFile } from './describeFile';
 import { offerScriptedModel } from './modelProvider';
-import { getLocalModel } from './models';
+import { getLocalModel, listModels } from './models';
 import { handler } from './participant';
 import { ask, listFolder, readFile, search } from './tools';
 
@@ -13,7 +13,16 @@ export function activate(context: vscode.ExtensionContext): void {
   activation.context = context;
   const participant = createChatParticipant('workspace-guide.guide', handler);
   participant.followupProvider = { provideFollowups: getFollowups };
-  registerChatView(context, 'workspace-guide.guide.chat', { handler });
+  registerChatView(context, 'workspace-guide.guide.chat', {
+    handler,
+    models: listModels,
+    welcome: {
+      markdown:
+        'Ask about the files in this workspace. To use a model on Ollama or llama.cpp, put its ' +
+        'name in the setting `workspace-guide.local.model`.',
+      starters: [{ prompt: 'What is in this workspace?' }, { prompt: 'Search for "TODO"' }],
+    },
+  });
   context.subscriptions.push(
     participant,
     vscode.commands.registerCommand('workspace-guide.describeFile', describeFile),

@@ -4,18 +4,22 @@ import {
   stopOnRepeat,
   type ChatHandlerOptions,
 } from 'chat-turn-machine';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { activation } from './activation';
 import { listFolder, readFile, search, writeFile } from './workspaceTools';
 
 const EXPLAIN = ' Explain the file in plain words, for someone who has never seen this project.';
+
+/** VS Code's chat lists a call as a step only if VS Code runs it. Some editors have no `lm`. */
+const asRegistered = (tool: vscode.LanguageModelChatTool): vscode.LanguageModelChatTool =>
+  vscode.lm?.tools?.find(({ name }) => name === tool.name) ?? tool;
 
 /** Apart from the handler, so that tests can replay stored turns with them. */
 export const guideOptions = (command?: string): ChatHandlerOptions => ({
   prompt:
     "You are a guide to the user's workspace. Look at its files before you answer, and name the " +
     `ones that your answer rests on.${command === 'explain' ? EXPLAIN : ''}`,
-  tools: [listFolder, readFile, search, writeFile],
+  tools: [...[listFolder, readFile, search].map(asRegistered), writeFile],
   states: [
     // With a store, Retry doesn't repeat an allowed write after a reload either.
     approveTools({

@@ -22,6 +22,9 @@ const SETTINGS = {
   'window.dialogStyle': 'custom',
   'extensions.autoCheckUpdates': false,
   'git.enabled': false,
+  // Participants run only in the Local harness, which is no longer the default since 1.143.
+  'chat.defaultToCopilotHarness': false,
+  'chat.editor.preferCopilotHarness': false,
   // Spinners and a blinking cursor keep the browser busy while a test waits.
   'workbench.reduceMotion': 'on',
   'editor.cursorBlinking': 'solid',
