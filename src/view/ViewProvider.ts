@@ -10,6 +10,10 @@ import type { View } from './View';
 /** The page sends these by itself, so a notice stays until the user has done something else. */
 const KEEP_NOTICE = ['ready', 'typed', 'complete', 'unfold', 'listChats', 'dismissNotice'];
 
+/** VS Code gives this name to a `CancellationError`, and to a confirmation that was refused. */
+const isCancellation = (error: unknown): boolean =>
+  error instanceof Error && error.name === 'Canceled';
+
 /** Opens the view's page, keeps it current, and checks each message from it. */
 export class ViewProvider implements vscode.WebviewViewProvider {
   constructor(private readonly view: View) {}
@@ -62,7 +66,8 @@ export class ViewProvider implements vscode.WebviewViewProvider {
       await view.loadDraft();
       await (message.type === 'ready' ? this.fillPage(webview) : handleMessage(view, message));
     } catch (error) {
-      view.input.warn(getErrorMessage(error));
+      // The user has said no to something, which is no news to them.
+      if (!isCancellation(error)) view.input.warn(getErrorMessage(error));
     }
     view.input.show();
     await view.savedDraft.flush();

@@ -104,7 +104,10 @@ export interface ChatCodeAction {
   icon?: vscode.ThemeIcon;
   /** The languages of the blocks that have it, as named after the fence. Default: all. */
   languages?: readonly string[];
-  /** A model wrote the code, so ask before anything that can't be undone. An error is shown. */
+  /**
+   * A model wrote the code, so ask before anything that can't be undone. An error is shown, unless it
+   * is a cancellation, such as that of a tool which the user did not allow.
+   */
   run(block: {
     /** Without the fences. */
     code: string;

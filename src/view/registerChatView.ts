@@ -87,6 +87,8 @@ export function registerChatView(
       check('ask: "prompt"', prompt, STRING);
       checkOptions('ask', given, { command: STRING, attachments: ARRAY });
       const attachments = given.attachments?.map(toReference);
+      // As with the Send button, since the user may be billed for an empty turn.
+      if (!prompt.trim() && !given.command && !attachments?.length) return reveal('input');
       await Promise.all([
         reveal('input'),
         view.ask({ prompt, command: given.command, attachments }),

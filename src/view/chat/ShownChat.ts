@@ -1,17 +1,17 @@
 import vscode = require('vscode');
 import { StaleChatError, type Chat, type TurnOptions } from '../../hosts/Chat';
 import type { Exchange } from '../../hosts/exchange';
+import { getTitle } from '../../hosts/storage/about';
 import type { FaultKind } from '../../providers/faults';
 import { getTurnRecord } from '../../record/read';
 import { untilCancelled } from '../../util/cancellation';
-import { abbreviate } from '../../util/cut';
 import { getErrorMessage } from '../../util/errors';
 import type { Choice } from '../actions';
 import { withRange } from '../attachments';
 import type { InputBox } from '../input/InputBox';
 import { describeFix } from '../input/ModelPicker';
 import type { PageChannel } from '../PageChannel';
-import { formatQuestion, type Question } from '../participant';
+import type { Question } from '../participant';
 import type { ToPage, Vote } from '../protocol';
 import { findToolReferences, isUsableTool } from '../tools';
 import { ModelWatcher, WatchedTurn } from './ModelWatcher';
@@ -82,9 +82,11 @@ export class ShownChat {
   }
 
   /** Resolves when the question's turn has ended, or it has gone back into the input box. */
-  ask(question: Question): Promise<void> {
-    const run = () => this.run({ ...this.toRun(question), isTyped: true });
-    return this.running ? this.input.queue.add(question, run) : run();
+  async ask(question: Question): Promise<void> {
+    // It waits here, so a question from a tool keeps the approvals and redaction of that tool's turn.
+    while (this.running) if (!(await this.input.queue.wait(question))) return;
+    if (this.isClosed) return this.input.giveBack(question);
+    await this.run({ ...this.toRun(question), isTyped: true });
   }
 
   /** Sends a choice of the pause with which that exchange ended, if the chat still ends there. */
@@ -160,7 +162,7 @@ export class ShownChat {
       this.redraw();
       void this.suggestFixes(watched?.fault);
       // A question in the queue was written before the pause was seen, and must not answer it.
-      if (!this.isClosed && !this.turns.at(-1)?.data.pause) input.queue.runNext();
+      if (!this.isClosed && !this.turns.at(-1)?.data.pause) input.queue.releaseNext();
     };
 
     try {
@@ -216,7 +218,7 @@ export class ShownChat {
     if (turn !== starting) this.hideStarting();
     this.starting = undefined;
     this.show(turn);
-    if (!this.title) this.setTitle(abbreviate(formatQuestion(question), 80));
+    if (!this.title) this.setTitle(getTitle(request));
     return turn;
   }
 

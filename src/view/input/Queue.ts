@@ -5,8 +5,7 @@ import type { Item } from '../protocol';
 interface Waiting {
   key: string;
   question: Question;
-  run(): Promise<void>;
-  resolve(done?: Promise<void>): void;
+  resolve(isNext: boolean): void;
 }
 
 /** The questions that wait for the running turn. Until its turn comes, each can be withdrawn. */
@@ -27,24 +26,19 @@ export class Queue {
     }));
   }
 
-  /** Resolves when it has been run, or withdrawn. */
-  add(question: Question, run: () => Promise<void>): Promise<void> {
+  /** Resolves with true when the question's turn has come, and with false if it is withdrawn. */
+  wait(question: Question): Promise<boolean> {
     return new Promise((resolve) => {
-      this.waiting.push({ key: `${++this.lastKey}`, question, run, resolve });
+      this.waiting.push({ key: `${++this.lastKey}`, question, resolve });
       this.onChange();
     });
   }
 
-  runNext(): void {
+  releaseNext(): void {
     const next = this.waiting.shift();
     if (!next) return;
     this.onChange();
-    next.resolve(next.run());
-  }
-
-  /** This reports no change, so the questions stay in the saved draft. */
-  dispose(): void {
-    for (const { resolve } of this.waiting.splice(0)) resolve();
+    next.resolve(true);
   }
 
   /** Takes out the question with this key, or all. */
@@ -52,8 +46,13 @@ export class Queue {
     const taken = this.waiting.filter((one) => key === undefined || one.key === key);
     if (!taken.length) return [];
     this.waiting = this.waiting.filter((one) => !taken.includes(one));
-    for (const { resolve } of taken) resolve();
+    for (const { resolve } of taken) resolve(false);
     this.onChange();
     return taken.map(({ question }) => question);
+  }
+
+  /** This reports no change, so the questions stay in the saved draft. */
+  dispose(): void {
+    for (const { resolve } of this.waiting.splice(0)) resolve(false);
   }
 }

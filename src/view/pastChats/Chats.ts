@@ -8,8 +8,8 @@ import type { ShownTurn } from '../chat/ShownTurn';
 import { openInEditor } from '../codeActions';
 import type { InputBox } from '../input/InputBox';
 import type { PageChannel } from '../PageChannel';
+import { ChatSearch } from './ChatSearch';
 import { exportChat } from './exportChat';
-import { searchChats } from './searchChats';
 
 /** The name under which the id of the open chat is stored. */
 const CURRENT = 'current';
@@ -18,15 +18,18 @@ const CURRENT = 'current';
 export class Chats {
   private opened: Promise<ShownChat> | undefined;
   private shown: ShownChat | undefined;
+  private readonly search: ChatSearch;
   /** The page's last search, which is run again after a change. */
-  private search: { query: string; source: vscode.CancellationTokenSource } | undefined;
+  private query: string | undefined;
 
   constructor(
     private readonly list: ChatList,
     private readonly createChat: (id: string) => Chat,
     private readonly page: PageChannel,
     private readonly input: InputBox,
-  ) {}
+  ) {
+    this.search = new ChatSearch(list);
+  }
 
   /** Read on first use, so that a long chat costs the extension's activation nothing. */
   get current(): Promise<ShownChat> {
@@ -39,6 +42,7 @@ export class Chats {
 
   async open(id: string): Promise<void> {
     await this.find(id);
+    this.search.stop();
     if (id !== (await this.current).id) await this.switchTo(() => id);
   }
 
@@ -49,10 +53,8 @@ export class Chats {
   }
 
   async showList(query: string): Promise<void> {
-    this.search?.source.cancel();
-    const source = new vscode.CancellationTokenSource();
-    this.search = { query, source };
-    await searchChats(this.list, query, source.token, (found) => {
+    this.query = query;
+    await this.search.search(query, (found) => {
       const chats = found.map((chat) => ({ ...chat, isCurrent: chat.id === this.shown?.id }));
       this.page.send({ type: 'chats', query, chats });
     });
@@ -87,13 +89,13 @@ export class Chats {
   }
 
   dispose(): void {
-    this.search?.source.cancel();
+    this.search.stop();
     this.shown?.dispose();
     void this.opened?.then((chat) => chat.dispose());
   }
 
   private async showListAgain(): Promise<void> {
-    if (this.search) await this.showList(this.search.query);
+    if (this.query !== undefined) await this.showList(this.query);
   }
 
   /** An id from the page names files, so it must be one that the list has. */

@@ -266,6 +266,7 @@ describe('registerChatView', () => {
 
   it('keeps what show and ask were given until the page has opened', async () => {
     const view = registerChatView(host.createContext(), VIEW, { handler: echo, models: false });
+    await view.ask('');
     await view.ask('One');
     await view.show({ draft: 'Two' });
     const shown = await host.openView(VIEW);
