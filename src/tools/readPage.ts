@@ -82,7 +82,7 @@ export async function readPage(
   const line = Math.max(1, Math.floor(given || 1));
   const first = numbered.numbers.indexOf(line);
   if (first < 0)
-    return `[There is no line ${line}. Give a line from 1 to ${numbered.starts.length}.]`;
+    {return `[There is no line ${line}. Give a line from 1 to ${numbered.starts.length}.]`;}
 
   // A row takes at least one token, so no more than this many can fit.
   const most = Math.max(1, budget);

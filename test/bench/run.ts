@@ -120,7 +120,7 @@ const TABLES = {
   async cold() {
     heading('In a new process', ...TIME_COLUMNS);
     for (const [name, how] of select(COLD))
-      row(name, ...timeCells(name, await measureCold(...how)));
+      {row(name, ...timeCells(name, await measureCold(...how)));}
   },
 
   async warm() {

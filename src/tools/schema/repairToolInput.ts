@@ -97,7 +97,7 @@ function parseQuoted(text: string): unknown {
   if (!/^\s*(?:[[{\d-]|true|false|null)/.test(text)) return undefined;
   return parseJson(text, (_key, value) => {
     if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-      throw new RangeError();
+      {throw new RangeError();}
     return value;
   });
 }
