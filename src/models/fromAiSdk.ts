@@ -6,7 +6,7 @@ import { BOOLEAN, checkOptions, FUNCTION, OBJECT, STRING } from '../util/rules';
 import { estimateTokens } from '../util/tokens';
 import { createResponse } from './response';
 import { send, sendWithKey, type CreateModel } from './send';
-import { checkModel, type AiSdkModel, type ByProvider } from './specification';
+import { checkModel, type AiSdkModel } from './specification';
 import { StoredKey } from './StoredKey';
 
 /** What the AI SDK doesn't know about a model. */
@@ -96,7 +96,6 @@ export function fromAiSdk(
   const { id = given!.modelId, name = id, keyId = id, secrets, capabilities = {} } = options;
   const { modelOptions: defaults, promptCache = true, countTokens = estimateTokens } = options;
   const key = given ? undefined : new StoredKey(secrets!, keyId, name);
-  const callMetadata = new Map<string, ByProvider>();
 
   const model: vscode.LanguageModelChat = {
     id,
@@ -108,7 +107,7 @@ export function fromAiSdk(
     countTokens: async (text) =>
       countTokens(typeof text === 'string' ? text : text.content.map(getCountedText).join('')),
     async sendRequest(messages, requestOptions, token) {
-      const request = { ...requestOptions, messages, defaults, promptCache, callMetadata };
+      const request = { ...requestOptions, messages, defaults, promptCache };
       return createResponse(
         key
           ? sendWithKey(source as CreateModel, key, request, token)

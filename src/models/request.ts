@@ -4,6 +4,7 @@ import { isCall, isResult, isText, isUser, type Message } from '../providers/mes
 import { isGemini, portableSchema } from '../providers/schemas';
 import { chatApi } from '../util/chatApi';
 import { isObject } from '../util/json';
+import { getCallMetadata } from './callMetadata';
 import {
   getVersion,
   type AiSdkModel,
@@ -20,8 +21,6 @@ export interface Request extends Omit<vscode.LanguageModelChatRequestOptions, 'j
   /** The model's own `modelOptions`, which those of the request override. */
   defaults?: CallSettings;
   promptCache: boolean;
-  /** By the call's id. Gemini signs a call itself, and VS Code's part has no place for that. */
-  callMetadata: Map<string, ByProvider>;
 }
 
 /** Converts a request in VS Code's terms to the options of `doStream`. */
@@ -35,7 +34,7 @@ export function convertRequest(model: AiSdkModel, request: Request): object {
     defaults?.providerOptions,
     (modelOptions as CallSettings | undefined)?.providerOptions,
   );
-  const prompt = convertMessages(request, getVersion(model));
+  const prompt = convertMessages(request.messages, model);
   const isClaude = /anthropic|claude/i.test(`${model.provider} ${model.modelId}`);
   if (isClaude && request.promptCache && !providerOptions.anthropic?.cacheControl) {
     addCacheBreakpoints(prompt);
@@ -90,7 +89,7 @@ function addCacheBreakpoints(prompt: readonly PromptMessage[]): void {
   }
 }
 
-function convertMessages({ messages, callMetadata }: Request, version: number): PromptMessage[] {
+function convertMessages(messages: readonly Message[], model: AiSdkModel): PromptMessage[] {
   const toolNames = new Map<string, string>();
 
   function convertPart(part: unknown): PromptPart[] {
@@ -98,7 +97,7 @@ function convertMessages({ messages, callMetadata }: Request, version: number): 
     if (isCall(part)) {
       const { callId: toolCallId, name: toolName, input } = part;
       toolNames.set(toolCallId, toolName);
-      const providerOptions = callMetadata.get(toolCallId);
+      const providerOptions = getCallMetadata(model, toolCallId);
       return [{ type: 'tool-call', toolCallId, toolName, input, providerOptions }];
     }
     if (isResult(part)) {
@@ -125,7 +124,9 @@ function convertMessages({ messages, callMetadata }: Request, version: number): 
     if (/^text\/|\bjson$/.test(mediaType)) {
       return [{ type: 'text', text: new TextDecoder().decode(data) }];
     }
-    return [{ type: 'file', mediaType, data: version < 4 ? data : { type: 'data', data } }];
+    return [
+      { type: 'file', mediaType, data: getVersion(model) < 4 ? data : { type: 'data', data } },
+    ];
   }
 
   const prompt: PromptMessage[] = [];

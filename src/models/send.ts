@@ -1,10 +1,11 @@
 import type * as vscode from 'vscode';
 import { throwIfCancelled } from '../util/cancellation';
+import { setCallMetadata } from './callMetadata';
 import { hideKeyInText } from './hideKey';
 import { createNoKeyError, isKeyRefused, ProviderError, toProviderError } from './ProviderError';
 import { convertRequest, type Request } from './request';
 import { convertEvents } from './response';
-import { checkModel, type AiSdkModel, type ByProvider, type StreamEvent } from './specification';
+import { checkModel, type AiSdkModel, type StreamEvent } from './specification';
 import type { StoredKey } from './StoredKey';
 
 export type CreateModel = (apiKey: string) => AiSdkModel | PromiseLike<AiSdkModel>;
@@ -63,7 +64,7 @@ export async function* send(
     } as never);
     const parts = convertEvents(stream as AsyncIterable<StreamEvent>, {
       hasOwnLimit: request.modelOptions?.maxOutputTokens !== undefined,
-      onCall: (id, metadata) => rememberCall(request.callMetadata, id, metadata),
+      onCall: (id, metadata) => setCallMetadata(model, id, metadata),
     });
     yield* hideKeyInText(parts, key);
   } catch (error) {
@@ -73,14 +74,4 @@ export async function* send(
     listener?.dispose();
     controller.abort();
   }
-}
-
-const MAX_REMEMBERED_CALLS = 2000;
-
-function rememberCall(calls: Request['callMetadata'], id: string, metadata: ByProvider = {}): void {
-  calls.delete(id);
-  // With its `itemId`, OpenAI would want the reasoning that led to a call, also in later turns.
-  const kept = Object.entries(metadata).filter(([, fields]) => !fields?.itemId);
-  if (kept.length) calls.set(id, Object.fromEntries(kept));
-  if (calls.size > MAX_REMEMBERED_CALLS) calls.delete(calls.keys().next().value!);
 }

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
+import { approveTools } from '../../../src';
 import { PNG, result, tool } from '../../support/chat';
 import { ALL, chatOn, describeEach } from './providers';
 
@@ -66,6 +67,21 @@ describeEach('a turn', ALL, (serve, name) => {
     const { text, record } = await chatOn(service.model(), { tools: [tool('look')] })();
     expect([text, record.faults]).to.deep.equal(['Blue.', undefined]);
     expect(JSON.stringify(record)).not.to.include('closer look');
+  });
+
+  it('goes on after an approval, though reasoning is not stored and the model is made anew', async () => {
+    const isPlain = name === 'openai-compatible';
+    const service = await serve({
+      rules: [isPlain ? 'reasoningBack' : 'signedCalls'],
+      replies: [[{ [isPlain ? 'reasoning' : 'thinking']: 'Hm.' }, look], 'Blue.'],
+    });
+    const states = [approveTools({ ask: 'chat' })];
+    const ask = chatOn(() => service.model(), { tools: [tool('look')], states });
+    await ask();
+    const { text, record } = await ask('Allow');
+    expect(text).to.equal('Blue.');
+    // Gemini signs the call itself, and that signature is kept.
+    expect(record.faults?.[0].repair).to.equal(name === 'google' ? undefined : 'unsignedAsText');
   });
 
   it('sends a schema with references in a form that is taken', async () => {
