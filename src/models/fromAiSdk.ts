@@ -28,7 +28,7 @@ export interface AiSdkModelOptions {
     tools?: boolean;
     /** With `false` it doesn't fit `needs: ['images']`. */
     images?: boolean;
-    /** Whether PDFs are sent to it. Default: for the vendors `anthropic` and `google`. */
+    /** Whether PDFs are sent to it. Default: for Anthropic and Google, or an `id` that names Claude or Gemini. */
     pdfs?: boolean;
   };
   /**
@@ -120,7 +120,8 @@ export function fromAiSdk(
     capabilities: {
       supportsToolCalling: capabilities.tools,
       supportsImageToText: capabilities.images,
-      supportsPdfs: capabilities.pdfs,
+      // A model that is made from a key shows its provider only at the first request.
+      supportsPdfs: capabilities.pdfs ?? (/claude|gemini/i.test(id) && !given ? true : undefined),
     },
   });
 }

@@ -56,6 +56,8 @@ export const omitFile: RepairDefinition = {
       /(invalid|unsupported|process|decode|load|many|allowed) \W?(\w+ ){0,3}(image(s|_url)?|PDF|document)\b/,
       /\b(image(s|_url)?|PDF)\b.{0,80}(support|exceed|valid|too large|not match|allowed|may be provided|password)/,
       /invalid_image|image_parse_error|\.(image|pdf|document)\.source|document has no pages|too much media/,
+      // The AI SDK's own words, for a provider that takes no such file.
+      /functionality not supported/,
     ),
     // Whatever else a 400 says about a file, the request may do without it.
     { kind: 'refused', wordings: [/\b(image(s|_url)?|PDF)\b/], unless: NO_BAD_REQUEST },

@@ -91,7 +91,7 @@ afterEach(() => {
 });
 
 /**
- * Starts a provider's server, which is an `Endpoint` that also checks the key and the model's name.
+ * Starts a provider's server, which is an `Endpoint` that also checks the model's name, and the key unless `isOpen`.
  * It has `keys`, those of all requests; `create(apiKey, modelId?)`, which makes the AI SDK's model;
  * and `model(options?)`, which makes ours, with the right key.
  */
@@ -109,7 +109,7 @@ export async function serve(name, version, behaviour = {}) {
       return response.writeHead(404).end('404 page not found');
     const key = provider.readKey(request.headers);
     service.keys.push(key);
-    if (key !== KEY) return fail(...provider.wrongKey(key));
+    if (key !== KEY && !behaviour.isOpen) return fail(...provider.wrongKey(key));
     if (body.model !== modelId) return fail(404, provider.wrongModel(body.model));
     await service.answer(body, response);
   });

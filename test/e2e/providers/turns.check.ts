@@ -1,8 +1,10 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { approveTools } from '../../../src';
+import { fromAiSdk } from '../../../src/models';
+import { host } from '../../../src/testing';
 import { PNG, result, tool } from '../../support/chat';
-import { ALL, chatOn, describeEach } from './providers';
+import { ALL, chatOn, describeEach, KEY } from './providers';
 
 const image = { id: 'image', value: { mimeType: 'image/png', data: async () => PNG } };
 const look = { call: 'look', input: { at: 'sky' } };
@@ -200,14 +202,25 @@ describeEach('a tool loop', ['anthropic'], (serve) => {
   });
 });
 
-describeEach('a PDF', ['anthropic', 'google'], (serve) => {
-  it('reaches the model', async () => {
+describeEach('a PDF', ['anthropic', 'google', 'openai-compatible'], (serve, name, version) => {
+  const value = { mimeType: 'application/pdf', data: async () => Buffer.from('%PDF-1.4\n%%EOF\n') };
+  async function send(service, model) {
+    const { text } = await chatOn(model)('Read this', { attachments: [{ id: 'a.pdf', value }] });
+    expect(text).to.equal('Read.');
+    return service.requests[0].lines.includes('user: [application/pdf]');
+  }
+  const isCompatible = name === 'openai-compatible';
+
+  it('reaches the models of providers that are known to take it', async () => {
     const service = await serve({ replies: ['Read.'] });
-    const value = {
-      mimeType: 'application/pdf',
-      data: async () => Buffer.from('%PDF-1.4\n%%EOF\n'),
-    };
-    await chatOn(service.model())('Read this', { attachments: [{ id: 'a.pdf', value }] });
-    expect(service.requests[0].lines).to.include('user: [application/pdf]');
+    expect(await send(service, service.model())).to.equal(!isCompatible);
+  });
+
+  it('reaches a Claude that is made from a key, unless the AI SDK refuses it', async () => {
+    const service = await serve({ replies: ['Read.'] });
+    host.answerDialogs(() => KEY);
+    const options = { id: 'claude', maxInputTokens: 50_000, secrets: host.createContext().secrets };
+    const model = fromAiSdk((apiKey) => service.create(apiKey), options);
+    expect(await send(service, model)).to.equal(!isCompatible || version !== 'v2');
   });
 });
