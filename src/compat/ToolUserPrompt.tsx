@@ -4,7 +4,6 @@ import {
   PromptElement,
   UserMessage,
   type BasePromptElementProps,
-  type PromptElementCtor,
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
@@ -14,7 +13,7 @@ import { HistoryMessages } from '../elements/History';
 import { inAnyCopy } from '../elements/copies/inAnyCopy';
 import { Tag } from '../elements/Tag';
 import { ToolCall, type IToolCallElementProps } from '../elements/ToolCall';
-import type { ElementAndProps } from '../prompt/participant';
+import { toPiece, type ElementAndProps } from '../prompt/participant';
 import { getAttachments, getInstructionFiles } from '../prompt/attachments/references';
 import type { ToolCallRound } from '../record/original';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
@@ -49,7 +48,7 @@ const CLOSING = "Go on from the tools' results above. The user has not seen them
  */
 export class ToolUserPrompt extends PromptElement<ToolUserProps, void> {
   render(_state: void, _sizing: PromptSizing): PromptPiece {
-    const { request, context, toolCallRounds: rounds } = this.props;
+    const { request, context, toolCallRounds: rounds, libUserPrompt: prompt } = this.props;
     const files = [getInstructionFiles, getAttachments]
       .flatMap((select) => select(request.references))
       .map(({ value, label }) => ({ value, label }) as IFilesToInclude);
@@ -67,20 +66,13 @@ export class ToolUserPrompt extends PromptElement<ToolUserProps, void> {
             </Tag>
           </UserMessage>
         )}
-        {this.participant()}
+        {prompt &&
+          (typeof prompt === 'string' ? <UserMessage>{prompt}</UserMessage> : toPiece(prompt))}
         <UserMessage>{request.prompt}</UserMessage>
         {rounds.map((round) => this.round(round))}
         {rounds.length > 0 && <UserMessage>{CLOSING}</UserMessage>}
       </>,
     );
-  }
-
-  private participant(): PromptPiece | undefined {
-    const { libUserPrompt: prompt } = this.props;
-    if (!prompt) return undefined;
-    if (typeof prompt === 'string') return <UserMessage>{prompt}</UserMessage>;
-    const Element = prompt.promptElement as unknown as PromptElementCtor<object, void>;
-    return <Element {...prompt.props} />;
   }
 
   private round({ response, toolCalls }: ToolCallRound): PromptPiece {

@@ -8,11 +8,10 @@ import {
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
 import { getUri, toRuns, walkTree, type Run, type TreeEntry } from '../prompt/attachments/walkTree';
-import { onForeignRenderer } from './copies/foreignRenderer';
-import { renderedText } from './renderedText';
-import { fitTree } from './fitTree';
+import { growToFit, type CountTokens } from '../util/fit';
+import { copyOfRenderer } from './copies/copyOfRenderer';
 import { parseTree, type ParsedTextFileTree } from './treeText';
-import { Wrapper } from './Wrapper';
+import { renderedText, Wrapper } from './Wrapper';
 
 /** The props of {@link FileTree}. */
 export interface IFileTreeProps extends BasePromptElementProps {
@@ -95,11 +94,48 @@ export class FileTreeFragment extends PromptElement<IFileTreeFragmentProps> {
     return (
       <>
         <meta value={new FileTreeMetadata(entries, this.props.id)} local />
-        {onForeignRenderer(() => (renderer.foreign = true))}
+        {copyOfRenderer(() => (renderer.foreign = true))}
         <Runs runs={toRuns(entries)} renderer={renderer} flexGrow={1} />
       </>
     );
   }
+}
+
+const SMALL_TREE = 64;
+
+/** As many entries as fit a budget, the most important first. */
+async function fitTree(
+  walk: AsyncIterator<TreeEntry[], undefined>,
+  budget: number,
+  count: CountTokens,
+  token?: vscode.CancellationToken,
+): Promise<TreeEntry[]> {
+  const entries: TreeEntry[] = [];
+  const between = (from: number, to: number): string =>
+    entries
+      .slice(from, to)
+      .map((entry) => entry.line)
+      .join('');
+  let amount = await growToFit(
+    {
+      firstBlock: SMALL_TREE,
+      async available(wanted) {
+        while (entries.length < wanted && !token?.isCancellationRequested) {
+          const { value } = await walk.next();
+          if (!value) break;
+          for (const entry of value) entries.push(entry);
+        }
+        return Math.min(wanted, entries.length);
+      },
+      between,
+    },
+    Math.max(0, budget),
+    count,
+  );
+  // The margins of that fit are a whole entry or more of a small tree, which is cheap to count again.
+  const most = Math.min(entries.length, SMALL_TREE);
+  while (amount < most && (await count(between(0, amount + 1))) <= budget) amount++;
+  return entries.slice(0, amount);
 }
 
 interface RunsProps extends BasePromptElementProps {

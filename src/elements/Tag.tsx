@@ -1,6 +1,5 @@
 import { PromptElement, type BasePromptElementProps, type PromptPiece } from '@vscode/prompt-tsx';
-import { renderedText } from './renderedText';
-import { Wrapper } from './Wrapper';
+import { renderedText, Wrapper } from './Wrapper';
 
 /** The props of {@link Tag}. */
 export interface ITagProps extends BasePromptElementProps {

@@ -6,6 +6,7 @@ import {
   TokenLimit,
   useKeepWith,
   type BasePromptElementProps,
+  type JSONTree,
   type PromptPiece,
   type PromptPieceChild,
 } from '@vscode/prompt-tsx';
@@ -42,4 +43,16 @@ export class Wrapper extends PromptElement<WrapperProps> {
       </>
     );
   }
+}
+
+// Numbers from prompt-tsx's JSON format, whose enums don't exist at run time.
+const PIECE = { type: 1, ctor: 2, props: {} };
+const TEXT = { type: 2 };
+
+/** Text nodes as already rendered JSON. Any copy of prompt-tsx takes them, and counts none. */
+export function renderedText(
+  nodes: readonly { text: string; priority?: number; lineBreakBefore?: boolean }[],
+): PromptPiece {
+  const node = { ...PIECE, children: nodes.map((text) => ({ ...TEXT, ...text })) };
+  return <elementJSON data={{ node } as JSONTree.PromptElementJSON} />;
 }

@@ -4,8 +4,7 @@ import type { ToldCall } from '../record/history';
 import { isForModel, isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
 import { cutToBudget, type Hint } from '../util/cut';
 import type { CountTokens } from '../util/fit';
-import { countImageTokens } from './imageTokens';
-import { renderRaw, getMessageText } from './renderRaw';
+import { getMessageText, imageTokens, renderRaw } from './renderRaw';
 
 /** The nodes of a result's prompt-tsx parts. */
 export function promptTsxNodes({
@@ -18,6 +17,9 @@ export function promptTsxNodes({
   return nodes;
 }
 
+export const countImageTokens = (images: readonly { data: string }[] = []): number =>
+  images.reduce((sum, { data }) => sum + imageTokens(data), 0);
+
 /** Pruning takes quadratic time in the number of nodes, and a count for each. */
 const MAX_PRUNED_NODES = 2000;
 const PRUNED = '\n[… parts of lower priority omitted …]';
@@ -29,11 +31,11 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
   count: CountTokens,
   hint?: Hint,
 ): Promise<T> {
-  const imageTokens = countImageTokens(output.images);
-  if (imageTokens && imageTokens > budget * 0.9) {
+  const ofImages = countImageTokens(output.images);
+  if (ofImages && ofImages > budget * 0.9) {
     return fitOutput(withoutImages(output), budget, count, hint);
   }
-  const room = budget - imageTokens;
+  const room = budget - ofImages;
   const result = await cutToBudget(output.result, room, count, hint);
   if (result === output.result) return output;
   const nodes = output.returned ? promptTsxNodes(output.returned).length : 0;
@@ -45,7 +47,7 @@ export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'
     </UserMessage>
   );
   const marker = hint ? `${PRUNED} ${hint(1)}` : PRUNED;
-  const pruned = await renderRaw(message, { budget: room - (await count(marker)), count }).then(
+  const pruned = await renderRaw(message, room - (await count(marker)), count).then(
     ({ messages }) => messages.map(getMessageText).join(''),
     () => '',
   );

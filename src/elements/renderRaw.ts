@@ -1,16 +1,25 @@
 import {
   OutputMode,
+  PromptElement,
   PromptRenderer,
   Raw,
+  type BasePromptElementProps,
   type ITokenizer,
   type PromptPiece,
   type RenderPromptResult,
 } from '@vscode/prompt-tsx';
-import { Root } from './copies/Root';
-import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../providers/costs';
-import { stripDataUrlPrefix } from '../record/image';
-import { imageTokens } from './imageTokens';
+import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS, tokensForPixels } from '../providers/costs';
+import { imageType, stripDataUrlPrefix } from '../record/image';
+import { imageSize } from '../record/imageSize';
+import { fromBase64 } from '../util/bytes';
 import type { CountTokens } from '../util/fit';
+
+/** What an image costs, from its bytes or their base64. */
+export function imageTokens(image: Uint8Array | string): number {
+  const bytes = (typeof image === 'string' ? fromBase64(image) : image) ?? new Uint8Array();
+  const [width, height] = imageSize(bytes, imageType(bytes) ?? '');
+  return tokensForPixels(width, height);
+}
 
 /** A prompt-tsx tokenizer that only ever counts strings: providers miscount message objects. */
 export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {
@@ -35,29 +44,25 @@ export function rawTokenizer(count: CountTokens): ITokenizer<OutputMode.Raw> {
   };
 }
 
-const FREE: ITokenizer<OutputMode.Raw> = {
-  mode: OutputMode.Raw,
-  tokenLength: () => 0,
-  countMessageTokens: () => 0,
-};
-
-/** Renders messages within a budget, or with no limit and no counting. */
-export function renderRaw(
-  piece: PromptPiece,
-  limit?: { budget: number; count: CountTokens },
-): Promise<RenderPromptResult> {
-  const endpoint = { modelMaxPromptTokens: limit?.budget ?? Number.MAX_SAFE_INTEGER };
-  const tokenizer = limit ? rawTokenizer(limit.count) : FREE;
-  // Each element costs time, and a long history has hundreds of sections: most need no Root.
-  const { ctor, props, children } = piece;
-  const root = typeof ctor === 'string' || ctor.isFragment || children.length ? undefined : ctor;
-  return new PromptRenderer(
-    endpoint,
-    root ?? Root,
-    root ? props : { piece },
-    tokenizer,
-  ).renderRaw();
+/** The root of a render, as prompt-tsx starts from a class and not from a piece. */
+export class Root extends PromptElement<BasePromptElementProps & { piece: PromptPiece }> {
+  render(): PromptPiece {
+    return this.props.piece;
+  }
 }
+
+/** Renders messages within a budget. By default there is none, and no text is counted. */
+export const renderRaw = (
+  piece: PromptPiece,
+  budget = Number.MAX_SAFE_INTEGER,
+  count: CountTokens = () => 0,
+): Promise<RenderPromptResult> =>
+  new PromptRenderer(
+    { modelMaxPromptTokens: budget },
+    Root,
+    { piece },
+    rawTokenizer(count),
+  ).renderRaw();
 
 export const getMessageText = ({ content }: Raw.ChatMessage): string =>
   content.map((part) => ('text' in part ? part.text : '')).join('');

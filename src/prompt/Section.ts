@@ -1,39 +1,142 @@
-import type * as vscode from 'vscode';
-import { TOOL_COSTS } from '../providers/costs';
-import { Cost } from './Cost';
-
-export type SectionKind =
-  'tools' | 'guidance' | 'history' | 'prompt' | 'attachment' | 'question' | 'round' | 'closing';
-
-/** Something in one message of a section that is not whole. */
-export interface Figure {
-  /** The index of the message in its section. */
-  message: number;
-  what: 'text' | 'input' | 'result' | 'attachment';
-  /** Absent where the whole has no known size, as a folder's tree has not. */
-  amount?: { sent: number; of: number; unit: 'character' | 'line' | 'image' | 'round' };
-}
+import vscode = require('vscode');
+import { imageTokens } from '../elements/renderRaw';
+import {
+  CALL_WEIGHT,
+  callTokens,
+  IMAGE_TOKENS,
+  MESSAGE_TOKENS,
+  TOOL_COSTS,
+} from '../providers/costs';
+import { isDataPart } from '../providers/hostParts';
+import type { RecordedAttachment } from '../record/format';
+import { utf8Length } from '../util/bytes';
+import { MAX_CHARS_PER_TOKEN, type CountTokens } from '../util/fit';
+import { isObject } from '../util/json';
+import { CHARS_PER_TOKEN } from '../util/tokens';
+import { isPdf, pdfTokens } from './attachments/content';
+import { sumTokens } from './planner/planAttachments';
+import { SEPARATOR } from './TokenCounter';
 
 export interface SectionInfo {
-  kind: SectionKind;
+  kind:
+    | 'tools'
+    | 'guidance'
+    | 'summary'
+    | 'history'
+    | 'prompt'
+    | 'attachment'
+    | 'question'
+    | 'round'
+    | 'closing';
   label: string;
   /** How and why this is less than the whole. */
   cut?: string;
+  /** How much is sent of an attachment that is cut. */
+  amount?: RecordedAttachment['amount'];
   /** Why an attachment is only a note. */
   problem?: string;
-  /** Where it is. A message that has no figure is whole, except in the participant's element. */
-  figures?: readonly Figure[];
   references?: readonly (vscode.Uri | vscode.Location)[];
 }
 
-/** A block of the prompt in one form, whole or cut: its messages, and what they cost. */
-export class Section extends Cost {
+/** Calls that are less of the text than this are not worth a second count, for their extra weight. */
+const SLIGHT_CALLS = 1 / 32;
+
+/** Texts that are counted in one call. */
+class Texts {
+  private readonly list: string[] = [];
+  bytes = 0;
+  length = 0;
+
+  add(text = ''): void {
+    if (text) this.list.push(text);
+    this.bytes += utf8Length(text);
+    this.length += text.length;
+  }
+
+  async count(count: CountTokens): Promise<number> {
+    return Math.min(this.bytes, await count(this.list.join(SEPARATOR)));
+  }
+}
+
+/**
+ * A part of the prompt in one form, whole or cut: its messages, and what Copilot charges for them.
+ * `tokens` is never too low: until `count` has run, it is the UTF-8 length, which no tokenizer exceeds.
+ */
+export class Section {
+  /** For all that is no text: the framing of messages and calls, and images. */
+  fixed = 0;
+  readonly texts = new Texts();
+  /** The names and inputs of calls, which are among `texts` too, and weigh more. */
+  private readonly calls = new Texts();
+  counted?: number;
+
+  /** @param weight What each token of text costs. */
   constructor(
     readonly info: SectionInfo,
-    readonly messages: readonly vscode.LanguageModelChatMessage[],
-    weight?: number,
+    readonly messages: readonly vscode.LanguageModelChatMessage[] = [],
+    private readonly weight = 1,
   ) {
-    super(messages, weight);
+    for (const { role, name, content } of messages) {
+      const isSplit = content.length > 1 && role === vscode.LanguageModelChatMessageRole.User;
+      this.fixed += MESSAGE_TOKENS * (isSplit ? content.length : 1);
+      if (name) this.texts.add(name);
+      for (const part of content) this.addPart(part);
+    }
+  }
+
+  get tokens(): number {
+    return this.counted ?? this.total(this.texts.bytes, this.calls.bytes);
+  }
+
+  /** The likely tokens, without asking the model. */
+  get estimate(): number {
+    const { texts, calls } = this;
+    return this.counted ?? this.total(texts.bytes / CHARS_PER_TOKEN, calls.bytes / CHARS_PER_TOKEN);
+  }
+
+  /** The tokens by `tokensByLength`, which is the unit in which a cut is aimed. */
+  get size(): number {
+    return this.total(this.texts.length / CHARS_PER_TOKEN, this.calls.length / CHARS_PER_TOKEN);
+  }
+
+  /** It is taken to have at least these tokens, so that what is huge needs no count. */
+  get lowerBound(): number {
+    return this.fixed + Math.floor(this.texts.length / MAX_CHARS_PER_TOKEN);
+  }
+
+  addCall(id: string, name: string, input: string): void {
+    this.fixed += callTokens(id);
+    for (const text of [name, input]) {
+      this.texts.add(text);
+      this.calls.add(text);
+    }
+  }
+
+  async count(count: CountTokens): Promise<void> {
+    const { texts, calls } = this;
+    const [ofTexts, ofCalls] = await Promise.all([
+      texts.count(count),
+      calls.bytes <= texts.bytes * SLIGHT_CALLS ? calls.bytes : calls.count(count),
+    ]);
+    this.counted = this.total(ofTexts, ofCalls);
+  }
+
+  private total(texts: number, calls: number): number {
+    return this.fixed + Math.ceil(texts * this.weight + calls * (CALL_WEIGHT - 1));
+  }
+
+  private addPart(part: unknown): void {
+    if (part instanceof vscode.LanguageModelToolCallPart) {
+      this.addCall(part.callId, part.name, JSON.stringify(part.input));
+    } else if (part instanceof vscode.LanguageModelToolResultPart) {
+      for (const inner of part.content) this.addPart(inner);
+    } else if (isObject(part) && typeof part.value === 'string') {
+      this.texts.add(part.value);
+    } else if (isDataPart(part)) {
+      this.fixed += isPdf(part.data) ? pdfTokens(part.data) : imageTokens(part.data);
+    } else {
+      this.fixed += IMAGE_TOKENS;
+    }
   }
 }
 
@@ -43,9 +146,20 @@ export function toolsSection(tools: readonly vscode.LanguageModelChatTool[]): Se
   const section = new Section({ kind: 'tools', label: 'Tool definitions' }, [], weight);
   if (tools.length) section.fixed = Math.ceil(weight * (base + each * tools.length));
   for (const { name, description, inputSchema } of tools) {
-    for (const text of [name, description, JSON.stringify(inputSchema)]) section.addText(text);
+    for (const text of [name, description, JSON.stringify(inputSchema)]) section.texts.add(text);
   }
   return section;
+}
+
+/** Counts sections side by side, and gives their sum. None is counted if their bytes are within `limit`. */
+export async function countSections(
+  sections: readonly Section[],
+  count: CountTokens,
+  limit = -1,
+): Promise<number> {
+  const uncounted = sumTokens(sections) > limit ? sections.filter((one) => !one.counted) : [];
+  await Promise.all(uncounted.map((one) => one.count(count)));
+  return sumTokens(sections);
 }
 
 export const present = <T>(...some: (T | undefined)[]): T[] =>

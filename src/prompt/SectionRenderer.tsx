@@ -2,6 +2,7 @@ import { UserMessage, type Raw } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import { renderRound } from '../elements/renderRound';
 import type { Thinking } from '../providers/hostParts';
+import { takesPdfs } from '../providers/capabilities';
 import { callsAsText } from '../providers/messages';
 import type { ToldRound } from '../record/history';
 import type { Hint } from '../util/cut';
@@ -9,7 +10,7 @@ import type { CountTokens } from '../util/fit';
 import type { CallIds } from './CallIds';
 import { toChatMessages } from './messages';
 import { renderPlain } from './renderPlain';
-import { Section, type SectionInfo } from './Section';
+import { countSections, Section, toolsSection, type SectionInfo } from './Section';
 import { readOn } from './wording';
 
 /** What a section's messages and cost depend on, beside its content. */
@@ -36,6 +37,9 @@ export interface RequestTraits {
   };
 }
 
+const toKey = ({ model, window, tools, readMore, extraCallTokens, refusesImages }: RequestTraits) =>
+  [model, window, tools.length > 0, readMore?.name, extraCallTokens, refusesImages] as const;
+
 /** After this many tries, a cut that fits will do, and one that doesn't is halved. */
 const AIMED_TRIES = 3;
 
@@ -45,21 +49,31 @@ export class SectionRenderer {
   private readonly cuts = new WeakMap<Section, { allowance: number; cut?: Section }>();
   /** The names under which calls have been rendered. */
   private readonly sentNames = new Map<string, string>();
-  private toolName: RequestTraits['toolName'];
+  private readonly definitions = new WeakMap<RequestTraits['tools'], Section>();
   readonly window: number;
+  readonly takesPdfs: boolean;
 
   constructor(
-    readonly traits: RequestTraits & { takesPdfs: boolean },
+    public traits: RequestTraits,
     readonly count: CountTokens,
     readonly ids: CallIds,
   ) {
-    ({ window: this.window, toolName: this.toolName } = traits);
+    this.window = traits.window;
+    this.takesPdfs = takesPdfs(traits.model);
   }
 
-  /** Takes the names of a later request. False if a call has been rendered under another. */
-  useToolNames(toolName: RequestTraits['toolName']): boolean {
-    this.toolName = toolName;
-    return [...this.sentNames].every(([name, sent]) => toolName(name) === sent);
+  /** Goes on with a later request, unless the sections so far would be wrong in it. */
+  tryReuse(next: RequestTraits): boolean {
+    const before = toKey(this.traits);
+    if (toKey(next).some((value, index) => value !== before[index])) return false;
+    if ([...this.sentNames].some(([name, sent]) => next.toolName(name) !== sent)) return false;
+    this.traits = next;
+    return true;
+  }
+
+  tools(list: RequestTraits['tools']): Section {
+    if (!this.definitions.has(list)) this.definitions.set(list, toolsSection(list));
+    return this.definitions.get(list)!;
   }
 
   /** A message from the user that holds this text. It is rendered once. */
@@ -93,7 +107,7 @@ export class SectionRenderer {
     const names: string[] = [];
     const toolName = (name: string): string => {
       names.push(name);
-      this.sentNames.set(name, this.toolName(name));
+      this.sentNames.set(name, this.traits.toolName(name));
       return this.sentNames.get(name)!;
     };
     const messages = toChatMessages(raw, { toolName, callId, thinking });
@@ -130,12 +144,11 @@ export class SectionRenderer {
     if (known?.allowance === allowance) return known.cut;
 
     const aim = allowance * (1 - tolerance / 2);
-    let size = whole.isCounted ? (aim * whole.size) / whole.tokens : aim;
+    let size = whole.counted ? (aim * whole.size) / whole.tokens : aim;
     let best: Section | undefined;
     for (let tries = 1; ; tries++) {
       const section = await cut(Math.floor(size));
-      await section.count(this.count);
-      const { tokens } = section;
+      const tokens = await countSections([section], this.count);
       if (tokens <= allowance && tokens >= (best?.tokens ?? 0)) best = section;
       if (best && (best.tokens >= allowance * (1 - tolerance) || tries >= AIMED_TRIES)) break;
       if (size < 1 && section !== best) break;

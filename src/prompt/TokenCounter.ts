@@ -1,24 +1,25 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import { utf8Length } from '../util/bytes';
+import { TimeoutError, withTimeout } from '../util/cancellation';
 import { charBoundary } from '../util/cut';
 import { MAX_CHARS_PER_TOKEN } from '../util/fit';
 import { hash } from '../util/hash';
-import { TimeoutError, withTimeout } from '../util/cancellation';
-import { SEPARATOR } from './Cost';
 
-const COUNTS_AT_ONCE = 16;
-const MAX_MODELS = 4;
-const MAX_COUNTS_PER_MODEL = 20_000;
-
-/** Counts by the hash of their text, so that no text outlives its turn here. Oldest first. */
-type Counts = Map<number, number>;
-
-const countsByTokenizer = new Map<string, Counts>();
-const countsByModel = new WeakMap<vscode.LanguageModelChat, Counts>();
-
+/**
+ * Goes between texts that are counted in one call. Tokenizers join a digit to no word or space, so
+ * the texts cannot share a token, and it costs more than any rounding that they escape.
+ */
+export const SEPARATOR = '\n0\n';
 /** VS Code makes a new model object for each request, and one id can change its tokenizer. */
 const FINGERPRINT = 'Fingerprinting tokenizers:\n\t{ "naïve": 1234567.89, "漢字": "🙂" }  // done';
+const COUNTS_AT_ONCE = 16;
+const MAX_CACHED_COUNTS = 20_000;
+const MAX_RUN = 2000;
+
+/** By the tokenizer and the hash of the text, so that no text outlives its turn here. */
+const cachedCounts = new Map<string, number>();
+const fingerprints = new WeakMap<vscode.LanguageModelChat, Promise<number | undefined>>();
 
 export interface CounterOptions {
   token: vscode.CancellationToken;
@@ -29,7 +30,6 @@ export interface CounterOptions {
 
 /** Counts strings for one model in one turn, and never asks twice for one text. */
 export class TokenCounter {
-  private counts?: Promise<Counts>;
   private readonly asked = new Map<number, Promise<number>>();
   private readonly limit = pLimit(COUNTS_AT_ONCE);
   private hasStalled = false;
@@ -45,30 +45,26 @@ export class TokenCounter {
       return utf8Length(text);
     }
     const key = hash(text);
-    const known = countsByModel.get(this.model)?.get(key) ?? this.asked.get(key);
-    if (known !== undefined) return known;
-    const asking = this.lookUp(key, text);
-    this.asked.set(key, asking);
-    return asking;
+    if (!this.asked.has(key)) this.asked.set(key, this.lookUp(key, text));
+    return this.asked.get(key)!;
   };
 
-  private async lookUp(key: number, text: string): Promise<number> {
-    const counts = await (this.counts ??= this.findCounts());
-    const tokens = counts.get(key) ?? (await this.limit(() => this.ask(text)));
-    if (tokens === undefined) return utf8Length(text);
-    remember(counts, key, tokens, MAX_COUNTS_PER_MODEL);
-    return tokens;
-  }
-
-  private async findCounts(): Promise<Counts> {
+  private async lookUp(textHash: number, text: string): Promise<number> {
     const { model } = this;
-    const known = countsByModel.get(model);
-    if (known) return known;
-    const identity = [model.vendor, model.id, model.version, await this.ask(FINGERPRINT)].join('/');
-    const counts = countsByTokenizer.get(identity) ?? new Map<number, number>();
-    remember(countsByTokenizer, identity, counts, MAX_MODELS);
-    countsByModel.set(model, counts);
-    return counts;
+    if (!fingerprints.has(model)) fingerprints.set(model, this.ask(FINGERPRINT));
+    const key = [
+      model.vendor,
+      model.id,
+      model.version,
+      await fingerprints.get(model),
+      textHash,
+    ].join();
+    const tokens = cachedCounts.get(key) ?? (await this.limit(() => this.ask(text)));
+    if (tokens === undefined) return utf8Length(text);
+    // A full window takes only some dozens of counts, so starting anew costs little.
+    if (cachedCounts.size >= MAX_CACHED_COUNTS) cachedCounts.clear();
+    cachedCounts.set(key, tokens);
+    return tokens;
   }
 
   private async ask(text: string): Promise<number | undefined> {
@@ -89,8 +85,6 @@ export class TokenCounter {
   }
 }
 
-const MAX_RUN = 2000;
-
 /** Tokenizers take quadratic time in the length of one word, or of one run of white space. */
 function breakLongRuns(text: string): string {
   let [broken, from] = ['', 0];
@@ -100,15 +94,4 @@ function breakLongRuns(text: string): string {
     broken += text.slice(from, (from = charBoundary(text, end))) + SEPARATOR;
   }
   return broken + text.slice(from);
-}
-
-function remember<K, V>(cache: Map<K, V>, key: K, value: V, limit: number): void {
-  cache.delete(key);
-  cache.set(key, value);
-  if (cache.size <= limit) return;
-  // Many go at once: a Map passes over all that it has deleted each time that its oldest is sought.
-  for (const oldest of cache.keys()) {
-    cache.delete(oldest);
-    if (cache.size <= Math.ceil(limit * 0.9)) break;
-  }
 }

@@ -1,38 +1,43 @@
-// question, history, attachments, rounds ─collect─▶ blocks ─count─▶ costs ─planPrompt─▶ plan ─▶ Prompt
+// How a prompt is fitted to the model's window. `fit` takes four steps:
+//
+//   1. collect  Each part of the request becomes a block, which is rendered whole, once in a turn.
+//   2. count    A block costs its bytes, which is never too low. Only if that is too much is it counted.
+//   3. plan     planner/planPrompt.ts gives each block an allowance of tokens, from the costs alone.
+//   4. render   A block that costs more than its allowance is cut to it, and the cut is counted.
 import type * as vscode from 'vscode';
 import { readTurnBefore } from '../record/earlierTurns';
 import { omitUndefined, type RecordedAttachment } from '../record/format';
 import type { CountTokens } from '../util/fit';
 import { AttachmentReader, type ReadAttachment } from './attachments/AttachmentReader';
 import { getAttachments, getInstructionFiles } from './attachments/references';
-import { cutsText, worthCounting } from './blocks/Attachment';
-import { BlockCache, type RequestBlocks } from './blocks/BlockCache';
-import { countCosts, countCostsIfOver } from './Cost';
+import { Attachment, cutsText, worthCounting } from './blocks/Attachment';
+import { History } from './blocks/History';
+import { renderRoundsNote, Round } from './blocks/Round';
 import type { PromptSource, RequestInput } from './input';
 import { renderParticipant } from './participant';
 import { LEFT_OUT, sumTokens } from './planner/planAttachments';
-import {
-  extendPlan,
-  forgetRounds,
-  planPrompt,
-  type Plan,
-  type PreviousPlan,
-} from './planner/planPrompt';
+import { extendPlan, planPrompt, type Plan, type PreviousPlan } from './planner/planPrompt';
 import { SHARES } from './planner/shares';
-import { Prompt } from './Prompt';
+import { Prompt, type RequestBlocks } from './Prompt';
 import { PromptTooLargeError } from './PromptTooLargeError';
-import { present, toolsSection } from './Section';
+import { countSections, present, toolsSection, type SectionInfo } from './Section';
+import { SectionRenderer } from './SectionRenderer';
 import { TokenCounter } from './TokenCounter';
+import { closingText, GUIDANCE, questionText, SUMMARY, toolSetsText } from './wording';
+
+/** The blocks that the next request can use again, unless its model or window is another. */
+type CachedBlocks = Pick<
+  RequestBlocks,
+  'renderer' | 'instructions' | 'attachments' | 'history' | 'roundsNote' | 'rounds'
+>;
 
 /** Builds the requests of one turn. */
 export class TurnPrompt {
   private readonly reader: AttachmentReader;
   private readonly counters = new Map<vscode.LanguageModelChat, TokenCounter>();
-  private attached?: Promise<[instructions: ReadAttachment[], attachments: ReadAttachment[]]>;
-  private cache?: BlockCache;
-  /** The plan of the last request, and the rounds that it was made for. */
+  private cached?: CachedBlocks;
+  /** The plan of the last request. The next one keeps to it if it can, so that both start the same. */
   private previous: PreviousPlan = {};
-  private rounds: RequestBlocks['rounds'] = [];
 
   constructor(private readonly source: PromptSource) {
     this.reader = new AttachmentReader(source);
@@ -43,27 +48,10 @@ export class TurnPrompt {
     }
   }
 
-  /**
-   * The next request, fitted to its window. Each part is rendered whole once a turn, as a block. The
-   * planner gives each block an allowance, and a block that costs more is then cut to it.
-   *
-   * @throws PromptTooLargeError
-   */
+  /** The next request, fitted to its window. @throws PromptTooLargeError */
   async fit(request: RequestInput): Promise<Prompt> {
-    const { source, reader } = this;
-    if (!this.cache?.holdsFor(request)) {
-      const start = this.previous.history?.start;
-      const [instructions, attachments] = await this.readAttached();
-      const count = this.countFor(request.model);
-      const context = { count, reader, instructions, attachments, start };
-      this.cache = await BlockCache.create(source, request, context);
-      this.previous = start === undefined ? {} : { history: { start } };
-    }
-    let blocks = await this.cache.collect(request);
-    const changed = this.rounds.findIndex((round, nth) => round !== blocks.rounds[nth]);
-    if (changed >= 0) this.previous = forgetRounds(this.previous, changed);
-    this.rounds = blocks.rounds;
-
+    const { source } = this;
+    let blocks = await this.collect(request);
     if (typeof source.prompt === 'object') {
       // An element may grow to fill its room, so it is rendered once the rest has been measured.
       const [measured, { elementLimits }] = await this.plan(blocks, request);
@@ -76,44 +64,102 @@ export class TurnPrompt {
     return Prompt.render(planned, plan);
   }
 
+  private async collect(request: RequestInput): Promise<RequestBlocks> {
+    const { prompt, history, request: asked } = this.source;
+    const { summary, ask, toolSets } = request;
+    if (!this.cached?.renderer.tryReuse(request)) this.cached = await this.renderBlocks(request);
+    const { cached } = this;
+    const { renderer, rounds: known } = cached;
+    // History comes first, so that its calls keep their ids if this turn's calls have the same.
+    await cached.history.readAfter(summary?.end);
+
+    cached.rounds = request.rounds.map((round, nth) =>
+      known[nth]?.given === round ? known[nth] : new Round(round, history.length, nth, renderer),
+    );
+    const changed = known.findIndex((round, nth) => round !== cached.rounds[nth]);
+    if (changed >= 0) this.previous = forgetRounds(this.previous, changed);
+
+    const text = (kind: SectionInfo['kind'], label: string, content?: string | false) =>
+      content ? renderer.text({ kind, label }, content) : undefined;
+    return this.withTools(request.tools, {
+      ...cached,
+      summary: text('summary', 'The summary of earlier turns', summary && SUMMARY + summary.text),
+      promptText: text('prompt', "The participant's prompt", typeof prompt === 'string' && prompt),
+      element: typeof prompt === 'object' ? 'pending' : undefined,
+      question: present(
+        text('question', 'The referenced tools', toolSetsText(toolSets)),
+        text('question', 'The question', questionText(asked)),
+      ),
+      closing: text('closing', 'The closing message', closingText(request.rounds, ask)),
+    });
+  }
+
+  private async renderBlocks(request: RequestInput): Promise<CachedBlocks> {
+    const { source, reader } = this;
+    const renderer = new SectionRenderer(request, this.countFor(request.model), source.ids);
+    const files = getInstructionFiles(source.request.references);
+    const [instructions, attachments] = await Promise.all([
+      Promise.all(files.map((one) => reader.readNew(one))),
+      this.readAttachments(),
+    ]);
+    // Of a plan for other costs, only the start of history is of any use.
+    const start = this.previous.history?.start;
+    this.previous = start === undefined ? {} : { history: { start } };
+    const turn = source.history.length;
+    return {
+      renderer,
+      instructions: await Attachment.renderAll(instructions, 'guidance', turn, renderer),
+      attachments: await Attachment.renderAll(attachments, 'attachment', turn, renderer),
+      history: new History(source.history, { reader, attachments, start }, renderer),
+      // The planner needs the cost of this note before it knows the number in it.
+      roundsNote: renderRoundsNote(999_999, renderer),
+      rounds: [],
+    };
+  }
+
+  private withTools(
+    tools: RequestBlocks['tools'],
+    blocks: Omit<RequestBlocks, 'tools' | 'required'>,
+  ): RequestBlocks {
+    const { renderer, promptText, question, closing } = blocks;
+    const text = tools.length > 0 && (this.source.instructions ?? GUIDANCE);
+    const guidance = text
+      ? renderer.text({ kind: 'guidance', label: 'Guidance' }, text)
+      : undefined;
+    const required = present(renderer.tools(tools), promptText, ...question, closing);
+    return { ...blocks, tools, guidance, required };
+  }
+
   /** From the first cut on, requests offer `read_more`, unless they fit only without it. */
   private async plan(blocks: RequestBlocks, request: RequestInput): Promise<[RequestBlocks, Plan]> {
     const { readMore } = request;
-    const planFor = (some: RequestBlocks) => countAndPlan(some, this.previous);
     // A provider refuses calls in a request that has no tools.
     const isOnlyTool =
       !request.tools.length &&
       blocks.rounds.some(({ round }) => round.calls.some(({ name }) => name === readMore?.name));
     const isNeeded = readMore?.isNeeded || isOnlyTool;
-    let plan = isNeeded ? undefined : await planFor(blocks);
+    let plan = isNeeded ? undefined : await countAndPlan(blocks, this.previous);
     if (readMore && (isNeeded || (plan && leavesMoreToRead(blocks, plan)))) {
-      const offering = this.cache!.withTools(blocks, await readMore.getTools());
-      const offered = await planFor(offering);
+      const offering = this.withTools(await readMore.getTools(), blocks);
+      const offered = await countAndPlan(offering, this.previous);
       if (offered) return [offering, offered];
       if (isOnlyTool) throw new PromptTooLargeError(offering);
-      plan ??= await planFor(blocks);
+      plan ??= await countAndPlan(blocks, this.previous);
     }
     if (!plan) throw new PromptTooLargeError(blocks);
     return [blocks, plan];
   }
 
-  private readAttached(): NonNullable<TurnPrompt['attached']> {
+  private readAttachments(): Promise<ReadAttachment[]> {
     const { reader } = this;
     const { request, resumed } = this.source;
-    return (this.attached ??= Promise.all([
-      Promise.all(getInstructionFiles(request.references).map((one) => reader.readNew(one))),
-      Promise.all(
-        getAttachments(request.references, resumed?.attachments).map((one) =>
-          resumed ? reader.readEarlier(one) : reader.readNew(one),
-        ),
-      ),
-    ]));
+    const all = getAttachments(request.references, resumed?.attachments);
+    return Promise.all(all.map((one) => (resumed ? reader.readEarlier(one) : reader.readNew(one))));
   }
 
   /** What the record keeps of the attachments of a turn that has made no request yet. */
   async recordUnsentAttachments(): Promise<RecordedAttachment[]> {
-    const [, attachments] = await this.readAttached();
-    return attachments.map(({ stored, content }) =>
+    return (await this.readAttachments()).map(({ stored, content }) =>
       omitUndefined({ ...stored, sent: 'leftOut' as const, reason: content.problem }),
     );
   }
@@ -130,7 +176,7 @@ export class TurnPrompt {
     model: vscode.LanguageModelChat,
     limit: number,
   ): Promise<number> {
-    return countCostsIfOver([toolsSection(tools)], limit, this.countFor(model));
+    return countSections([toolsSection(tools)], this.countFor(model), limit);
   }
 
   /** All of a result or an attachment, by the id in its marker or of its call. */
@@ -147,10 +193,7 @@ export class TurnPrompt {
   }
 }
 
-/**
- * A block that is not counted costs its length in bytes, which is never too low. So a plan always
- * fits, and counting only makes room. The model is asked for no more counts than the plan needs.
- */
+/** A plan fits whatever is left uncounted, so the model is asked only for counts that could make room. */
 async function countAndPlan(
   blocks: RequestBlocks,
   previous: PreviousPlan,
@@ -164,7 +207,7 @@ async function countAndPlan(
   const pinned = [...present(guidance, summary), ...worthCounting(blocks.instructions, window)];
   const others = [...worthCounting(attachments, window), ...rounds.map(({ whole }) => whole)];
   const couldBeWhole = [...pinned, ...others].filter(({ lowerBound }) => lowerBound <= window);
-  await Promise.all([history.count(), countCosts([...required, ...couldBeWhole], count)]);
+  await Promise.all([history.count(), countSections([...required, ...couldBeWhole], count)]);
   const byCounts = extendPlan(blocks, window, previous);
   if (byCounts) return byCounts;
 
@@ -176,7 +219,7 @@ async function countAndPlan(
   const older = isTight && !isPending ? rounds.slice(0, -1) : [];
   const newest = isTight || isPending ? rounds.at(-1) : undefined;
   const note = older.length ? blocks.roundsNote : undefined;
-  await countCosts([...older.map((one) => one.lines), ...present(newest?.markers, note)], count);
+  await countSections([...older.map((one) => one.lines), ...present(newest?.markers, note)], count);
   return planPrompt(blocks, window, previous);
 }
 
@@ -188,3 +231,11 @@ const leavesMoreToRead = (blocks: RequestBlocks, plan: Plan): boolean =>
   plan.rounds.some((allowance, index) =>
     allowance === LEFT_OUT ? plan.hasRoundsNote : blocks.rounds[index]!.isCutBy(allowance),
   );
+
+/** A previous plan without what it says of the rounds from the nth on, for when those have changed. */
+function forgetRounds(previous: PreviousPlan, nth: number): PreviousPlan {
+  const rounds = previous.rounds?.slice(0, nth) ?? [];
+  // The newest round that stays may not be one that is left out.
+  const stays = rounds.length > 0 && rounds.at(-1) !== LEFT_OUT;
+  return stays ? { ...previous, rounds } : { ...previous, rounds: [], hasRoundsNote: false };
+}

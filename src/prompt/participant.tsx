@@ -9,12 +9,11 @@ import {
 import vscode = require('vscode');
 import { isLocation, isUri } from './attachments/uris';
 import { AuthorRenderer, type AuthorRender } from '../elements/copies/AuthorRenderer';
-import { rawTokenizer, getMessageText } from '../elements/renderRaw';
+import { getMessageText } from '../elements/renderRaw';
 import type { CountTokens } from '../util/fit';
-import { countCosts } from './Cost';
 import type { Block } from './planner/planAttachments';
 import type { ElementLimits } from './planner/planPrompt';
-import type { Section } from './Section';
+import { countSections, type Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 
 /** A prompt-tsx element that yields messages, with its props. */
@@ -109,10 +108,7 @@ async function attempt(
   const tracer = createTracer();
   let render: AuthorRender;
   try {
-    render = await new AuthorRenderer(piece, limit, rawTokenizer(renderer.count)).run(
-      token,
-      tracer,
-    );
+    render = await new AuthorRenderer(piece, limit, renderer.count).run(token, tracer);
   } catch (error) {
     if (!isBudgetExceeded(error)) throw error;
     const check = (): never => {
@@ -137,7 +133,7 @@ async function attempt(
     },
     render.messages,
   );
-  const tokens = await countCosts([section], renderer.count);
+  const tokens = await countSections([section], renderer.count);
   return { ...render, section, tokens, counted: render.tokenCount, tracer };
 }
 
@@ -151,11 +147,7 @@ export async function renderText(
   budget: number,
   count: CountTokens,
 ): Promise<string> {
-  const render = await new AuthorRenderer(
-    <UserMessage>{piece}</UserMessage>,
-    budget,
-    rawTokenizer(count),
-  ).run();
+  const render = await new AuthorRenderer(<UserMessage>{piece}</UserMessage>, budget, count).run();
   render.check();
   return render.messages.map(getMessageText).join('\n');
 }

@@ -4,7 +4,6 @@ import {
   OutputMode,
   PromptRenderer,
   TextChunk,
-  type ITokenizer,
   type ITraceData,
   type ITracer,
   type PromptElement,
@@ -15,11 +14,11 @@ import {
   type ToolCall,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import { IMPORT_ADVICE } from './copyOfRenderer';
+import type { CountTokens } from '../../util/fit';
+import { rawTokenizer, Root } from '../renderRaw';
+import { IMPORT_ADVICE, type Props } from './copyOfRenderer';
 import { AMBIGUOUS, findCounterpart, isForeign, toOwnKeepWith } from './foreignElements';
-import { Root } from './Root';
 
-type Props = Record<string, unknown>;
 type Item = QueueItem<PromptElementCtor<Props, unknown>, Props>;
 type Tree = ITraceData['renderedTree'];
 
@@ -37,8 +36,8 @@ export interface AuthorRender extends RenderPromptResult {
 export class AuthorRenderer extends PromptRenderer<Props, OutputMode.Raw> {
   private readonly ambiguous: Item['node'][] = [];
 
-  constructor(piece: PromptPiece, budget: number, tokenizer: ITokenizer<OutputMode.Raw>) {
-    super({ modelMaxPromptTokens: budget }, Root as never, { piece }, tokenizer);
+  constructor(piece: PromptPiece, budget: number, count: CountTokens) {
+    super({ modelMaxPromptTokens: budget }, Root as never, { piece }, rawTokenizer(count));
   }
 
   async run(token?: vscode.CancellationToken, tracer?: ITracer): Promise<AuthorRender> {

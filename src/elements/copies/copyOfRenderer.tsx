@@ -46,14 +46,15 @@ const copies = new WeakMap<object, Copy>();
  * of prompt-tsx. That copy may be inside a bundle, where no import reaches it. But a renderer reads
  * JSON by passing its own node factory to `children.map`, and nodes lead to the classes.
  */
-export function copyOfRenderer(found: (copy: Copy) => void): PromptPiece {
+export function copyOfRenderer(found: (getCopy: () => Copy) => void): PromptPiece {
   const map = (nodeFrom: NodeFromJSON): [] => {
     const message = nodeFrom(createNodeJson(MESSAGE), 0).getObj();
     if (message instanceof BaseChatMessage) return [];
     const Base = message.constructor;
-    const copy = copies.get(Base) ?? discover(nodeFrom, Object.getPrototypeOf(Base) as object);
-    copies.set(Base, copy);
-    found(copy);
+    found(() => {
+      if (!copies.has(Base)) copies.set(Base, discover(nodeFrom, Object.getPrototypeOf(Base)));
+      return copies.get(Base)!;
+    });
     return [];
   };
   return (

@@ -1,7 +1,6 @@
 import tsx = require('@vscode/prompt-tsx');
-import { IMPORT_ADVICE } from './copyOfRenderer';
+import { IMPORT_ADVICE, type Props } from './copyOfRenderer';
 
-type Props = Record<string, unknown>;
 type Ctor = tsx.PromptElementCtor<Props, unknown>;
 type Element = tsx.PromptElement<Props, unknown>;
 

@@ -57,7 +57,7 @@ export function inAnyCopy(piece: PromptPiece): PromptPiece {
       : child;
   return (
     <>
-      {copyOfRenderer((copy) => (foreign = copy))}
+      {copyOfRenderer((getCopy) => (foreign = getCopy()))}
       {translate(piece)}
     </>
   );

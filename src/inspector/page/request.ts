@@ -2,14 +2,13 @@ import vscode = require('vscode');
 import { getRepair } from '../../providers/repairs';
 import { isFinal } from '../../../machines/context';
 import { isDataPart } from '../../providers/hostParts';
-import { Cost, countCosts } from '../../prompt/Cost';
 import { sumTokens } from '../../prompt/planner/planAttachments';
 import { measureRepeatedPrefix } from '../../prompt/repeats';
-import { toolsSection, type Figure, type Section, type SectionKind } from '../../prompt/Section';
+import { countSections, Section, toolsSection } from '../../prompt/Section';
 import { toBase64 } from '../../util/bytes';
 import { isObject } from '../../util/json';
 import type { TracedRequest } from './TracedRequest';
-import { describeAmounts, describeCuts } from './cuts';
+import { describeAmount, describeCuts } from './cuts';
 import { badge, facts, heading, html, note, number, plural, pre, prettyJson } from './html';
 import { preview, warning, type Content, type Html } from './html';
 import { describeData, thumbnail } from './image';
@@ -36,7 +35,7 @@ interface Row {
   role: string;
   gist: string;
   body: Content;
-  figures: readonly Figure[];
+  amount?: string;
   /** An image is shown without a click. */
   open?: boolean;
 }
@@ -56,7 +55,7 @@ export async function requestView(
   for (const section of sections) bySection.set(section, await createRows(section, request));
   const rows = [...bySection.values()].flat();
 
-  const byKind = new Map<SectionKind, number>();
+  const byKind = new Map<string, number>();
   for (const { section, tokens } of rows) {
     byKind.set(section.info.kind, (byKind.get(section.info.kind) ?? 0) + tokens);
   }
@@ -69,7 +68,7 @@ export async function requestView(
 <div class="window">${shares.map(([kind, n]) => html`<i data-kind="${kind}" style="width:${percent(n)}"></i>`)}</div>
 <ul class="legend">${shares.map(([kind, n]) => html`<li data-kind="${kind}">${kind} <span class="muted">${number(n)} · ${percent(n)}</span></li>`)}</ul>${[
     before && html`<p class="repeats">${describeRepeats(before, request)}</p>`,
-    describeCuts(request, (section) => sumTokens(bySection.get(section)!)).map(warning),
+    describeCuts(request).map(warning),
     tracer &&
       html`<details class="tracer"><summary>The participant's element in prompt-tsx's tracer</summary>
 <iframe title="prompt-tsx tracer" loading="lazy" src="tracer/${turnId}/${step}/"></iframe></details>`,
@@ -98,13 +97,11 @@ function describeRepeats(before: TracedRequest, request: TracedRequest): string 
 
 async function createRows(section: Section, request: TracedRequest): Promise<Row[]> {
   const { tools, count, showsThinking } = request;
-  const { kind, figures = [] } = section.info;
+  const { kind } = section.info;
   if (kind === 'tools' && tools.length) {
-    const tokens = await countCosts([toolsSection(tools)], count);
+    const tokens = await countSections([toolsSection(tools)], count);
     const gist = tools.map(({ name }) => name).join(', ');
-    return [
-      { section, tokens, role: kind, gist, body: prettyJson(JSON.stringify(tools)), figures },
-    ];
+    return [{ section, tokens, role: kind, gist, body: prettyJson(JSON.stringify(tools)) }];
   }
   return Promise.all(
     section.messages.map(async (message, index) => {
@@ -118,14 +115,14 @@ async function createRows(section: Section, request: TracedRequest): Promise<Row
         .map(({ mimeType, data }) => thumbnail({ mimeType, data: toBase64(data) }));
       return {
         section,
-        tokens: await countCosts([new Cost([message])], count),
+        tokens: await countSections([new Section(section.info, [message])], count),
         role: message.role === vscode.LanguageModelChatMessageRole.User ? 'user' : 'assistant',
         gist: texts.join(' '),
         body: [
           texts.filter((_, i) => !images.length || !isDataPart(message.content[i])).map(pre),
           images,
         ],
-        figures: figures.filter((figure) => figure.message === index),
+        amount: describeAmount(section, texts.join(' ')),
         open: images.length > 0,
       };
     }),
@@ -146,9 +143,9 @@ function getPartText(part: unknown, showsThinking?: boolean): string {
     : '(thinking, not shown)';
 }
 
-function rowView({ section, tokens, role, gist, body, figures, open }: Row, isLate: boolean): Html {
+function rowView({ section, tokens, role, gist, body, amount, open }: Row, isLate: boolean): Html {
   const { kind, label } = section.info;
   return html`<details class="message" data-kind="${kind}" ${(isLate || open) && 'open'}><summary title="${label}">
 <b>${role}</b><span class="muted">${kind}</span><span class="gist">${preview(gist)}</span>
-${figures.length > 0 && badge('cut', describeAmounts(figures) || 'cut')}<span class="tokens">${number(tokens)}</span></summary>${body}</details>`;
+${!!amount && badge('cut', amount)}<span class="tokens">${number(tokens)}</span></summary>${body}</details>`;
 }

@@ -4,7 +4,7 @@ import type { RecordedAttachment } from '../../record/format';
 import { throwIfCancelled, withTimeout } from '../../util/cancellation';
 import { getErrorMessage } from '../../util/errors';
 import { fileContent, noteContent, toHash, type AttachmentContent } from './content';
-import type { Attachment, ReadContext } from './kinds';
+import type { Reference, ReadContext } from './references';
 import { NOT_KEPT, readDocument, type DocumentContent, type ReadOptions } from './readDocument';
 
 /** What one turn reads of all its attachments, those of earlier turns included. */
@@ -21,7 +21,7 @@ interface ReaderOptions {
   stallTimeoutMs?: number;
 }
 
-export interface ReadAttachment extends Attachment {
+export interface ReadAttachment extends Reference {
   content: AttachmentContent;
   /** A line that goes before the content, if that is not what the user attached. */
   warning?: string;
@@ -39,7 +39,7 @@ export class AttachmentReader implements ReadContext {
   constructor(private readonly options: ReaderOptions = {}) {}
 
   /** Something that the user has just attached. */
-  async readNew(attachment: Attachment): Promise<ReadAttachment> {
+  async readNew(attachment: Reference): Promise<ReadAttachment> {
     const { index, id, source } = attachment;
     const content = await this.read(attachment);
     const text = source === 'reference' || content.isSaved ? undefined : content.text;
@@ -50,7 +50,7 @@ export class AttachmentReader implements ReadContext {
    * Something that the user attached to an earlier request. An editor may hold anything by now, so
    * its text comes from the record. A file is read as it is saved, and says if it has changed.
    */
-  async readEarlier(attachment: Attachment): Promise<ReadAttachment> {
+  async readEarlier(attachment: Reference): Promise<ReadAttachment> {
     const { index, id, key, label, source, recorded } = attachment;
     if (source === 'reference') return this.readNew(attachment);
     const { hash, text, reason = NOT_KEPT } = recorded ?? {};
@@ -72,7 +72,7 @@ export class AttachmentReader implements ReadContext {
   }
 
   /** It never rejects: what cannot be read becomes a note. */
-  read(attachment: Pick<Attachment, 'key' | 'label' | 'read'>): Promise<AttachmentContent> {
+  read(attachment: Pick<Reference, 'key' | 'label' | 'read'>): Promise<AttachmentContent> {
     const { token, stallTimeoutMs: ms } = this.options;
     const content =
       this.contents.get(attachment.key) ??

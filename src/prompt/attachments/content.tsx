@@ -1,12 +1,12 @@
 // What an attachment is once it has been read, and how each form of it is shown within a length.
 import { Document, Image, type PromptPieceChild } from '@vscode/prompt-tsx';
 import type { RecordedAttachment, StoredImage } from '../../record/format';
-import { readImage, toDataUrl } from '../../record/image';
+import { MAX_IMAGE_BYTES, readImage, toDataUrl } from '../../record/image';
+import { toBase64 } from '../../util/bytes';
 import { charBoundary, cutMiddle, omitted, type Hint } from '../../util/cut';
 import { hash } from '../../util/hash';
 import { Lines } from '../../util/Lines';
 import { fenceFor } from '../../util/markdown';
-import { encodePdf, isPdf } from './pdf';
 import { toRuns, type TreeEntry } from './walkTree';
 
 export interface AttachmentContent {
@@ -133,11 +133,27 @@ export const folderContent = (
   },
 });
 
+/** A provider reads each page as text and as an image. This is meant to be high. */
+const PAGE_TOKENS = 3000;
+/** For a file whose pages are listed in compressed streams, where they cannot be counted. */
+const BYTES_PER_PAGE = 30_000;
+
+export const isPdf = (bytes: Uint8Array): boolean =>
+  /^%PDF-\d/.test(String.fromCharCode(...bytes.subarray(0, 6)));
+
+export function pdfTokens(bytes: Uint8Array): number {
+  const pages = new TextDecoder('latin1').decode(bytes).match(/\/Type\s*\/Page\b/g)?.length;
+  return PAGE_TOKENS * (pages ?? Math.ceil(bytes.length / BYTES_PER_PAGE));
+}
+
 /** An image or a PDF. */
 export function mediaContent(label: string, bytes: Uint8Array): AttachmentContent {
   const heading = `# ${oneLine(label)}\n`;
   if (isPdf(bytes)) {
-    const data = encodePdf(bytes);
+    if (bytes.length > MAX_IMAGE_BYTES) {
+      throw new Error(`it is a PDF of ${bytes.length} bytes, and the limit is ${MAX_IMAGE_BYTES}`);
+    }
+    const data = toBase64(bytes);
     const media = <Document data={data} mediaType="application/pdf" />;
     const refusal = noteContent(label, 'it is a PDF, which cannot be sent to this model');
     return {

@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import type { StoredImage } from '../../record/format';
 import { parseObject } from '../../util/json';
 import type { AttachmentReader } from './AttachmentReader';
-import { readUri, type ReadContext } from './kinds';
+import { readUri, type ReadContext } from './references';
 import { isUri, revive } from './uris';
 
 /** The type of the data part that VS Code puts in an MCP tool's result for a resource. */

@@ -8,10 +8,9 @@ import { Tag } from '../../elements/Tag';
 import { cutMiddle, omitted } from '../../util/cut';
 import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../util/fit';
 import { CHARS_PER_TOKEN } from '../../util/tokens';
-import { countCosts } from '../Cost';
 import { LEFT_OUT, WHOLE, type AttachmentsPlan, type Block } from '../planner/planAttachments';
 import { SHARES } from '../planner/shares';
-import { present, type Section } from '../Section';
+import { countSections, present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { NO_ROOM, STANDING } from '../wording';
 
@@ -36,7 +35,7 @@ const TOLERANCE = 0.12;
 
 type Kind = keyof typeof ROLES;
 
-/** Something that the user attached, as a message. The kinds are in `attachments/kinds.ts`. */
+/** Something that the user attached, as a message. The kinds are in `attachments/references.ts`. */
 export class Attachment implements Block {
   whole!: Section;
   /** By which `read_more` reads it, if it is a text. */
@@ -87,11 +86,10 @@ export class Attachment implements Block {
   /** @param section The form in which it is sent, if it is. */
   toRecord(section?: Section): RecordedAttachment {
     const { stored, content } = this.attached;
-    const { problem, cut, figures } = section?.info ?? { problem: NO_ROOM };
+    const { problem, cut, amount } = section?.info ?? { problem: NO_ROOM };
     const refusal = content.image && this.renderer.traits.refusesImages ? NO_IMAGES : undefined;
     const reason = content.problem ?? problem ?? refusal;
     const sent = !section ? 'leftOut' : reason ? 'note' : cut ? 'cut' : 'whole';
-    const amount = figures?.[0]?.amount as RecordedAttachment['amount'];
     return omitUndefined({ ...stored, sent, reason, amount });
   }
 
@@ -105,7 +103,7 @@ export class Attachment implements Block {
 
     const hint = this.id ? renderer.hintFor(this.id) : undefined;
     const room = maxLength - intro.length - warning.length;
-    const { takesPdfs } = renderer.traits;
+    const { takesPdfs } = renderer;
     let shown: Shown | undefined =
       room > 0 ? content.show({ maxLength: room, hint, takesPdfs }) : undefined;
     if (!shown || (shown.media && !takesMedia)) {
@@ -122,8 +120,7 @@ export class Attachment implements Block {
       </UserMessage>,
     );
     const isReferenced = !problem && kind !== 'history' && (isUri(value) || isLocation(value));
-    const figures = [{ message: 0, what: 'attachment', amount: shown.amount } as const];
-    const cut = shown.cut ? { cut: why, figures } : {};
+    const cut = shown.cut && { cut: why, amount: shown.amount };
     const references = isReferenced ? [value] : [];
     return renderer.convert({ kind, label, problem, references, ...cut }, messages);
   }
@@ -151,7 +148,7 @@ export async function renderAttachments(
   if (leftOut) {
     const info = { kind: attachments[0]!.kind, label: 'A note on attachments' };
     const note = renderer.text(info, omitted(leftOut, 'attachment'));
-    if ((await countCosts([...sections, note], renderer.count)) <= total) sections.push(note);
+    if ((await countSections([...sections, note], renderer.count)) <= total) sections.push(note);
   }
   return { sections, each: rendered };
 }

@@ -2,20 +2,26 @@ import type * as vscode from 'vscode';
 import { IMAGE_TOKENS, MESSAGE_TOKENS } from '../../providers/costs';
 import { readTurnBefore, type EarlierTurn } from '../../record/earlierTurns';
 import { isRequestTurn, type ToldRound } from '../../record/history';
-import { abbreviate } from '../../util/cut';
+import { abbreviate, omitted } from '../../util/cut';
 import { estimateTokens } from '../../util/tokens';
 import type { AttachmentReader, ReadAttachment } from '../attachments/AttachmentReader';
 import { notShown } from '../attachments/content';
-import type { Attachment as Reference } from '../attachments/kinds';
-import { getAttachments } from '../attachments/references';
-import { countCosts } from '../Cost';
-import { leastTokens, alignment, type HistoryBlocks } from '../planner/planHistory';
+import { getAttachments, type Reference } from '../attachments/references';
+import { sumTokens } from '../planner/planAttachments';
+import {
+  alignment,
+  blockTokens,
+  leastTokens,
+  type HistoryBlock,
+  type HistoryBlockPlan,
+  type HistoryBlocks,
+} from '../planner/planHistory';
 import { SHARES } from '../planner/shares';
-import type { Section } from '../Section';
+import { countSections, present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { ATTACHED_AGAIN, questionText, TURNS_LEFT_OUT } from '../wording';
-import { Attachment, worthCounting } from './Attachment';
-import { EarlierTurns } from './EarlierTurns';
+import { Attachment, cutsText, renderAttachments, worthCounting } from './Attachment';
+import { cutRounds, hasLongResult } from './cutRounds';
 
 /** A low guess for text that is not counted yet, so that little is read and counted in vain. */
 const BYTES_PER_TOKEN = 3;
@@ -69,7 +75,7 @@ export class History implements HistoryBlocks {
         .slice(this.counted)
         .flatMap((one) => [one.conversation, ...worthCounting(one.attachments, window)]);
       const couldBeWhole = sections.filter(({ lowerBound }) => lowerBound <= window);
-      await countCosts([this.note, ...couldBeWhole], count);
+      await countSections([this.note, ...couldBeWhole], count);
       this.counted = this.turns.length;
       await this.read();
     }
@@ -77,17 +83,6 @@ export class History implements HistoryBlocks {
 
   turnsBetween(from: number, to: number): number {
     return this.questions[to]! - this.questions[from]!;
-  }
-
-  /** About the tokens between two indexes, without attachments. It reads every turn there. */
-  tokensBetween(from: number, to: number): number {
-    let tokens = 0;
-    for (let end = to; end > from;) {
-      const turn = readTurnBefore(this.entries, end);
-      tokens += estimateTurn(turn);
-      end = turn.start;
-    }
-    return tokens;
   }
 
   /** Reads blocks until they look as if they fill the window. */
@@ -151,6 +146,63 @@ export class History implements HistoryBlocks {
     if (!this.shownLater.has(key)) return false;
     if (source !== 'editor' && recorded?.text === undefined) return true;
     return !!recorded?.hash && recorded.hash === this.shownLater.get(key);
+  }
+}
+
+/** An earlier question with its attachments and its response, or several short ones. */
+class EarlierTurns implements HistoryBlock {
+  /** All but the attachments. */
+  readonly conversation: Section;
+  /** All of it, whole. */
+  private readonly sections: readonly Section[];
+
+  constructor(
+    readonly start: number,
+    readonly questions: number,
+    label: string,
+    private readonly rounds: readonly ToldRound[],
+    readonly attachments: readonly Attachment[],
+    private readonly renderer: SectionRenderer,
+  ) {
+    this.conversation = renderer.rounds({ kind: 'history', label }, rounds);
+    this.sections = [...attachments.map(({ whole }) => whole), this.conversation];
+  }
+
+  get tokens(): number {
+    return this.conversation.tokens;
+  }
+
+  /** Whether a plan leaves something of this turn for `read_more` to read. */
+  isCutBy({ allowance, attachments }: HistoryBlockPlan): boolean {
+    const cutsResults = allowance < this.tokens && hasLongResult(this.rounds);
+    return cutsResults || cutsText(this.attachments, attachments);
+  }
+
+  render(plan: HistoryBlockPlan): readonly Section[] | Promise<Section[]> {
+    return blockTokens(this, plan) < sumTokens(this.sections) ? this.cut(plan) : this.sections;
+  }
+
+  private async cut({ allowance, attachments }: HistoryBlockPlan): Promise<Section[]> {
+    const { renderer, conversation } = this;
+    const [attached, cut] = await Promise.all([
+      renderAttachments(this.attachments, attachments, renderer),
+      renderer.cutToFit(conversation, allowance, (size) => this.cutConversation(size)),
+    ]);
+    return present(...attached.sections, cut);
+  }
+
+  /** With very many rounds even their markers are too much, so only the question and the last stay. */
+  private async cutConversation(size: number): Promise<Section> {
+    const { renderer } = this;
+    const [first, ...later] = this.rounds as [ToldRound, ...ToldRound[]];
+    for (let kept = later.length; ; kept = Math.floor(kept / 2)) {
+      const gone = later.length - kept;
+      const gap = gone ? [{ text: '', calls: [], feedback: [omitted(gone, 'round')] }] : [];
+      const rounds = await cutRounds([first, ...gap, ...later.slice(gone)], size, renderer.hintFor);
+      const cut = 'cut, as this one turn would take over half the room for history';
+      const section = renderer.rounds({ ...this.conversation.info, cut }, rounds);
+      if (section.size <= size * 1.05 || !kept) return section;
+    }
   }
 }
 

@@ -2,27 +2,34 @@ import type { Thinking } from '../../providers/hostParts';
 import type { ToldRound } from '../../record/history';
 import { abbreviate, omitted } from '../../util/cut';
 import { tokensByLength } from '../../util/tokens';
-import type { RoundAllowance, RoundBlock } from '../planner/planRounds';
+import type { CurrentTurnRound } from '../input';
+import type { RoundAllowance, RoundBlock } from '../planner/planPrompt';
 import { SHARES } from '../planner/shares';
 import { present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { listedCall } from '../wording';
-import { cutRounds, findCuts, hasLongResult, LINE_LENGTH, shortenRound } from './cutRounds';
+import { cutRounds, hasLongResult, LINE_LENGTH, shortenRound } from './cutRounds';
 
 /** A round of this turn. Its shorter forms are rendered only once they are needed. */
 export class Round implements RoundBlock {
+  /** With the ids that its calls are sent under. */
+  readonly round: ToldRound;
   readonly whole: Section;
+  private readonly thinking?: readonly Thinking[];
   private readonly forms: { lines?: Section; markers?: Section } = {};
 
+  /** @param turn The index of the history at which this turn starts. */
   constructor(
-    readonly round: ToldRound,
+    readonly given: CurrentTurnRound,
+    turn: number,
     nth: number,
     private readonly renderer: SectionRenderer,
-    private readonly thinking?: readonly Thinking[],
   ) {
-    const names = [...new Set(round.calls.map(({ name }) => name))].join(', ');
+    this.round = renderer.ids.nameRound(given, turn, nth);
+    if (given.thinking?.model === renderer.traits.model) this.thinking = given.thinking.parts;
+    const names = [...new Set(given.calls.map(({ name }) => name))].join(', ');
     const label = `Round ${nth + 1}${names && ` (${abbreviate(names)})`}`;
-    this.whole = renderer.rounds({ kind: 'round', label }, [round], thinking);
+    this.whole = renderer.rounds({ kind: 'round', label }, [this.round], this.thinking);
   }
 
   get tokens(): number {
@@ -78,11 +85,9 @@ export class Round implements RoundBlock {
     return form.tokens < this.tokens ? form : this.whole;
   }
 
-  private form(round: ToldRound, how: string, thinking?: readonly Thinking[]): Section {
-    const figures = findCuts([this.round], [round]);
-    if (!figures.length && thinking === this.thinking) return this.whole;
-    const cut = figures.length ? how : 'sent without its reasoning, to make room';
-    return this.renderer.rounds({ ...this.whole.info, cut, figures }, [round], thinking);
+  private form(round: ToldRound, cut: string, thinking?: readonly Thinking[]): Section {
+    const section = this.renderer.rounds({ ...this.whole.info, cut }, [round], thinking);
+    return section.size < this.whole.size ? section : this.whole;
   }
 }
 

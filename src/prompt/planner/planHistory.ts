@@ -76,7 +76,8 @@ export function wholeHistory({ turns, floor, end }: HistoryBlocks): HistoryPlan 
 export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryPlan {
   const { window, limit } = room;
   const turns = history.turns.filter(({ start }) => start >= history.floor);
-  // Only two sizes, so that a cut stays the same from one request to the next.
+  // Cuts are measured against one of only two sizes, so that a cut turn stays the same from one
+  // request to the next.
   const span = limit >= window / 2 ? window : window / 2;
   // A follow-up most often refers to the turn before it, which stays whole if it leaves any room.
   const newestLimit = Math.max(

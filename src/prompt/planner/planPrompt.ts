@@ -1,5 +1,8 @@
 // The planner decides what a request holds whole, what it holds cut, and what it leaves out. It works
 // on numbers alone: nothing in this folder renders, counts or reads anything.
+//
+// A provider can cache the start of a request if it repeats the last one. So the previous plan is kept
+// for as long as it fits, and then enough room is cleared at once for several more requests.
 import {
   ALL_WHOLE,
   attachmentTokens,
@@ -19,11 +22,18 @@ import {
   type HistoryPlan,
   type HistoryRoom,
 } from './planHistory';
-import { planRounds, turnTokens, type TurnBlocks, type TurnPlan } from './planRounds';
-import { SHARES, summaryBudget } from './shares';
+import { briefRoundsBudget, SHARES, summaryBudget, tokensToClear } from './shares';
+
+/** A response of the model in this turn, with the results of its calls. */
+export interface RoundBlock extends Block {
+  /** What it costs with each text shortened to a line. */
+  readonly brief: number;
+  /** What it costs with a marker in place of each text. */
+  readonly least: number;
+}
 
 /** Everything that a request could hold. */
-export interface Blocks extends TurnBlocks {
+export interface Blocks {
   /** What always stays: tool definitions, a string prompt, the question and a closing message. */
   required: readonly Block[];
   guidance?: Block;
@@ -33,6 +43,20 @@ export interface Blocks extends TurnBlocks {
   /** The participant's element. For one that is `'pending'`, the plan gives the limits to render it in. */
   element?: Block | 'pending';
   history: HistoryBlocks;
+  attachments: readonly Block[];
+  /** This turn's, oldest first. */
+  rounds: readonly RoundBlock[];
+  /** The longest note that could tell the model that rounds are left out. */
+  roundsNote: Block;
+}
+
+export type RoundAllowance = number | 'brief';
+
+/** For what this turn adds to its question. */
+interface TurnPlan {
+  attachments: AttachmentsPlan;
+  rounds: readonly RoundAllowance[];
+  hasRoundsNote: boolean;
 }
 
 /** What gives way only in a window that has hardly room for anything else. */
@@ -76,6 +100,7 @@ export function planPrompt(
   const extended = extendPlan(blocks, window, previous);
   if (extended) return extended;
 
+  // `free` is the room that is not given away yet. The newest round needs `least` of it.
   let free = window - sumTokens(blocks.required);
   const newest = blocks.rounds.at(-1) ?? { tokens: 0, least: 0 };
   const least = newest.tokens <= free * SHARES.negligible ? newest.tokens : newest.least;
@@ -88,7 +113,7 @@ export function planPrompt(
   const start = previous.history?.start;
   const previousStart = start === undefined ? undefined : Math.max(start, blocks.history.floor);
   const historyRoom = (): HistoryRoom => {
-    // A new summary takes its room from this turn: the history after it was there before it.
+    // The summary's tokens count as free here, so that a new summary pushes out no further turn.
     const contested = (free - least + within(blocks.summary, pinned.summary)) * SHARES.contested;
     const reserve = Math.min(window * SHARES.history, contested, free - least);
     return { window, reserve, limit: Math.max(free - wanted, reserve), previousStart };
@@ -141,14 +166,6 @@ export function extendPlan(
   return tokens <= window ? { ...pinned, ...turn, history } : undefined;
 }
 
-/** A previous plan without what it says of the rounds from the nth on, for when those have changed. */
-export function forgetRounds(previous: PreviousPlan, nth: number): PreviousPlan {
-  const rounds = previous.rounds?.slice(0, nth) ?? [];
-  // The newest round that stays may not be one that is left out.
-  const stays = rounds.length > 0 && rounds.at(-1) !== LEFT_OUT;
-  return stays ? { ...previous, rounds } : { ...previous, rounds: [], hasRoundsNote: false };
-}
-
 function extendHistory(
   blocks: HistoryBlocks,
   previous: PreviousPlan['history'],
@@ -161,7 +178,7 @@ function extendHistory(
   return (previous?.start ?? 0) <= blocks.floor ? wholeHistory(blocks) : undefined;
 }
 
-function extendTurn({ rounds }: TurnBlocks, previous: PreviousPlan): TurnPlan {
+function extendTurn({ rounds }: Blocks, previous: PreviousPlan): TurnPlan {
   return {
     attachments: previous.attachments ?? ALL_WHOLE,
     rounds: rounds.map((_, index) => previous.rounds?.[index] ?? WHOLE),
@@ -211,4 +228,89 @@ function planElement(
     pruned: Math.floor(room - Math.min(wantedByTurn, room * SHARES.contested)),
   };
   return { elementLimits, history };
+}
+
+function turnTokens(blocks: Blocks, plan: TurnPlan): number {
+  let tokens = attachmentTokens(blocks.attachments, plan.attachments);
+  blocks.rounds.forEach((round, index) => (tokens += roundTokens(round, plan.rounds[index]!)));
+  return tokens + (plan.hasRoundsNote ? blocks.roundsNote.tokens : 0);
+}
+
+const roundTokens = (round: RoundBlock, allowance: RoundAllowance): number =>
+  allowance === 'brief' ? round.brief : Math.min(round.tokens, allowance);
+
+/** Attachments keep their earlier cut unless this many times as much room is now theirs. */
+const WORTH_A_NEW_CUT = 1.25;
+
+/**
+ * Fits this turn's attachments and rounds into `room`. Older results shrink to a line and
+ * attachments are cut, and only then are whole rounds left out.
+ */
+function planRounds(
+  blocks: Blocks,
+  window: number,
+  room: number,
+  previous: AttachmentsPlan,
+): TurnPlan {
+  const older = blocks.rounds.slice(0, -1);
+  const newest = blocks.rounds.at(-1);
+  const wanted = sumTokens(older) + sumTokens(blocks.attachments);
+
+  let newestAllowance = WHOLE;
+  if (newest && newest.tokens > room) {
+    // A round that cannot be whole anyway leaves some room for what came before it.
+    const spared = Math.min(wanted, room * SHARES.guaranteed);
+    newestAllowance = Math.max(newest.least, Math.floor(room - spared));
+    room -= newestAllowance;
+  } else if (newest) {
+    room -= newest.tokens;
+    // More gives way than has to, so that the next rounds only add to this request.
+    const typical = sumTokens(blocks.rounds) / blocks.rounds.length;
+    const cleared = tokensToClear(window, typical, SHARES.maxClearedRounds);
+    if (wanted > room) room -= Math.min(cleared, room * SHARES.contested);
+  }
+
+  const briefs = Math.min(sumBriefs(older), briefRoundsBudget(window));
+  const share = Math.min(Math.max(room - sumTokens(older), room * SHARES.contested), room - briefs);
+  const keepsCut = previous.total <= share && share <= previous.total * WORTH_A_NEW_CUT;
+  const attachments = keepsCut ? previous : planAttachments(blocks.attachments, share);
+  room -= attachmentTokens(blocks.attachments, attachments);
+
+  const { rounds, hasRoundsNote } = planOlderRounds(older, blocks.roundsNote.tokens, window, room);
+  return { attachments, rounds: newest ? [...rounds, newestAllowance] : [], hasRoundsNote };
+}
+
+const sumBriefs = (rounds: readonly RoundBlock[]): number =>
+  rounds.reduce((sum, { brief }) => sum + brief, 0);
+
+/** Leaves out the oldest rounds if even their lines are too much, and keeps the newest ones whole. */
+function planOlderRounds(
+  older: readonly RoundBlock[],
+  note: number,
+  window: number,
+  room: number,
+): Omit<TurnPlan, 'attachments'> {
+  const rounds: RoundAllowance[] = older.map(() => 'brief');
+  let [briefs, whole] = [sumBriefs(older), sumTokens(older)];
+  let first = 0;
+  const isOver = (): boolean =>
+    briefs + (first ? note : 0) > room || (briefs > briefRoundsBudget(window) && whole > room);
+  for (; first < older.length && isOver(); first++) {
+    briefs -= older[first]!.brief;
+    whole -= older[first]!.tokens;
+    rounds[first] = LEFT_OUT;
+  }
+
+  const hasRoundsNote = first > 0 && note <= room;
+  let spare = room - briefs - (hasRoundsNote ? note : 0);
+  const cutSize = Math.floor(window * SHARES.oversizedCut);
+  for (let index = older.length - 1; index >= first; index--) {
+    const { tokens, brief } = older[index]!;
+    if (tokens - brief <= spare) rounds[index] = WHOLE;
+    else if (tokens > window * SHARES.oversized && brief < cutSize && cutSize < spare) {
+      rounds[index] = cutSize;
+    }
+    spare -= roundTokens(older[index]!, rounds[index]!) - brief;
+  }
+  return { rounds, hasRoundsNote };
 }

@@ -70,7 +70,7 @@ describe('a full window', () => {
       value: prose(900, `a${i}`),
     }));
     const { text, prompt } = await promptOf(1500, { references }).build();
-    const [{ amount }] = prompt.missing;
+    const amount = prompt.missing.attachments;
     expect(text).to.include(`[… ${amount} attachments omitted …]`);
   });
 
@@ -217,7 +217,7 @@ describe('a marker', () => {
   it('stands for rounds that were dropped, and leads to their results', async () => {
     const { build, turn } = promptOf(3000);
     const { lines, prompt } = await build({ rounds: roundsOf(100, 1000), readMore });
-    const [{ amount }] = prompt.missing;
+    const amount = prompt.missing.rounds;
     expect(lines[2]).to.include(`[… ${amount} earlier rounds omitted …]`);
     const list = await turn.wholeText(hintsIn(lines[2])[0].id);
     expect(list.split('\n')).to.have.length(amount).and.include('Result id call_3: read {"n":3}');
@@ -251,8 +251,8 @@ describe('what a prompt says of its cuts', () => {
       references: attached('a line\n'.repeat(60_000)),
     }).build();
     const sent = request.text.match(/^a line$/gm).length;
-    expect(cutsOf(request).map(({ info }) => info.figures)).to.deep.equal([
-      [{ message: 0, what: 'attachment', amount: { sent, of: 60_000, unit: 'line' } }],
+    expect(cutsOf(request).map(({ info }) => info.amount)).to.deep.equal([
+      { sent, of: 60_000, unit: 'line' },
     ]);
   });
 
@@ -263,34 +263,24 @@ describe('what a prompt says of its cuts', () => {
     expect(cuts[0].info.cut).to.include("an earlier turn's attachments");
   });
 
-  it('marks only the results that were cut, with their characters', async () => {
+  it('cuts only the long result of a round, in this turn or an earlier', async () => {
     const calls = [round(0, 100), round(1, 100_000), round(2, 100)].flatMap((one) => one.calls);
     const history = recorded('Before', [{ text: 'Looking.', calls }]);
     const cuts = cutsOf(
       await promptOf(8000, { history }).build({ rounds: [{ text: '', calls }], readMore }),
     );
     expect(cuts).to.have.length(2);
-    for (const { info, messages } of cuts) {
-      const [{ message, what, amount }, ...others] = info.figures;
-      const gone = Number(
-        /(\d+) characters omitted/.exec(messages[message].content[0].content[0].value)[1],
-      );
-      const of = calls[1].result.length;
-      expect([what, amount, others]).to.deep.equal([
-        'result',
-        { sent: of - gone, of, unit: 'character' },
-        [],
-      ]);
+    for (const { messages } of cuts) {
+      const results = messages.flatMap(({ content }) => content[0].content?.[0].value ?? []);
+      expect(results.map((text, n) => text === calls[n].result)).to.deep.equal([true, false, true]);
     }
   });
 
-  it('has the turns that are summarised and left out, and about their tokens', async () => {
+  it('has the turns that are summarised and left out', async () => {
     const { build } = promptOf(8000, { history: earlierTurns(100, 1000) });
-    const { prompt } = await build({ summary: { text: 'Facts', end: 20 } });
-    expect(prompt.missing.map(({ amount }) => amount)).to.deep.equal([10, prompt.leftOut.turns]);
-    for (const { amount, tokens } of prompt.missing) {
-      expect(tokens() / amount).to.be.within(255, 285);
-    }
+    const { prompt, text } = await build({ summary: { text: 'Facts', end: 20 } });
+    const sent = text.match(/Question \d+/g).length;
+    expect(prompt.missing).to.include({ summarized: 10, turns: 90 - sent });
   });
 
   it('estimates its tokens without counting', async () => {

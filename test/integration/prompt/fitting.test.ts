@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import * as vscode from 'vscode';
+import { sendChatParticipantRequest } from '../../../src';
 import {
   chatWith,
   countCalls,
@@ -8,7 +10,7 @@ import {
   scripted,
   tool,
 } from '../../support/chat';
-import { earlierTurns } from '../../support/history';
+import { answered, asked, earlierTurns } from '../../support/history';
 
 const reader = (size) => tool('read', ({ n }) => prose(size, `round${n}`));
 const rounds = (count) => [
@@ -166,15 +168,18 @@ describe('the cost of a turn', () => {
     Object.defineProperty(history[1001], 'response', {
       get: () => expect.fail('Too old to be read'),
     });
-    const chat = chatWith(['Ok'], {}, { history, id: 'same' });
-    const cold = countCalls(chat.model);
-    await chat.send('Go');
-    expect(cold.length).to.be.within(10, 40);
-
     // VS Code hands each turn a new object for the same model.
-    const model = scripted(['Ok'], { id: 'same' });
-    const warm = countCalls(model);
-    await chat.send('Again', { model });
+    async function countsFor(prompt, earlier) {
+      const model = scripted(['Ok'], { id: 'same' });
+      const counted = countCalls(model);
+      const { token } = new vscode.CancellationTokenSource();
+      const context = { history: earlier };
+      const result = await sendChatParticipantRequest({ prompt, model }, context, {}, token).result;
+      return { counted, history: [...earlier, asked(prompt), answered('Ok', result.metadata)] };
+    }
+    const cold = await countsFor('Go', history);
+    expect(cold.counted.length).to.be.within(10, 40);
+    const { counted: warm } = await countsFor('Again', cold.history);
     expect(warm.length).to.be.at.most(5);
   });
 
