@@ -25,7 +25,9 @@ export function translateStrings(title: string, hasCommands: boolean, placeholde
     editHint: vscode.l10n.t('Enter asks this in a new chat. This chat is kept.'),
     export: vscode.l10n.t('Export as Markdown'),
     helpful: vscode.l10n.t('Helpful'),
-    input: vscode.l10n.t('Chat input. Enter sends, and Shift+Enter starts a new line.'),
+    input: vscode.l10n.t(
+      'Chat input. Enter sends, Shift+Enter starts a new line, and Control or Command with the up arrow goes to earlier questions.',
+    ),
     interrupted: vscode.l10n.t('The window was closed before this response was complete.'),
     newChat: vscode.l10n.t('New Chat'),
     noChats: vscode.l10n.t('No past chats'),

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useReducer } from 'preact/hooks';
 import { NO_TURN, type Item, type Notice } from '../protocol';
 import { DetailsContext } from './chat/Card';
-import { Transcript } from './chat/Transcript';
+import { focusQuestion, Transcript } from './chat/Transcript';
 import {
   Buttons,
   focusInput,
@@ -9,6 +9,7 @@ import {
   IconButton,
   ItemButton,
   Logo,
+  onKeys,
   request,
   SetupContext,
   useSetup,
@@ -23,6 +24,17 @@ const EMPTY: PageState = { turns: [], drafts: [], input: { attachments: [] } };
 
 const act = ({ action }: Item) => request({ type: 'action', turn: NO_TURN, key: action! });
 
+/** The keys of VS Code's own chat that a browser leaves to the page. */
+function findShortcut({ key, ctrlKey, metaKey, target }: KeyboardEvent, startChat: () => void) {
+  if (key === 'l') return ctrlKey && !metaKey && startChat;
+  // On a Mac, these keys also take the caret to the start or the end of what is typed.
+  const isEditing = metaKey && target instanceof HTMLTextAreaElement && target.value;
+  if (!(ctrlKey || metaKey) || isEditing) return false;
+  return key === 'ArrowUp'
+    ? () => focusQuestion(-1)
+    : key === 'ArrowDown' && (() => focusQuestion(1));
+}
+
 export function Page() {
   const [state, dispatch] = useReducer(reduce, EMPTY);
   const { setup, turns, input, reveal } = state;
@@ -36,13 +48,10 @@ export function Page() {
   useLayoutEffect(() => {
     listen(dispatch);
     host.postMessage({ type: 'ready' });
-    // The key of New Chat in VS Code's own chat that a browser leaves to the page.
-    document.body.addEventListener('keydown', (event) => {
-      if (!event.ctrlKey || event.altKey || event.metaKey || event.key !== 'l') return;
-      event.preventDefault();
-      event.stopPropagation();
-      startChat();
-    });
+    document.body.addEventListener(
+      'keydown',
+      onKeys((_, event) => findShortcut(event, startChat)),
+    );
   }, []);
   useLayoutEffect(() => void (document.hasFocus() && focusInput()), [!setup, reveal]);
   if (!setup) return null;
@@ -50,7 +59,6 @@ export function Page() {
 
   return (
     <SetupContext.Provider value={setup}>
-      {showsChats && <PastChats found={state.chats} onClose={showChat} />}
       {/* It stays while it is hidden, and so keeps its place and what is unfolded. */}
       <div class="chat" inert={showsChats}>
         <DetailsContext.Provider value={state.details}>
@@ -58,6 +66,8 @@ export function Page() {
         </DetailsContext.Provider>
       </div>
       <div role="alert">{input.notice && <NoticeBar {...input.notice} />}</div>
+      {/* After the notice, so that Undo is next to the search box, however long the list. */}
+      {showsChats && <PastChats found={state.chats} onClose={showChat} />}
       <Input {...state} last={turns.at(-1)} hidden={showsChats} />
       {/* It is drawn at the top, but Tab reaches it from the input box, however long the chat. */}
       <header>

@@ -30,9 +30,10 @@ export function announce(text: string): void {
 
 /** A listener that takes the keys for which `find` has an action, and keeps them from VS Code. */
 export const onKeys =
-  (find: (key: string) => (() => void) | false | undefined) => (event: KeyboardEvent) => {
+  (find: (key: string, event: KeyboardEvent) => (() => void) | false | undefined) =>
+  (event: KeyboardEvent) => {
     const { key, shiftKey, altKey, isComposing } = event;
-    const action = !shiftKey && !altKey && !isComposing && find(key);
+    const action = !shiftKey && !altKey && !isComposing && find(key, event);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
@@ -55,6 +56,8 @@ export function IconButton(props: {
   label: string;
   disabled?: boolean;
   pressed?: boolean;
+  /** The id of the text that it is about. */
+  describedBy?: string;
   onClick(): void;
 }) {
   return (
@@ -62,6 +65,7 @@ export function IconButton(props: {
       class={`icon codicon codicon-${props.icon}`}
       title={props.label}
       aria-label={props.label}
+      aria-describedby={props.describedBy}
       aria-pressed={props.pressed}
       disabled={props.disabled}
       onClick={props.onClick}

@@ -14,7 +14,7 @@ const approval = (text, choices = [item('Allow'), item('Skip')]) => ({
     card('Change the table', {
       status: 'waiting',
       statusLabel: 'Waiting',
-      details: { name: 'write', input: { text, format: 'markdown' } },
+      details: { name: '_1', input: { text, format: 'markdown' } },
       choices,
     }),
   ],
@@ -75,6 +75,25 @@ describe("the chat view's page", () => {
         ).length;
       expect(await view.locator('.card, .card :is(div, pre)').evaluateAll(hides)).to.equal(0);
       await says(/Waiting for your answer\s+Change the table/);
+    });
+
+    it("has a sub-agent's approval answered, and read out, while the turn runs", async () => {
+      await view.open();
+      const children = [approval('DROP TABLE birds').blocks[0].card];
+      const helper = card('Helper', { status: 'running', children });
+      await view.show({ status: 'running', blocks: [helper, card('Read')] });
+      await says(/Waiting for your answer\s+Change the table.*_1.*DROP TABLE birds/s);
+      await view.shows('DROP TABLE birds');
+      expect(await view.turn().innerText()).not.to.include('Working');
+      await view.button('Allow').press('Enter');
+      await view.posts({ type: 'action', turn: 1, key: 'Allow' });
+    });
+
+    it('still says that a call has run before when its card is unfolded', async () => {
+      await view.open();
+      await view.show({ blocks: [card('Pay', { status: 'skipped', error: 'It ran once.' })] });
+      await view.card('Pay').locator('summary').click();
+      expect(await view.card('Pay').innerText()).to.include('It ran once.');
     });
 
     it('lets no key that the user was typing answer an approval', async () => {
@@ -288,6 +307,19 @@ describe("the chat view's page", () => {
       await view.locator('#input:focus').waitFor();
     });
 
+    it('goes from question to question', async () => {
+      await view.open();
+      const turns = Array.from({ length: 30 }, (_, index) =>
+        turn({ id: index + 1, prompt: `Q${index + 1}`, blocks: [markdown('```\na\n```')] }),
+      );
+      await view.send({ type: 'chat', turns });
+      await view.shows('a');
+      await view.press('Control+ArrowUp', 'Control+ArrowDown');
+      expect(await view.locator('#input:focus').inputValue()).to.equal('');
+      await view.press(...Array(21).fill('Control+ArrowUp'), 'Control+ArrowDown', 'Enter', 'Enter');
+      await view.posts({ type: 'edit', turn: 11, text: 'Q11' });
+    });
+
     it('starts a new chat in a few keys, however long the chat', async () => {
       await view.open();
       const turns = [1, 2, 3, 4, 5, 6].map((id) => turn({ id, blocks: [markdown('```\na\n```')] }));
@@ -315,7 +347,8 @@ describe("the chat view's page", () => {
       await view.posts({ type: 'deleteChat', id: 'a' });
       const notice = { text: 'Deleted.', severity: 'info', actions: [item('Undo')] };
       await view.send({ type: 'input', input: { attachments: [], notice } });
-      await view.button('Undo').press('Enter');
+      await view.button('Undo').waitFor();
+      await view.press('Shift+Tab', 'Shift+Tab', 'Enter');
       await view.posts({ type: 'action', turn: 0, key: 'Undo' });
       await view.press('ArrowDown', 'Enter');
       await view.posts({ type: 'openChat', id: 'a' });

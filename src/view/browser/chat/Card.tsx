@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext, useEffect } from 'preact/hooks';
-import type { CardDetails, Card as CardData, Excerpt } from '../../protocol';
+import type { CardDetails, Card as CardData, Excerpt, TurnData } from '../../protocol';
 import { Buttons, Fold, Icon, ItemButton, LOCALE, request, useSetup } from '../controls';
 import { host } from '../host';
 import { CodeBlock } from '../markdown/CodeBlock';
@@ -31,6 +31,15 @@ const [MILLISECONDS, SECONDS] = [formatIn('millisecond', 0), formatIn('second', 
 const formatDuration = (ms: number) =>
   ms < 1000 ? MILLISECONDS.format(ms) : SECONDS.format(ms / 1000);
 
+const listOpen = (card: CardData): CardData[] => [
+  ...(card.choices?.length ? [card] : []),
+  ...(card.children ?? []).flatMap(listOpen),
+];
+
+/** The cards that have buttons. A sub-agent's has them while the turn still runs. */
+export const listApprovals = ({ blocks }: TurnData) =>
+  blocks.flatMap((block) => (block.kind === 'card' ? listOpen(block.card) : []));
+
 interface Props {
   card: CardData;
   turn: number;
@@ -57,7 +66,10 @@ export function Card({ card, turn, canAnswer }: Props) {
     <div class={`card ${status}`} role="group" aria-label={title}>
       {details ? (
         <>
-          <div class="heading">{heading}</div>
+          <div class="heading">
+            {heading}
+            {details.name !== title && <small class="name">{details.name}</small>}
+          </div>
           <div class="body">
             <ExcerptView {...details.input} turn={turn} />
           </div>

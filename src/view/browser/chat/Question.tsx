@@ -1,11 +1,22 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { TurnData } from '../../protocol';
+import type { Chip, TurnData } from '../../protocol';
 import { focusInput, IconButton, ItemButton, onKeys, request, useSetup } from '../controls';
 import { host } from '../host';
 
 /** A question as it was typed. */
 export const formatQuestion = ({ command, prompt }: TurnData) =>
   command ? `/${command} ${prompt}` : prompt;
+
+const markMentions = (prompt: string, attachments: Chip[]) =>
+  prompt
+    .split(/(#[^\s#]*[\p{L}\d_])/u)
+    .map((piece) =>
+      attachments.some(({ label }) => piece === `#${label}`) ? (
+        <bdi class="command">{piece}</bdi>
+      ) : (
+        piece
+      ),
+    );
 
 export function Question({ turn }: { turn: TurnData }) {
   const { strings } = useSetup();
@@ -17,11 +28,17 @@ export function Question({ turn }: { turn: TurnData }) {
         <Editor turn={turn} onEnd={() => setEditing(false)} />
       ) : (
         <div class="bubble">
-          <h2 dir="auto">
+          <h2 id={`question-${id}`} dir="auto">
             {command && <bdi class="command">/{command}</bdi>}
-            {command && prompt ? ` ${prompt}` : prompt}
+            {command && prompt && ' '}
+            {markMentions(prompt, attachments)}
           </h2>
-          <IconButton icon="edit" label={strings.edit} onClick={() => setEditing(true)} />
+          <IconButton
+            icon="edit"
+            label={strings.edit}
+            describedBy={`question-${id}`}
+            onClick={() => setEditing(true)}
+          />
         </div>
       )}
       <div class="row">
@@ -67,7 +84,7 @@ function Editor({ turn, onEnd }: { turn: TurnData; onEnd(): void }) {
       <div class="actions">
         <small>{strings.editHint}</small>
         <IconButton icon="close" label={strings.cancel} onClick={cancel} />
-        <IconButton icon="send" label={strings.send} disabled={!text.trim()} onClick={send} />
+        <IconButton icon="arrow-up" label={strings.send} disabled={!text.trim()} onClick={send} />
       </div>
     </div>
   );

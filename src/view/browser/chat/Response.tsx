@@ -14,7 +14,7 @@ import {
 } from '../controls';
 import { host } from '../host';
 import { Markdown } from '../markdown/Markdown';
-import { Card } from './Card';
+import { Card, listApprovals } from './Card';
 
 interface Props {
   turn: TurnData;
@@ -29,7 +29,9 @@ export function Response({ turn, isLast }: Props) {
   const answer = ({ action }: Item) => request({ type: 'action', turn: id, key: action! });
   const end = blocks.at(-1);
   const showsWork =
-    end?.kind === 'reasoning' || (end?.kind === 'card' && end.card.status === 'running');
+    end?.kind === 'reasoning' ||
+    (end?.kind === 'card' && end.card.status === 'running') ||
+    (running && listApprovals(turn).length > 0);
 
   function renderBlock(block: Block, index: number) {
     const growing = running && block === end;

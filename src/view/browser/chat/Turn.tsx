@@ -1,5 +1,6 @@
 import { Component, createRef } from 'preact';
 import type { TurnData } from '../../protocol';
+import { listApprovals } from './Card';
 import { Question } from './Question';
 import { Response } from './Response';
 
@@ -43,8 +44,10 @@ export class Turn extends Component<Props, State> {
   }
 
   render({ turn, isLast }: Props, { isDrawn }: State) {
+    // A screen reader may leave out what is busy, and an approval must be read.
+    const isBusy = turn.status === 'running' && !listApprovals(turn).length;
     return (
-      <article class="turn" ref={this.element} aria-busy={turn.status === 'running'}>
+      <article class="turn" ref={this.element} aria-busy={isBusy}>
         <Question turn={turn} />
         {isDrawn ? <Response turn={turn} isLast={isLast} /> : <div class="undrawn" />}
       </article>

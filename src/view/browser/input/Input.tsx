@@ -71,11 +71,12 @@ export function Input({ input, drafts, completions, last, hidden }: Props) {
   }
   const stop = () => request({ type: 'stop' });
 
-  function findKeyAction(key: string) {
+  function findKeyAction(key: string, { ctrlKey, metaKey }: KeyboardEvent) {
     if (keys[key]) return keys[key];
     if (key === 'Enter') return send;
     if (key === 'Escape') return running && stop;
-    return key === 'ArrowUp' && !text && last && (() => replace(formatQuestion(last)));
+    const recalls = key === 'ArrowUp' && !text && !ctrlKey && !metaKey;
+    return recalls && last && (() => replace(formatQuestion(last)));
   }
 
   return (

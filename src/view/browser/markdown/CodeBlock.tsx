@@ -1,6 +1,7 @@
 import { useMemo } from 'preact/hooks';
 import { CopyButton, IconButton, ItemButton, useSetup } from '../controls';
 import { host } from '../host';
+import './colours.css';
 import { colourByGrammar } from './grammars';
 import { highlight } from './highlight';
 
