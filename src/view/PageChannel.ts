@@ -1,4 +1,4 @@
-import type * as vscode from 'vscode';
+import vscode = require('vscode');
 import type { InputData, ToPage, TurnData } from './protocol';
 
 /** What a handler writes within this time reaches the page as one message. */
@@ -6,7 +6,8 @@ const BATCH_MS = 40;
 
 /** Sends messages to the page, while there is one. A page that opens is sent everything anew. */
 export class PageChannel {
-  private webview: vscode.Webview | undefined;
+  private view: vscode.WebviewView | undefined;
+  private isWaiting = false;
   /** Text for the input box, and what a command reveals, exist nowhere else, and wait for a page. */
   private waiting: ToPage[] = [];
   private shownInput: string | undefined;
@@ -14,23 +15,23 @@ export class PageChannel {
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   get isOpen(): boolean {
-    return !!this.webview;
+    return !!this.view;
   }
 
-  open(webview: vscode.Webview, first: readonly ToPage[]): void {
+  open(view: vscode.WebviewView, first: readonly ToPage[]): void {
     this.close();
-    this.webview = webview;
+    this.view = view;
     for (const message of [...first, ...this.waiting.splice(0)]) this.send(message);
   }
 
   close(): void {
-    this.webview = this.shownInput = undefined;
+    this.view = this.shownInput = undefined;
     this.flush();
   }
 
   send(message: ToPage): void {
     this.flush();
-    if (this.webview) void this.webview.postMessage(message);
+    if (this.view) void this.view.webview.postMessage(message);
     else if (message.type === 'draft' || message.type === 'reveal') this.waiting.push(message);
   }
 
@@ -39,6 +40,17 @@ export class PageChannel {
     const json = JSON.stringify(input);
     if (json !== this.shownInput) this.send({ type: 'input', input });
     this.shownInput = json;
+  }
+
+  /** A hidden view gets a badge while its turn waits for the user, who would not know otherwise. */
+  showWaiting(isWaiting = this.isWaiting): void {
+    this.isWaiting = isWaiting;
+    if (!this.view) return;
+    const value = isWaiting && !this.view.visible ? 1 : 0;
+    if (value === (this.view.badge?.value ?? 0)) return;
+    this.view.badge = value
+      ? { value, tooltip: vscode.l10n.t('Waiting for your answer') }
+      : undefined;
   }
 
   /** Says that the running turn has changed: only by that text at its end, if one is given. */
@@ -53,7 +65,7 @@ export class PageChannel {
 
   private flush(): void {
     clearTimeout(this.timer);
-    if (this.batch) void this.webview?.postMessage(this.batch);
+    if (this.batch) void this.view?.webview.postMessage(this.batch);
     this.batch = this.timer = undefined;
   }
 }

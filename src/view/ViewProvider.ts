@@ -26,8 +26,9 @@ export class ViewProvider implements vscode.WebviewViewProvider {
     // The user comes back from another window, which may have added to this chat.
     const refresh = () => shown.visible && view.chats.current.then((chat) => chat.refresh());
     const listeners = [
-      webview.onDidReceiveMessage((message) => this.receive(message, webview)),
+      webview.onDidReceiveMessage((message) => this.receive(message, shown)),
       shown.onDidChangeVisibility(refresh),
+      shown.onDidChangeVisibility(() => view.page.showWaiting()),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
       vscode.window.onDidChangeActiveTextEditor(showInput),
       vscode.window.onDidChangeTextEditorSelection(showInput),
@@ -58,13 +59,13 @@ export class ViewProvider implements vscode.WebviewViewProvider {
   }
 
   /** VS Code ignores the promise. `host.openView` awaits it. */
-  private async receive(message: unknown, webview: vscode.Webview): Promise<void> {
+  private async receive(message: unknown, shown: vscode.WebviewView): Promise<void> {
     if (!v.is(FromPage, message)) return;
     const { view } = this;
     if (!KEEP_NOTICE.includes(message.type)) view.input.clearNotice();
     try {
       await view.loadDraft();
-      await (message.type === 'ready' ? this.fillPage(webview) : handleMessage(view, message));
+      await (message.type === 'ready' ? this.fillPage(shown) : handleMessage(view, message));
     } catch (error) {
       // The user has said no to something, which is no news to them.
       if (!isCancellation(error)) view.input.warn(getErrorMessage(error));
@@ -73,16 +74,17 @@ export class ViewProvider implements vscode.WebviewViewProvider {
     await view.savedDraft.flush();
   }
 
-  private async fillPage(webview: vscode.Webview): Promise<void> {
+  private async fillPage(shown: vscode.WebviewView): Promise<void> {
     const { view } = this;
     const { text } = view.input.draft;
     const setup = await view.describeSetup();
     const chat = await view.chats.current;
-    view.page.open(webview, [
+    view.page.open(shown, [
       { type: 'setup', setup },
       chat.describe(),
       ...(text ? [{ type: 'draft', text, onlyIfEmpty: true } as const] : []),
     ]);
+    view.page.showWaiting(chat.isWaiting);
     view.input.show();
     await view.input.chooseModel();
   }

@@ -72,6 +72,10 @@ export class Answer {
     return this.calls.delete(id);
   }
 
+  get hasChoices(): boolean {
+    return [...this.calls.values()].some(({ card }) => card.choices);
+  }
+
   setChoices(id: string, choices: Item[] | undefined): void {
     const card = this.calls.get(id)?.card;
     if (card) card.choices = choices;

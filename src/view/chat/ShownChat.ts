@@ -59,6 +59,11 @@ export class ShownChat {
     return !this.turns.length && !this.running;
   }
 
+  get isWaiting(): boolean {
+    const last = this.turns.at(-1);
+    return !!last && (!!last.data.pause || last.answer.hasChoices);
+  }
+
   describe(): ToPage {
     const { id, title, turns, starting } = this;
     const { omitted } = this.chat;
@@ -266,7 +271,9 @@ export class ShownChat {
   }
 
   private send(message: ToPage): void {
-    if (!this.isClosed) this.page.send(message);
+    if (this.isClosed) return;
+    this.page.send(message);
+    this.page.showWaiting(this.isWaiting);
   }
 }
 

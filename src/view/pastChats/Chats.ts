@@ -121,6 +121,7 @@ export class Chats {
       this.input.withdraw();
       old?.close();
       this.page.send(chat.describe());
+      this.page.showWaiting(chat.isWaiting);
       await this.list.setValue(CURRENT, chat.id);
       return chat;
     })();
