@@ -87,5 +87,6 @@ export class ViewProvider implements vscode.WebviewViewProvider {
     view.page.showWaiting(chat.isWaiting);
     view.input.show();
     await view.input.chooseModel();
+    await chat.suggestFixes();
   }
 }

@@ -118,11 +118,8 @@ async function handleInTurn(
       const kind = message.vote === 'up' ? Helpful : Unhelpful;
       return result && view.feedback.fire({ result, kind });
     }
-    case 'unfold': {
-      const details = turn.answer.findDetails(message.card);
-      const { turn: id, card } = message;
-      return details && view.page.send({ type: 'details', turn: id, card, details });
-    }
+    case 'unfold':
+      return chat.showDetails(turn, message.card);
     case 'code':
       return runCodeAction(view, message, turn);
     case 'link':

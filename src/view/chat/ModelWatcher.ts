@@ -1,9 +1,10 @@
 import type * as vscode from 'vscode';
-import { diagnose, type FaultKind } from '../../providers/faults';
+import { diagnose } from '../../providers/faults';
 import type { CallCard } from '../../turn/TurnHost';
 import { chatApi } from '../../util/chatApi';
 import { toJson } from '../../util/json';
 import { isUsableTool } from '../tools';
+import type { ModelFault } from './notes';
 
 type Model = vscode.LanguageModelChat;
 
@@ -11,8 +12,8 @@ type Model = vscode.LanguageModelChat;
 export class WatchedTurn {
   /** The library runs this turn, and reports its calls itself. */
   isReported = false;
-  /** Why the last request failed. */
-  fault: FaultKind | undefined;
+  /** Why the last request failed, unless a record says so. */
+  fault: ModelFault | undefined;
   /** By the model's id, which it may use again in its next response. */
   private readonly open = new Map<string, { call: CallCard; start: number }>();
   private count = 0;
@@ -77,7 +78,7 @@ export class ModelWatcher {
     turn.fault = undefined;
     turn.noteResults(messages);
     const fail = (error: unknown): never => {
-      turn.fault = diagnose(error).kind;
+      if (!turn.isReported) turn.fault = { kind: diagnose(error).kind };
       throw error;
     };
     async function* watch<Part>(parts: AsyncIterable<Part>): AsyncIterable<Part> {

@@ -2,7 +2,6 @@ import vscode = require('vscode');
 import { StaleChatError, type Chat, type TurnOptions } from '../../hosts/Chat';
 import type { Exchange } from '../../hosts/exchange';
 import { getTitle } from '../../hosts/storage/about';
-import type { FaultKind } from '../../providers/faults';
 import { getTurnRecord } from '../../record/read';
 import { untilCancelled } from '../../util/cancellation';
 import { getErrorMessage } from '../../util/errors';
@@ -15,6 +14,7 @@ import type { Question } from '../participant';
 import type { ToPage, Vote } from '../protocol';
 import { findToolReferences, isUsableTool } from '../tools';
 import { ModelWatcher, WatchedTurn } from './ModelWatcher';
+import { addAdvice, findRecordedFault, type Notes } from './notes';
 import { ShownTurn } from './ShownTurn';
 import { toQuestion, Transcript } from './Transcript';
 
@@ -48,7 +48,6 @@ export class ShownChat {
   ) {
     this.redraw();
     this.isDrawn = true;
-    void this.suggestFixes();
   }
 
   get turns(): readonly ShownTurn[] {
@@ -110,10 +109,15 @@ export class ShownChat {
   async vote(turn: ShownTurn, vote: Vote): Promise<vscode.ChatResult | undefined> {
     const exchange = turn.exchanges.at(-1);
     if (!exchange || turn.data.status === 'running' || turn.data.vote === vote) return undefined;
-    turn.data.vote = vote;
-    this.show(turn);
-    await this.chat.setData(exchange.id, { vote });
+    await this.addNotes(turn, { vote });
     return exchange.response.result;
+  }
+
+  showDetails(turn: ShownTurn, card: string): void {
+    const details = turn.answer.findDetails(card);
+    if (!details) return;
+    turn.unfolded.add(card);
+    this.send({ type: 'details', turn: turn.data.id, card, details });
   }
 
   /** Shows what another window has added. */
@@ -159,13 +163,13 @@ export class ShownChat {
 
     let watched: WatchedTurn | undefined;
     let turn: ShownTurn | undefined;
+    let explained: Promise<void> | undefined;
     const update = (text?: string) => void (this.isClosed || this.page.update(turn!.data, text));
     const end = (): void => {
       if (this.running !== source) return;
       this.running = undefined;
       this.hideStarting();
       this.redraw();
-      void this.suggestFixes(watched?.fault);
       // A question in the queue was written before the pause was seen, and must not answer it.
       if (!this.isClosed && !this.turns.at(-1)?.data.pause) input.queue.releaseNext();
     };
@@ -186,6 +190,8 @@ export class ShownChat {
           transcript.finish(exchange);
           this.show(turn!);
           end();
+          const fault = turn!.data.error && (watched!.fault ?? findRecordedFault(exchange));
+          if (fault) explained = this.addNotes(turn!, { fault }).then(() => this.suggestFixes());
         },
         host: {
           showsCalls: true,
@@ -195,6 +201,8 @@ export class ShownChat {
           onCall: (call) => {
             watched!.isReported ||= !call.id.startsWith(watched!.id);
             transcript.addCall(call);
+            // The page asks again only for a new status, but a result may come later, after redaction.
+            if (turn!.unfolded.has(call.id)) this.showDetails(turn!, call.id);
             update();
           },
         },
@@ -202,12 +210,15 @@ export class ShownChat {
       this.showFollowups(turn!);
     } catch (error) {
       // What a handler throws is stored with its turn, and shown there.
+      const fault = turn?.notes.fault;
+      if (fault) await this.addNotes(turn!, { fault: addAdvice(fault, error) });
       if (!turn && !source.token.isCancellationRequested) input.warn(describeFailure(error));
     } finally {
       if (!turn && isTyped) input.giveBack(question!);
       end();
       source.dispose();
     }
+    await explained;
   }
 
   /** The exchange has started. Another window may have added others before it. */
@@ -247,18 +258,22 @@ export class ShownChat {
   }
 
   /** Adds the buttons that help, if the last turn failed because of its model. */
-  private async suggestFixes(seenFault?: FaultKind): Promise<void> {
+  async suggestFixes(): Promise<void> {
     const turn = this.turns.at(-1);
-    if (!turn?.data.error) return;
-    const record = getTurnRecord(turn.exchanges.at(-1)!.response.result);
-    const kind = record?.outcome === 'failed' ? record.faults?.at(-1)?.kind : seenFault;
-    const fixes = kind ? await this.input.suggestFixes(kind) : [];
+    if (!turn?.notes.fault) return;
+    const fixes = await this.input.suggestFixes(turn.notes.fault.kind);
     if (!fixes.length || !this.isLatest(turn)) return;
     turn.data.fixes = fixes.map((fix) => ({
       label: describeFix(fix),
       action: turn.actions.offer({ fix }),
     }));
     this.show(turn);
+  }
+
+  private async addNotes(turn: ShownTurn, notes: Notes): Promise<void> {
+    turn.showNotes({ ...turn.notes, ...notes });
+    if (this.turns.includes(turn)) this.show(turn);
+    await this.chat.setData(turn.exchanges.at(-1)!.id, turn.notes);
   }
 
   private hideStarting(): void {

@@ -5,8 +5,8 @@ import { getTurnRecord } from '../../record/read';
 import { translateChoice } from '../../turn/pause/choices';
 import type { CallCard } from '../../turn/TurnHost';
 import { untilCancelled } from '../../util/cancellation';
+import { cutMiddle } from '../../util/cut';
 import { getErrorMessage } from '../../util/errors';
-import { isObject } from '../../util/json';
 import { escapeMarkdown } from '../../util/markdown';
 import { Actions, OPEN_CHAT } from '../actions';
 import { describeReference } from '../attachments';
@@ -16,6 +16,7 @@ import { isResource } from '../resources';
 import { Answer } from './Answer';
 import { getAnswerPrompt } from './callText';
 import { describeSent, describeUsage } from './describeRecord';
+import { readNotes, type Notes } from './notes';
 
 let lastId = NO_TURN;
 
@@ -29,6 +30,10 @@ export class ShownTurn {
   readonly answer: Answer;
   /** Those that have ended. */
   readonly exchanges: Exchange[] = [];
+  /** The ids of the cards whose details the page has. */
+  readonly unfolded = new Set<string>();
+  /** Those of the last exchange. */
+  notes: Notes = {};
   private readonly usage: Usage[] = [];
 
   constructor(readonly question: Question) {
@@ -54,6 +59,7 @@ export class ShownTurn {
   reopen(): void {
     const ending = ['error', 'fixes', 'pause', 'canContinue', 'vote'] as const;
     for (const key of ending) this.data[key] = undefined;
+    this.notes = {};
     Object.assign(this.data, { status: 'running', followups: [] });
     this.answer.removeChoices();
   }
@@ -94,12 +100,9 @@ export class ShownTurn {
     data.status = describeEnd(exchange, record);
     data.progress =
       data.status === 'running' ? vscode.l10n.t('Answering in another window…') : undefined;
-    const error = data.status === 'done' ? result.errorDetails : undefined;
-    data.error = error && getErrorMessage(error);
     data.canContinue = data.status === 'interrupted' || undefined;
     data.usage = describeUsage(this.usage);
-    const vote = isObject(exchange.data) ? exchange.data.vote : undefined;
-    data.vote = vote === 'up' || vote === 'down' ? vote : undefined;
+    this.showNotes(readNotes(exchange));
     // The answer to a state's own question has none of the attachments that the record lists.
     if (record?.attachments && (this.exchanges.length > 1 || !record.resumed)) {
       data.attachments = this.describeAttachments(record);
@@ -107,6 +110,21 @@ export class ShownTurn {
     if (record?.paused) this.showPause(exchange, record);
     else if (data.status !== 'running') this.stopWaiting();
     this.showFollowups(exchange.followups, record);
+  }
+
+  /** Shows the vote, and the error with any advice. */
+  showNotes(notes: Notes): void {
+    const { data } = this;
+    const { errorDetails } = this.exchanges.at(-1)!.response.result;
+    const error =
+      data.status === 'done' && errorDetails ? getErrorMessage(errorDetails) : undefined;
+    const advice = notes.fault?.advice;
+    this.notes = notes;
+    data.vote = notes.vote;
+    data.error =
+      error && advice && !error.includes(advice)
+        ? escapeMarkdown(`${advice} (${cutMiddle(error, 600, ' ')})`)
+        : error;
   }
 
   showFollowups(followups: readonly vscode.ChatFollowup[], record: TurnRecord | undefined): void {

@@ -43,7 +43,7 @@ export class Chats {
   async open(id: string): Promise<void> {
     await this.find(id);
     this.search.stop();
-    if (id !== (await this.current).id) await this.switchTo(() => id);
+    if (id !== (await this.current).id) await (await this.switchTo(() => id)).suggestFixes();
   }
 
   /** Opens a new chat that has the turns before this one. */

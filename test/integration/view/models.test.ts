@@ -113,16 +113,28 @@ describe("the view's model", () => {
         expect(shown.turns.map(({ text, error }) => error ?? text)).to.deep.equal(['Hello.']);
       });
 
-      it('has a button that picks another, and then retries', async () => {
+      it('says what to do, also after a reload, with a button that picks another and retries', async () => {
         const gone = named('gone', () => vscode.LanguageModelError.NotFound('No such model.'));
-        const shown = await openView({ handler, models: [gone, named('other', ['Hello.'])] });
-        await shown.send('Hi');
+        const first = await openView({ handler, models: [gone, named('other', ['Hello.'])] });
+        await first.send('Hi');
+        const shown = await first.reload();
+        for (const { last } of [first, shown]) {
+          expect(last.error).to.match(/Choose another model.*No such model/);
+        }
         host.answerDialogs(({ items }) => items[1]);
         await shown.click('Pick Another Model');
         expect(shown.turns.map(({ text, error }) => error ?? text)).to.deep.equal(['Hello.']);
       });
     });
   }
+
+  it("gets no blame for the handler's own error", async () => {
+    const handler = () => Promise.reject(new Error('connect ECONNREFUSED, to the database'));
+    const shown = await openView({ handler, models: [named('one'), named('other')] });
+    await shown.send('Hi');
+    expect(shown.last.error).to.equal('connect ECONNREFUSED, to the database');
+    expect(shown.buttons).to.deep.equal(['New Chat', 'Retry']);
+  });
 
   describe('that is missing', () => {
     const openWithNone = (models?) => openView({ handler, models, commands: [{ name: 'fix' }] });
