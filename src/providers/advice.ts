@@ -1,7 +1,4 @@
 import vscode = require('vscode');
-import { canManageModels, getKey } from './selectModel';
-
-export { MANAGE_MODELS } from './selectModel';
 
 /** Why a model gave no response. */
 export type FaultKind =
@@ -41,19 +38,4 @@ export function adviseOn(kind: FaultKind): string | undefined {
     outage: vscode.l10n.t('The model could not be reached, or broke off. Try again in a moment.'),
   };
   return advice[kind === 'stalled' ? 'outage' : kind];
-}
-
-/** What a button beside a failure can do. */
-export type FaultAction = 'enterKey' | 'retry' | 'pickModel' | 'newChat' | 'addModel';
-
-/** The buttons for a fault, the likeliest to help first. With no model, none could be chosen. */
-export async function suggestActions(
-  kind: FaultKind,
-  model?: vscode.LanguageModelChat,
-): Promise<FaultAction[]> {
-  if (!model) return (await canManageModels()) ? ['addModel'] : [];
-  if (kind === 'permission' && getKey(model)) return ['enterKey', 'pickModel'];
-  if (kind === 'quota' || kind === 'unavailable') return ['pickModel', 'retry'];
-  if (kind === 'tooLong' || kind === 'refused') return ['newChat', 'pickModel'];
-  return kind === 'filtered' ? [] : ['retry', 'pickModel'];
 }

@@ -136,7 +136,7 @@ export async function listModels(
 }
 
 /** The models, best first. */
-export function rankModels(models: readonly Model[], needs: readonly Need[] = []): Model[] {
+function rankModels(models: readonly Model[], needs: readonly Need[] = []): Model[] {
   const criteria: ((model: Model) => number | boolean)[] = [
     (model) => needs.every((need) => supports(model, need)),
     (model) => supports(model, 'tools') ?? 0.5,

@@ -1,6 +1,6 @@
 // What a click does. The page knows an action only by its key.
 import vscode = require('vscode');
-import type { FaultAction } from '../providers/advice';
+import type { FaultAction } from './fixes';
 import { isObject } from '../util/json';
 import { parseLink } from './links';
 import type { MarkdownBlock } from './protocol';

@@ -1,12 +1,12 @@
 // Carries out a click on a link, a button, a choice or a follow-up.
 import vscode = require('vscode');
-import { MANAGE_MODELS, type FaultAction } from '../providers/advice';
-import { getKey } from '../providers/selectModel';
+import { getKey, MANAGE_MODELS } from '../providers/selectModel';
 import { isObject } from '../util/json';
 import { OPEN_CHAT, type Action } from './actions';
 import { toReference } from './attachments';
 import type { ShownChat } from './chat/ShownChat';
 import type { ShownTurn } from './chat/ShownTurn';
+import type { FaultAction } from './fixes';
 import {
   findParticipant,
   formatQuestion,

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import type { FaultAction } from '../../providers/advice';
+import type { FaultAction } from '../fixes';
 import type { FaultKind } from '../../providers/faults';
 import { Actions, type Action } from '../actions';
 import type { PageChannel } from '../PageChannel';

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { suggestActions, type FaultAction } from '../../providers/advice';
+import { suggestActions, type FaultAction } from '../fixes';
 import type { FaultKind } from '../../providers/faults';
 import {
   canManageModels,

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { fromAiSdk, ProviderError } from '../../../src/models';
-import { suggestActions } from '../../../src/providers/advice';
+import { suggestActions } from '../../../src/view/fixes';
 import { patched, prose, rejection, tool } from '../../support/chat';
 import { ALL, chatOn, describeEach, KEY } from './providers';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { fromAiSdk } from '../../../src/models';
-import { suggestActions } from '../../../src/providers/advice';
+import { suggestActions } from '../../../src/view/fixes';
 import { host } from '../../../src/testing';
 import { ALL, chatOn, describeEach, KEY } from './providers';
 
