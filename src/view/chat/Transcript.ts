@@ -12,9 +12,9 @@ export const toQuestion = ({ prompt, command, references }: vscode.ChatRequestTu
   attachments: references,
 });
 
-/** A vote or the follow-ups make a new exchange of one that was drawn, but change none of this. */
+/** A vote, the follow-ups or shrunk results make a new exchange of one that was drawn. */
 const looksSame = (a: Exchange, b: Exchange | undefined): boolean =>
-  a === b || (a.id === b?.id && a.status === b.status && a.response === b.response);
+  a.id === b?.id && a.status === b.status && a.response.response === b.response.response;
 
 /** The exchanges of a chat, as turns. */
 export class Transcript {
