@@ -12,7 +12,9 @@ import { LONG_CHATS, WORK } from './work';
 
 const [only, filter = ''] = process.argv.slice(2);
 const SHORT_QUESTION = 'One short question, no tools';
-const TOLERANCE = 1.1;
+const LOADING = 'Loading the bundle';
+/** Over the release's time, for any row, and over the original's, for loading. */
+const [TOLERANCE, LOADING_BUDGET] = [1.1, 5];
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const medians = (samples) =>
@@ -40,6 +42,8 @@ function timeCells(name, results) {
   const [now, release, original] = results.toReversed();
   const isSlower = now.ms > release.ms * TOLERANCE;
   if (isSlower) worse.push(name);
+  if (name === LOADING && now.ms > original.ms * LOADING_BUDGET)
+    worse.push(`${name}, for its budget`);
   return [
     list(results, 'ms'),
     original ? times(now.ms / original.ms) : '',
@@ -92,8 +96,9 @@ async function measureWarm(libraries, name) {
   }
 }
 
+/** How many processes each library gets, in which form it is loaded, and what is measured. */
 const COLD = {
-  'Loading the bundle': [21, 'bundled', (ask) => ask('load')],
+  [LOADING]: [21, 'bundled', (ask) => ask('load')],
   'Loading with no bundler': [11, 'entry', (ask) => ask('load')],
   'Loading the bundle, and one short question': [
     11,
@@ -119,8 +124,9 @@ const TABLES = {
 
   async cold() {
     heading('In a new process', ...TIME_COLUMNS);
-    for (const [name, how] of select(COLD))
-      {row(name, ...timeCells(name, await measureCold(...how)));}
+    for (const [name, how] of select(COLD)) {
+      row(name, ...timeCells(name, await measureCold(...how)));
+    }
   },
 
   async warm() {
@@ -167,7 +173,8 @@ async function main() {
   for (const [name, print] of Object.entries(TABLES)) {
     if (only ? only === name : name !== 'host') await print();
   }
-  console.log(`\nWorse than the release: ${worse.join('; ') || 'nothing'}.`);
+  console.log(`\nWorse than the release, or over budget: ${worse.join('; ') || 'nothing'}.`);
+  console.log(`This took ${Math.round(performance.now() / 1000)} s.`);
 }
 
 if (only && !Object.hasOwn(TABLES, only)) {
