@@ -36,14 +36,15 @@ function heading(...cells) {
 }
 
 const worse = [];
-const TIME_COLUMNS = ['Time, ms', 'Over the original', 'Over the release', 'The same, by CPU time'];
+const TIME_COLUMNS = ['Time, ms', 'Over the original', 'Over the release', 'By CPU time'];
 
 function timeCells(name, results) {
   const [now, release, original] = results.toReversed();
   const isSlower = now.ms > release.ms * TOLERANCE;
   if (isSlower) worse.push(name);
-  if (name === LOADING && now.ms > original.ms * LOADING_BUDGET)
+  if (name === LOADING && now.ms > original.ms * LOADING_BUDGET) {
     worse.push(`${name}, for its budget`);
+  }
   return [
     list(results, 'ms'),
     original ? times(now.ms / original.ms) : '',
