@@ -8,7 +8,7 @@ import {
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
 import { isLocation, isUri } from './attachments/uris';
-import { AuthorRenderer, type AuthorRender } from '../elements/copies/AuthorRenderer';
+import { AuthorRenderer, type AuthorRender } from '../elements/AuthorRenderer';
 import { getMessageText } from '../elements/renderRaw';
 import type { CountTokens } from '../util/fit';
 import type { Block } from './planner/planAttachments';

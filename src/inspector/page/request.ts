@@ -104,7 +104,7 @@ async function createRows(section: Section, request: TracedRequest): Promise<Row
     return [{ section, tokens, role: kind, gist, body: prettyJson(JSON.stringify(tools)) }];
   }
   return Promise.all(
-    section.messages.map(async (message, index) => {
+    section.messages.map(async (message) => {
       const texts = message.content.map((part) => getPartText(part, showsThinking));
       const images = message.content
         .flatMap((part): unknown =>

@@ -14,10 +14,10 @@ import {
   type ToolCall,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { CountTokens } from '../../util/fit';
-import { rawTokenizer, Root } from '../renderRaw';
-import { IMPORT_ADVICE, type Props } from './copyOfRenderer';
-import { AMBIGUOUS, findCounterpart, isForeign, toOwnKeepWith } from './foreignElements';
+import type { CountTokens } from '../util/fit';
+import { rawTokenizer, Root } from './renderRaw';
+import { IMPORT_ADVICE, type Props } from './copies/copyOfRenderer';
+import { AMBIGUOUS, findCounterpart, isForeign, toOwnKeepWith } from './copies/foreignElements';
 
 type Item = QueueItem<PromptElementCtor<Props, unknown>, Props>;
 type Tree = ITraceData['renderedTree'];
