@@ -208,7 +208,7 @@ function createSchema(commands: readonly Command[]): Record<string, unknown> {
       files: {
         type: 'array',
         items: { type: 'string' },
-        description: 'Files or folders to attach: absolute paths, or relative to the workspace.',
+        description: 'Files or folders to attach, as absolute paths.',
       },
       conversation: {
         type: 'string',

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { symlinkSync } from 'node:fs';
 import * as vscode from 'vscode';
 import {
   approveTools,
@@ -19,6 +20,7 @@ import {
 } from '../../support/chat';
 import { answerWith, declareAndRegister, echo, handlerWith, invoke } from '../../support/hosts';
 import { createPlainHandler } from '../../support/plainHandler';
+import { createGate } from '../../support/view';
 
 const define = (handler, more = {}) =>
   defineParticipantTool({
@@ -34,6 +36,14 @@ const failure = async (...args) => (await rejection(ask(...args))).message;
 const findId = (result) => /pass conversation "(\w+)"/.exec(result)[1];
 const firstLine = (result) => result.split('\n')[0];
 const chatToken = (name) => ({ sessionResource: vscode.Uri.parse(`chat://local/${name}`) });
+const NEXT_PAGE = /and conversation "(.*)"\.\]$/;
+async function readPages() {
+  const pages = [await ask('Hi')];
+  for (let next; (next = NEXT_PAGE.exec(pages.at(-1)));) {
+    pages.push(await ask('next', { conversation: next[1] }));
+  }
+  return pages;
+}
 const folder = vscode.Uri.file('/project');
 
 describe('a participant tool', () => {
@@ -76,6 +86,12 @@ describe('a participant tool', () => {
     expect(results.map(firstLine)).to.deep.equal(['a b', 'x y', 'z', 'c']);
   });
 
+  it('keeps two chats apart whose URIs differ only in the fragment', async () => {
+    register(echo);
+    for (const question of ['a', 'b']) await ask(question, {}, chatToken(`one#${question}`));
+    expect(firstLine(await ask('c', {}, chatToken('one#a')))).to.equal('a c');
+  });
+
   it('passes on commands, files and the invocation token', async () => {
     const at = folderWith({ 'a.txt': 'a', 'src/': '' });
     host.openFolder(at().fsPath);
@@ -109,15 +125,68 @@ describe('a participant tool', () => {
     expect(shown[0].detail).to.equal(at('project-keys/key').fsPath);
   });
 
+  it('asks about a link in the workspace as about the file outside it', async () => {
+    const at = folderWith({ 'project/': '', 'keys/key': 'secret' });
+    symlinkSync(at('keys/key').fsPath, at('project/file').fsPath);
+    symlinkSync(at('keys').fsPath, at('project/folder').fsPath);
+    host.openFolder(at('project').fsPath);
+    register(echo);
+    for (const path of ['file', 'folder', 'folder/key']) {
+      expect(await failure('Hi', { files: [path] })).to.include('the user did not allow');
+    }
+    answerWith('Allow');
+    expect(firstLine(await ask('Hi', { files: ['file'] }))).to.equal('Hi');
+  });
+
+  it('refuses a path that could name several things, and says what to send', async () => {
+    const at = folderWith({ 'a/x': '', 'b/x': '', 'tree/.git': 'gitdir: ../a/.git', 'tree/x': '' });
+    const { inputSchema } = define(echo);
+    expect(inputSchema.properties.files.description)
+      .to.include('absolute')
+      .and.not.include('relative');
+    for (const [folders, path, reason] of [
+      [['a'], '', 'an empty path'],
+      [['a', 'b'], 'x', 'several folders'],
+      [['tree'], 'x', 'worktrees'],
+    ]) {
+      host.reset();
+      for (const name of folders) host.openFolder(at(name).fsPath);
+      register(echo);
+      expect(await failure('Hi', { files: [path] }))
+        .to.include(reason)
+        .and.match(/Give.* absolute/);
+      await ask('Hi', { files: [at(`${folders[0]}/x`).fsPath] });
+    }
+  });
+
+  for (const [what, separator] of [
+    ['lines', '\n'],
+    ['words', ' '],
+  ]) {
+    it(`ends a page between ${what}, so that the caller's redaction sees each secret whole`, async () => {
+      const keys = Array.from({ length: 1000 }, (_, n) => `sk-${`${n}`.padStart(30, 'x')}`);
+      register((_request, _context, stream) => stream.markdown(keys.join(separator)));
+      const pages = await readPages();
+      expect(pages.flatMap((page) => page.match(/sk-\w{30}/g))).to.deep.equal(keys);
+    });
+  }
+
+  it('answers a new question that comes with the id of a page', async () => {
+    register((request, context, stream) =>
+      request.prompt === 'Hi'
+        ? stream.markdown('word '.repeat(4000))
+        : echo(request, context, stream),
+    );
+    const [, conversation] = NEXT_PAGE.exec(await ask('Hi'));
+    expect(firstLine(await ask('Why?', { conversation }))).to.equal('Hi Why?');
+  });
+
   it('serves a long answer whole, in pages under 8,192 bytes, from one run', async () => {
     const answer = `${'🙂ü'.repeat(5000)}${'a line\n'.repeat(3000)}The end`;
     let runs = 0;
     register((_request, _context, stream) => void (runs++, stream.markdown(answer)));
-    const pages = [await ask('Hi')];
-    let conversation;
-    for (let next; (next = /and conversation "(.*)"\.\]$/.exec(pages.at(-1)));) {
-      pages.push(await ask('next', { conversation: (conversation = next[1]) }));
-    }
+    const pages = await readPages();
+    const [, conversation] = NEXT_PAGE.exec(pages[0]);
     expect(pages.map((page) => page.replace(/\n\n\[Page .*$/, '')).join('')).to.equal(answer);
     expect(pages.every((page) => Buffer.byteLength(page) < 8192 && page.isWellFormed())).to.equal(
       true,
@@ -193,6 +262,22 @@ describe('a participant tool', () => {
         '{"version":',
       );
       expect(await ask('b', { conversation })).to.match(/damaged.*\n\nb\n/);
+    });
+
+    it('makes a second call wait while the first runs a slow tool, however long that takes', async () => {
+      const gate = createGate();
+      const slow = tool('slow', () => gate.wait().then(() => 'At last.'));
+      const model = scripted([{ call: 'slow' }, 'One.', 'Two.']);
+      const handler = handlerWith({ tools: [slow] });
+      register(handler, { model, timeoutMs: Infinity });
+      const calls = [ask('a', {}, chatToken('one'))];
+      await gate.reached;
+      await withoutWaiting(async () => {
+        calls.push(ask('b', {}, chatToken('one')));
+        for (let i = 0; i < 5; i++) await new Promise((resolve) => setTimeout(resolve));
+      });
+      gate.open();
+      expect((await Promise.all(calls)).map(firstLine)).to.deep.equal(['One.', 'Two.']);
     });
 
     it('answers calls at once on one conversation in order', async () => {
