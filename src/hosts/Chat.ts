@@ -85,6 +85,12 @@ export class Chat {
     return this.stored?.wasDamaged ?? false;
   }
 
+  /** Whether another window may be running a turn, so that `refresh` should be called again soon. */
+  get mayChange(): boolean {
+    const isElsewhere = !this.transcript.runningId && this.stored?.hasRecentTurn;
+    return isElsewhere || this.exchanges.some(({ status }) => status === 'running');
+  }
+
   /** Whether the store has this chat. */
   get exists(): boolean {
     return this.stored?.exists ?? false;
@@ -147,8 +153,10 @@ export class Chat {
 
   async setData(id: string, data: unknown): Promise<void> {
     const { turn } = this.current ?? {};
+    if (turn?.start.id === id) turn.data = data;
+    // The whole exchange is saved, so it must be the newest version of it.
+    await this.transcript.refresh();
     const exchange = this.exchanges.findLast((one) => one.id === id);
-    if (!exchange && turn?.start.id === id) turn.data = data;
     if (exchange && exchange.status !== 'running') await this.transcript.put({ ...exchange, data });
   }
 

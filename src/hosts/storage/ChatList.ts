@@ -159,6 +159,8 @@ export class ChatList {
   /** The entry that says why goes last, so that an erasure which is interrupted is made again. */
   private async erase({ id, entries }: Listed): Promise<void> {
     if (!(await this.store.delete(getChatKey(this.scope, id)))) return;
+    // The index has its title.
+    await this.store.delete(`${this.key}index`);
     for (const { key } of entries) await this.store.delete(key);
   }
 }

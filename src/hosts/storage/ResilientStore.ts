@@ -3,7 +3,8 @@ import { TimeoutError, withTimeout } from '../../util/cancellation';
 import { getErrorMessage } from '../../util/errors';
 import { openStore, type Store, type StoreSource } from '../../util/store/Store';
 
-const TIMEOUT_MS = 5000;
+/** A busy window or a slow link takes seconds. To give up then would hide a chat's earlier turns. */
+const TIMEOUT_MS = 30_000;
 /** Once the store has hung, and until it answers again, a chat hardly waits for it. */
 const HUNG_TIMEOUT_MS = 100;
 /** So that a read's time limit is not spent waiting behind a thousand others. */

@@ -31,6 +31,8 @@ interface Slot extends TurnKey {
   exchange: Exchange;
   details: TurnDetails;
   chars: number;
+  /** Its revisions in the store. There are several if a window closed before it had deleted the older. */
+  keys: string[];
 }
 
 /** One chat in a store. Each exchange is a value of its own, so two windows overwrite nothing. */
@@ -67,6 +69,11 @@ export class StoredChat {
   /** Whether it has been stored before, even if it has no exchange now. */
   get exists(): boolean {
     return this.hasAbout || this.slots.size > 0;
+  }
+
+  /** Whether a turn was unfinished a moment ago, so that another window may yet add to it. */
+  get hasRecentTurn(): boolean {
+    return [...this.slots.values()].some(({ details }) => isAlive(details));
   }
 
   listExchanges(): Exchange[] {
@@ -120,9 +127,10 @@ export class StoredChat {
     const folder = this.lastFolder.folder + (this.lastFolder.turns < TURNS_IN_FOLDER ? 0 : 1);
     const details: TurnDetails = { replaces: old && { id: old.id, revision: old.revision } };
     if (old) this.forget(old);
-    this.keep({ folder, id: exchange.id, revision: 0, exchange, details, chars: 0 });
+    const keys = old?.keys ?? [];
+    this.keep({ folder, id: exchange.id, revision: 0, exchange, details, chars: 0, keys });
     const { request } = exchange;
-    const saved = [this.save(exchange, isRunning, old), this.markUsed(request)];
+    const saved = [this.save(exchange, isRunning), this.markUsed(request)];
     if (isContext(this.source) && request.references.some(({ value }) => isImage(value))) {
       details.images = await saveImages(this.store, this.key, request);
       const slot = this.slots.get(exchange.id);
@@ -132,25 +140,23 @@ export class StoredChat {
   }
 
   /** Saves the next revision of an exchange that has been added. */
-  async save(exchange: Exchange, isRunning = false, replaced?: TurnKey): Promise<void> {
+  async save(exchange: Exchange, isRunning = false): Promise<void> {
     const slot = this.slots.get(exchange.id);
     if (!slot) return;
-    const older = [replaced, slot.chars ? slot : undefined].flatMap((key) =>
-      key ? formatTurnKey(this.key, key) : [],
-    );
     do slot.revision++;
     while (this.unreadable.has(formatTurnKey(this.key, slot)));
     slot.details.aliveAt = isRunning ? Date.now() : undefined;
     const json = writeTurn(exchange, slot.details);
-    Object.assign(slot, { exchange, chars: json.length });
-    await this.store.set(formatTurnKey(this.key, slot), json, older);
+    const [key, older] = [formatTurnKey(this.key, slot), slot.keys];
+    Object.assign(slot, { exchange, chars: json.length, keys: [key] });
+    await this.store.set(key, json, older);
   }
 
   async remove(id: string): Promise<void> {
     const slot = this.slots.get(id);
     if (!slot) return;
     this.forget(slot);
-    await this.store.delete(formatTurnKey(this.key, slot));
+    await Promise.all(slot.keys.map((key) => this.store.delete(key)));
   }
 
   /** Cuts the results of the calls that lie far back. Resolves with whether there were any. */
@@ -205,6 +211,8 @@ export class StoredChat {
         if (this.unreadable.size < this.unreadable.add(key).size) this.unreported.push(key);
         continue;
       }
+      const keys = this.slots.get(turn.id)?.keys ?? [];
+      if (!keys.includes(key)) keys.push(key);
       if (!this.isNew(key)) continue;
       const { details } = read;
       let { exchange } = read;
@@ -214,7 +222,7 @@ export class StoredChat {
       }
       // A turn that is found unfinished on opening is far more often one that a reload has ended.
       if (findsRunning && isAlive(details)) exchange = { ...exchange, status: 'running' };
-      this.keep({ ...turn, exchange, details, chars: json.length });
+      this.keep({ ...turn, exchange, details, chars: json.length, keys });
       if (details.replaces) this.forget(details.replaces);
       hasChanged = true;
     }

@@ -244,7 +244,7 @@ export class ShownChat {
     for (const { data } of removed) this.send({ type: 'remove', id: data.id });
     if (this.isDrawn) for (const turn of changed) this.show(turn);
     clearTimeout(this.timer);
-    if (!this.isClosed && this.chat.exchanges.some(({ status }) => status === 'running')) {
+    if (!this.isClosed && this.chat.mayChange) {
       this.timer = setTimeout(() => void this.refresh(), REFRESH_MS);
     }
     return removed.length + changed.length > 0;

@@ -165,7 +165,7 @@ describe('the cost of a turn', () => {
 
   it('does not touch history beyond the window, nor count it again in the next turn', async () => {
     const history = earlierTurns(1000, 1400);
-    Object.defineProperty(history[1001], 'response', {
+    Object.defineProperty(history[1001].response, 0, {
       get: () => expect.fail('Too old to be read'),
     });
     // VS Code hands each turn a new object for the same model.
