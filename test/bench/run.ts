@@ -1,6 +1,6 @@
 // `npm run bench` measures the working tree beside the latest release and the original, in all tables
 // but `host`, which needs what `npm run test:vscode` does. `npm run bench -- warm rounds` prints one
-// table (host, cold, warm, prefixes or size), and of it only the work whose name holds the second word.
+// table (host, cold, warm, prefixes, storage or size), and of it only the work whose name holds the second word.
 // The release is built once, in .cache/bench, unless RELEASE_FOLDER names a built checkout of it.
 import '../../src/testing/register';
 
@@ -112,6 +112,12 @@ const COLD = {
   'The first turn, of 100 rounds': [7, 'entry', (ask) => ask('run', '100 rounds')],
 };
 
+function printStorage(title, command, ...args) {
+  const lines = String(execFileSync(command, args)).trim().split('\n');
+  heading(title, 'Figure');
+  for (const [name, figure] of JSON.parse(lines.at(-1))) row(name, format(figure));
+}
+
 const TABLES = {
   host() {
     const command = ['test/e2e/vscode/offline.ts', 'tsx', 'test/bench/measureInHost.ts'];
@@ -121,6 +127,8 @@ const TABLES = {
     const [original, now] = [0, 1].map((side) => medians(pairs.map((pair) => pair[side])));
     heading('In a new extension host', 'Time, ms: original → now', 'Over the original');
     row('The first turn, of 100 rounds', list([original, now], 'ms'), times(now.ms / original.ms));
+    const inHost = ['test/e2e/vscode/offline.ts', 'tsx', 'test/bench/measureStorage.ts', 'host'];
+    printStorage('Chats in files, in an extension host', 'tsx', ...inHost);
   },
 
   async cold() {
@@ -152,6 +160,11 @@ const TABLES = {
       const repeats = list(results, 'repeats', percent) + (hasFallen ? ' **fell**' : '');
       row(name, repeats, times(original.fresh / now.fresh), list(results, 'used', percent));
     }
+  },
+
+  storage() {
+    const flags = ['--expose-gc', '--require', 'tsx/cjs'];
+    printStorage('Chats in files', process.execPath, ...flags, 'test/bench/measureStorage.ts');
   },
 
   async size() {
