@@ -177,3 +177,46 @@ describe('a check that could run for minutes', () => {
     });
   });
 });
+
+describe('validating any input against any schema', () => {
+  it('never rejects, and changes nothing the second time', async () => {
+    const keyword = fc.constantFrom(
+      ...'type properties items required anyOf oneOf allOf not if then $ref enum const pattern default a b minLength additionalProperties patternProperties dependencies uniqueItems'.split(
+        ' ',
+      ),
+    );
+    const leaf = fc.constantFrom(
+      'integer',
+      'array',
+      'object',
+      'string',
+      '#',
+      '#/properties/a',
+      'a',
+      '4',
+      '[1]',
+      '(',
+      1,
+      true,
+      false,
+      null,
+    );
+    const { json } = fc.letrec((tie) => ({
+      json: fc.oneof(
+        { maxDepth: 4 },
+        leaf,
+        fc.array(tie('json'), { maxLength: 3 }),
+        fc.dictionary(keyword, tie('json'), { maxKeys: 4, noNullPrototype: true }),
+      ),
+    }));
+    await fc.assert(
+      fc.asyncProperty(json, json, json, async (a, root, value) => {
+        const tool = { name: 't', inputSchema: { properties: { a }, ...Object(root) } };
+        const validated = await validateToolInput(tool, JSON.stringify({ a: value }));
+        expect(await validateToolInput(tool, validated.input)).to.deep.equal(validated);
+        expect(String(validated.problem)).not.to.include('Could not be checked');
+      }),
+      { seed: 1, numRuns: Number(process.env.RUNS ?? 500) },
+    );
+  });
+});

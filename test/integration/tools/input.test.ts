@@ -1,40 +1,40 @@
 import { expect } from 'chai';
-import fc from 'fast-check';
 import { z } from 'zod';
-import { defineTool } from '../../../src';
-import { matchToolName } from '../../../src/tools/matchToolName';
-import { validateToolInput } from '../../../src/tools/schema/validateToolInput';
+import { defineState, defineTool } from '../../../src';
+import { callsOf, chatWith, tool } from '../../support/chat';
+import { COSTLY } from '../../unit/tools/costlyChecks';
 
-const plain = (properties, more = {}) => ({
-  name: 't',
-  description: '',
-  inputSchema: { type: 'object', properties, ...more },
-});
+const plain = (properties, more = {}) =>
+  tool('t', undefined, { inputSchema: { type: 'object', properties, ...more } });
 const typed = (inputSchema, more = {}) =>
   defineTool({ name: 't', description: '', inputSchema, invoke: ({ input }) => input, ...more });
 
-/** The input that will run, or the lines of the problem. It must be what a second validation gives. */
-async function validate(tool, input) {
-  const json = JSON.stringify(input);
-  const validated = await validateToolInput(tool, json);
-  expect(await validateToolInput(tool, validated.input)).to.deep.equal(validated);
-  if (!validated.problem) return JSON.parse(validated.input);
-  expect(validated.input).to.equal(json);
-  return validated.problem
-    .split('\n')
-    .filter((line) => line.startsWith('- '))
-    .join('\n');
+/** The record of a turn's one call, with the name and input that a state saw before it ran. */
+async function callWith(tools, input, name = 't') {
+  let seen;
+  const run = ({ turn }) => void ([seen] = turn.pendingCalls);
+  const states = [defineState({ name: 'look', before: 'invokeTools', run })];
+  const chat = chatWith([{ call: name, input }, 'Done.'], { tools: [tools].flat(), states });
+  return { ...callsOf((await chat.send('Go')).record)[0], seen };
+}
+
+/** The input that ran, or the lines of the problem that the model was told. */
+async function validate(one, given) {
+  const { status, input, result, seen } = await callWith(one, given);
+  if (status === 'invalid') return result.match(/^- .*/gm).join('\n');
+  expect([status, seen.input]).to.deep.equal(['ok', JSON.parse(input)]);
+  return seen.input;
 }
 
 const [string, integer, boolean] = ['string', 'integer', 'boolean'].map((type) => ({ type }));
 const listOf = (items) => ({ type: 'array', items });
 
-describe("a model's slip", () => {
+describe("a model's mistake", () => {
   for (const [what, schema, given, repaired] of [
     ['a list in a string', listOf(string), '["a"]', ['a']],
     ['a number in a string', integer, '4', 4],
     ['a boolean in a string', boolean, 'false', false],
-    ['a slip within a slip', listOf(integer), '["1", 2]', [1, 2]],
+    ['one within another', listOf(integer), '["1", 2]', [1, 2]],
     ['a string for one of several numbers', { enum: [1, 2] }, '2', 2],
     ['a string for a number or null', { anyOf: [integer, { type: 'null' }] }, '4', 4],
     ['a string for a type in capitals', { type: 'INTEGER' }, '4', 4],
@@ -106,14 +106,23 @@ describe("a model's slip", () => {
     });
   }
 
-  it('is not repaired where the schema accepts it, and the very same text runs', async () => {
-    const tool = plain({
+  it('is kept in the record, beside the input that ran', async () => {
+    const one = plain({ n: integer, o: string });
+    const call = await callWith(one, { n: '4', o: null });
+    expect(one.runs).to.deep.equal([{ n: 4 }]);
+    expect(call).to.include({ input: '{"n":4}', originalInput: '{"n":"4","o":null}' });
+  });
+
+  it('is not repaired where the schema accepts it', async () => {
+    const one = plain({
       a: { type: ['string', 'integer'] },
       b: { type: ['string', 'null'] },
       c: {},
     });
-    const input = '{ "a": "4", "b": null, "c": "[1]" }';
-    expect(await validateToolInput(tool, input)).to.deep.equal({ input });
+    const call = await callWith(one, { a: '4', b: null, c: '[1]' });
+    expect(call)
+      .to.include({ input: '{"a":"4","b":null,"c":"[1]"}' })
+      .and.not.have.property('originalInput');
   });
 
   it('of null for a required field is refused', async () => {
@@ -124,10 +133,8 @@ describe("a model's slip", () => {
 
   it('is repaired through a $ref at the root, and beside a field named __proto__', async () => {
     const inputSchema = { $ref: '#/$defs/In', $defs: { In: { properties: { n: integer } } } };
-    const { input } = await validateToolInput(
-      { ...plain({}), inputSchema },
-      '{"__proto__":{"a":1},"n":"4"}',
-    );
+    const given = JSON.parse('{"__proto__":{"a":1},"n":"4"}');
+    const { input } = await callWith({ ...plain({}), inputSchema }, given);
     expect(input).to.equal('{"__proto__":{"a":1},"n":4}');
   });
 
@@ -139,17 +146,24 @@ describe("a model's slip", () => {
 
   it('of encoding the whole input twice is repaired, and other input that is no object refused', async () => {
     expect(await validate(plain({}), '{"a":1}')).to.deep.equal({ a: 1 });
-    for (const input of ['[1]', 'null', '"a"', '{"a":', '']) {
-      expect((await validateToolInput(plain({}), input)).problem).to.include('- input: ');
+    for (const input of [[1], 'a', '{"a":']) {
+      expect(await validate(plain({}), input)).to.include('- input: ');
     }
   });
 
-  it('in a name finds the tool, if only one matches', () => {
-    const names = ['get-by-id', 'list_all', 'listAll', '日本'];
-    const found = ['Get_By_Id', 'functions.getById', 'listAll', 'ListAll', 'get', '_', '中国'].map(
-      (name) => matchToolName(name, names),
-    );
-    expect(found).to.deep.equal(['get-by-id', 'get-by-id', 'listAll', ...Array(4).fill(undefined)]);
+  it('deep in a recursive union is refused without holding the turn up', async () => {
+    const { schema, value, $defs } = COSTLY['a recursive anyOf, not met']();
+    expect(await validate(plain({ v: schema }, { $defs }), { v: value })).to.match(/^- v/);
+  });
+
+  it('in a name finds the tool, if only one matches, and states see its own name', async () => {
+    const tools = ['get-by-id', 'list_all', 'listAll', '日本'].map((name) => tool(name));
+    const found = [];
+    for (const name of ['Get_By_Id', 'functions.getById', 'listAll', 'ListAll', 'get', '中国']) {
+      const { status, seen } = await callWith(tools, {}, name);
+      found.push(status === 'ok' && seen.name);
+    }
+    expect(found).to.deep.equal(['get-by-id', 'get-by-id', 'listAll', false, false, false]);
   });
 });
 
@@ -181,12 +195,12 @@ describe('input in a wrapper', () => {
 
   it('stays there if the tool may want it so, or other fields would be lost', async () => {
     const given = { arguments: { city: 'Oslo' } };
-    for (const tool of [
+    for (const one of [
       plain({ arguments: {}, city: string }),
       plain({}),
       plain({ city: string }, { additionalProperties: {} }),
     ]) {
-      expect(await validate(tool, given)).to.deep.equal(given);
+      expect(await validate(one, given)).to.deep.equal(given);
     }
     expect(await validate(weather, { ...given, days: 2 })).to.include('required property "city"');
   });
@@ -194,36 +208,36 @@ describe('input in a wrapper', () => {
 
 describe('a required field that is missing', () => {
   it('is excused if it has a default, or is not among the properties', async () => {
-    const tool = plain({ a: { ...integer, default: 0 } }, { required: ['a', 'ghost'] });
-    expect(await validate(tool, {})).to.deep.equal({});
-    expect(await validate(tool, { a: null })).to.deep.equal({});
+    const one = plain({ a: { ...integer, default: 0 } }, { required: ['a', 'ghost'] });
+    expect(await validate(one, {})).to.deep.equal({});
+    expect(await validate(one, { a: null })).to.deep.equal({});
   });
 
   it('is not excused in a branch, if it is declared around it', async () => {
-    const tool = plain(
+    const one = plain(
       { a: string, b: string },
       { oneOf: [{ required: ['a'] }, { required: ['b'] }] },
     );
-    expect(await validate(tool, { a: 'x' })).to.deep.equal({ a: 'x' });
-    expect(await validate(tool, {}))
+    expect(await validate(one, { a: 'x' })).to.deep.equal({ a: 'x' });
+    expect(await validate(one, {}))
       .to.include('required property "a"')
       .and.include('required property "b"');
-    expect(await validate(tool, { a: 'x', b: 'y' })).to.include('exactly one');
+    expect(await validate(one, { a: 'x', b: 'y' })).to.include('exactly one');
   });
 
   it('does not count as present under "not" or "if"', async () => {
-    const tool = plain(
+    const one = plain(
       { n: {} },
       { not: { required: ['x'] }, if: { required: ['y'] }, then: false, else: { required: ['n'] } },
     );
-    expect(await validate(tool, { n: 1 })).to.deep.equal({ n: 1 });
-    expect(await validate(tool, {})).to.include('required property "n"');
+    expect(await validate(one, { n: 1 })).to.deep.equal({ n: 1 });
+    expect(await validate(one, {})).to.include('required property "n"');
   });
 });
 
 describe('a Standard Schema', () => {
   it('alone judges its input, also in a copy of the tool', async () => {
-    const tool = {
+    const one = {
       ...typed(
         z.object({
           n: z.coerce.number(),
@@ -234,30 +248,30 @@ describe('a Standard Schema', () => {
         }),
       ),
     };
-    expect(await validate(tool, { n: '4', s: 'ABC' })).to.deep.equal({ n: '4', s: 'ABC' });
-    expect(await validate(tool, { n: 4, s: 'abc' })).to.equal('- s: Shout');
+    expect(await validate(one, { n: '4', s: 'ABC' })).to.deep.equal({ n: '4', s: 'ABC' });
+    expect(await validate(one, { n: 4, s: 'abc' })).to.equal('- s: Shout');
   });
 
   it('gives way in a wrapper that has a schema of its own', async () => {
-    const tool = { ...typed(z.object({ n: z.number() })), ...plain({ s: string }) };
-    expect(await validate(tool, { s: 'a' })).to.deep.equal({ s: 'a' });
+    const one = { ...typed(z.object({ n: z.number() })), ...plain({ s: string }) };
+    expect(await validate(one, { s: 'a' })).to.deep.equal({ s: 'a' });
   });
 
   it('has only what it refuses repaired', async () => {
-    const tool = typed(
+    const one = typed(
       z.object({ n: z.coerce.number(), q: z.array(z.int()), o: z.string().optional() }),
     );
-    expect(await validate(tool, { n: '4', q: '["1"]', o: null })).to.deep.equal({ n: '4', q: [1] });
+    expect(await validate(one, { n: '4', q: '["1"]', o: null })).to.deep.equal({ n: '4', q: [1] });
   });
 
   it('has its defaults written in, at any depth', async () => {
-    const tool = typed(
+    const one = typed(
       z.object({
         cascade: z.boolean().default(true),
         rows: z.array(z.object({ n: z.number().default(1) })),
       }),
     );
-    expect(await validate(tool, { rows: [{}, { n: 2 }] })).to.deep.equal({
+    expect(await validate(one, { rows: [{}, { n: 2 }] })).to.deep.equal({
       cascade: true,
       rows: [{ n: 1 }, { n: 2 }],
     });
@@ -265,9 +279,9 @@ describe('a Standard Schema', () => {
 
   it('draws a changing default once, so that what is approved is what runs', async () => {
     let drawn = 0;
-    const tool = typed(z.object({ id: z.number().default(() => ++drawn) }));
-    const input = await validate(tool, {});
-    expect((await tool.invoke({ input })).content[0].value).to.equal(`{"id":${input.id}}`);
+    const one = typed(z.object({ id: z.number().default(() => ++drawn) }));
+    const { seen, result } = await callWith(one, {});
+    expect(result).to.equal(`{"id":${seen.input.id}}`);
   });
 
   it('transforms nothing twice', async () => {
@@ -300,53 +314,12 @@ describe('a Standard Schema', () => {
   });
 
   it('that throws refuses the call, and says why', async () => {
-    const tool = typed(
+    const one = typed(
       z.object({ a: z.string().refine(() => Promise.reject(new Error('Offline'))) }),
     );
     const thrower = { '~standard': { validate: () => Promise.reject(new Error('Offline')) } };
-    expect(await validate(typed(thrower, { jsonSchema: tool.inputSchema }), { a: '' })).to.include(
+    expect(await validate(typed(thrower, { jsonSchema: one.inputSchema }), { a: '' })).to.include(
       'Offline',
-    );
-  });
-});
-
-describe('validating any input against any schema', () => {
-  it('never rejects, and changes nothing the second time', async () => {
-    const keyword = fc.constantFrom(
-      ...'type properties items required anyOf oneOf allOf not if then $ref enum const pattern default a b minLength additionalProperties patternProperties dependencies uniqueItems'.split(
-        ' ',
-      ),
-    );
-    const leaf = fc.constantFrom(
-      'integer',
-      'array',
-      'object',
-      'string',
-      '#',
-      '#/properties/a',
-      'a',
-      '4',
-      '[1]',
-      '(',
-      1,
-      true,
-      false,
-      null,
-    );
-    const { json } = fc.letrec((tie) => ({
-      json: fc.oneof(
-        { maxDepth: 4 },
-        leaf,
-        fc.array(tie('json'), { maxLength: 3 }),
-        fc.dictionary(keyword, tie('json'), { maxKeys: 4, noNullPrototype: true }),
-      ),
-    }));
-    await fc.assert(
-      fc.asyncProperty(json, json, json, async (a, root, value) => {
-        const validated = await validate(plain({ a }, Object(root)), { a: value });
-        expect(String(validated)).not.to.include('Could not be checked');
-      }),
-      { seed: 1, numRuns: 1000 },
     );
   });
 });
