@@ -1,7 +1,7 @@
 import type { AnyStateMachine } from 'xstate';
 import { DEFAULT_LIMITS, NO_WORK, type TurnContext } from './context';
 import { spliceStates, type CustomNode } from './customStates';
-import { invoking, recorded, turnSetup } from './setup';
+import { goto, invoking, recorded, straightTo, turnSetup } from './setup';
 
 const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
 
@@ -12,74 +12,81 @@ const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
  *                 ↑         ↓
  *             rerender ← invokeTools
  *
- * @param resumeIn The custom state in which a paused turn goes on.
+ * A state that needs a person's answer goes to `$ask` and back. Or it ends the response in
+ * `$paused`, and the next request starts in `$resume`.
  */
-export function createChart(custom: readonly CustomNode[], resumeIn?: string): AnyStateMachine {
-  const { to, straightTo, initial, states } = spliceStates(custom);
+export function createChart(custom: readonly CustomNode[], resumes = false): AnyStateMachine {
+  const { to, initial, states } = spliceStates(custom);
+  const names = custom.map(({ name }) => name);
   const beforeFailed = to('failed', { guard: 'isModelFault' }).filter((e) => e.target !== 'failed');
   const onError = [...beforeFailed, straightTo('failed')];
-  // Retries and repairs pass by the custom states, which have shaped the request already.
   const onFault = [
-    straightTo('rerender', { guard: 'canRepair', actions: ['keepShape'] }),
+    straightTo('$rebuild', { guard: 'canRepair' }),
     straightTo('backoff', { guard: 'canRetry' }),
     ...onError,
   ];
+  const ends = straightTo('done', { guard: 'ends', actions: ['endByState'] });
 
-  return turnSetup([...ACTORS, ...custom.map(({ name }) => name)]).createMachine({
+  return turnSetup([...ACTORS, '$rebuild', '$ask', '$resume', ...names]).createMachine({
     id: 'turn',
     context: ({ input }: { input?: Partial<TurnContext> }) => ({
       ...DEFAULT_LIMITS,
       turn: NO_WORK,
       rounds: 0,
-      rescues: 0,
+      fallbacks: 0,
       attempts: 0,
       waitMs: 0,
       spent: false,
       ending: 'answered',
-      stale: false,
-      shaped: false,
       ...input,
     }),
-    initial: resumeIn ?? initial,
+    initial: resumes ? '$resume' : initial,
     on: {
       cancel: recorded([{ target: '.cancelled' }]),
       timeUp: recorded([{ target: '.done', actions: ['endAtLimit'] }]),
     },
     states: {
-      render: { entry: 'startRender', ...invoking('render', { onDone: to('request'), onError }) },
-      request: invoking('request', { onDone: to('stream'), onError: onFault }),
-      stream: invoking('stream', {
-        onDone: [
+      render: invoking('render', to('request'), onError),
+      request: invoking('request', to('stream'), onFault),
+      stream: invoking(
+        'stream',
+        [
           ...to('done', { guard: 'atRoundLimit', actions: ['resetAttempts', 'endAtLimit'] }),
           ...to('invokeTools', { guard: 'hasCalls' }),
           ...to('done', { actions: ['resetAttempts'] }),
         ],
-        onError: onFault,
-      }),
-      invokeTools: {
-        entry: 'countRound',
-        ...invoking('invokeTools', { onDone: to('rerender', { actions: ['noteBudget'] }) }),
-      },
-      rerender: {
-        entry: 'startRender',
-        ...invoking('rerender', {
-          onDone: [
-            straightTo('request', { guard: 'isShaped', actions: ['useShape'] }),
-            ...to('request'),
-          ],
-          onError,
-        }),
-      },
+        onFault,
+      ),
+      invokeTools: invoking('invokeTools', [
+        straightTo('$ask', { guard: 'asks' }),
+        ...to('rerender', { actions: ['countRound', 'noteBudget'] }),
+      ]),
+      rerender: invoking('rerender', to('request'), onError),
+      // Renders a request again that the custom states before `request` have already seen.
+      $rebuild: invoking('$rebuild', [straightTo('request')], onError),
       backoff: {
-        entry: ['countAttempt', 'noteStale'],
+        entry: 'countAttempt',
         after: {
           retryDelay: recorded([
-            straightTo('rerender', { guard: 'isStale', actions: ['keepShape'] }),
+            straightTo('$rebuild', { guard: 'isStale' }),
             straightTo('request'),
           ]),
         },
       },
       ...states,
+      $ask: invoking('$ask', [
+        ends,
+        ...names.map((name) => straightTo(name, goto(name))),
+        straightTo('invokeTools'),
+      ]),
+      $resume: invoking('$resume', [
+        ends,
+        straightTo('$paused', { guard: 'pauses' }),
+        ...names.map((name) => straightTo(name, goto(name))),
+        ...to('render', goto('render')),
+        ...to('rerender'),
+      ]),
+      $paused: { type: 'final' },
       done: { type: 'final' },
       failed: { type: 'final' },
       cancelled: { type: 'final' },
@@ -91,15 +98,15 @@ const MAX_SHARED = 50;
 const shared = new Map<string, AnyStateMachine>();
 
 /** One chart serves all turns whose states have the same shape: building it costs as much as a turn. */
-export function sharedChart(custom: readonly CustomNode[], resumeIn?: string): AnyStateMachine {
+export function sharedChart(custom: readonly CustomNode[], resumes = false): AnyStateMachine {
   const shapes = custom.map(({ name, before, redirects, when }) => ({
     name,
     before,
     redirects,
     when: !!when,
   }));
-  const key = JSON.stringify([shapes, resumeIn]);
-  const chart = shared.get(key) ?? createChart(shapes, resumeIn);
+  const key = JSON.stringify([shapes, resumes]);
+  const chart = shared.get(key) ?? createChart(shapes, resumes);
   if (shared.size === MAX_SHARED && !shared.has(key)) shared.clear();
   shared.set(key, chart);
   return chart;

@@ -14,7 +14,8 @@ export type Place = Anchor | 'failed';
 /** The final states of a turn that doesn't reach `done`. */
 export const EXITS: readonly string[] = ['failed', 'cancelled'];
 
-export const isFinal = (state: string): boolean => state === 'done' || EXITS.includes(state);
+export const isFinal = (state: string): boolean =>
+  state === 'done' || state === '$paused' || EXITS.includes(state);
 
 /** `start` is there only when the first state depends on a custom state's `when`. */
 export const BUILT_IN_STATES: readonly string[] = [
@@ -31,7 +32,7 @@ export interface Limits {
 }
 
 /** How often states before `failed` may redirect in one turn. */
-export const MAX_RESCUES = 10;
+export const MAX_FALLBACKS = 10;
 
 export const DEFAULT_LIMITS: Limits = { maxRounds: 25, retries: 2 };
 
@@ -45,7 +46,7 @@ export interface TurnContext extends Limits {
   /** Rounds of tool calls, and redirects, so far. */
   rounds: number;
   /** Redirects away from `failed` so far. They are no rounds. */
-  rescues: number;
+  fallbacks: number;
   /** Retries of the present request. */
   attempts: number;
   /** Milliseconds before the present retry. */
@@ -54,10 +55,6 @@ export interface TurnContext extends Limits {
   spent: boolean;
   /** How the turn will have ended if it reaches `done`. */
   ending: 'answered' | 'roundLimit' | 'ended';
-  /** Something that the prompt depends on has changed since it was rendered. */
-  stale: boolean;
-  /** The custom states before `request` have had their say on the present request. */
-  shaped: boolean;
 }
 
 export interface ActorInput {
@@ -73,8 +70,10 @@ export interface ActorOutput {
   /** An anchor, or the name of a custom state. */
   goto?: string;
   end?: boolean;
+  /** The next request is to answer a question. */
   pause?: boolean;
-  stale?: boolean;
+  /** A person is to answer a question now. */
+  ask?: boolean;
   spent?: boolean;
 }
 
@@ -87,8 +86,6 @@ export interface ActorFailure {
   /** The wait that the provider named. */
   waitMs?: number;
   rateLimited?: boolean;
-  /** Some text is shown, so a retry must ask for the rest. */
-  stale?: boolean;
   /** It is the model's fault, so another model may do better. */
   ofModel?: boolean;
 }
@@ -101,14 +98,17 @@ export interface TurnWork {
   enter(taken: Taken): void;
   /** Whether a custom state's `when` holds. It changes nothing, and never throws. */
   applies(state: string): boolean;
-  /** Told of a custom state that a transition passed by. It never throws. */
-  passBy(state: string): void;
+  /** Told of a custom state that is skipped, as its `when` doesn't hold. It never throws. */
+  skip(state: string): void;
+  /** Whether something that the prompt depends on has changed since it was rendered. */
+  isStale(): boolean;
 }
 
 /** Every state waits for ever: a chart with this work is for drawing and walking. */
 export const NO_WORK: TurnWork = {
   run: () => new Promise(() => {}),
   applies: () => true,
-  passBy() {},
+  skip() {},
+  isStale: () => false,
   enter() {},
 };

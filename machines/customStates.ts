@@ -1,5 +1,5 @@
 import { ANCHORS, BUILT_IN_STATES, isAnchor, type Place } from './context';
-import { both, invoking, recorded, type Edge } from './setup';
+import { both, goto, invoking, recorded, straightTo, type Edge, type Route } from './setup';
 
 /** What the chart needs to know of a custom state. */
 export interface CustomNode {
@@ -13,22 +13,13 @@ export interface CustomNode {
   readonly when?: unknown;
 }
 
-type Route = Pick<Edge, 'guard' | 'actions'>;
-type StateConfig =
-  (ReturnType<typeof invoking> & { exit: 'noteStale' }) | { always: ReturnType<typeof recorded> };
+type StateConfig = ReturnType<typeof invoking> | { always: ReturnType<typeof recorded> };
 
 interface Splice {
   /** The transitions that lead to a state, by way of the first custom state before it to apply. */
   to(target: string, route?: Route): Edge[];
-  straightTo: typeof straightTo;
   initial: string;
   states: Record<string, StateConfig>;
-}
-
-/** One transition, named for its guard. */
-function straightTo(target: string, route: Route = {}): Edge {
-  const description = typeof route.guard === 'object' ? route.guard.type : route.guard;
-  return { ...route, description, target };
 }
 
 /** Turns custom states into nodes of the chart, chained in array order before their anchors. */
@@ -44,19 +35,18 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
       if (!when) return [...edges, straightTo(name, passed)];
       const guard = both(route.guard, { type: 'applies', params: { state: name } });
       edges.push({ ...straightTo(name, passed), guard });
-      const passBy = { type: 'passBy' as const, params: { state: name } };
-      passed = { ...passed, actions: [...(passed.actions ?? []), passBy] };
+      const skip = { type: 'skip' as const, params: { state: name } };
+      passed = { ...passed, actions: [...(passed.actions ?? []), skip] };
     }
     return [...edges, straightTo(target, passed)];
   };
 
-  /** After a custom state, the way to `request` is through `rerender` if the prompt has changed. */
+  /** After a custom state, the way to `request` is through `$rebuild` if the prompt has changed. */
   const onwardTo: typeof to = (...args) =>
     to(...args).flatMap((edge) => {
       if (edge.target !== 'request') return edge;
       const guard = both(edge.guard, 'isStale');
-      const actions = [...(edge.actions ?? []), 'keepShape' as const];
-      return [{ guard, actions, description: 'isStale', target: 'rerender' }, edge];
+      return [{ ...edge, guard, description: 'isStale', target: '$rebuild' }, edge];
     });
 
   /** The transitions for one of a state's `redirects`. */
@@ -66,9 +56,7 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
     const go = (route: Route): Edge[] =>
       node ? [straightTo(target, route)] : onwardTo(target, route);
     const params = { to: target };
-    if (from.before === 'failed') {
-      return go({ guard: { type: 'rescues', params }, actions: ['countRescue'] });
-    }
+    if (from.before === 'failed') return go({ ...goto(target), actions: ['countFallback'] });
     // Every loop holds a step that is not forward. Those count as rounds, so no loop is endless.
     const skipsAhead = node?.before === from.before && nodes.indexOf(node) > nodes.indexOf(from);
     if (target === 'done' || skipsAhead) {
@@ -89,25 +77,21 @@ export function spliceStates(nodes: readonly CustomNode[]): Splice {
     const loops = before !== 'failed' && redirects.some((to) => to !== 'done' && isAnchor(to));
     const onDone = [
       straightTo('done', { guard: 'ends', actions: ['endByState'] }),
-      straightTo('done', { guard: 'pauses' }),
+      straightTo('$paused', { guard: 'pauses' }),
+      straightTo('$ask', { guard: 'asks' }),
       ...redirects.flatMap((target) => redirect(node, target)),
       ...(loops
         ? onwardTo(before, { guard: 'redirectAtLimit', actions: ['endAtLimit'] }, index + 1)
         : []),
       ...onwardTo(before, {}, index + 1),
     ];
-    states[name] = { exit: 'noteStale', ...invoking(name, { onDone }) };
+    states[name] = invoking(name, onDone);
   });
 
   // An initial transition cannot have a guard, so a choice of first state needs a state of its own.
   const first = to('render');
-  if (first.length === 1) return { to, straightTo, initial: first[0]!.target, states };
-  return {
-    to,
-    straightTo,
-    initial: 'start',
-    states: { start: { always: recorded(first) }, ...states },
-  };
+  if (first.length === 1) return { to, initial: first[0]!.target, states };
+  return { to, initial: 'start', states: { start: { always: recorded(first) }, ...states } };
 }
 
 /**

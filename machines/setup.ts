@@ -1,6 +1,6 @@
 import { and, assign, fromPromise, setup } from 'xstate';
 import {
-  MAX_RESCUES,
+  MAX_FALLBACKS,
   type ActorFailure,
   type ActorInput,
   type ActorOutput,
@@ -17,9 +17,6 @@ const atRoundLimit = ({ context }: Pick<Args, 'context'>): boolean =>
 const hasRetry = ({ context }: Pick<Args, 'context'>): boolean =>
   context.attempts < context.retries;
 
-const isStale = ({ context, event }: Args): boolean =>
-  context.stale || !!(event.output ?? event.error)?.stale;
-
 /** A rate limit waits longer than an outage, and nothing waits for more than a minute. */
 function waitBeforeRetry({ context: { attempts }, event: { error } }: Args): number {
   const usual = error?.rateLimited ? 5000 * 2 ** attempts : Math.min(500 * 2 ** attempts, 8000);
@@ -30,13 +27,13 @@ const asksFor = ({ event }: Args, { to }: { to: string }): boolean => event.outp
 
 const guards = {
   atRoundLimit,
-  isStale,
-  isShaped: ({ context }: Args): boolean => context.shaped,
+  isStale: ({ context }: Args): boolean => context.turn.isStale(),
   hasCalls: ({ event }: Args): boolean => !!event.output?.calls,
   canRepair: ({ event }: Args): boolean => !!event.error?.repairable,
   canRetry: (args: Args): boolean => !!args.event.error?.retryable && hasRetry(args),
   isModelFault: ({ context, event }: Args): boolean =>
-    !!event.error?.ofModel && context.rescues < MAX_RESCUES,
+    !!event.error?.ofModel && context.fallbacks < MAX_FALLBACKS,
+  asks: ({ event }: Args): boolean => !!event.output?.ask,
   pauses: ({ event }: Args): boolean => !!event.output?.pause,
   ends: ({ event }: Args): boolean => !!event.output?.end,
   redirectAtLimit: (args: Args): boolean => !!args.event.output?.goto && atRoundLimit(args),
@@ -49,19 +46,11 @@ const updates = {
     attempts: args.context.attempts + 1,
     waitMs: waitBeforeRetry(args),
   }),
-  countRescue: ({ context }: Args) => ({
-    rescues: context.rescues + 1,
-    attempts: 0,
-    shaped: false,
-  }),
+  countFallback: ({ context }: Args) => ({ fallbacks: context.fallbacks + 1, attempts: 0 }),
   noteBudget: ({ event }: Args) => ({ spent: !!event.output?.spent }),
   resetAttempts: () => ({ attempts: 0 }),
   endAtLimit: () => ({ ending: 'roundLimit' }),
   endByState: () => ({ ending: 'ended' }),
-  noteStale: (args: Args) => ({ stale: isStale(args) }),
-  keepShape: () => ({ shaped: true }),
-  useShape: () => ({ shaped: false }),
-  startRender: () => ({ stale: false }),
 } satisfies Record<string, (args: Args) => Partial<TurnContext>>;
 
 const actions = mapValues(updates, (update: (args: Args) => Partial<TurnContext>) =>
@@ -89,14 +78,14 @@ export function turnSetup(states: readonly string[]) {
     guards: {
       ...guards,
       applies: ({ context }, { state }: { state: string }) => context.turn.applies(state),
-      rescues: asksFor,
+      goto: asksFor,
       gotoAtLimit: asksFor,
       redirects: (args, params: { to: string; isForward?: boolean }) =>
         asksFor(args, params) && (params.isForward || !atRoundLimit(args)),
     },
     actions: {
       ...actions,
-      passBy: ({ context }, { state }: { state: string }) => context.turn.passBy(state),
+      skip: ({ context }, { state }: { state: string }) => context.turn.skip(state),
       record: ({ context, event }, { to, guard }: Omit<Taken, 'event'>) =>
         context.turn.enter({ to, guard, event: event.type }),
     },
@@ -108,16 +97,27 @@ export function turnSetup(states: readonly string[]) {
 type Guard =
   | keyof typeof guards
   | { type: 'applies'; params: { state: string } }
-  | { type: 'redirects' | 'rescues' | 'gotoAtLimit'; params: { to: string; isForward?: boolean } };
+  | { type: 'redirects' | 'goto' | 'gotoAtLimit'; params: { to: string; isForward?: boolean } };
 
 /** One transition of the chart. */
 export interface Edge {
   target: string;
   guard?: Guard;
-  actions?: (keyof typeof updates | { type: 'passBy'; params: { state: string } })[];
+  actions?: (keyof typeof updates | { type: 'skip'; params: { state: string } })[];
   /** The name of the guard that gives the reason for this transition, kept in the record. */
   description?: string;
 }
+
+export type Route = Pick<Edge, 'guard' | 'actions'>;
+
+/** One transition, named for its guard. */
+export function straightTo(target: string, route: Route = {}): Edge {
+  const description = typeof route.guard === 'object' ? route.guard.type : route.guard;
+  return { ...route, description, target };
+}
+
+/** The route that is taken if the actor's output names this state. */
+export const goto = (to: string): Route => ({ guard: { type: 'goto', params: { to } } });
 
 /** `and` is typed to be written inside `setup`, where XState infers the names of the guards. */
 export function both(first: Guard | undefined, second: Guard): Guard {
@@ -132,10 +132,7 @@ export const recorded = (edges: Edge[]) =>
   });
 
 /** A state that invokes the actor of its name, and by default fails the turn if that does. */
-export function invoking(
-  state: string,
-  { onDone, onError = [{ target: 'failed' }] }: { onDone: Edge[]; onError?: Edge[] },
-) {
+export function invoking(state: string, onDone: Edge[], onError: Edge[] = [{ target: 'failed' }]) {
   const input = (args: Pick<Args, 'context'>) => ({
     turn: args.context.turn,
     last: atRoundLimit(args),

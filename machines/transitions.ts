@@ -24,8 +24,6 @@ interface ChartEdge {
 
 const INIT = 'xstate.init';
 
-const eventName = (eventType: string): string => eventType || 'always';
-
 /** An edge that the chart has taken, and the type of the event that it was handling. */
 export interface Taken {
   to: string;
@@ -33,23 +31,23 @@ export interface Taken {
   guard?: string;
 }
 
-/** Reports the initial entry, which is no edge, and returns the function that reports the others. */
+/**
+ * Reports the initial entry, which is no edge, and returns the function that reports the others.
+ *
+ * @param pausedAt All times are later than this, since a link names its pause by a time.
+ */
 export function recordTransitions(
   machine: AnyStateMachine,
   report: (transition: Transition) => void,
+  pausedAt = 0,
 ): (taken: Taken) => void {
   const to = machine.config.initial as string;
-  let last: Transition = { from: null, to, event: INIT, at: Date.now() };
+  let last: Transition = { from: null, to, event: INIT, at: Math.max(pausedAt + 1, Date.now()) };
   report(last);
 
   return ({ to, event, guard }) => {
     const at = Math.max(last.at, Date.now());
-    last = {
-      from: last.to,
-      to,
-      event: event === INIT ? 'always' : event,
-      at,
-    };
+    last = { from: last.to, to, event: event === INIT ? 'always' : event, at };
     if (guard) last.guard = guard;
     report(last);
   };
@@ -66,7 +64,7 @@ export function chartEdges(machine: AnyStateMachine): ChartEdge[] {
     return transitions.map(({ target, eventType, description }) => ({
       from: state.key,
       to: target![0]!.key,
-      event: eventName(eventType),
+      event: eventType || 'always',
       ...(description && { guard: description }),
     }));
   });

@@ -8,6 +8,7 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
+import { withDroppedCalls } from '../record/dropped';
 import { readTurnBefore } from '../record/earlierTurns';
 import {
   isRequestTurn,
@@ -116,13 +117,18 @@ function createTurnRenderer(props: IHistoryMessagesProps): (turn: Turn) => Promp
   };
 }
 
-/** A turn that paused is rendered whole at its last response, and not at its other entries. */
+/**
+ * A turn that paused is rendered whole at its last response, and not at its other entries. Calls
+ * that were left waiting have the end that later turns found.
+ */
 function joinPausedTurns(history: readonly Turn[]): Map<Turn, ToldRound[]> {
   const pieces = new Map<Turn, ToldRound[]>();
+  const settled = withDroppedCalls(history);
   for (let end = history.length; end > 0; end--) {
     const last = history[end - 1]!;
-    if (!isResponseTurn(last) || !peekRecordField(last.result, 'resumed')) continue;
-    const { start, rounds } = readTurnBefore(history, end);
+    const isResumed = isResponseTurn(last) && peekRecordField(last.result, 'resumed');
+    if (!isResumed && last === settled[end - 1]) continue;
+    const { start, rounds } = readTurnBefore(settled, end);
     for (const entry of history.slice(start + 1, end)) {
       pieces.set(entry, entry === last ? rounds : []);
     }

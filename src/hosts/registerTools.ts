@@ -1,9 +1,15 @@
 import vscode = require('vscode');
 import { check, type Rule } from '../util/rules';
 import { warnOnce } from '../util/warnings';
-import { withApproval } from '../tools/approval';
+import { ledger } from '../tools/ApprovalLedger';
 import { validateToolInput } from '../tools/schema/validateToolInput';
-import { showAsMarkdown, visible } from '../tools/showCall';
+import {
+  fingerprint,
+  isTooLongForChat,
+  showAsMarkdown,
+  toShownCall,
+  visible,
+} from '../tools/showCall';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
 import { getCallTraits, registeredTools } from '../tools/traits';
 import { runForCaller } from '../turn/findParent';
@@ -18,8 +24,6 @@ const TOOLS: Rule = [
 ];
 const HOW_TO_DECLARE =
   'Run "npx chat-turn-machine manifest FILE" on the file that exports your tools, and reload the window.';
-/** VS Code doesn't say when a confirmation was refused, so the oldest are forgotten. */
-const MAX_CONFIRMATIONS = 200;
 
 /**
  * Registers tools with VS Code, so that its agents and other extensions can call them. Their input is
@@ -78,14 +82,9 @@ function findDeclaration(name: string): Parameters<typeof findDifferences>[1] | 
 }
 
 function adapt(tool: Tool): vscode.LanguageModelTool<object> {
-  /** Each call that VS Code was told to confirm, as it was shown. Any other that needs it asks itself. */
-  const confirmations: { json: string; shown: string }[] = [];
   const validate = (input: unknown) => validateToolInput(tool, JSON.stringify(input ?? {}));
-  const show = async (input: object): Promise<string> =>
-    (await getCallTraits(tool, input))
-      .describe()
-      .then((description) => showAsMarkdown(input, description))
-      .catch(() => showAsMarkdown(input));
+  const show = async (input: object) =>
+    toShownCall({ name: tool.name, input }, await getCallTraits(tool, input));
 
   return {
     async prepareInvocation(options) {
@@ -94,12 +93,15 @@ function adapt(tool: Tool): vscode.LanguageModelTool<object> {
       const input = JSON.parse(json) as object;
       const { title, progress, needsApproval } = await getCallTraits(tool, input);
       const invocationMessage = progress || undefined;
-      if (!needsApproval) return { invocationMessage };
+      const shown = needsApproval && (await show(input));
+      // The tool asks by itself about a call that is too long, in a dialog that can open all of it.
+      if (!shown || isTooLongForChat(shown)) return { invocationMessage };
 
-      const shown = await show(input);
-      if (confirmations.push({ json, shown }) > MAX_CONFIRMATIONS) confirmations.shift();
+      ledger.expectConfirmation(fingerprint(shown));
       const question = vscode.l10n.t('Run the tool {0}?', visible(title ?? tool.name));
-      const message = new vscode.MarkdownString(shown || vscode.l10n.t('It takes no input.'));
+      const message = new vscode.MarkdownString(
+        showAsMarkdown(shown, false) || vscode.l10n.t('It takes no input.'),
+      );
       return { invocationMessage, confirmationMessages: { title: question, message } };
     },
 
@@ -108,14 +110,13 @@ function adapt(tool: Tool): vscode.LanguageModelTool<object> {
       if (problem) throw new Error(problem);
       if (warning) warnOnce(warning);
       const input = JSON.parse(json) as object;
-      const index = confirmations.findLastIndex((one) => one.json === json);
+      const { needsApproval } = await getCallTraits(tool, input);
       // The workspace may have changed while the user was reading, and Allow is for what they read.
-      const isAllowed =
-        index >= 0 && confirmations.splice(index, 1)[0]!.shown === (await show(input));
+      const isAllowed = needsApproval && ledger.takeConfirmation(fingerprint(await show(input)));
       return withStatusProgress((report) => {
         const call = { ...options, input, report };
         return runForCaller({ name: tool.name, input: options.input }, token, () =>
-          tool.invoke(isAllowed ? withApproval(tool, call) : call, token),
+          tool.invoke(isAllowed ? ledger.allow(tool, call) : call, token),
         );
       });
     },

@@ -11,9 +11,9 @@ import { EXITS_NOTE, toDiagram } from './diagram';
  */
 export function toMermaid(machine: AnyStateMachine = createChart([])): string {
   const { initial, states, edges } = toDiagram(machine);
-  // Mermaid takes neither a hyphen nor one of its keywords as an id.
+  // Mermaid takes neither a hyphen, a dollar nor one of its keywords as an id.
   const needsAlias = (state: string): boolean =>
-    /-|^(state|note|end|as|class(Def)?|style|direction|default|scale|click|href)$/i.test(state);
+    /[-$]|^(state|note|end|as|class(Def)?|style|direction|default|scale|click|href)$/i.test(state);
   const id = (state: string): string => (needsAlias(state) ? `_${states.indexOf(state)}` : state);
   const lines = [
     'direction LR',

@@ -8,7 +8,7 @@ import {
   MAX_IMAGE_BYTES,
   getTypeAtProvider,
 } from '../record/image';
-import { UNFINISHED } from '../record/toolOutput';
+import { UNFINISHED } from '../record/runs';
 import { fromBase64 } from '../util/bytes';
 import { parseObject, wellFormedJson } from '../util/json';
 import { isBlank } from '../util/markdown';

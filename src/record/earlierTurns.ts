@@ -23,7 +23,7 @@ export interface EarlierTurn {
   joined?: TurnRecord;
 }
 
-const getResult = (entry: HistoryEntry | undefined): vscode.ChatResult | undefined =>
+export const getResult = (entry: HistoryEntry | undefined): vscode.ChatResult | undefined =>
   (entry as Partial<vscode.ChatResponseTurn> | undefined)?.result;
 
 function findTurnStart(entries: readonly HistoryEntry[], end: number): number {
@@ -39,8 +39,9 @@ export function readTurnBefore(entries: readonly HistoryEntry[], end: number): E
   const pieces: TurnRecord[] = [];
   for (let piece = peekRecordField(last, 'resumed') ? getTurnRecord(last) : undefined; piece;) {
     pieces.unshift(piece);
+    const choice: string | undefined = piece.resumed?.choice;
     piece = piece.resumed && getTurnRecord(getResult(entries[start - 1]));
-    if (!piece?.paused) break;
+    if (!piece || !(piece.paused || choice === 'Continue' || choice === 'Retry')) break;
     start = findTurnStart(entries, start);
   }
 

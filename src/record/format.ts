@@ -53,9 +53,12 @@ export type CallStatus = (typeof CALL_STATUSES)[number];
  * from a model, a tool or a custom state is inside a string, as VS Code interprets `$mid` keys.
  */
 export interface TurnRecord {
-  /** It stays 1 for as long as the format only gains optional fields. */
-  version: 1;
-  /** `ended` means that a custom state ended or paused the turn. */
+  /** `getTurnRecord` upgrades a record of an earlier version. */
+  version: 2;
+  /**
+   * `ended` means that a custom state ended the turn, `paused` that it waits for the next request,
+   * and `interrupted` that its window was closed, or its handler threw, while it ran.
+   */
   outcome: (typeof OUTCOMES)[number];
   /** Every move from one state to the next. A `step` is an index into this list. */
   transitions: Transition[];
@@ -87,9 +90,9 @@ export interface TurnRecord {
     /** What the turn goes on from. */
     checkpoint: string;
   };
-  /** This is the next piece of the turn that the response before it paused. */
+  /** This is the next piece of the turn in the response before it. */
   resumed?: {
-    /** What the user answered. */
+    /** What the user answered to a pause, or else `Continue` or `Retry`. */
     choice: string;
   };
   /** Calls that waited in earlier turns, which never went on, with the runs that each has had. */
@@ -123,8 +126,10 @@ export interface TurnRecord {
 
 /** A call that waited in a turn which never went on. */
 export interface DroppedCall {
-  /** The call's `approvalId`. */
-  approvalId: string;
+  /** The first word of its turn's `checkpoint`. */
+  pause: string;
+  /** Its id in that turn. */
+  id: string;
   /** Empty if it is known not to have run. */
   runs: RunStatus[];
 }
@@ -228,9 +233,7 @@ export interface RecordedCall {
   duration?: number;
   /** A state that asks for approval allowed it. */
   allowed?: true;
-  /** Its id in the approval ledger, while it waits. */
-  approvalId?: string;
-  /** How each run before this ended, if the user went back and was asked about the call again. */
+  /** How each earlier run of the same call ended, if the user went back to it, as with Retry. */
   earlierRuns?: RunStatus[];
   /**
    * The turn that this call ran, if it is a sub-agent's. If the outer turn rewrote or withheld

@@ -1,4 +1,5 @@
-// A turn that pauses is stored in pieces, one in each response. `joinRecords` and `diffRecords` are inverses.
+// A turn that pauses, or goes on after Continue or Retry, is stored in pieces, one in each response.
+// `joinRecords` and `diffRecords` are inverses.
 import { cutJson } from '../util/json';
 import {
   omitUndefined,
@@ -22,12 +23,30 @@ const getEditedIds = ({ decisions = [] }: Pick<TurnRecord, 'decisions'>): Set<st
 /** The rounds of a paused turn without its message, which a turn that has gone on doesn't have. */
 export const roundsBeforePause = ({ rounds }: TurnRecord): RecordedRound[] => rounds.slice(0, -1);
 
-/** A paused turn and its next piece, as the record of one turn. */
-export function joinRecords(earlier: TurnRecord, piece: TurnRecord): TurnRecord {
+/** What the next piece goes on from. Retry drops all after the last call, and Continue keeps it. */
+export function keepForResuming(record: TurnRecord, choice?: string): TurnRecord {
+  const { rounds, decisions } = record;
+  if (record.paused) return { ...record, rounds: roundsBeforePause(record) };
+  const isKept = ({ calls, model }: RecordedRound): boolean =>
+    calls.length > 0 || (choice === 'Continue' && model !== undefined);
+  const kept = rounds.slice(0, rounds.findLastIndex(isKept) + 1);
+  const end = rounds[kept.length]?.step ?? Infinity;
+  return {
+    ...record,
+    rounds: kept,
+    decisions: decisions?.map((one) =>
+      one.step < end ? one : omitUndefined({ ...one, feedback: undefined }),
+    ),
+  };
+}
+
+/** A turn and its next piece, as the record of one turn. */
+export function joinRecords(before: TurnRecord, piece: TurnRecord): TurnRecord {
+  const earlier = keepForResuming(before, piece.resumed?.choice);
   const offset = earlier.transitions.length;
   const both = <T extends { step: number }>(a: T[] = [], b?: T[]): T[] | undefined =>
     nonEmpty(a.concat(shiftSteps(b, offset)));
-  const rounds = roundsBeforePause(earlier);
+  const rounds = [...earlier.rounds];
   const later = shiftSteps(piece.rounds, offset);
   if (later[0]?.carried && rounds.length) {
     rounds.push(mergeCarriedRound(rounds.pop()!, later.shift()!, getEditedIds(piece)));
@@ -45,6 +64,8 @@ export function joinRecords(earlier: TurnRecord, piece: TurnRecord): TurnRecord 
       omitUndefined({ ...one, text: one.text ?? earlier.attachments?.[nth]?.text }),
     ),
     paused: piece.paused,
+    error: piece.error,
+    limit: piece.limit,
     resumed: undefined,
   });
 }
@@ -81,7 +102,7 @@ export function diffRecords(earlier: TurnRecord, whole: TurnRecord, choice: stri
   const own = <T extends { step: number }>(items?: T[]): T[] | undefined =>
     nonEmpty(shiftSteps(items, -offset));
   const decisions = own(whole.decisions);
-  const before = roundsBeforePause(earlier);
+  const before = keepForResuming(earlier, choice).rounds;
   const last = before.at(-1);
   const carried =
     last && diffRound(last, whole.rounds[before.length - 1]!, getEditedIds({ decisions }));
@@ -110,7 +131,8 @@ function diffRound(
     const old = before.get(call.id);
     if (!old) return [call];
     const same = (['status', 'result', 'allowed'] as const).every((key) => old[key] === call[key]);
-    if (same && !edited.has(call.id)) return [];
+    const hasNewRuns = old.earlierRuns?.length !== call.earlierRuns?.length;
+    if (same && !hasNewRuns && !edited.has(call.id)) return [];
     const input = edited.has(call.id) ? call.input : cutJson(call.input, CARRIED_INPUT_CHARS);
     const originalInput = old.originalInput === undefined ? call.originalInput : undefined;
     return [
@@ -123,7 +145,7 @@ function diffRound(
     ];
   });
   const text = is.text.slice(was.text.length);
-  const usage = was.usage ? undefined : is.usage;
+  const usage = is.usage === was.usage ? undefined : is.usage;
   if (!calls.length && !text && !usage) return undefined;
   return omitUndefined({ step: 0, text, calls, model: is.model, usage, carried: true as const });
 }

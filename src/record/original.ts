@@ -1,7 +1,8 @@
 import vscode = require('vscode');
 import { isObject, parseObject, toJson } from '../util/json';
 import type { PromptCall, PromptRound } from './rounds';
-import { readToolOutput, UNFINISHED } from './toolOutput';
+import { UNFINISHED } from './runs';
+import { readToolOutput } from './toolOutput';
 
 /** A response that held tool calls, as `@vscode/chat-extension-utils` stores it. */
 export interface ToolCallRound {

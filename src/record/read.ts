@@ -14,11 +14,9 @@ import {
   type TurnRecord,
   type Usage,
 } from './format';
+import { upgradeRecord } from './upgrade';
 
-/**
- * The schema of one of the record's types. The compiler asks for a line for each field of the type.
- * Other fields are accepted, since a later release may have written them.
- */
+/** The schema of one of the record's types. The compiler asks for a line for each of its fields. */
 const fields = <T>(entries: Record<keyof T, v.GenericSchema>): v.GenericSchema => v.object(entries);
 
 const string = v.string();
@@ -56,7 +54,6 @@ const call = fields<RecordedCall>({
   images: optional(array(object({ mimeType: string, data: string }))),
   duration: optional(number),
   allowed: flag,
-  approvalId: optional(string),
   earlierRuns: optional(runs),
   record: optional(innerRecord),
 });
@@ -110,7 +107,7 @@ const transition = fields<Transition>({
 });
 
 const turnRecord: v.GenericSchema = fields<TurnRecord>({
-  version: v.literal(1),
+  version: v.literal(2),
   outcome: v.picklist(OUTCOMES),
   transitions: array(transition),
   rounds: array(round),
@@ -122,7 +119,7 @@ const turnRecord: v.GenericSchema = fields<TurnRecord>({
   usage,
   paused: optional(object({ state: string, choices: strings, text: flag, checkpoint: string })),
   resumed: optional(object({ choice: string })),
-  dropped: optional(array(object({ approvalId: string, runs }))),
+  dropped: optional(array(object({ pause: string, id: string, runs }))),
   attachments: optional(array(attachment)),
   history: optional(object({ sent: number, leftOut: number })),
   summary: optional(object({ text: string, except: number })),
@@ -132,18 +129,19 @@ const turnRecord: v.GenericSchema = fields<TurnRecord>({
 
 /** Returns a record that came from outside, or says why it cannot be used. */
 export function requireRecord(value: unknown, caller: string): TurnRecord {
-  const [issue] = v.safeParse(turnRecord, value, { abortEarly: true }).issues ?? [];
-  if (!issue) return value as TurnRecord;
+  const record = upgradeRecord(value);
+  const [issue] = v.safeParse(turnRecord, record, { abortEarly: true }).issues ?? [];
+  if (!issue) return record as TurnRecord;
   const path = v.getDotPath(issue);
   throw new TypeError(
-    `${caller} needs a turn record of version 1, as getTurnRecord(result) returns. ` +
+    `${caller} needs a turn record, as getTurnRecord(result) returns. ` +
       `This one is missing, damaged or newer.${path ? ` See its field "${path}".` : ''}`,
   );
 }
 
 /**
- * The record of a turn, or `undefined` if the result has none, or a damaged or newer one. It never
- * throws.
+ * The record of a turn, in the newest version of the format, or `undefined` if the result has none,
+ * or a damaged or newer one. It never throws.
  *
  * @example
  * const record = getTurnRecord(await sendChatParticipantRequest(request, context, {}, token).result);
@@ -151,7 +149,7 @@ export function requireRecord(value: unknown, caller: string): TurnRecord {
  */
 export function getTurnRecord(result: vscode.ChatResult | undefined): TurnRecord | undefined {
   try {
-    const record: unknown = result?.metadata?.turnRecord;
+    const record = upgradeRecord(result?.metadata?.turnRecord);
     return v.is(turnRecord, record) ? (record as TurnRecord) : undefined;
   } catch {
     return undefined;

@@ -94,7 +94,10 @@ function cutOwnTexts(record: TurnRecord, keep: number, minProse: number): TurnRe
   });
 }
 
-function mapCalls(record: TurnRecord, map: (call: RecordedCall) => RecordedCall): TurnRecord {
+export function mapCalls(
+  record: TurnRecord,
+  map: (call: RecordedCall) => RecordedCall,
+): TurnRecord {
   const rounds = record.rounds.map((round) => ({
     ...round,
     calls: round.calls.map((call) => map(call)),
@@ -103,7 +106,10 @@ function mapCalls(record: TurnRecord, map: (call: RecordedCall) => RecordedCall)
 }
 
 /** Maps the turns of sub-agents, and those that custom states ran with `ask`. */
-function mapInnerTurns(record: TurnRecord, map: (inner: TurnRecord) => TurnRecord): TurnRecord {
+export function mapInnerTurns(
+  record: TurnRecord,
+  map: (inner: TurnRecord) => TurnRecord,
+): TurnRecord {
   return omitUndefined({
     ...mapCalls(record, (call) => (call.record ? { ...call, record: map(call.record) } : call)),
     asides: record.asides?.map((one) => ({ ...one, record: map(one.record) })),

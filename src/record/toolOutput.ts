@@ -12,8 +12,6 @@ type Piece = string | StoredImage;
 const EMPTY = 'The tool returned no content.';
 export const NOT_FOR_MODEL = 'The tool returned content that is meant for the user alone.';
 
-export const UNFINISHED = 'The call did not finish, so it has no result.';
-
 /**
  * Reads whatever a tool returned. It goes by shape, not by class, because results that the
  * original stored come back from JSON without theirs.

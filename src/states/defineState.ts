@@ -5,7 +5,11 @@ import { createChart } from '../../machines/chart';
 import type { Anchor, Place } from '../../machines/context';
 import { checkStates } from '../../machines/customStates';
 import type { FaultKind } from '../providers/faults';
-import type { CallStatus, RecordedDecision } from '../record/format';
+import type { CallStatus, RecordedDecision, RunStatus } from '../record/format';
+import type { StoreSource } from '../util/store/Store';
+
+/** Marks a state from `approveTools`, and holds its `store`. */
+export const APPROVAL_STORE = Symbol('the store of the approval ledger');
 
 /** A call that the model made. */
 export interface TurnCall {
@@ -25,6 +29,8 @@ export interface TurnCall {
   readonly needsApproval?: boolean;
   /** A state has allowed this pending call, with exactly this input. */
   readonly allowed?: true;
+  /** How each earlier run of this pending call ended, if it has had any, as after a Retry. */
+  readonly earlierRuns?: readonly RunStatus[];
   /** The tool is one of this library's, which need no approval. */
   readonly builtIn?: true;
 }
@@ -60,7 +66,7 @@ export interface TurnView<Data = unknown> {
   /** The model in use. */
   readonly model: vscode.LanguageModelChat;
   /** The tokens that a request to the model may have. */
-  readonly window?: number;
+  readonly window: number;
   /** The tools on offer, as the author gave them. */
   readonly tools: readonly vscode.LanguageModelChatTool[];
   /** The `data` that this state kept most recently, in this turn or an earlier one. */
@@ -69,7 +75,7 @@ export interface TurnView<Data = unknown> {
    * The same for another state, with the type of its `initialData`. It is a copy: only that state's
    * own decision changes it.
    */
-  readonly dataOf?: <Other>(state: CustomState<Anchor, Other>) => Other;
+  readonly dataOf: <Other>(state: CustomState<Anchor, Other>) => Other;
   /** Before `failed`, the model's fault that nothing has cured. */
   readonly fault?: {
     /** Why it failed. */
@@ -80,7 +86,7 @@ export interface TurnView<Data = unknown> {
   /** The summary that stands for the oldest turns of the chat. */
   readonly summary?: string;
   /** The turns that the latest prompt lacks and the summary doesn't cover, the oldest first. */
-  readonly leftOut?: readonly LeftOutTurn[];
+  readonly leftOut: readonly LeftOutTurn[];
 }
 
 /** The options of a state's `ask`. */
@@ -110,35 +116,19 @@ export interface StateInput<Data = unknown> {
   /** What the user picked or typed, when the turn goes on in the state that paused it. */
   readonly choice?: string;
   /** False with `runTurn`, in a sub-agent and behind a tool, where a `pause` is asked in a dialog. */
-  readonly canPause?: boolean;
+  readonly canPause: boolean;
   /** Asks a model on the side, with no tools. The request is retried, recorded, and stopped by Stop. */
-  readonly ask?: (question: string, options?: AskOptions) => Promise<string>;
+  readonly ask: (question: string, options?: AskOptions) => Promise<string>;
   /**
    * Counts a text for a model, by default the turn's. It uses the turn's cache and `stallTimeoutMs`,
    * and gives the UTF-8 length if the model cannot count.
    */
-  readonly countTokens?: (text: string, model?: vscode.LanguageModelChat) => Promise<number>;
+  readonly countTokens: (text: string, model?: vscode.LanguageModelChat) => Promise<number>;
   /**
    * The tokens that an `ask` to a model, by default the turn's, may have. Attachments beyond that are
    * cut. It can be below the model's `maxInputTokens`, and falls when an `ask` is refused as too long.
    */
-  readonly getWindow?: (model?: vscode.LanguageModelChat) => number;
-}
-
-// The fields that the first release lacked are optional above, as authors' tests make these objects
-// by hand. A turn always gives them, and `defineState` says so.
-/** A {@link TurnView} as a running turn gives it. */
-export type WholeView<Data = unknown> = TurnView<Data> &
-  Required<Pick<TurnView, 'window' | 'leftOut' | 'dataOf'>>;
-
-/** A {@link StateInput} as a running turn gives it. */
-export interface WholeInput<Data = unknown> extends StateInput<Data> {
-  /** The turn so far. */
-  readonly turn: WholeView<Data>;
-  readonly canPause: boolean;
-  readonly ask: NonNullable<StateInput['ask']>;
-  readonly countTokens: NonNullable<StateInput['countTokens']>;
-  readonly getWindow: NonNullable<StateInput['getWindow']>;
+  readonly getWindow: (model?: vscode.LanguageModelChat) => number;
 }
 
 type ByCallId<T> = Readonly<Record<string, T>>;
@@ -185,13 +175,13 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
   /**
    * Shows this markdown, and waits. If the next request is one of the choices, the state runs again
    * and gets it as `choice`. With `text: true` any next request is the answer, unless it has another
-   * slash command, and `choices` are suggestions. They may be `[]`, or in `defineState` left out.
+   * slash command, and `choices` are suggestions, which may be left out.
    */
   pause?: {
     /** The question, in markdown. */
     message: string;
     /** The answers. Case, outer spaces and a final `.` or `!` are ignored. */
-    choices: readonly string[];
+    choices?: readonly string[];
     /** Whether any text is an answer. Default: false. */
     text?: boolean;
   };
@@ -216,22 +206,9 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
 type Maybe<T> = T | undefined | void;
 
 /** A state's work. If it throws, or its decision makes no sense, the turn fails. */
-type Run<Redirect extends string, Data = unknown, Input = StateInput, Other = never> = (
-  input: Input,
-) => Maybe<Decision<Redirect, Data> | Other> | PromiseLike<Maybe<Decision<Redirect, Data> | Other>>;
-
-/** A pause for free text alone. It is no `Decision`, whose readers count on `choices`. */
-export interface TextPause<Data = unknown> extends Omit<Decision<never, Data>, 'pause'> {
-  /** Shows a question, and waits for any text. */
-  pause: {
-    /** The question, in markdown. */
-    message: string;
-    /** Left out. */
-    choices?: undefined;
-    /** Any text is an answer. */
-    text: true;
-  };
-}
+type Run<Redirect extends string, Data = unknown> = (
+  input: StateInput<Data>,
+) => Maybe<Decision<Redirect, Data>> | PromiseLike<Maybe<Decision<Redirect, Data>>>;
 
 /**
  * Any XState actor logic. Its input is a {@link StateInput}, and its output the decision. It
@@ -263,10 +240,12 @@ export interface CustomState<Redirect extends Anchor = Anchor, Data = unknown> {
   readonly approves?: readonly string[] | ((call: TurnCall) => boolean);
   /** `turn.data` until the state has kept some. `defineState` takes the type of both from it. */
   readonly initialData?: unknown;
-  /** The state is passed by unless this returns true. */
+  /** The state is skipped unless this returns true. */
   readonly when?: (turn: TurnView) => boolean;
   /** A function, or XState actor logic such as a machine, whose output is the decision. */
   readonly run: Run<NoInfer<Redirect>> | Logic;
+  /** @hidden */
+  readonly [APPROVAL_STORE]?: StoreSource;
 }
 
 /** What the compiler names as the expected type of a `goto` that `redirects` doesn't list. */
@@ -291,18 +270,11 @@ interface StateDefinition<Redirect extends string, Data> extends Omit<
    */
   readonly initialData?: Data;
   /**
-   * The state is passed by unless this returns true. It must not be async, or have side effects.
+   * The state is skipped unless this returns true. It must not be async, or have side effects.
    */
-  readonly when?: (turn: WholeView<NoInfer<Data>>) => boolean;
+  readonly when?: (turn: TurnView<NoInfer<Data>>) => boolean;
   /** A function, or XState actor logic such as a machine, whose output is the decision. */
-  readonly run:
-    | Run<
-        NoInfer<Redirect> | Unlisted,
-        NoInfer<Data>,
-        WholeInput<NoInfer<Data>>,
-        TextPause<NoInfer<Data>>
-      >
-    | Logic;
+  readonly run: Run<NoInfer<Redirect> | Unlisted, NoInfer<Data>> | Logic;
 }
 
 /**

@@ -9,7 +9,7 @@ import {
   type CustomState,
   type Decision,
   type LeftOutTurn,
-  type WholeInput,
+  type StateInput,
 } from './defineState';
 
 /** The options of {@link summarizeHistory}. */
@@ -60,7 +60,7 @@ export function summarizeHistory(options: SummarizeHistoryOptions = {}): CustomS
   });
 }
 
-async function summarize(input: WholeInput, model: vscode.LanguageModelChat): Promise<Decision> {
+async function summarize(input: StateInput, model: vscode.LanguageModelChat): Promise<Decision> {
   const { turn, ask, countTokens, getWindow } = input;
   const window = getWindow(model);
   const count = (text: string): Promise<number> => countTokens(text, model);

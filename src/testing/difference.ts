@@ -38,17 +38,24 @@ export function firstDifference(
 type Indexed = Transition & { index: number };
 
 /**
- * The transitions, with the way through `rerender` after a state changed the prompt taken as the
- * direct way to `request`. That is how the first release recorded it.
+ * The transitions without the detours that change nothing of the flow: through `$ask` and back,
+ * through `$resume`, and through a render on the way to `request`. Records differ in these by their
+ * release, and a replay by how long a person took.
  */
 function comparable({ transitions }: TurnRecord): Indexed[] {
-  return transitions.flatMap((transition, index) => {
-    const isDetour = (at: number): boolean =>
-      transitions[at]?.guard === 'isStale' && transitions[at + 1]?.to === 'request';
-    if (isDetour(index - 1)) return [];
-    const direct = isDetour(index) || transition.to === 'request';
-    return { ...transition, index, ...(direct && { to: 'request', guard: undefined }) };
-  });
+  const kept: Indexed[] = [];
+  for (const [index, transition] of transitions.entries()) {
+    const last = kept.at(-1);
+    const next = { ...transition, index };
+    const isRender = ['isStale', 'canRepair'].includes(last?.guard ?? '') && next.to === 'request';
+    if (last?.to === '$ask' && next.to === last.from) kept.pop();
+    else if (last && (isRender || last.to === '$resume'))
+      kept.splice(-1, 1, { ...last, to: next.to });
+    else kept.push(next.to === '$rebuild' ? { ...next, to: 'rerender' } : next);
+  }
+  return kept.map((one) =>
+    one.to === 'request' && one.guard !== 'canRepair' ? { ...one, guard: undefined } : one,
+  );
 }
 
 /** Approving a call and rejecting it take the same edge, so a transition includes its cause. */
@@ -63,7 +70,7 @@ function describe(
 
   const decision = decisions?.find(({ step }) => step === index - 1);
   for (const [kind, value] of decision ? getDecisionEntries(decision) : []) {
-    if (kind === 'allow' || kind === 'note') continue;
+    if (kind === 'allow' || kind === 'note' || kind === 'data') continue;
     // A replay gets the results as they were rewritten, and may find nothing more to do with them.
     if (
       kind === 'rewrite' &&
@@ -71,7 +78,7 @@ function describe(
     ) {
       continue;
     }
-    // Texts, data and model ids can change, or be shrunk in the record, with no change to the flow.
+    // Texts and model ids can change, or be shrunk in the record, with no change to the flow.
     facts.push(Array.isArray(value) || kind === 'goto' ? `${kind} ${String(value)}` : kind);
   }
   // Which calls had finished when a turn was stopped is a matter of time, and a replay takes none.

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import type * as vscode from 'vscode';
 import { PROCESS_REPAIRS } from '../providers/RepairMemory';
+import { ledger } from '../tools/ApprovalLedger';
 import { registeredTools } from '../tools/traits';
 import { openPage, toShownView, type ShownView } from './openView';
 import { configure } from './vscode/configuration';
@@ -204,10 +205,11 @@ export const host = {
     state.answerDialog = answer;
   },
 
-  /** Forgets all of the above, and the repairs that turns have learned for their models. */
+  /** Forgets all of the above, and what a reload would: the repairs that turns have learned, and which calls have run. */
   reset(): void {
     resetState();
     registeredTools.clear();
+    ledger.clear();
     PROCESS_REPAIRS.clear();
   },
 };

@@ -44,7 +44,13 @@ export function recordedEffects(record: TurnRecord): Effects {
 
   return {
     repairs: new RepairMemory(),
-    confirm: async (_call, id) => calls.get(id)?.status !== 'declined',
+    wasAllowed: (id) => calls.get(id)?.status !== 'declined',
+    ledger: {
+      async open() {},
+      read: async ({ id, earlierRuns = [] }) => calls.get(id)?.earlierRuns ?? [...earlierRuns],
+      start: async () => 'started',
+      async end() {},
+    },
     async send() {
       const step = requests.shift();
       if (step === undefined) throw new Error('The record holds no reply to this request.');

@@ -4,7 +4,7 @@ import { requireRecord } from '../record/read';
 import { checkArguments } from '../turn/checkOptions';
 import type { CustomState, TurnCall } from '../states/defineState';
 import { toStored } from '../turn/result';
-import { resumeIfChosen } from '../turn/resume';
+import { resumeIfChosen } from '../turn/pause/resume';
 import type { OptionsFor } from '../turn/options';
 import { runChart } from '../turn/runChart';
 import { createRequest, type SendOptions } from './conversation';

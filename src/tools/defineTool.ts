@@ -5,7 +5,7 @@ import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
 import { getErrorMessage } from '../util/errors';
 import { isObject, toJson } from '../util/json';
-import { requireApproval } from './approval';
+import { ledger } from './ApprovalLedger';
 import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
 import { InvalidInputError, type AdHocChatTool, type Tool } from './tool';
 import { getTraits, splitTraits, TRAITS, type StoredTraits, type ToolTraits } from './traits';
@@ -91,7 +91,7 @@ export function defineTool<T = Record<string, unknown>>(
       token = new vscode.CancellationTokenSource().token,
     ) {
       const input = await parse(options.input);
-      await requireApproval(tool, options);
+      await ledger.admit(tool, options);
       // A dialog stays open after Stop or a timeout, and a late Allow must run nothing.
       if (traits.needsApproval && token.isCancellationRequested) {
         throw new vscode.CancellationError();

@@ -38,7 +38,7 @@ export async function runTool({ tool, options, timeoutMs, token }: ToolRun): Pro
     };
     listener = token.onCancellationRequested(() => stop({ status: 'cancelled', result: '' }));
     if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
-    const result = `The tool timed out: it gave no result within ${timeoutMs} ms.`;
+    const result = `The tool timed out: it gave no result within ${timeoutMs} ms. It may have run, in whole or in part.`;
     timer = setTimeout(() => stop({ status: 'timeout', result }), timeoutMs);
   });
   try {

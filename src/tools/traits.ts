@@ -47,7 +47,7 @@ export interface CallTraits {
   /** Absent if the tool doesn't say. */
   needsApproval?: boolean;
   sequential?: boolean;
-  /** It may read the workspace, so it is called only when somebody is asked. It never rejects. */
+  /** It may read the workspace, so it is called only when somebody is to see it. It never rejects. */
   describe(): Promise<CallDescription | undefined>;
 }
 

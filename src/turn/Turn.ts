@@ -1,39 +1,45 @@
 import vscode = require('vscode');
-import type { AskOptions, CustomState } from '../states/defineState';
 import type { TraceSource, TurnTrace } from '../inspector/TurnTrace';
-import { Spans, type Span } from './observers/Spans';
-import type { Progress } from './pause/checkpoint';
-import type { RunLog } from './pause/RunLog';
 import { TurnPrompt } from '../prompt/TurnPrompt';
 import { chosenWindow } from '../providers/capabilities';
 import { readToolReferences } from '../providers/references';
 import type { RepairMemory } from '../providers/RepairMemory';
 import type { TurnRecord } from '../record/format';
-import { NEW_TURN, type TurnState } from './state/TurnState';
-import { TurnStore } from './state/TurnStore';
+import { APPROVAL_STORE, type AskOptions, type CustomState } from '../states/defineState';
+import type { ApprovalLedger } from '../tools/ApprovalLedger';
 import type { ToolEnd, ToolRun } from '../tools/runTool';
 import type { Tool } from '../tools/tool';
-import type { ApprovalDeps } from './actors/approval';
-import type { AskAgain } from './actors/custom';
-import type { RequestDeps } from './actors/request';
+import { getTraits } from '../tools/traits';
+import { openStore, type Store } from '../util/store/Store';
 import { DEFAULT_STALL_MS } from './actors/watchStream';
+import { CallCards, combineSinks, type CardSink } from './observers/CallCards';
+import { Spans, type Span } from './observers/Spans';
 import type { ChatHandlerOptions } from './options';
-import type { Exchange } from './services/Exchange';
-import { LiveRounds } from './services/LiveRounds';
+import type { Answer } from './pause/answer';
+import type { Progress } from './pause/checkpoint';
 import { BudgetMeter } from './services/BudgetMeter';
+import { Live } from './services/Live';
 import { TurnHistory } from './services/TurnHistory';
 import { TurnModels } from './services/TurnModels';
 import { TurnTools } from './services/TurnTools';
+import { NEW_TURN } from './state/TurnState';
+import { TurnStore } from './state/TurnStore';
+import type { TurnHost } from './TurnHost';
 
 /** What a turn is made from. */
-export interface TurnInput {
+export interface TurnInput extends Pick<TurnRecord, 'dropped'> {
   request: vscode.ChatRequest;
   history: vscode.ChatContext['history'];
   options: ChatHandlerOptions;
   effects: Effects;
+  /** The conversation of this library that it is in, also as a sub-agent. */
+  host?: TurnHost;
   /** The turn's result goes into a chat, whose next request can resume it. */
   canPause?: boolean;
-  resumed?: Resumed;
+  /** The earlier turn that this one goes on with. */
+  resumed?: Answer;
+  /** The request is the link of a question that is no longer open. */
+  isAnswered?: boolean;
   parent?: ParentLink;
   /** The name of the sub-agent that this turn is. */
   agent?: string;
@@ -46,29 +52,25 @@ export interface TurnInput {
 
 /** All that a turn does to the world outside. A replay puts a record in its place. */
 export interface Effects {
-  send: RequestDeps['send'];
+  send(
+    model: vscode.LanguageModelChat,
+    ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
+  ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
   runTool(run: ToolRun, callId: string, turn: Turn): Promise<ToolEnd>;
   /** Runs a custom state's question as a turn inside this one, and gives the answer. */
   ask(turn: Turn, question: string, options: AskOptions): Promise<string>;
-  confirm: ApprovalDeps['confirm'];
   repairs: RepairMemory;
-  /** A replay has none: it must neither see earlier runs, nor count as one. */
-  runLog?: RunLog;
-}
-
-/** A paused turn that goes on. */
-export interface Resumed {
-  choice: string;
-  /** Its pieces so far, joined. */
-  earlier: TurnRecord;
-  state: TurnState;
-  progress: Progress;
-  askAgain?: AskAgain;
+  ledger: Pick<ApprovalLedger, 'open' | 'read' | 'start' | 'end'>;
+  /** Answers in a person's place about a call that no state has asked about. */
+  wasAllowed?(callId: string): boolean;
 }
 
 /** What a child turn shares with the turn that it runs in. `runChildTurn` makes it. */
-export interface ParentLink {
+export interface ParentLink extends Pick<Turn, 'save'> {
   depth: number;
+  /** False if a tool has sent a question to another conversation. */
+  isSameChat: boolean;
+  cards?: CardSink;
   meter?: BudgetMeter;
   span?: Span;
   pickedWindow(model: vscode.LanguageModelChat): number | undefined;
@@ -77,31 +79,27 @@ export interface ParentLink {
   /** Present if the parent's trace shows the child, or if no trace may. */
   addToTrace?(source: TraceSource): TurnTrace | undefined;
   /** The data of one of the parent's states. */
-  dataOf?(state: CustomState): unknown;
+  dataOf(state: CustomState): unknown;
   onFinish(record: TurnRecord): void;
 }
 
-/** A running turn's parts, put together. No actor sees this type: each names the parts that it uses. */
-export interface Turn extends Readonly<
-  Pick<TurnInput, 'request' | 'options' | 'canPause' | 'resumed'>
-> {
+/** A running turn, as its actors get it. */
+export interface Turn extends Readonly<Pick<TurnInput, 'request' | 'options'>> {
   readonly input: TurnInput;
+  /** Its plain data, from which the record is made. All other data is in `live`. */
   readonly store: TurnStore;
+  readonly live: Live;
   readonly history: TurnHistory;
   readonly models: TurnModels;
   readonly tools: TurnTools;
   readonly prompt: TurnPrompt;
-  readonly exchange: Exchange;
-  readonly live: LiveRounds;
   readonly meter: BudgetMeter;
   readonly spans?: Spans;
   readonly trace?: TurnTrace;
-  readonly runLog?: RunLog;
-  readonly confirm: ApprovalDeps['confirm'];
-  readonly outerData: ParentLink['dataOf'];
-  readonly send: Effects['send'];
-  runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
-  ask(question: string, options: AskOptions): Promise<string>;
+  readonly cards?: CallCards;
+  readonly ledgerStore?: Store;
+  /** Has its hosts store what has happened so far. */
+  readonly save?: () => Promise<unknown>;
   /** Both fire when the turn stops. An actor's own signal would end with its state. */
   readonly token: vscode.CancellationToken;
   readonly signal: AbortSignal;
@@ -110,22 +108,37 @@ export interface Turn extends Readonly<
   dispose(): void;
 }
 
+/** A turn that has reached a final state. */
+export interface FinishedTurn {
+  turn: Turn;
+  /** All of it, unshrunk, with the pieces before any pause. */
+  record: TurnRecord;
+  progress: Progress;
+}
+
+/** Where the approval ledger outlasts a reload. */
+export function findLedgerStore({ host, options }: TurnInput): Store | undefined {
+  const source = options.states?.map((state) => state[APPROVAL_STORE]).find(Boolean);
+  return host?.store ?? (source && openStore(source));
+}
+
 /** @param startTrace Given for a turn that the trace page is to show. */
 export function createTurn(
   input: TurnInput,
   startTrace?: (store: TurnStore) => TurnTrace | undefined,
 ): Turn {
-  const { request, options, effects, canPause, resumed, parent, finalAnswer } = input;
+  const { request, options, effects, host, resumed, parent, finalAnswer, dropped } = input;
   const [source, controller] = [new vscode.CancellationTokenSource(), new AbortController()];
   const references = readToolReferences(request.toolReferences);
-  const initial = resumed?.state ?? { ...NEW_TURN, toForce: references.forced };
+  const earlier = resumed?.state ?? NEW_TURN;
+  const hasBegun = resumed?.earlier.paused || earlier.rounds.length || earlier.open;
+  const initial = { ...earlier, dropped, toForce: hasBegun ? earlier.toForce : references.forced };
   const store = new TurnStore(initial, controller.signal);
   const history = new TurnHistory(input.history, store);
   const trace = startTrace?.(store);
   const model = options.model ?? request.model;
-  const exchange: Exchange = {};
 
-  const live = new LiveRounds(initial);
+  const live = new Live(initial);
   const prompt = new TurnPrompt({
     request,
     history: history.entries,
@@ -143,6 +156,7 @@ export function createTurn(
     references,
     foundEarlier: history.earlier.found,
     finalAnswer,
+    isOffered: host?.offersTool && ((tool) => host.offersTool!(tool)),
     wholeText: options.builtInTools === false ? undefined : (id) => prompt.wholeText(id),
   });
   const models = new TurnModels(model, store, history.entries, effects.repairs, {
@@ -155,29 +169,29 @@ export function createTurn(
   for (const note of input.notes ?? []) store.note(note);
 
   const agent = { name: input.agent, model: String(model.id), vendor: String(model.vendor) };
-  const turn: Turn = {
-    ...{ input, request, options, canPause, resumed },
-    ...{ store, history, models, tools, prompt, exchange, trace },
-    live,
-    meter: new BudgetMeter(options.budget, parent?.meter),
+  // A sub-agent reaches its host through its parent.
+  const ownHost = parent?.isSameChat ? undefined : host;
+  const sink = combineSinks(ownHost, parent?.cards);
+  const isRedacted = !!options.states?.some((state) => state.rewritesResults);
+  const getTitle = (name: string) =>
+    getTraits(tools.current.get(name) ?? { name, description: '' })?.title;
+  return {
+    ...{ input, request, options, store, live, history, models, tools, prompt, trace },
+    meter: new BudgetMeter(options.budget, parent?.meter, resumed?.progress.used),
     spans: options.tracer && new Spans(options.tracer, agent, parent?.span),
-    runLog: effects.runLog,
-    confirm: effects.confirm,
-    outerData: parent?.dataOf,
-    send: effects.send,
-    runTool: (run, callId) => effects.runTool(run, callId, turn),
-    ask: (question, askOptions) => effects.ask(turn, question, askOptions),
+    cards: sink && new CallCards(sink, isRedacted, getTitle),
+    ledgerStore: findLedgerStore(input),
+    save: ownHost?.save ? () => Promise.all([ownHost.save!(), parent?.save?.()]) : parent?.save,
     token: source.token,
     signal: controller.signal,
     abort() {
       controller.abort();
-      exchange.response?.source.cancel();
+      live.response?.source.cancel();
       source.cancel();
     },
     dispose() {
-      exchange.response?.source.dispose();
+      live.response?.source.dispose();
       source.dispose();
     },
   };
-  return turn;
 }

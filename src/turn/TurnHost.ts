@@ -49,6 +49,15 @@ export interface TurnHost {
   save?(): Promise<void>;
   /** A new card, or the whole of one that has changed. It comes in order with the stream's parts. */
   onCall?(card: CallCard): void;
+  /**
+   * Asks about a call while the turn runs, in place of a dialog. The card is whole, also where that
+   * of `onCall` is not. It gives one of the choices, or `undefined` once the token has fired.
+   */
+  confirm?(
+    card: CallCard,
+    choices: string[],
+    token: vscode.CancellationToken,
+  ): Promise<string | undefined>;
   /** A piece of the model's reasoning. It is never called if the turn has `transformText`. */
   onReasoning?(text: string): void;
 }

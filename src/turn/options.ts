@@ -1,6 +1,6 @@
 import type { PromptElement } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { Inspector } from '../../machines/inspection';
+import type { InspectionEvent, Observer } from 'xstate';
 import type { ElementAndProps, PromptElementAndProps } from '../prompt/participant';
 import type { Budget } from './services/BudgetMeter';
 import type { TurnEvent } from './observers/turnEvents';
@@ -58,7 +58,7 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   /** States of your own, made with `defineState`. Those before one state run in array order. */
   states?: readonly CustomState[];
   /** XState's inspection callback or observer. It gets no prompt text and no tool payloads. */
-  inspect?: Inspector;
+  inspect?: ((event: InspectionEvent) => void) | Observer<InspectionEvent>;
   /**
    * How a failed turn ends. `throw` rejects. `result` resolves with `errorDetails` and the record.
    * The default, `auto`, rejects until a tool has started, and resolves after that, because VS Code

@@ -1,9 +1,8 @@
 import type * as vscode from 'vscode';
-import { RunLog } from './pause/RunLog';
 import { PROCESS_REPAIRS } from '../providers/RepairMemory';
 import { escapeMarkdown } from '../util/markdown';
 import { check, MODEL, STRING } from '../util/rules';
-import { confirmInDialog } from '../tools/approval';
+import { ledger } from '../tools/ApprovalLedger';
 import { runTool, type ToolRun } from '../tools/runTool';
 import { isAdHocTool } from '../tools/tool';
 import { runAsCaller, runAsParent } from './findParent';
@@ -15,8 +14,7 @@ import type { Effects } from './Turn';
 export const REAL_EFFECTS: Effects = {
   send: (model, messages, options, token) => model.sendRequest(messages, options, token),
   repairs: PROCESS_REPAIRS,
-  runLog: new RunLog(),
-  confirm: async (call) => (await confirmInDialog(call)) !== undefined,
+  ledger,
 
   runTool(run, callId, turn) {
     const { tool } = run;
@@ -46,7 +44,7 @@ export const REAL_EFFECTS: Effects = {
     };
     const child = await runChildTurn({ turn, token }, input, token);
     signal.throwIfAborted();
-    if (child.record.outcome === 'failed') throw child.turn.exchange.thrown;
+    if (child.record.outcome === 'failed') throw child.turn.live.thrown;
     return getLastText(child.record);
   },
 };

@@ -1,80 +1,102 @@
 import type * as vscode from 'vscode';
 import { createActor, type AnyStateMachine } from 'xstate';
 import { sharedChart } from '../../machines/chart';
-import { DEFAULT_LIMITS, type TurnContext, type TurnWork } from '../../machines/context';
-import { isolate } from '../../machines/inspection';
+import {
+  DEFAULT_LIMITS,
+  type ActorInput,
+  type ActorOutput,
+  type TurnContext,
+  type TurnWork,
+} from '../../machines/context';
 import { recordTransitions } from '../../machines/transitions';
-import { createTurn, type Turn, type TurnInput } from './Turn';
-import { MAX_TIMER_MS } from '../util/cancellation';
-import { connectActors } from './connectActors';
-import type { Progress } from './pause/checkpoint';
-import { toRecord } from './state/toRecord';
 import type { TurnRecord } from '../record/format';
-import { checkApprovedNames } from './checkApprovedNames';
-import { observe, type Observing } from './observe';
-import { restore } from './resume';
+import { startTimer, untilCancelled } from '../util/cancellation';
+import { isolateListener } from '../util/warnings';
+import { ask } from './actors/ask';
+import { CustomStateWork } from './actors/custom';
+import { recordFault } from './actors/faults';
+import { invokeTools } from './actors/invokeTools';
+import { render } from './actors/render';
+import { request } from './actors/request';
+import { resume } from './actors/resume';
+import { stream } from './actors/stream';
+import { warnOfUnknownNames } from './approval';
+import { observe, type Observing } from './observers/observe';
+import { withoutAnsweredLinks } from './pause/answer';
+import { hasWaitingCalls, withRunsFromLedger } from './pause/resume';
 import { startTrace, writeTraceLink } from './startTrace';
+import { toRecord } from './state/toRecord';
+import { isPromptStale } from './state/TurnState';
+import { createTurn, type FinishedTurn, type Turn, type TurnInput } from './Turn';
 
-interface Wiring extends Observing {
+const ACTORS: Record<string, (turn: Turn, input: ActorInput) => Promise<ActorOutput | void>> = {
+  render,
+  request,
+  stream,
+  invokeTools,
+  rerender: render,
+  $rebuild: render,
+  $ask: ask,
+  $resume: resume,
+};
+
+export interface Wiring extends Observing {
+  /** Gets the turn before its first state. */
+  onStart?(turn: Turn): void;
   /** Replaces actors or delays of the chart, by name. */
   provide?: Parameters<AnyStateMachine['provide']>[0];
   /** The event that the token stands for. A replay has no clock, so it may be `timeUp`. */
   stopBy?: 'cancel' | 'timeUp';
 }
 
-/** A turn that has reached a final state. */
-export interface FinishedTurn {
-  turn: Turn;
-  /** All of it, unshrunk, with the pieces before any pause. */
-  record: TurnRecord;
-  progress: Omit<Progress, 'before' | 'states'>;
-}
-
 /** Runs the chart for one turn, from its first state to a final one. */
-export function runChart(
-  input: TurnInput,
+export async function runChart(
+  given: TurnInput,
   token: vscode.CancellationToken,
   wiring: Wiring = {},
 ): Promise<FinishedTurn> {
+  let input = { ...given, history: withoutAnsweredLinks(given.history) };
+  if (hasWaitingCalls(input)) input = await withRunsFromLedger(input, token);
   const turn = createTurn(input, (store) => startTrace(input, store));
-  const { options, resumed } = input;
+  try {
+    warnOfUnknownNames(turn);
+    observe(turn, wiring);
+    wiring.onStart?.(turn);
+    if (turn.trace && !input.parent?.addToTrace) await untilCancelled(writeTraceLink(turn), token);
+    for (const message of token.isCancellationRequested ? [] : (input.warnings ?? [])) {
+      turn.store.dispatch({ type: 'warned', message });
+    }
+    return await runActor(turn, token, wiring);
+  } finally {
+    turn.dispose();
+  }
+}
+
+function runActor(turn: Turn, token: vscode.CancellationToken, wiring: Wiring) {
+  const { options, resumed, isAnswered } = turn.input;
   const { maxRounds = DEFAULT_LIMITS.maxRounds, retries = DEFAULT_LIMITS.retries } = options;
-  const {
-    used = { calls: 0, tokens: 0, ms: 0 },
-    rounds = 0,
-    rescues = 0,
-  } = resumed?.progress ?? {};
-  turn.meter.charge('calls', used.calls);
-  turn.meter.charge('tokens', used.tokens);
-  checkApprovedNames(turn);
-  observe(turn, wiring);
-
-  const chart = sharedChart(options.states ?? [], resumed?.earlier.paused!.state);
+  const chart = sharedChart(options.states ?? [], !!(resumed || isAnswered));
   const machine = wiring.provide ? chart.provide(wiring.provide) : chart;
-  // The trace's link comes first in the response, so the states wait for it.
-  const ready = Promise.all([writeTraceLink(turn), resumed && restore(turn)]).then(() => {
-    for (const message of input.warnings ?? []) turn.store.dispatch({ type: 'warned', message });
-  });
-  ready.catch(() => {});
-  const work = connectActors(turn, ready);
-
-  const enter = recordTransitions(machine, (transition) =>
-    turn.store.dispatchEvenIfStopped({ type: 'entered', transition }),
-  );
-  const { ending = 'answered', spent = !!turn.meter.spent } = resumed?.progress ?? {};
+  const { rounds = 0, rescues = 0, ending = 'answered', used } = resumed?.progress ?? {};
   const actor = createActor(machine, {
     input: {
       // Inspectors copy the context. They see an empty object, as the work is its prototype.
-      turn: Object.create({ ...work, enter }) as TurnWork,
+      turn: Object.create(createWork(turn, machine)) as TurnWork,
       maxRounds,
       retries,
       rounds,
-      rescues,
+      fallbacks: rescues,
       ending,
-      spent,
-      stale: !!resumed,
+      spent: resumed?.progress.spent ?? !!turn.meter.spent,
     },
-    inspect: options.inspect && isolate(options.inspect),
+    // XState lets an inspector's error bypass `onError`, which would leave the turn hanging.
+    inspect:
+      options.inspect &&
+      isolateListener('the inspector', (event) =>
+        typeof options.inspect === 'function'
+          ? options.inspect(event)
+          : options.inspect!.next?.(event),
+      ),
   });
 
   // Stopping the actor would leave no transition, so stopping the turn is an event.
@@ -83,9 +105,11 @@ export function runChart(
     turn.abort();
     actor.send({ type });
   };
-  const startedAt = Date.now() - used.ms;
-  const ms = (options.budget?.ms ?? Infinity) - used.ms;
-  const timer = ms <= MAX_TIMER_MS ? setTimeout(() => stop('timeUp'), Math.max(0, ms)) : undefined;
+  const startedAt = Date.now() - (used?.ms ?? 0);
+  const timer = startTimer(
+    () => stop('timeUp'),
+    (options.budget?.ms ?? Infinity) - (used?.ms ?? 0),
+  );
   const listener = token.onCancellationRequested(() => stop(wiring.stopBy ?? 'cancel'));
 
   return new Promise<FinishedTurn>((resolve, error) => {
@@ -100,20 +124,44 @@ export function runChart(
     actor.subscribe({ complete, error });
     if (token.isCancellationRequested) stop('cancel');
     actor.start();
-  }).finally(() => {
-    if (timer !== undefined) clearTimeout(timer);
-    listener.dispose();
-    turn.dispose();
-  });
+  }).finally(() => [timer, listener].forEach((one) => one.dispose()));
 }
 
-type FinalSnapshot = { value: 'done' | 'failed' | 'cancelled'; context: TurnContext };
+/** Connects the chart to the actors of its states. */
+function createWork(turn: Turn, machine: AnyStateMachine): TurnWork {
+  const { store } = turn;
+  const custom = new Map(
+    turn.options.states?.map((state) => [state.name, new CustomStateWork(state, turn)]),
+  );
+  return {
+    async run(state, input) {
+      const actor = custom.get(state)?.enter() ?? ACTORS[state]!;
+      try {
+        // The chart finishes its transition before any work starts.
+        await Promise.resolve();
+        turn.signal.throwIfAborted();
+        return await actor(turn, input);
+      } catch (thrown) {
+        throw recordFault(turn, thrown);
+      }
+    },
+    enter: recordTransitions(
+      machine,
+      (transition) => store.dispatchEvenIfStopped({ type: 'entered', transition }),
+      store.state.transitions.at(-1)?.at,
+    ),
+    applies: (state) => custom.get(state)!.applies(),
+    skip: (state) => store.dispatchEvenIfStopped({ type: 'skipped', state }),
+    isStale: () => isPromptStale(store.state),
+  };
+}
+
+type FinalSnapshot = { value: 'done' | '$paused' | 'failed' | 'cancelled'; context: TurnContext };
 
 function finish(turn: Turn, { value, context }: FinalSnapshot, ms: number): FinishedTurn {
-  const { rounds, rescues, ending, spent } = context;
+  const { rounds, fallbacks: rescues, ending, spent } = context;
   const timeUp = turn.store.state.transitions.at(-1)!.event === 'timeUp';
-  const paused = turn.store.state.paused && value === 'done' && !timeUp;
-  const outcome = paused ? 'ended' : value === 'done' ? ending : value;
+  const outcome = value === '$paused' ? 'paused' : value === 'done' ? ending : value;
   let limit: TurnRecord['limit'];
   if (outcome === 'roundLimit') limit = timeUp ? 'ms' : (spent && turn.meter.spent) || 'rounds';
 

@@ -1,16 +1,16 @@
-import vscode = require('vscode');
-import type { AnyActorLogic } from 'xstate';
+import type * as vscode from 'vscode';
 import { isAnchor } from '../../machines/context';
 import type { CustomState, Decision, StateInput } from '../states/defineState';
 import { withoutTexts } from '../record/shrink';
+import { linkCancellation } from '../util/cancellation';
 import { isObject } from '../util/json';
-import { runLogic } from './actors/custom';
+import { runState } from './actors/custom';
 import { readData } from './actors/view';
 import type { Parent } from './findParent';
-import type { Observing } from './observe';
 import type { ChatHandlerOptions } from './options';
-import { runChart, type FinishedTurn } from './runChart';
-import type { ParentLink, Turn, TurnInput } from './Turn';
+import { toInterrupted } from './result';
+import { runChart, type Wiring } from './runChart';
+import type { FinishedTurn, ParentLink, Turn, TurnInput } from './Turn';
 
 export const MAX_DEPTH = 5;
 
@@ -30,17 +30,25 @@ export async function runChildTurn(
   parent: Parent,
   input: TurnInput,
   token: vscode.CancellationToken,
-  observing?: Observing,
+  wiring: Wiring = {},
 ): Promise<FinishedTurn> {
   const { turn, callId, hasReturned } = parent;
   const depth = (turn.input.parent?.depth ?? 0) + 1;
   if (callId && depth > MAX_DEPTH) throw new Error(`Sub-agents can be at most ${MAX_DEPTH} deep.`);
   const own = input.options.states ?? [];
-  const { states, inherited } = callId ? inheritStates(turn, own) : { states: own, inherited: [] };
+  const isOtherChat = !!parent.isOtherChat || (input.host ?? turn.input.host) !== turn.input.host;
+  const { states, inherited } = callId
+    ? inheritStates(turn, own, isOtherChat)
+    : { states: own, inherited: [] };
+  // Another chat that shows no calls, such as one behind a tool, has them shown under this call.
+  const isShownHere = callId && !hasReturned && !(isOtherChat && input.host?.showsCalls);
   const isRedacted = !!turn.options.states?.some(redacts);
 
   const link: ParentLink = {
     depth,
+    isSameChat: !isOtherChat,
+    cards: isShownHere ? turn.cards?.createChildSink(callId) : undefined,
+    save: isShownHere ? turn.save : undefined,
     meter: hasReturned ? undefined : turn.meter,
     span: turn.spans?.getSpan(callId),
     pickedWindow: turn.models.limits.pickedWindow,
@@ -53,22 +61,25 @@ export async function runChildTurn(
     dataOf: (state) => readData(turn, state),
     onFinish(record) {
       if (hasReturned) return;
+      turn.live.children.delete(callId!);
       // The parent's redaction sees the child's text only if that is the call's result.
       if (callId && isRedacted && !input.agent) record = withoutTexts(record);
       turn.store.dispatchEvenIfStopped({ type: 'nested', callId, record });
     },
   };
   const options = { ...inheritOptions(parent, input), states };
+  const host = isOtherChat ? input.host : isShownHere ? turn.input.host : undefined;
+  const onStart = (child: Turn): void => {
+    if (callId && !hasReturned) turn.live.children.set(callId, () => toInterrupted(child));
+    wiring.onStart?.(child);
+  };
 
-  const stop = new vscode.CancellationTokenSource();
-  const tokens = hasReturned ? [token] : [token, parent.token];
-  const listeners = tokens.map((one) => one.onCancellationRequested(() => stop.cancel()));
-  if (tokens.some((one) => one.isCancellationRequested)) stop.cancel();
+  const stop = linkCancellation(token, hasReturned ? undefined : parent.token);
   try {
-    const child = { ...input, options, parent: link, canPause: false };
-    return await runChart(child, stop.token, observing);
+    const child = { ...input, options, host, parent: link, canPause: false };
+    return await runChart(child, stop.token, { ...wiring, onStart });
   } finally {
-    for (const one of [...listeners, stop]) one.dispose();
+    stop.dispose();
   }
 }
 
@@ -110,6 +121,7 @@ const original = (state: CustomState): CustomState => originals.get(state) ?? st
 function inheritStates(
   parent: Turn,
   own: readonly CustomState[],
+  isOtherChat: boolean,
 ): Record<'states' | 'inherited', CustomState[]> {
   const safeguards = (parent.options.states ?? []).filter(isSafeguard);
   const kept = own.filter((state) => !safeguards.some((one) => original(one) === state));
@@ -118,19 +130,31 @@ function inheritStates(
     let { name } = state;
     while (names.has(name)) name = `outer-${name}`;
     names.add(name);
-    return inheritState(parent, state, name);
+    const getData = () => (originals.has(state) ? state.initialData : readData(parent, state));
+    return inheritState(parent, state, name, () =>
+      isOtherChat ? withoutPermissions(state, getData()) : getData(),
+    );
   });
   const last = inherited.filter((state) => !redacts(state));
   return { states: [...inherited.filter(redacts), ...kept, ...last], inherited };
 }
 
+/** Another chat inherits a turn's restrictions, but nothing that was allowed for that turn's chat. */
+function withoutPermissions(state: CustomState, data: unknown): unknown {
+  if (state.approves) return original(state).initialData;
+  return isObject(data) && 'always' in data ? { ...data, always: [] } : data;
+}
+
 /** In a child, a state gets its own turn's request, and starts from the data that it kept there. */
-function inheritState(parent: Turn, state: CustomState, name: string): CustomState {
+function inheritState(
+  parent: Turn,
+  state: CustomState,
+  name: string,
+  getData: () => unknown,
+): CustomState {
   const run = async (given: StateInput): Promise<unknown> => {
     const input = { ...given, request: parent.request };
-    const decision = await (typeof state.run === 'function'
-      ? state.run(input)
-      : runLogic(state.run as AnyActorLogic, input));
+    const decision = await runState(state, input);
     return isObject(decision) ? withoutSteering(decision, input, name) : decision;
   };
   const inherited = Object.create(state, {
@@ -138,9 +162,7 @@ function inheritState(parent: Turn, state: CustomState, name: string): CustomSta
     run: { value: run },
     // The other states of its flow are not in the child, so a `goto` to one of them fails it.
     redirects: { value: state.redirects?.filter(isAnchor) },
-    initialData: {
-      get: () => (originals.has(state) ? state.initialData : readData(parent, state)),
-    },
+    initialData: { get: getData },
   }) as CustomState;
   originals.set(inherited, original(state));
   return inherited;

@@ -13,6 +13,7 @@ import { REAL_EFFECTS } from './realEffects';
 import { getLastText, toStored } from './result';
 import { runChart } from './runChart';
 import { runChildTurn } from './runChildTurn';
+import { findHost } from './TurnHost';
 
 /** The options of {@link runTurn}: those of `sendChatParticipantRequest`, and what a chat would give. */
 export interface RunTurnOptions<Output = undefined, Props = object> extends Omit<
@@ -128,6 +129,7 @@ export async function runChatlessTurn<Output, Props>(
     history: history ?? [],
     options,
     effects: REAL_EFFECTS,
+    host: findHost(given, rest.responseStreamOptions?.stream),
     finalAnswer: output?.tool,
     agent,
   };
@@ -135,7 +137,7 @@ export async function runChatlessTurn<Output, Props>(
 
   const { outcome, error } = finished.record;
   const record = toStored(finished);
-  if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.exchange.thrown);
+  if (outcome === 'failed') throw new TurnError(error!, record, finished.turn.live.thrown);
   if (outcome === 'cancelled') {
     throw new TurnError(vscode.l10n.t('The turn was cancelled.'), record);
   }

@@ -1,16 +1,18 @@
 import type * as vscode from 'vscode';
 import { ReturnedStream } from './observers/ReturnedStream';
+import { getSentRequest } from './pause/answer';
 import { ASKS_IN_DIALOG } from './pause/dialog';
 import { isOwnParticipantTool } from '../tools/participantTools';
 import { checkArguments } from './checkOptions';
 import { findParent, presumeParent } from './findParent';
 import { REAL_EFFECTS } from './realEffects';
-import { resumeIfChosen } from './resume';
+import { resumeIfChosen } from './pause/resume';
 import type { ChatHandlerResult, OptionsFor } from './options';
-import { toChatResult } from './result';
+import { toChatResult, toInterrupted, toStored } from './result';
 import { runChart } from './runChart';
 import { runChildTurn } from './runChildTurn';
-import type { TurnInput } from './Turn';
+import type { Turn, TurnInput } from './Turn';
+import { findHost } from './TurnHost';
 
 /**
  * Runs one chat turn: builds the prompt, asks the model, streams its answer, runs the tools that it
@@ -31,17 +33,31 @@ export function sendChatParticipantRequest<Props>(
 ): ChatHandlerResult {
   const stream = new ReturnedStream();
   const start = async (): Promise<vscode.ChatResult> => {
+    const checked = checkArguments(request, options, token);
+    const history = context?.history ?? [];
+    const host = findHost(
+      getSentRequest(request),
+      history,
+      checked.responseStreamOptions?.stream,
+      token,
+    );
     const input = {
       request: request as vscode.ChatRequest,
-      history: context?.history ?? [],
-      options: checkArguments(request, options, token),
+      history,
+      options: checked,
       effects: REAL_EFFECTS,
+      host,
       canPause: true,
     };
+    const onStart = (turn: Turn): void => {
+      const getRecord = () => toStored({ turn, record: toInterrupted(turn), progress: {} });
+      if (!turn.input.parent?.isSameChat) host?.onTurn?.({ getRecord });
+    };
+    const wiring = { returned: stream, onStart };
     const parent = findParent(token) ?? (ASKS_IN_DIALOG in request ? presumeParent() : undefined);
     const finished = parent
-      ? runChildTurn(parent, withoutOwnTools(input), token, { returned: stream })
-      : runChart(withoutOwnTools(resumeIfChosen(input)), token, { returned: stream });
+      ? runChildTurn(parent, withoutOwnTools(input), token, wiring)
+      : runChart(withoutOwnTools(resumeIfChosen(input)), token, wiring);
     return toChatResult(await finished);
   };
   const result = start();

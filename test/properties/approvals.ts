@@ -69,7 +69,8 @@ class User {
   /** The same call always gets the same answer, however the chats take turns. */
   async answerDialog({ detail = '', items }) {
     await tick();
-    const answer = [...items, undefined][detail.length % (items.length + 1)];
+    const answers = [...items.filter((item) => item !== 'Show in Editor'), undefined];
+    const answer = answers[detail.length % answers.length];
     if (answer?.startsWith('Allow')) this.allow(detail, answer !== 'Allow');
     return answer;
   }

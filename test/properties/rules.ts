@@ -108,12 +108,15 @@ function errorsArePlanned({ pieces, runs, plan }, stage) {
 function requestsAreBounded({ requests, record }, { plan, models }) {
   const { maxRounds = 25, retries = 2 } = plan.options ?? {};
   const taken = (test) => record.transitions.filter(test).length;
-  const rescues = taken(({ guard }) => guard === 'rescues');
+  const rescues = taken(({ guard, from }) => guard === 'goto' && from[0] !== '$');
   const own = requests.filter((one) => depthOf(one) === 0).length;
   const most = (maxRounds + 1 + rescues) * (retries + 1) + MAX_REPAIRS * models.length;
   must(own <= most, 'Requests are bounded', { own, most });
   must(own <= taken(({ to }) => to === 'request'), 'Each request is in the record');
-  must(taken(({ to }) => to === 'invokeTools') <= maxRounds + 1 + rescues, 'Rounds are bounded');
+  must(
+    taken(({ from, to }) => to === 'invokeTools' && from !== '$ask') <= maxRounds + 1 + rescues,
+    'Rounds are bounded',
+  );
 }
 
 function callsAreRecorded({ record, runs, whole, calls: planned, stopped }, stage) {
@@ -197,10 +200,13 @@ function isPathOfChart({ pieces }, stage) {
     must(!resumed === !paused, 'A choice resumes the turn', pieces[nth].record.notes);
     transitions.forEach(({ from, to, event, at }, index) => {
       const before = transitions[index - 1] ?? { to: null, at };
-      const isEdge = paused && !index ? to === paused : edges.has(`${from} ${to} ${event}`);
+      const isEdge = paused && !index ? to === '$resume' : edges.has(`${from} ${to} ${event}`);
       const follows = from === before.to && at >= before.at;
       must(isEdge && follows, 'The record is a path of the chart', transitions[index]);
     });
-    must(/^(done|failed|cancelled)$/.test(transitions.at(-1).to), 'It ends in a final state');
+    must(
+      /^(done|\$paused|failed|cancelled)$/.test(transitions.at(-1).to),
+      'It ends in a final state',
+    );
   });
 }

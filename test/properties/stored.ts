@@ -4,7 +4,7 @@ import { createTurn } from '../../src/turn/Turn';
 import { fromRecord, toRecord } from '../../src/turn/state/toRecord';
 import { REAL_EFFECTS } from '../../src/turn/realEffects';
 import { toChatResult } from '../../src/turn/result';
-import { resumeIfChosen } from '../../src/turn/resume';
+import { resumeIfChosen } from '../../src/turn/pause/resume';
 import { runChart } from '../../src/turn/runChart';
 import { mustEqual } from './must';
 import { Stage } from './Stage';
@@ -31,7 +31,7 @@ export function checkStored(plan) {
 async function compare({ turn, record }) {
   const json = JSON.parse(JSON.stringify(record));
   mustEqual(
-    toRecord(fromRecord(json), json.outcome, json.limit),
+    toRecord({ ...fromRecord(json), dropped: json.dropped }, json.outcome, json.limit),
     json,
     'A record comes back whole from its state',
   );
@@ -46,7 +46,11 @@ async function compare({ turn, record }) {
 }
 
 function goingOn({ input, models }, state) {
-  const turn = createTurn({ ...input, resumed: { state, progress: {} } });
+  const turn = createTurn({
+    ...input,
+    resumed: { state, progress: {}, earlier: { paused: {} } },
+    dropped: undefined,
+  });
   turn.models.use(models.current);
   return turn;
 }
@@ -66,7 +70,7 @@ async function nextPrompt(turn) {
     throw error;
   }
   return {
-    messages: turn.exchange.rendered.prompt.messages(),
-    tools: turn.exchange.rendered.tools,
+    messages: turn.live.rendered.prompt.messages(),
+    tools: turn.live.rendered.tools,
   };
 }

@@ -1,5 +1,6 @@
 import vscode = require('vscode');
-import { showInDialog } from '../../tools/showCall';
+import { formatCall } from '../../tools/showCall';
+import { showDialog } from '../../util/dialog';
 
 /**
  * The attachments for paths that a model gave. The caller may have no leave to read outside the
@@ -119,6 +120,6 @@ async function confirmFile(uri: vscode.Uri, title: string, isLinked: boolean): P
         title,
       )
     : vscode.l10n.t('Let {0} read this file from outside the workspace?', title);
-  const options = { modal: true, detail: showInDialog({}, showUri(uri)) };
-  return (await vscode.window.showWarningMessage(message, options, allow)) === allow;
+  const document = { name: title, ...formatCall({}, showUri(uri)) };
+  return !!(await showDialog({ message, detail: document.text, document, buttons: [allow] }));
 }

@@ -39,7 +39,7 @@ export function toFlow(states: readonly CustomNode[], path: readonly Transition[
   };
   if (hasStart) edge('start', chain('render')[0]!);
   for (const { from, to, label } of toDiagram(createChart([])).edges) {
-    if (RARE.includes(label)) continue;
+    if (RARE.includes(label) || `${from}${to}`.includes('$')) continue;
     edge(from, from === 'backoff' ? to : chain(to)[0]!, label);
   }
   for (const anchor of ORDER) chain(anchor).reduce((from, to) => (edge(from, to), to));

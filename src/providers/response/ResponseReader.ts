@@ -20,7 +20,7 @@ export class ResponseReader {
   /** Its calls came as text. */
   hasTextCalls = false;
 
-  private readonly thinkTags = new ThinkTagFilter();
+  private readonly thinkTags: ThinkTagFilter;
   private readonly textCalls: TextCallFilter;
   private readonly repetition = new RepetitionDetector();
 
@@ -28,7 +28,9 @@ export class ResponseReader {
   constructor(
     tools: readonly string[],
     private readonly onText: (text: string) => void,
+    private readonly onReasoning?: (text: string) => void,
   ) {
+    this.thinkTags = new ThinkTagFilter(onReasoning);
     this.textCalls = new TextCallFilter(tools);
   }
 
@@ -42,7 +44,10 @@ export class ResponseReader {
     } else {
       this.usage = readUsage(part) ?? this.usage;
       const after = { calls: this.calls.length, text: /\S/.test(this.text) };
-      this.count(addThinking(this.thinking, part, after));
+      const text = addThinking(this.thinking, part, after);
+      // The piece that holds a signature may repeat the whole text.
+      const isRepeat = isObject(part) && !!part.metadata && this.raw.endsWith(text);
+      if (this.count(text) && text && !isRepeat) this.onReasoning?.(text);
     }
   }
 

@@ -14,6 +14,8 @@ export class ThinkTagFilter {
   private held = '';
   private close = '';
 
+  constructor(private readonly onReasoning?: (text: string) => void) {}
+
   /** Returns the text that is now known to be part of the answer. */
   push(piece: string): string {
     if (this.phase === 'answer') return piece;
@@ -25,9 +27,12 @@ export class ThinkTagFilter {
       if (tag && start.length < tag.open.length) return this.hold(text);
       this.close = tag?.close ?? '';
       this.phase = tag ? 'reasoning' : 'answer';
+      if (tag) text = start.slice(tag.open.length);
     }
     if (this.phase === 'reasoning') {
       const end = text.indexOf(this.close);
+      const reasoning = text.slice(0, end < 0 ? -this.close.length : end);
+      if (reasoning) this.onReasoning?.(reasoning);
       if (end < 0) return this.hold(text.slice(-this.close.length));
       text = text.slice(end + this.close.length);
       this.phase = 'gap';

@@ -1,12 +1,7 @@
 import { getBrokenText } from '../state/TurnState';
 import { Continuation, sharedStart } from '../../util/Continuation';
 import { PartQueue } from '../../util/PartQueue';
-import type { TurnStore } from '../state/TurnStore';
-
-export interface TextWriterDeps {
-  store: TurnStore;
-  options: { transformText?: (text: AsyncIterable<string>) => AsyncIterable<string> };
-}
+import type { Turn } from '../Turn';
 
 /** Writes one response's text to the store. */
 export interface TextWriter {
@@ -16,7 +11,7 @@ export interface TextWriter {
 }
 
 /** Text goes through the author's `transformText`, and loses any start that is shown already. */
-export function createTextWriter(turn: TextWriterDeps): TextWriter {
+export function createTextWriter(turn: Turn): TextWriter {
   const write = (text: string): void => void (text && turn.store.dispatch({ type: 'wrote', text }));
   const shown = getBrokenText(turn.store.state);
   const rest = new Continuation(shown, write, () =>

@@ -1,17 +1,9 @@
 import { getOpenCalls, getPendingCalls, type OpenCall } from '../state/TurnState';
 import { normalizeChoice } from '../pause/choices';
-import type { CustomState, Decision, TextPause } from '../../states/defineState';
+import type { CustomState, Decision } from '../../states/defineState';
 import { isObject, toJson } from '../../util/json';
 import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../util/rules';
-import type { TurnStore } from '../state/TurnStore';
-import type { TurnTools } from '../services/TurnTools';
-
-export interface CheckDecisionDeps {
-  store: TurnStore;
-  tools: TurnTools;
-}
-
-export type AnyDecision = Decision<string> | TextPause;
+import type { Turn } from '../Turn';
 
 const RESULT: Rule = [
   (value) => typeof value === 'string' || (isObject(value) && Array.isArray(value.content)),
@@ -41,12 +33,12 @@ const PAUSE: Rule = [
 
 /** Throws an error that names the first part of a decision that makes no sense. */
 export function checkDecision(
-  { store: { state: turn }, tools: { current: toolset } }: CheckDecisionDeps,
+  { store: { state: turn }, tools: { current: toolset } }: Turn,
   state: CustomState,
   returned: unknown,
-): AnyDecision {
+): Decision<string> {
   check('its decision', returned, OBJECT);
-  const { tools, goto, end } = returned as AnyDecision;
+  const { tools, goto, end } = returned as Decision<string>;
   const redirects: readonly unknown[] = state.redirects ?? [];
   const byCall =
     (calls: readonly OpenCall[], which: string, rule: Rule) => (name: string, value: unknown) => {
@@ -104,5 +96,5 @@ export function checkDecision(
     }
     if (value !== undefined) checks[key as keyof Decision](`"${key}"`, value);
   }
-  return returned as AnyDecision;
+  return returned as Decision<string>;
 }

@@ -1,39 +1,32 @@
 import type { ActorOutput } from '../../../machines/context';
 import type { Decided } from '../state/events';
-import { TAKES_REASON } from '../pause/choices';
+import { getPendingCalls } from '../state/TurnState';
+import { ABOUT_CALLS, type Pause } from '../pause/choices';
 import { renderText, toPiece, type PromptElementAndProps } from '../../prompt/participant';
 import { readToolOutput } from '../../record/toolOutput';
-import type { CustomState } from '../../states/defineState';
+import { createRunKey } from '../../tools/ApprovalLedger';
+import type { CustomState, Decision } from '../../states/defineState';
 import { toJson } from '../../util/json';
 import { isBlank } from '../../util/markdown';
-import type { AnyDecision } from './checkDecision';
-import type { LiveRounds } from '../services/LiveRounds';
-import type { BudgetMeter } from '../services/BudgetMeter';
-import type { TurnPrompt } from '../../prompt/TurnPrompt';
-import type { ViewDeps } from './view';
+import { keepAttachments } from './render';
 import { validateCalls } from './validateCalls';
-
-export interface DecisionDeps extends ViewDeps {
-  live: LiveRounds;
-  meter: BudgetMeter;
-  prompt: TurnPrompt;
-  signal: AbortSignal;
-  /** The turn's result goes into a chat, whose next request can resume it. */
-  canPause?: boolean;
-}
+import type { Turn } from '../Turn';
 
 /** The share of the window that an element given as feedback may fill. */
 const FEEDBACK_SHARE = 1 / 4;
 
 /** Carries out a custom state's decision, and hands it to the store as plain data. */
 export async function applyDecision(
-  turn: DecisionDeps,
+  turn: Turn,
   state: CustomState,
-  decision: AnyDecision,
+  decision: Decision<string>,
 ): Promise<ActorOutput> {
-  const { model, tools, goto, pause, data, summary, note } = decision;
-  const end = turn.canPause && pause ? pause.message : decision.end;
+  const { model, tools, goto, data, summary, note } = decision;
+  const pause: Pause | undefined = decision.pause;
+  const waits = pause && turn.input.canPause && !pause[ABOUT_CALLS]?.asksNow;
+  const end = waits ? pause.message : decision.end;
   const feedback = await feedbackText(turn, decision);
+  const runKeys = waits ? await prepareToWait(turn) : undefined;
   turn.signal.throwIfAborted();
 
   if (model) turn.models.use(model);
@@ -56,21 +49,33 @@ export async function applyDecision(
     note: note || undefined,
     pause: pause && [...(pause.choices ?? [])],
     text: pause?.text ? true : undefined,
-    takesReason: pause && TAKES_REASON in pause ? true : undefined,
+    about: pause?.[ABOUT_CALLS]?.calls,
+    runKeys,
     goto: end === undefined ? goto : undefined,
     end,
   };
   turn.store.dispatch({ type: 'decided', decision: decided, at: Date.now() });
   if (end !== undefined) return pause ? { pause: true } : { end: true };
   if (decided.edit || tools) await validateCalls(turn, state.name);
-  const changes = [decided.feedback, model, tools, goto, decided.require, decided.summary];
-  return { goto, stale: changes.some(Boolean), spent: !!turn.meter.spent };
+  if (pause) turn.live.question = { state: state.name, pause };
+  return { goto, ask: !!pause, spent: !!turn.meter.spent };
+}
+
+/** Keeps what a later request could not find again. It gives each pending call's key in the ledger. */
+async function prepareToWait(turn: Turn): Promise<Record<string, string>> {
+  const calls = getPendingCalls(turn.store.state).map((call) => ({
+    ...call,
+    runKey: call.runKey ?? createRunKey(),
+  }));
+  await keepAttachments(turn);
+  await Promise.all(calls.map((call) => turn.input.effects.ledger.open(call, turn.ledgerStore)));
+  return Object.fromEntries(calls.map(({ id, runKey }) => [id, runKey]));
 }
 
 /** The newest entries of the history, which the state was not shown as left out. */
-const notSummarized = ({ history, exchange }: DecisionDeps): number =>
+const notSummarized = ({ history, live }: Turn): number =>
   history.entries.length -
-  Math.max(exchange.rendered?.prompt.leftOut.end ?? 0, history.summary?.end ?? 0);
+  Math.max(live.rendered?.prompt.leftOut.end ?? 0, history.summary?.end ?? 0);
 
 function mapValues<A, B>(
   byId: Readonly<Record<string, A>> | undefined,
@@ -80,8 +85,8 @@ function mapValues<A, B>(
 }
 
 async function feedbackText(
-  turn: DecisionDeps,
-  { feedback = '', model = turn.models.current }: AnyDecision,
+  turn: Turn,
+  { feedback = '', model = turn.models.current }: Decision<string>,
 ): Promise<string> {
   if (typeof feedback === 'string') return feedback;
   const piece = 'ctor' in feedback ? feedback : toPiece(feedback as PromptElementAndProps);

@@ -1,23 +1,12 @@
 import type { ActorFailure } from '../../../machines/context';
-import { getBrokenText, type Fault, type TurnState } from '../state/TurnState';
+import { type Fault, type TurnState } from '../state/TurnState';
 import { diagnose, type Diagnosis, type FaultKind, type Repair } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
 import { applyRepairs, getRepair } from '../../providers/repairs';
 import type { RepairSettings } from '../../providers/repairs/RepairDefinition';
 import type { RecordedFault } from '../../record/format';
 import { getErrorMessage } from '../../util/errors';
-import { isBlank } from '../../util/markdown';
-import type { TurnStore } from '../state/TurnStore';
-import type { TurnModels } from '../services/TurnModels';
-import type { Exchange } from '../services/Exchange';
-
-export interface FaultDeps {
-  store: TurnStore;
-  models: TurnModels;
-  exchange: Exchange;
-  signal: AbortSignal;
-  options: object & { transformText?: unknown };
-}
+import type { Turn } from '../Turn';
 
 /** When Groq, Ollama, llama.cpp or the AI SDK cannot parse a response, the error holds it. */
 const QUOTES_RESPONSE =
@@ -41,9 +30,22 @@ export const toFault = (
   kind: FaultKind = 'other',
 ): Faulted => new Faulted(error, { origin, kind, message: getErrorMessage(error) });
 
+/**
+ * The fault for an error in a custom state's code. Its message is stored and shown.
+ *
+ * @param where The part of the state that threw, such as ` in "when"`.
+ */
+export function stateFault({ open }: TurnState, name: string, cause: unknown, where = ''): Faulted {
+  const reason = open?.unseenBy.length
+    ? 'its error may quote a result that is yet to be redacted, so it is only the cause.'
+    : getErrorMessage(cause);
+  const message = `The custom state "${name}" failed${where}: ${reason}`;
+  return toFault('state', new Error(message, { cause }));
+}
+
 /** Classifies an error that came out of the model, and finds the repair for it if there is one. */
 export async function modelFault(
-  turn: FaultDeps,
+  turn: Turn,
   error: unknown,
   diagnosis: Diagnosis = diagnose(error),
 ): Promise<Faulted> {
@@ -58,11 +60,11 @@ export async function modelFault(
 
 /** The first of these repairs that has something left to try. */
 async function chooseRepair(
-  { exchange, models, store }: FaultDeps,
+  { live, models, store }: Turn,
   candidates: readonly Repair[],
   error: unknown,
 ): Promise<({ repair: Repair } & RepairSettings) | undefined> {
-  const { prompt, tools, forced } = exchange.rendered!;
+  const { prompt, tools, forced } = live.rendered!;
   const original = { messages: prompt.messages(), tools, forced };
   const { applied } = models;
   const request = applyRepairs(original, applied);
@@ -101,12 +103,12 @@ export const wasEmpty = (state: TurnState): boolean =>
   faultsSinceResponse(state).some(({ message }) => message === EMPTY_RESPONSE);
 
 /** Records what an actor threw. It can quote the prompt, so the chart learns only what to do. */
-export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {
+export function recordFault(turn: Turn, thrown: unknown): ActorFailure {
   if (turn.signal.aborted) return {};
   const { cause, fault } = thrown instanceof Faulted ? thrown : toFault('author', thrown);
-  turn.exchange.thrown = cause;
+  turn.live.thrown = cause;
   // A provider may go on working after its stream has failed or stalled.
-  turn.exchange.response?.source.cancel();
+  turn.live.response?.source.cancel();
   turn.store.dispatch({
     type: 'faulted',
     fault,
@@ -119,6 +121,5 @@ export function recordFault(turn: FaultDeps, thrown: unknown): ActorFailure {
     retryable: !!fault.retry,
     rateLimited: fault.kind === 'rateLimit',
     waitMs: fault.waitMs,
-    stale: !isBlank(getBrokenText(turn.store.state)),
   };
 }

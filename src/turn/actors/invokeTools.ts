@@ -1,37 +1,17 @@
 import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import type { ActorOutput } from '../../../machines/context';
-import { checkGrants, isAllowed } from '../state/grants';
-import { getCall, getOpenCalls, type OpenCall } from '../state/TurnState';
 import type { CallEnd } from '../../record/format';
+import { toRunStatus } from '../../record/runs';
+import { ledger } from '../../tools/ApprovalLedger';
+import { toShownCall } from '../../tools/showCall';
 import { isAdHocTool, type Tool } from '../../tools/tool';
 import { FINAL_ANSWER } from '../../tools/Toolset';
-import { withApproval } from '../../tools/approval';
 import { findImplementation, getCallTraits, type CallTraits } from '../../tools/traits';
-import { checkApproval, type ApprovalDeps } from './approval';
-import type { Exchange } from '../services/Exchange';
-import type { TurnModels } from '../services/TurnModels';
-import type { LiveRounds } from '../services/LiveRounds';
-import type { BudgetMeter } from '../services/BudgetMeter';
-import type { TurnPrompt } from '../../prompt/TurnPrompt';
-import type { ToolEnd, ToolRun } from '../../tools/runTool';
-
-export interface InvokeToolsDeps extends ApprovalDeps {
-  exchange: Exchange;
-  models: TurnModels;
-  live: LiveRounds;
-  meter: BudgetMeter;
-  prompt: TurnPrompt;
-  signal: AbortSignal;
-  token: vscode.CancellationToken;
-  request: Pick<vscode.ChatRequest, 'toolInvocationToken'>;
-  options: ApprovalDeps['options'] & {
-    toolConcurrency?: number;
-    toolTimeoutMs?: number;
-    responseStreamOptions?: { stream: vscode.ChatResponseStream };
-  };
-  runTool(run: ToolRun, callId: string): Promise<ToolEnd>;
-}
+import { admitCall, needsAsking, startInLedger } from '../approval';
+import { checkGrants, isAllowed } from '../state/calls';
+import { getOpenCalls, type OpenCall } from '../state/TurnState';
+import type { Turn } from '../Turn';
 
 const OVER_BUDGET: CallEnd = {
   status: 'skipped',
@@ -45,8 +25,8 @@ interface Job {
   traits?: CallTraits;
 }
 
-/** The `invokeTools` state: runs the pending calls. No tool runs anywhere else. */
-export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
+/** The `invokeTools` state: runs the pending calls, up to one that a person must allow first. */
+export async function invokeTools(turn: Turn): Promise<ActorOutput> {
   const { options, signal, meter } = turn;
   const jobs: Job[] = [];
   for (const [index, call] of getOpenCalls(turn.store.state).entries()) {
@@ -62,8 +42,10 @@ export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
   }
 
   const count = turn.prompt.countFor(turn.models.current);
+  const started = getOpenCalls(turn.store.state).filter((call) => call.startedAt !== undefined);
+  const share = (await roomForResults(turn)) / (jobs.length + started.length);
   const tokenizationOptions: vscode.LanguageModelToolTokenizationOptions = {
-    tokenBudget: Math.max(1, Math.floor((await roomForResults(turn)) / jobs.length)),
+    tokenBudget: Math.max(1, Math.floor(share)),
     countTokens: async (text) => count(text),
   };
 
@@ -72,11 +54,19 @@ export async function invokeTools(turn: InvokeToolsDeps): Promise<ActorOutput> {
     if (signal.aborted) return;
     const { index, call, traits } = job;
     const end = traits ? await runCall(turn, job, traits, tokenizationOptions) : call.refusal!;
-    if (!signal.aborted) {
-      turn.store.dispatch({ type: 'callEnded', call: index, end, at: Date.now() });
-    }
+    if (signal.aborted) return;
+    turn.store.dispatch({ type: 'callEnded', call: index, end, at: Date.now() });
+    await turn.save?.();
   };
-  for (const batch of toBatches(jobs)) await Promise.all(batch.map((job) => limit(finish, job)));
+  for (const batch of toBatches(jobs)) {
+    for (const { index, call, traits } of batch) {
+      // Nobody is asked about a call that cannot run.
+      if (!traits || isOverBudget(turn, call) || !needsAsking(turn, call, traits)) continue;
+      turn.live.question = { index, traits };
+      return { ask: true };
+    }
+    await Promise.all(batch.map((job) => limit(finish, job)));
+  }
   return { spent: !!meter.spent };
 }
 
@@ -94,58 +84,70 @@ function toBatches(jobs: readonly Job[]): Job[][] {
 
 /** The tokens that the results of the open round can share. A resumed turn may lack a prompt. */
 async function roomForResults({
-  exchange: { rendered },
+  live: { rendered },
   store: { state },
   models,
-}: InvokeToolsDeps): Promise<number> {
+}: Turn): Promise<number> {
   if (!rendered) return models.window / 2;
   const nextTools = rendered.forced ? rendered.offered : undefined;
   return rendered.prompt.roomForResults(state.open!.text, getOpenCalls(state), nextTools);
 }
 
+const isAnswer = ({ tools }: Turn, { name }: OpenCall): boolean =>
+  name === FINAL_ANSWER && tools.current.isBuiltIn(name);
+
+const isOverBudget = (turn: Turn, call: OpenCall): boolean =>
+  !isAnswer(turn, call) && turn.meter.isOutOf('calls');
+
+/** No tool runs anywhere else. */
 async function runCall(
-  turn: InvokeToolsDeps,
-  { index, call: { id, name, input } }: Job,
+  turn: Turn,
+  { index, call }: Job,
   traits: CallTraits,
   tokenizationOptions: vscode.LanguageModelToolTokenizationOptions,
 ): Promise<CallEnd> {
-  const { store, meter, signal, options } = turn;
-  const isAnswer = name === FINAL_ANSWER && turn.tools.current.isBuiltIn(name);
-  const isOverBudget = (): boolean => !isAnswer && meter.isOutOf('calls');
-  // Nobody is asked about a call that cannot run, and a refused call costs nothing.
-  const refusal = isOverBudget() ? OVER_BUDGET : await checkApproval(turn, index, traits);
-  if (refusal || isOverBudget()) return refusal ?? OVER_BUDGET;
-  if (!isAnswer) meter.charge('calls', 1);
+  const { store, signal, options } = turn;
+  const { id, name, runKey } = call;
+  let refusal = isOverBudget(turn, call) ? OVER_BUDGET : admitCall(turn, call, traits);
+  if (!refusal && !isAnswer(turn, call)) turn.meter.charge('calls', 1);
+  if (!refusal && runKey) refusal = await startInLedger(turn, { ...call, runKey });
+  if (refusal) return refusal;
 
-  const isApproved = isAllowed(getCall(store.state.open!, index));
   const offered: Tool = turn.tools.current.get(name)!;
   // Through VS Code, a registered tool of ours that the user has allowed would ask them again.
-  const tool = (isApproved && traits.needsApproval && findImplementation(offered)) || offered;
-  const shownBy = isAnswer ? 'nobody' : isAdHocTool(tool) ? 'us' : 'host';
+  const tool = (isAllowed(call) && traits.needsApproval && findImplementation(offered)) || offered;
+  const input = JSON.parse(call.input) as object;
+  const shownBy = isAnswer(turn, call) ? 'nobody' : isAdHocTool(tool) ? 'us' : 'vscode';
   const { title, progress } = traits;
-  store.dispatch({ type: 'callStarted', call: index, at: Date.now(), shownBy, title, progress });
+  const shown = turn.input.host?.showsCalls && toShownCall({ name, input }, traits);
+  const { description } = (shown && (await shown.catch(() => undefined))) || {};
+  const details = { title, progress, description };
+  store.dispatch({ type: 'callStarted', call: index, at: Date.now(), shownBy, ...details });
+  if (turn.save) await turn.save().then(() => signal.throwIfAborted());
 
   let isRunning = true;
+  const report = (text: string): void => {
+    if (!isRunning || signal.aborted) return;
+    store.dispatch({ type: 'progress', call: index, text: String(text) });
+  };
+  const response = options.responseStreamOptions?.stream;
   const invocation = {
-    input: JSON.parse(input) as object,
+    input,
     toolInvocationToken: turn.request.toolInvocationToken,
     tokenizationOptions,
-    ...(isAdHocTool(tool) && {
-      callId: id,
-      response: options.responseStreamOptions?.stream,
-      report(text: string): void {
-        if (isRunning && !signal.aborted) store.dispatch({ type: 'progress', text: String(text) });
-      },
-    }),
+    ...(isAdHocTool(tool) && { callId: id, response, report }),
   };
   const run = {
     tool,
-    options: isApproved ? withApproval(tool, invocation) : invocation,
+    options: isAllowed(call) ? ledger.allow(tool, invocation) : invocation,
     timeoutMs: options.toolTimeoutMs,
     token: turn.token,
   };
-  const { returned, status, result, images } = await turn.runTool(run, id);
+  const { effects } = turn.input;
+  const { returned, status, result, images } = await effects.runTool(run, id, turn);
   isRunning = false;
+  // The ledger knows at once. Its store is not worth holding back the result for.
+  if (runKey) void effects.ledger.end({ ...call, runKey }, toRunStatus(status), turn.ledgerStore);
   if (returned) turn.live.returned.set(id, { text: result, value: returned });
   return { status, result, ...(images && { images }) };
 }

@@ -10,17 +10,10 @@ import { getBrokenText } from '../state/TurnState';
 import { isBlank } from '../../util/markdown';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, READ_MORE } from '../../tools/Toolset';
-import type { Exchange, RenderedRequest } from '../services/Exchange';
-import type { LiveRounds } from '../services/LiveRounds';
-import type { TurnHistory } from '../services/TurnHistory';
+import type { RenderedRequest } from '../services/Live';
 import { toFault } from './faults';
-import { offerTools, type OfferDeps } from './offer';
-
-export interface RenderDeps extends OfferDeps {
-  history: TurnHistory;
-  exchange: Exchange;
-  live: LiveRounds;
-}
+import { offerTools } from './offer';
+import type { Turn } from '../Turn';
 
 interface Purpose {
   rounds: readonly CurrentTurnRound[];
@@ -34,19 +27,19 @@ interface Purpose {
 const MIN_WINDOW_TO_READ_MORE = 1000;
 
 /**
- * The `render` and `rerender` states: builds the next request. They are one function, because the
+ * The `render`, `rerender` and `$rebuild` states: builds the next request. They are one function, because the
  * prompt keeps its blocks, and renders only those that are new.
  */
-export async function render(deps: RenderDeps, { last }: ActorInput): Promise<void> {
-  const { store, tools, models, live, exchange } = deps;
+export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
+  const { store, tools, models, live } = turn;
   store.dispatch({ type: 'rendering', at: Date.now() });
   if (tools.current.tools.length || tools.current.isBuiltIn(FINAL_ANSWER))
-    await useModelForTools(deps);
-  const forced = deniesTools(models.current) ? undefined : findForcedTool(deps, last);
+    await useModelForTools(turn);
+  const forced = deniesTools(models.current) ? undefined : findForcedTool(turn, last);
   const purpose = { rounds: live.getPromptRounds(store.state), last, forced };
   try {
-    exchange.rendered = await buildRequest(deps, purpose);
-    recordAttachments(deps, exchange.rendered.prompt.attachments);
+    live.rendered = await buildRequest(turn, purpose);
+    recordAttachments(turn, live.rendered.prompt.attachments);
   } catch (error) {
     // A model with a larger window may take it.
     throw error instanceof PromptTooLargeError ? toFault('model', error, 'tooLong') : error;
@@ -57,33 +50,35 @@ export async function render(deps: RenderDeps, { last }: ActorInput): Promise<vo
  * Gives a resumed turn the prompt that it had when it paused, which no record holds. Waiting calls
  * and states need it: for what `read_more` reads, the room for results, and the turns left out.
  */
-export async function restorePrompt(deps: RenderDeps): Promise<void> {
-  const { state } = deps.store;
-  if (!state.transitions.some(({ from }) => from === 'render' || from === 'rerender')) return;
+export async function restorePrompt(turn: Turn): Promise<void> {
+  const { state } = turn.store;
+  if (
+    !state.transitions.some(
+      ({ from }) => from === 'render' || from === 'rerender' || from === '$rebuild',
+    )
+  )
+    return;
   // Feedback on a round that is still open has been in no prompt yet.
   const decisions = state.decisions.filter(({ step }) => step < (state.open?.step ?? Infinity));
-  const rounds = deps.live.getPromptRounds({ ...state, decisions });
+  const rounds = turn.live.getPromptRounds({ ...state, decisions });
   try {
-    deps.exchange.rendered = await buildRequest(deps, { rounds });
+    turn.live.rendered = await buildRequest(turn, { rounds });
   } catch {
     // The next render meets the same fault, in a state that can report it.
   }
 }
 
 /** For a turn that pauses before its first request: a selection may be gone when it goes on. */
-export async function keepAttachments(deps: Pick<RenderDeps, 'store' | 'prompt'>): Promise<void> {
-  if (deps.store.state.attachments) return;
-  recordAttachments(deps, await deps.prompt.recordUnsentAttachments());
+export async function keepAttachments(turn: Turn): Promise<void> {
+  if (turn.store.state.attachments) return;
+  recordAttachments(turn, await turn.prompt.recordUnsentAttachments());
 }
 
-function recordAttachments(
-  { store }: Pick<RenderDeps, 'store'>,
-  attachments: RecordedAttachment[],
-) {
+function recordAttachments({ store }: Turn, attachments: RecordedAttachment[]) {
   if (attachments.length) store.dispatch({ type: 'attached', attachments });
 }
 
-async function useModelForTools({ models, store }: RenderDeps): Promise<void> {
+async function useModelForTools({ models, store }: Turn): Promise<void> {
   const { current } = models;
   const model = await modelForTools(current);
   if (model !== current) store.note(`${current.id} takes no tools, so ${model.id} was used.`);
@@ -91,7 +86,7 @@ async function useModelForTools({ models, store }: RenderDeps): Promise<void> {
   models.use(model);
 }
 
-function findForcedTool({ store, tools }: RenderDeps, last: boolean): Tool | undefined {
+function findForcedTool({ store, tools }: Turn, last: boolean): Tool | undefined {
   if (last) return tools.sources.finalAnswer;
   for (const name of store.state.toForce) {
     const tool = tools.current.get(name);
@@ -102,10 +97,10 @@ function findForcedTool({ store, tools }: RenderDeps, last: boolean): Tool | und
   return undefined;
 }
 
-async function buildRequest(deps: RenderDeps, purpose: Purpose): Promise<RenderedRequest> {
-  const { store, models } = deps;
+async function buildRequest(turn: Turn, purpose: Purpose): Promise<RenderedRequest> {
+  const { store, models } = turn;
   const { current: model, window, overhead } = models;
-  const { current: toolset, sources } = deps.tools;
+  const { current: toolset, sources } = turn.tools;
   const { last, forced } = purpose;
   const takesTools = !deniesTools(model);
   const toolName = (name: string): string => toolset.sentName(name);
@@ -117,7 +112,7 @@ async function buildRequest(deps: RenderDeps, purpose: Purpose): Promise<Rendere
     isNeeded: store.state.hasCut,
     async getTools() {
       if (!store.state.hasCut) store.dispatch({ type: 'cut' });
-      return required ?? offerTools(deps, true);
+      return required ?? offerTools(turn, true);
     },
   };
 
@@ -126,11 +121,11 @@ async function buildRequest(deps: RenderDeps, purpose: Purpose): Promise<Rendere
   const broken = getBrokenText(store.state);
   if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];
 
-  const prompt = await deps.prompt.fit({
+  const prompt = await turn.prompt.fit({
     model,
     window: window - overhead.perRequest,
     extraCallTokens: overhead.perCall,
-    tools: required ?? (takesTools ? await offerTools(deps, false) : []),
+    tools: required ?? (takesTools ? await offerTools(turn, false) : []),
     readMore: mayReadMore ? readMore : undefined,
     rounds,
     toolName,
@@ -138,12 +133,12 @@ async function buildRequest(deps: RenderDeps, purpose: Purpose): Promise<Rendere
       names.filter((name) => toolset.get(name)).map(toolName),
     ),
     ask,
-    summary: deps.history.summary,
+    summary: turn.history.summary,
     refusesImages:
       !newerParts.LanguageModelDataPart ||
       supports(model, 'images') === false ||
       models.applied.some(({ repair }) => repair === 'noImages'),
   });
-  const offered = forced ? await offerTools(deps, mayReadMore && store.state.hasCut) : prompt.tools;
+  const offered = forced ? await offerTools(turn, mayReadMore && store.state.hasCut) : prompt.tools;
   return { model, prompt, tools: prompt.tools, offered, forced: !!forced };
 }

@@ -7,24 +7,9 @@ import { thinkingOptions } from '../../providers/response/thinking';
 import { TINY_WINDOW } from '../../providers/window';
 import { chatApi } from '../../util/chatApi';
 import { getStep } from '../state/TurnState';
-import type { Exchange, RenderedRequest } from '../services/Exchange';
-import type { TurnHistory } from '../services/TurnHistory';
-import { modelFault, wasEmpty, type FaultDeps } from './faults';
+import { modelFault, wasEmpty } from './faults';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
-
-export interface RequestDeps extends FaultDeps {
-  history: TurnHistory;
-  options: FaultDeps['options'] & {
-    requestJustification?: string;
-    modelOptions?: Record<string, unknown>;
-    stallTimeoutMs?: number;
-  };
-  trace?: { addRequest(step: number, request: RenderedRequest & { repairs: string[] }): void };
-  send(
-    model: vscode.LanguageModelChat,
-    ...request: Required<Parameters<vscode.LanguageModelChat['sendRequest']>>
-  ): PromiseLike<Pick<vscode.LanguageModelChatResponse, 'stream'>>;
-}
+import type { Turn } from '../Turn';
 
 /** On some protocols, a call that reaches the output limit arrives as an empty response. */
 const AFTER_EMPTY =
@@ -32,9 +17,9 @@ const AFTER_EMPTY =
   'output limit: send less in one call.';
 
 /** The `request` state: applies the model's repairs to the rendered request, and sends it. */
-export async function request(turn: RequestDeps): Promise<void> {
-  const { store, exchange } = turn;
-  const rendered = exchange.rendered!;
+export async function request(turn: Turn): Promise<void> {
+  const { store, live } = turn;
+  const rendered = live.rendered!;
   const { model, prompt } = rendered;
   const { applied } = turn.models;
   let original: ModelRequest = { ...rendered, messages: prompt.messages() };
@@ -58,9 +43,9 @@ export async function request(turn: RequestDeps): Promise<void> {
   turn.signal.throwIfAborted();
 
   // Each request has a token of its own, so that one that stalls can be cancelled alone.
-  exchange.response?.source.dispose();
-  const response: Exchange['response'] = { source: new vscode.CancellationTokenSource() };
-  exchange.response = response;
+  live.response?.source.dispose();
+  const response: Turn['live']['response'] = { source: new vscode.CancellationTokenSource() };
+  live.response = response;
   try {
     const repaired = applyRepairs(renameProperties(original), applied);
     response.stream = await send(turn, repaired, response.source.token);
@@ -73,7 +58,7 @@ export async function request(turn: RequestDeps): Promise<void> {
 }
 
 /** Notes each repair that was learned in the record, and warns the user of those that they feel. */
-function reportRepairs({ models, store }: RequestDeps, original: ModelRequest): void {
+function reportRepairs({ models, store }: Turn, original: ModelRequest): void {
   for (const applied of models.applied) {
     const { reason = 'Since one was refused' } = applied;
     const repair = getRepair(applied.repair);
@@ -87,11 +72,11 @@ function reportRepairs({ models, store }: RequestDeps, original: ModelRequest): 
 }
 
 async function send(
-  turn: RequestDeps,
+  turn: Turn,
   { messages, tools, forced }: ModelRequest,
   token: vscode.CancellationToken,
 ): Promise<AsyncIterable<unknown>> {
-  const { model } = turn.exchange.rendered!;
+  const { model } = turn.live.rendered!;
   const { requestJustification, modelOptions, stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
   const contextSize = model.vendor === 'copilot' && turn.models.limits.pickedWindow(model);
   const options: vscode.LanguageModelChatRequestOptions = {
@@ -109,7 +94,7 @@ async function send(
   const limit = consented.has(model.vendor) ? stallTimeoutMs : Infinity;
   let stream!: AsyncIterable<unknown>;
   async function* answer() {
-    ({ stream } = await turn.send(model, messages, options, token));
+    ({ stream } = await turn.input.effects.send(model, messages, options, token));
     yield;
   }
   const failure = await watchStream(answer(), limit, turn.signal, () =>

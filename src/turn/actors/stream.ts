@@ -12,30 +12,16 @@ import { toJson } from '../../util/json';
 import { isBlank } from '../../util/markdown';
 import { estimateTokens } from '../../util/tokens';
 import { FIND_TOOLS } from '../../tools/Toolset';
-import type { LiveRounds } from '../services/LiveRounds';
-import type { TurnTools } from '../services/TurnTools';
-import {
-  EMPTY_RESPONSE,
-  Faulted,
-  faultsSinceResponse,
-  modelFault,
-  wasEmpty,
-  type FaultDeps,
-} from './faults';
-import { createTextWriter, type TextWriterDeps } from './TextWriter';
+import { EMPTY_RESPONSE, Faulted, faultsSinceResponse, modelFault, wasEmpty } from './faults';
+import { createTextWriter } from './TextWriter';
 import { validateCalls } from './validateCalls';
 import { DEFAULT_STALL_MS, watchStream } from './watchStream';
-
-export interface StreamDeps extends FaultDeps {
-  tools: TurnTools;
-  live: LiveRounds;
-  options: TextWriterDeps['options'] & { stallTimeoutMs?: number };
-}
+import type { Turn } from '../Turn';
 
 /** The `stream` state: passes the model's text on as it comes, and collects its calls. */
-export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promise<ActorOutput> {
+export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<ActorOutput> {
   const { store } = turn;
-  const { model, forced, tools } = turn.exchange.rendered!;
+  const { model, forced, tools } = turn.live.rendered!;
   const response = await read(turn);
   const usage = countUsage(turn, response);
   // Only now, since an error may merely quote the words of a fault.
@@ -70,26 +56,29 @@ export async function stream(turn: StreamDeps, { canRetry }: ActorInput): Promis
   return { calls: calls.length };
 }
 
-async function read(turn: StreamDeps): Promise<ResponseReader> {
+async function read(turn: Turn): Promise<ResponseReader> {
   const { stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
   const writer = createTextWriter(turn);
   // The rest of an answer that broke off can start with anything, so it is never a call.
-  const tools = isBlank(getBrokenText(turn.store.state)) ? turn.exchange.rendered!.tools : [];
+  const tools = isBlank(getBrokenText(turn.store.state)) ? turn.live.rendered!.tools : [];
   const response = new ResponseReader(
     tools.map(({ name }) => name),
     (text) => writer.add(text),
+    turn.options.transformText || turn.input.parent?.isSameChat
+      ? undefined
+      : turn.input.host?.onReasoning,
   );
   let broke: { error: unknown } | undefined;
   try {
     broke = await watchStream(
-      turn.exchange.response!.stream!,
+      turn.live.response!.stream!,
       stallTimeoutMs,
       turn.signal,
       (part) => {
         response.add(part);
         if (response.isLooping) throw repetitionFault(countUsage(turn, response));
       },
-      () => getKey(turn.exchange.rendered!.model)?.isAsking,
+      () => getKey(turn.live.rendered!.model)?.isAsking,
     );
     if (!broke) response.end();
   } catch (error) {
@@ -114,10 +103,7 @@ function repetitionFault(usage: Usage): Faulted {
   return new Faulted(new Error(advice), { origin: 'model', kind: 'other', message, advice, usage });
 }
 
-function countUsage(
-  { store }: StreamDeps,
-  { usage, raw, calls, hasTextCalls }: ResponseReader,
-): Usage {
+function countUsage({ store }: Turn, { usage, raw, calls, hasTextCalls }: ResponseReader): Usage {
   if (usage) return usage;
   const called = hasTextCalls ? [] : calls.map(({ name, input }) => name + toJson(input));
   const output = estimateTokens(raw + called.join(''));
@@ -125,11 +111,8 @@ function countUsage(
 }
 
 /** Lowers the window of a model whose server has read only a part of the last two requests. */
-async function checkForTruncation(
-  { exchange, models, store }: StreamDeps,
-  usage: Usage,
-): Promise<void> {
-  const { model, prompt } = exchange.rendered!;
+async function checkForTruncation({ live, models, store }: Turn, usage: Usage): Promise<void> {
+  const { model, prompt } = live.rendered!;
   const detector = models.memory.getTruncationDetector(model);
   const window = detector.observe({ ...usage, sent: store.state.sent!.tokens });
   if (!window || models.window <= window) return;
@@ -154,9 +137,9 @@ async function checkForTruncation(
 }
 
 /** A tool that the model called without finding it first is offered from now on. */
-function offerGuessedTools(turn: StreamDeps, calls: readonly { name: string }[]): void {
+function offerGuessedTools(turn: Turn, calls: readonly { name: string }[]): void {
   const toolset = turn.tools.current;
-  const { offered } = turn.exchange.rendered!;
+  const { offered } = turn.live.rendered!;
   const isOffered = (name: string) => offered.some((tool) => tool.name === toolset.sentName(name));
   if (!toolset.isBuiltIn(FIND_TOOLS) || !isOffered(FIND_TOOLS)) return;
   const called = new Set(calls.map(({ name }) => name));

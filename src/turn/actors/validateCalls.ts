@@ -1,17 +1,13 @@
-import type { CallEnd } from '../../record/format';
+import type { CallEnd, RecordedCall, RunStatus } from '../../record/format';
+import { getRuns } from '../../record/runs';
 import type { Validation } from '../state/events';
 import { getPendingCalls, type OpenCall } from '../state/TurnState';
 import { parseObject } from '../../util/json';
 import { identifyCall } from '../../tools/identifyCall';
 import { validateToolInput } from '../../tools/schema/validateToolInput';
 import { getCallTraits, getTraits } from '../../tools/traits';
-import { findApprovingStates, isMisspelledAsApproved } from './approval';
-import type { Exchange } from '../services/Exchange';
-import type { CallDeps } from './view';
-
-export interface ValidateDeps extends CallDeps {
-  exchange: Exchange;
-}
+import { findApprovingStates, isMisspelledAsApproved } from '../approval';
+import type { Turn } from '../Turn';
 
 /** A model may mean a few equal calls, such as rolls of a die. More are a loop in its output. */
 const MAX_EQUAL_CALLS = 5;
@@ -22,13 +18,13 @@ const MAX_EQUAL_CALLS = 5;
  *
  * @param by The state whose decision has changed calls or tools. Absent for a new response.
  */
-export async function validateCalls(turn: ValidateDeps, by?: string): Promise<void> {
+export async function validateCalls(turn: Turn, by?: string): Promise<void> {
   await validateEach(turn, (call) => (isRepeat(call) ? call : validate(turn, call)), by);
   if (by === undefined && getPendingCalls(turn.store.state).length > 1) await refuseRepeats(turn);
 }
 
 /** After a pause the tools may be others. No call that waited may change, or begin to be valid. */
-export function validateWaitingCalls(turn: ValidateDeps): Promise<void> {
+export function validateWaitingCalls(turn: Turn): Promise<void> {
   return validateEach(turn, async (call) => {
     const validation = call.refusal ? call : await validate(turn, call);
     if (validation.input === call.input) return validation;
@@ -38,25 +34,26 @@ export function validateWaitingCalls(turn: ValidateDeps): Promise<void> {
 }
 
 async function validateEach(
-  { store }: ValidateDeps,
+  { store }: Turn,
   check: (call: OpenCall) => Validation | Promise<Validation>,
   by?: string,
 ): Promise<void> {
   const changed: [id: string, validation: Validation][] = [];
   for (const call of getPendingCalls(store.state)) {
-    const { input, refusal, needsApproval } = await check(call);
-    if (input !== call.input || refusal !== call.refusal || needsApproval !== call.needsApproval) {
-      changed.push([call.id, { input, refusal, needsApproval }]);
-    }
+    const { input, refusal, needsApproval, earlierRuns } = await check(call);
+    const isSame =
+      input === call.input && refusal === call.refusal && needsApproval === call.needsApproval;
+    if (!isSame || earlierRuns)
+      changed.push([call.id, { input, refusal, needsApproval, earlierRuns }]);
   }
   if (changed.length) store.dispatch({ type: 'validated', calls: Object.fromEntries(changed), by });
 }
 
-async function validate(turn: ValidateDeps, call: OpenCall): Promise<Validation> {
+async function validate(turn: Turn, call: OpenCall): Promise<Validation> {
   const toolset = turn.tools.current;
   const tool = toolset.get(call.name);
   if (!tool) {
-    const known = turn.exchange.rendered?.offered.filter(({ name }) =>
+    const known = turn.live.rendered?.offered.filter(({ name }) =>
       toolset.get(toolset.ownName(name)),
     );
     const names = (known ?? toolset.tools).map(({ name }) => name).join(', ') || 'none';
@@ -66,14 +63,31 @@ async function validate(turn: ValidateDeps, call: OpenCall): Promise<Validation>
   const { input, problem, warning } = await validateToolInput(tool, call.input);
   if (warning) turn.store.note(warning);
   if (problem) return { input, refusal: { status: 'invalid', result: problem } };
-  if (isMisspelledAsApproved(turn, call.name)) return { input, needsApproval: true };
+  const same = findSameCall(turn, call.name, input);
+  const earlierRuns: RunStatus[] | undefined = call.runKey ? undefined : same && getRuns(same);
+  if (same?.status === 'unknown' || isMisspelledAsApproved(turn, call.name)) {
+    return { input, needsApproval: true, earlierRuns };
+  }
   const traits = getTraits(tool) && (await getCallTraits(tool, parseObject(input)));
-  return { input, needsApproval: traits?.needsApproval };
+  return { input, needsApproval: traits?.needsApproval, earlierRuns };
+}
+
+/** The same call in this turn or the one before, if it may have run and has no result to show for it. */
+function findSameCall(turn: Turn, name: string, input: string): RecordedCall | undefined {
+  const isInDoubt = ({ status, earlierRuns, duration }: Partial<RecordedCall>): boolean =>
+    status === 'unknown' || (!!earlierRuns && duration === undefined);
+  const earlier = [turn.history.lastCalls, ...turn.store.state.rounds.map(({ calls }) => calls)];
+  if (!earlier.some((calls) => calls.some(isInDoubt))) return undefined;
+  const identify = (json = ''): string => identifyCall({ name, input: parseObject(json) });
+  const same = earlier
+    .flat()
+    .findLast((call) => call.name === name && identify(call.input) === identify(input));
+  return same && isInDoubt(same) ? (same as RecordedCall) : undefined;
 }
 
 const isRepeat = ({ refusal }: OpenCall): boolean => refusal?.status === 'rejected';
 
-function refuseRepeats(turn: ValidateDeps): Promise<void> {
+function refuseRepeats(turn: Turn): Promise<void> {
   const counts = new Map<string, number>();
   return validateEach(turn, (call) => {
     if (call.refusal) return call;

@@ -1,4 +1,4 @@
-import { isAllowed } from '../state/grants';
+import { isAllowed } from '../state/calls';
 import { getOpenCalls, type OpenCall } from '../state/TurnState';
 import { readTurnBefore } from '../../record/earlierTurns';
 import {
@@ -8,33 +8,9 @@ import {
   type RecordedRound,
 } from '../../record/format';
 import { findEarlierData, findLatestData } from '../../record/history';
-import type {
-  CustomState,
-  LeftOutTurn,
-  TurnCall,
-  TurnView,
-  WholeView,
-} from '../../states/defineState';
+import type { CustomState, LeftOutTurn, TurnCall, TurnView } from '../../states/defineState';
 import { parseObject } from '../../util/json';
-import type { TurnStore } from '../state/TurnStore';
-import type { TurnModels } from '../services/TurnModels';
-import type { TurnTools } from '../services/TurnTools';
-import type { TurnHistory } from '../services/TurnHistory';
-import type { Exchange } from '../services/Exchange';
-
-export interface CallDeps {
-  store: TurnStore;
-  tools: TurnTools;
-  options: object & { states?: readonly CustomState[] };
-}
-
-export interface ViewDeps extends CallDeps {
-  models: TurnModels;
-  history: TurnHistory;
-  exchange: Exchange;
-  /** In a child turn, the data of a state of the turns around it. */
-  outerData?(state: CustomState): unknown;
-}
+import type { Turn } from '../Turn';
 
 type RoundView = TurnView['rounds'][number];
 
@@ -47,10 +23,10 @@ function cached<T>(source: object, make: () => T): T {
 }
 
 /** What a custom state sees of the turn at this moment. */
-export function createView(turn: ViewDeps, viewer: CustomState): WholeView {
+export function createView(turn: Turn, viewer: CustomState): TurnView {
   let data: { value: unknown } | undefined;
   const { state } = turn.store;
-  const { rendered } = turn.exchange;
+  const { rendered } = turn.live;
   const { summary } = turn.history;
   const { open, fault } = state;
   const rounds = state.rounds.map((round) => toRoundView(turn, round));
@@ -84,14 +60,15 @@ export function createView(turn: ViewDeps, viewer: CustomState): WholeView {
 }
 
 /** What a state has kept, in this turn or in the one around it that has the state. */
-export function readData(turn: ViewDeps, state: CustomState): unknown {
+export function readData(turn: Turn, state: CustomState): unknown {
   if (typeof state?.name !== 'string') throw new TypeError('"dataOf" takes a state.');
-  const isOuter = turn.outerData && !turn.options.states?.includes(state);
-  return isOuter ? turn.outerData!(state) : readOwnData(turn, state);
+  const { parent } = turn.input;
+  const isOuter = parent && !turn.options.states?.includes(state);
+  return isOuter ? parent.dataOf(state) : readOwnData(turn, state);
 }
 
 /** Always a copy: one state serves many chats, and none may change what the next starts with. */
-function readOwnData({ store, history }: ViewDeps, state: CustomState): unknown {
+function readOwnData({ store, history }: Turn, state: CustomState): unknown {
   const json =
     findLatestData(store.state, state.name) ?? findEarlierData(history.entries, state.name);
   // As a field, so that data from a damaged record reads as none.
@@ -99,7 +76,7 @@ function readOwnData({ store, history }: ViewDeps, state: CustomState): unknown 
   return 'data' in kept ? kept.data : structuredClone(state.initialData);
 }
 
-function turnsBetween({ history }: ViewDeps, from: number, end: number): LeftOutTurn[] {
+function turnsBetween({ history }: Turn, from: number, end: number): LeftOutTurn[] {
   const turns: LeftOutTurn[] = [];
   while (end > from) {
     const { start, request, rounds } = readTurnBefore(history.entries, end);
@@ -123,25 +100,26 @@ function turnsBetween({ history }: ViewDeps, from: number, end: number): LeftOut
 const toDecisionView = (decision: RecordedDecision): RecordedDecision =>
   cached(decision, () => JSON.parse(JSON.stringify(decision)) as RecordedDecision);
 
-const toRoundView = (turn: ViewDeps, round: RecordedRound): RoundView =>
+const toRoundView = (turn: Turn, round: RecordedRound): RoundView =>
   cached(round, () => ({
     text: round.text,
     calls: round.calls.map((call) => describeCall(turn, call, call)),
   }));
 
-export const toCallView = (turn: CallDeps, call: OpenCall): TurnCall =>
+export const toCallView = (turn: Turn, call: OpenCall): TurnCall =>
   cached(call, () => ({
     ...describeCall(turn, call, call.end),
     ...(!call.end &&
       omitUndefined({
         problem: call.refusal?.result,
         needsApproval: call.needsApproval,
+        earlierRuns: call.earlierRuns && [...call.earlierRuns],
         allowed: isAllowed(call) ? (true as const) : undefined,
       })),
   }));
 
 const describeCall = (
-  { tools }: CallDeps,
+  { tools }: Turn,
   { id, name, input }: OpenCall | RecordedCall,
   end: OpenCall['end'],
 ): TurnCall => ({

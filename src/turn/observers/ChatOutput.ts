@@ -1,47 +1,41 @@
 import vscode = require('vscode');
+import { DEFAULT_LIMITS } from '../../../machines/context';
 import type { TurnRecord } from '../../record/format';
-import type { StateEvent } from '../state/events';
-import { getCall, type Fault, type TurnState } from '../state/TurnState';
 import { toJson } from '../../util/json';
 import { escapeMarkdown } from '../../util/markdown';
-import { choiceLinks } from './choiceLinks';
+import { markChoice, translateChoice } from '../pause/choices';
+import type { StateEvent } from '../state/events';
+import { getCall, type Fault, type TurnState } from '../state/TurnState';
+import type { Turn } from '../Turn';
 import { Paragraphs } from './Paragraphs';
 
-interface Outlets {
-  /** Gets all the text, for the stream that the call returns. */
-  onText?(text: string): void;
-  /** The participant's stream, and what the author wants on it. */
-  target?: {
-    stream: vscode.ChatResponseStream;
-    references?: boolean;
-    responseText?: boolean;
-    progress?: boolean;
-  };
-  /** VS Code itself shows the calls of registered tools in the chat. */
-  hostShowsCalls: boolean;
-  /** What a request must start with to reach the participant, if its name is known. */
-  address?: string;
-  maxRounds: number;
-}
+const OPEN_CHAT = 'workbench.action.chat.open';
 
 /** All that a turn shows a person: text, notices, progress, references, and the links of a pause. */
 export class ChatOutput {
   private readonly referenced = new Set<string>();
+  private readonly target: Turn['options']['responseStreamOptions'];
   private readonly paragraphs = new Paragraphs((markdown) => {
-    const { onText, target } = this.outlets;
-    onText?.(markdown);
-    if (target?.responseText) target.stream.markdown(markdown);
+    this.onText(markdown);
+    if (this.target?.responseText) this.target.stream.markdown(markdown);
   });
 
-  constructor(private readonly outlets: Outlets) {}
+  /** @param onText Gets all the text, for the stream that the call returns. */
+  constructor(
+    private readonly turn: Turn,
+    private readonly onText: (text: string) => void,
+  ) {
+    this.target = turn.options.responseStreamOptions;
+  }
 
   readonly observe = (event: StateEvent, state: TurnState, before: TurnState): void => {
     const { paragraphs } = this;
+    const hasCards = this.turn.input.host?.showsCalls;
     switch (event.type) {
       case 'entered':
         // A progress line would part a code block that the retry is to go on with.
         if (event.transition.to !== 'backoff' || paragraphs.isInCodeBlock) return;
-        return void this.showProgress(describeRetry(state.fault!));
+        return this.showProgress(describeRetry(state.fault!));
       case 'requested':
         return this.showReferences(event.references as (vscode.Uri | vscode.Location)[]);
       case 'wrote':
@@ -49,15 +43,13 @@ export class ChatOutput {
       case 'responded':
         return event.calls.length ? paragraphs.endParagraph() : undefined;
       case 'callStarted': {
+        const isShown = event.shownBy === 'vscode' && this.turn.request.toolInvocationToken;
+        if (hasCards || isShown || event.shownBy === 'nobody') return;
         const title = event.title ?? getCall(state.open!, event.call).name;
-        const shown =
-          (event.shownBy === 'host' && this.outlets.hostShowsCalls) ||
-          (event.shownBy !== 'nobody' &&
-            this.showProgress(event.progress ?? vscode.l10n.t('Running {0}…', title)));
-        return shown ? paragraphs.interrupt() : undefined;
+        return this.showProgress(event.progress ?? vscode.l10n.t('Running {0}…', title));
       }
       case 'progress':
-        return void this.showProgress(event.text);
+        return hasCards ? undefined : this.showProgress(event.text);
       case 'warned':
         return this.showNotice(event.message);
       case 'silent':
@@ -68,7 +60,7 @@ export class ChatOutput {
         return before.open && !state.open ? paragraphs.endParagraph() : undefined;
       case 'decided':
         paragraphs.addNotice(event.decision.say ?? '');
-        if (event.decision.end === undefined) return;
+        if (event.decision.end === undefined || (hasCards && event.decision.about?.length)) return;
         paragraphs.addNotice(event.decision.end);
         return this.showChoices(state);
       case 'finished':
@@ -80,16 +72,27 @@ export class ChatOutput {
     this.paragraphs.addNotice(`*${escapeMarkdown(text.trim())}*`);
   }
 
+  /** After a reload VS Code shows no follow-ups, and disables buttons, but links still work. */
   private showChoices({ paused, transitions }: TurnState): void {
-    const { target, address } = this.outlets;
-    if (!paused?.choices.length || !address || !target?.responseText) return;
-    const { at } = transitions.at(-1)!;
-    target.stream.markdown(choiceLinks(address, paused.choices, at));
+    const { options, request, input } = this.turn;
+    const isLinked = options.participant && this.target?.responseText && !input.host?.showsCalls;
+    if (!paused?.choices.length || !isLinked) return;
+    const address = `@${options.participant}${request.command ? ` /${request.command}` : ''}`;
+    const links = paused.choices.map(translateChoice).map((choice) => {
+      const query = `${address} ${markChoice(choice, transitions.at(-1)!.at)}`;
+      // VS Code decodes the arguments twice, so a percent sign goes as a JSON escape.
+      const args = encodeURIComponent(JSON.stringify([{ query }]).replaceAll('%', '\\u0025'));
+      return `[${escapeMarkdown(choice)}](<command:${OPEN_CHAT}?${args}>)`;
+    });
+    // It is trusted, so it holds nothing else.
+    const markdown = new vscode.MarkdownString(`\n\n${links.join(' · ')}`);
+    markdown.isTrusted = { enabledCommands: [OPEN_CHAT] };
+    this.target!.stream.markdown(markdown);
   }
 
   private showLimit(limit: TurnRecord['limit']): void {
     try {
-      if (limit) this.showNotice(describeLimit(limit, this.outlets.maxRounds));
+      if (limit) this.showNotice(describeLimit(limit, this.turn.options.maxRounds));
     } catch {
       // A stream that has closed must not cost the record.
     }
@@ -97,7 +100,7 @@ export class ChatOutput {
 
   /** Reports each reference once in the turn. */
   private showReferences(values: readonly (vscode.Uri | vscode.Location)[]): void {
-    const { target } = this.outlets;
+    const { target } = this;
     if (!target?.references) return;
     for (const value of values) {
       const key = 'uri' in value ? `${value.uri} ${toJson(value.range)}` : `${value}`;
@@ -106,16 +109,11 @@ export class ChatOutput {
     }
   }
 
-  /** Whether the line was shown. */
-  private showProgress(text: string): boolean {
-    const { target } = this.outlets;
-    if (!target || target.progress === false) return false;
+  private showProgress(text: string): void {
     try {
-      target.stream.progress(escapeMarkdown(text));
-      return true;
+      if (this.target?.progress !== false) this.target?.stream.progress(escapeMarkdown(text));
     } catch {
       // A progress line is not worth a turn.
-      return false;
     }
   }
 }
@@ -126,7 +124,10 @@ function describeRetry({ kind }: Fault): string {
   return vscode.l10n.t('The request failed. Trying again…');
 }
 
-function describeLimit(limit: NonNullable<TurnRecord['limit']>, maxRounds: number): string {
+function describeLimit(
+  limit: NonNullable<TurnRecord['limit']>,
+  maxRounds = DEFAULT_LIMITS.maxRounds,
+): string {
   const reached = {
     rounds:
       maxRounds === 1

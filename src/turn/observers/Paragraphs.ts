@@ -43,12 +43,6 @@ export class Paragraphs {
     this.text = '';
   }
 
-  /** Something that is no markdown is about to be shown, which parts the text by itself. */
-  interrupt(): void {
-    this.endParagraph();
-    this.needsBlankLine = false;
-  }
-
   private closeCodeBlock(): void {
     const fence = findOpenFence(this.text);
     if (fence) this.write(`${this.text.endsWith('\n') ? '' : '\n'}${fence.closing}`);

@@ -13,21 +13,18 @@ import { watchResults } from './watchResults';
 export type TurnEvent =
   /** The turn has entered a state of the chart, such as `request`, `done` or one of yours. */
   | {
-      /** Which event this is. */
       type: 'state';
       /** The state's name. */
       state: string;
     }
   /** A piece of the model's text, after `transformText`. */
   | {
-      /** Which event this is. */
       type: 'text';
       /** The new text alone. */
       text: string;
     }
   /** A call starts. One that is refused is announced too, just before its result. */
   | {
-      /** Which event this is. */
       type: 'call';
       /** Unique in the turn. */
       id: string;
@@ -38,7 +35,6 @@ export type TurnEvent =
     }
   /** A call has ended. `duration` is in milliseconds, and absent if the tool never ran. */
   | {
-      /** Which event this is. */
       type: 'result';
       /** That of its `call` event. */
       id: string;
@@ -53,7 +49,6 @@ export type TurnEvent =
     }
   /** A request or a state has failed. A retry, a repair or a fallback may still follow. */
   | {
-      /** Which event this is. */
       type: 'fault';
       /** Why it failed. */
       kind: FaultKind;
@@ -62,7 +57,6 @@ export type TurnEvent =
     }
   /** The tokens of one request, or with no `model` those of a whole sub-agent or side question. */
   | {
-      /** Which event this is. */
       type: 'usage';
       /** The tokens. */
       usage: Usage;

@@ -3,10 +3,7 @@ import { isWithheld } from '../state/calls';
 import { getCall, type TurnState } from '../state/TurnState';
 import type { Observer } from '../state/TurnStore';
 
-export type EndedCall = Pick<
-  RecordedCall,
-  'id' | 'name' | 'input' | 'status' | 'result' | 'duration'
->;
+export type EndedCall = Omit<RecordedCall, 'allowed'>;
 
 /**
  * Reports each call's result once, as soon as it may be shown: when the tool returns, or when the

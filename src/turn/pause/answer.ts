@@ -1,17 +1,18 @@
-// Whether a request answers the pause with which its history ends.
+// Whether a request goes on with the turn with which its history ends.
 import type * as vscode from 'vscode';
-import { readTurnBefore } from '../../record/earlierTurns';
+import { getResult, readTurnBefore } from '../../record/earlierTurns';
 import type { TurnRecord } from '../../record/format';
-import { isResponseTurn, type HistoryEntry } from '../../record/history';
+import type { HistoryEntry } from '../../record/history';
 import { getTurnRecord, peekRecordField } from '../../record/read';
 import { isBlank } from '../../util/markdown';
-import { fromPaused, type Restored } from './checkpoint';
-import { matchChoice, matchLink } from './choices';
+import { findHost, type TurnHost } from '../TurnHost';
+import { fromPaused, fromUnpaused, type Restored } from './checkpoint';
+import { getPauseTime, matchChoice, matchLink } from './choices';
 import { ASKS_IN_DIALOG } from './dialog';
 
 type Request = Pick<vscode.ChatRequest, 'prompt'> & Partial<vscode.ChatRequest>;
 
-/** A request that goes on with the paused turn. */
+/** A request that goes on with an earlier turn. */
 export interface Answer extends Restored {
   /** The turn's pieces so far, joined. */
   earlier: TurnRecord;
@@ -19,15 +20,11 @@ export interface Answer extends Restored {
   asked: vscode.ChatRequestTurn;
   start: number;
   choice: string;
-  /** It is a link of an earlier pause, so it decides nothing. */
-  isOldLink: boolean;
-}
-
-/** A request that leaves the paused turn behind. */
-export interface NoAnswer {
-  earlier?: TurnRecord;
-  /** Why the turn cannot go on, if the request may have been meant for it. */
-  problem?: string;
+  /** It is a link of an earlier pause, or a host's Continue or Retry. Neither answers a question. */
+  isOldLink?: boolean;
+  isGoOn?: boolean;
+  /** The ledger knows of a run of a waiting call that the turn did not know of when it paused. */
+  hasNewRuns?: boolean;
 }
 
 /** On what `getPausedRequest` returns, the request that came. */
@@ -36,48 +33,56 @@ const SENT = Symbol('the request that was sent');
 export const getSentRequest = <R extends object>(request: R): R =>
   (request as { [SENT]?: R })[SENT] ?? request;
 
-const readPause = (entry: HistoryEntry | undefined): { record?: TurnRecord } | undefined =>
-  entry && isResponseTurn(entry) && peekRecordField(entry.result, 'paused')
-    ? { record: getTurnRecord(entry.result) }
-    : undefined;
-
-const getEntryTime = ({ transitions }: TurnRecord): number => transitions.at(-2)?.at ?? 0;
-
-/** `undefined` if no turn waits. */
+/** `undefined` for a new question. A `problem` says why the turn that it may be for cannot go on. */
 export function findAnswer(
   request: Request,
   history: readonly HistoryEntry[],
-): Answer | NoAnswer | undefined {
-  const waiting = readPause(history.at(-1));
-  if (!waiting) return undefined;
-  const { record } = waiting;
-  if (!record?.paused) return { problem: 'its record is damaged' };
+  { goOn }: TurnHost = findHost(request, history) ?? {},
+): Answer | { problem: string } | undefined {
+  const result = getResult(history.at(-1));
+  const isPaused = !!peekRecordField(result, 'paused');
+  if (ASKS_IN_DIALOG in request || !(isPaused || goOn)) return undefined;
+  const record = getTurnRecord(result);
+  if (!record) return isPaused ? { problem: 'its record is damaged' } : undefined;
 
+  const {
+    start,
+    request: asked,
+    joined: earlier = record,
+  } = readTurnBefore(history, history.length);
+  const restored = record.paused ? fromPaused(earlier) : fromUnpaused(earlier, goOn!);
   const { prompt, command } = request;
-  const turn = readTurnBefore(history, history.length);
-  const { start, request: asked, joined: earlier = record } = turn;
-  if (ASKS_IN_DIALOG in request) return { earlier };
-  const restored = fromPaused(earlier);
-  const question = restored?.question ?? record.paused;
-  const picked = matchChoice(question, prompt, getEntryTime(record));
+  const question = restored?.question ?? record.paused!;
+  const picked = goOn ?? matchChoice(question, prompt, getPauseTime(record));
   const isOldLink = picked === undefined && isLinkIn(history, prompt);
-  const isText = question.text && !isBlank(prompt);
-  const isOtherCommand = command && command !== asked?.command;
-  if (!isOldLink && (isOtherCommand || (picked === undefined && !isText))) return { earlier };
+  const isAnswer = picked !== undefined || (question.text && !isBlank(prompt));
+  if (!isOldLink && (!isAnswer || (command && command !== asked?.command))) return undefined;
 
   if (!asked || earlier.transitions[0]?.from !== null || earlier.resumed) {
-    return { earlier, problem: 'its start is not in the history' };
+    return { problem: 'its start is not in the history' };
   }
-  if (!restored) return { earlier, problem: 'its checkpoint is damaged' };
-  return { ...restored, earlier, asked, start, choice: picked ?? prompt.trim(), isOldLink };
+  if (!restored) return { problem: 'its checkpoint is damaged' };
+  const choice = picked ?? prompt.trim();
+  return { ...restored, earlier, asked, start, choice, isOldLink, isGoOn: !!goOn };
 }
 
-const isLinkIn = (history: readonly HistoryEntry[], prompt: string): boolean =>
+/** Whether a prompt is what a link of any pause in the history sends. */
+export const isLinkIn = (history: readonly HistoryEntry[], prompt: string): boolean =>
   prompt.trimEnd().endsWith(')') &&
-  history.slice(0, -1).some((entry) => {
-    const record = readPause(entry)?.record;
-    return record?.paused && matchLink(record.paused.choices, prompt, getEntryTime(record));
+  history.map(getResult).some((result) => {
+    const record = peekRecordField(result, 'paused') ? getTurnRecord(result) : undefined;
+    return record?.paused && matchLink(record.paused.choices, prompt, getPauseTime(record));
   });
+
+/** A link that was already answered is no question, so no model is told of it. */
+export function withoutAnsweredLinks(history: readonly HistoryEntry[]): readonly HistoryEntry[] {
+  const isNotice = (index: number): boolean => {
+    const result = getResult(history[index]);
+    const [first] = [peekRecordField(result, 'transitions')].flat() as ({ to?: string } | null)[];
+    return first?.to === '$resume' && !peekRecordField(result, 'resumed');
+  };
+  return history.filter((_, index) => !isNotice(index) && !isNotice(index + 1));
+}
 
 /** The request that came, with the question, command and attachments of the paused turn. */
 export function restoreRequest<R extends object>(sent: R, asked: vscode.ChatRequestTurn): R {
@@ -106,6 +111,6 @@ export function getPausedRequest(
 ): vscode.ChatRequest | undefined {
   const sent = getSentRequest(request);
   const answer = findAnswer(sent, context.history);
-  if (!answer || !('choice' in answer)) return undefined;
+  if (!answer || 'problem' in answer) return undefined;
   return Object.assign(restoreRequest(sent, answer.asked), { [SENT]: sent });
 }

@@ -1,39 +1,38 @@
 // What a paused turn stores beside its record, and the state that the two give back.
 import type { TurnContext } from '../../../machines/context';
 import { omitUndefined, type RecordedCall, type TurnRecord } from '../../record/format';
-import { roundsBeforePause } from '../../record/joinRecords';
-import type { Question } from './choices';
+import { keepForResuming, roundsBeforePause } from '../../record/joinRecords';
+import { toDigestedStatus, upgradeWaitingCall } from '../../record/upgrade';
 import { hash } from '../../util/hash';
-import { grant, passOver } from '../state/grants';
 import { fromRecord } from '../state/toRecord';
 import type { OpenCall, OpenRound, TurnState } from '../state/TurnState';
+import type { Question } from './choices';
 
 /** What the turn needs back from outside its state. */
-export interface Progress extends Pick<TurnContext, 'rounds' | 'rescues' | 'ending' | 'spent'> {
+export interface Progress extends Partial<Pick<TurnContext, 'rounds' | 'ending' | 'spent'>> {
+  /** The chart's `fallbacks`. */
+  rescues?: number;
   /** The anchor of the state that paused, and the names of the states that come before it. */
-  before: string;
-  states: string[];
+  before?: string;
+  states?: string[];
   /** The model that a state chose. */
   model?: { vendor: string; id: string };
   /** The tools that a state chose: among the options, registered, or made by that state. */
   tools?: [name: string, source: 'options' | 'host' | 'state'][];
   /** What the budget has been charged. */
-  used: { calls: number; tokens: number; ms: number };
+  used?: { calls: number; tokens: number; ms: number };
 }
 
 /** A call with only those of its payloads that the record doesn't hold whole. */
-interface Kept extends Omit<OpenCall, 'input' | 'end'> {
+interface StoredCall extends Omit<OpenCall, 'input' | 'end'> {
   input?: string;
   end?: OpenCall['end'] | 'stored';
-  /** In place of `grants`, in the checkpoints of earlier releases. */
-  allowedBy?: string[];
-  passedOverBy?: string[];
 }
 
 interface Checkpoint extends Pick<TurnState, 'toForce' | 'hasCut'> {
   progress: Progress;
   question?: Omit<Question, 'choices'>;
-  open?: Pick<OpenRound, 'whole' | 'unseenBy'> & { calls: Kept[] };
+  open?: Pick<OpenRound, 'whole' | 'unseenBy'> & { calls: StoredCall[] };
 }
 
 type Paused = NonNullable<TurnRecord['paused']>;
@@ -46,7 +45,7 @@ function digest(
 ): string {
   const calls = roundsBeforePause(record)
     .at(-1)
-    ?.calls.map((c) => [c.id, c.name, c.input, c.status]);
+    ?.calls.map((c) => [c.id, c.name, c.input, toDigestedStatus(c.status)]);
   const decision = record.decisions?.at(-1);
   const facts = [state, choices, json, calls, decision?.data, decision?.step, record.rounds.length];
   return hash(JSON.stringify(facts)).toString(36);
@@ -56,12 +55,11 @@ function digest(
 export function toPaused(turn: TurnState, progress: Progress, stored: TurnRecord): Paused {
   const { state, choices, text, takesReason, open } = turn.paused!;
   const copies = roundsBeforePause(stored).at(-1)?.calls ?? [];
-  const keep = ({ input, end, ...call }: OpenCall, index: number): Kept => {
+  const keep = ({ input, end, ...call }: OpenCall, index: number): StoredCall => {
     const copy = copies[index]!;
     const isStored = end && end.result === copy.result && !end.images === !copy.images;
     return {
       ...call,
-      runKey: end ? undefined : (call.runKey ?? crypto.randomUUID()),
       originalInput: undefined,
       record: undefined,
       input: input === copy.input ? undefined : input,
@@ -83,7 +81,7 @@ export function toPaused(turn: TurnState, progress: Progress, stored: TurnRecord
 export interface Restored {
   state: TurnState;
   progress: Progress;
-  question: Question;
+  question?: Question;
 }
 
 /** The turn as it was when it paused, or `undefined` if the checkpoint or its record is damaged. */
@@ -99,7 +97,7 @@ export function fromPaused(record: TurnRecord): Restored | undefined {
   const reopened = last && {
     ...last,
     ...open,
-    calls: open.calls.map((call, index) => reopen(call, last.calls[index]!)),
+    calls: open.calls.map((call, index) => reopen(call, last.calls[index]!, record)),
   };
   return {
     state: { ...fromRecord(record), rounds, open: reopened, toForce, hasCut },
@@ -108,15 +106,24 @@ export function fromPaused(record: TurnRecord): Restored | undefined {
   };
 }
 
-function reopen(kept: Kept, copy: RecordedCall): OpenCall {
-  const { input, end, allowedBy = [], passedOverBy = [], ...rest } = kept;
+function reopen(
+  { input, end, ...rest }: StoredCall,
+  copy: RecordedCall,
+  turn: TurnRecord,
+): OpenCall {
   const { status, result, images, originalInput, record } = copy;
-  const call: OpenCall = {
-    ...rest,
-    originalInput,
-    record,
-    input: input ?? copy.input,
-    end: end === 'stored' ? omitUndefined({ status, result, images }) : end,
-  };
-  return allowedBy.reduce(grant, passedOverBy.reduce(passOver, call));
+  const call = { ...rest, originalInput, record, input: input ?? copy.input };
+  if (!end) return upgradeWaitingCall(call, turn);
+  return { ...call, end: end === 'stored' ? omitUndefined({ status, result, images }) : end };
+}
+
+/** A turn that did not pause, as it goes on from its finished calls. Its limits start anew. */
+export function fromUnpaused(record: TurnRecord, goOn: 'Continue' | 'Retry'): Restored {
+  const kept = keepForResuming(record, goOn);
+  const rounds = [...kept.rounds];
+  const broken = rounds.at(-1)?.calls.length === 0 ? rounds.pop() : undefined;
+  const open = broken && { ...broken, calls: [], whole: false, unseenBy: [] };
+  const names = kept.decisions?.findLast((decision) => decision.tools)?.tools;
+  const tools = names?.map((name): [string, 'options'] => [name, 'options']);
+  return { state: { ...fromRecord(kept), rounds, open }, progress: { tools } };
 }

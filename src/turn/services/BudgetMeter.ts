@@ -13,12 +13,16 @@ export interface Budget {
 
 /** What a turn has used of its budget. An inner turn's meter charges the outer one's too. */
 export class BudgetMeter {
-  readonly used = { calls: 0, tokens: 0 };
+  readonly used: { calls: number; tokens: number };
 
+  /** @param used What the turn had used when it paused. */
   constructor(
     private readonly budget: Budget = {},
     private readonly outer?: BudgetMeter,
-  ) {}
+    { calls, tokens } = { calls: 0, tokens: 0 },
+  ) {
+    this.used = { calls, tokens };
+  }
 
   isOutOf(what: 'calls' | 'tokens'): boolean {
     return this.used[what] >= (this.budget[what] ?? Infinity) || !!this.outer?.isOutOf(what);

@@ -3,6 +3,7 @@ import type { TurnStore } from '../state/TurnStore';
 import { builtInTools } from '../../tools/builtIn';
 import type { Tool } from '../../tools/tool';
 import { Toolset } from '../../tools/Toolset';
+import { chatApi } from '../../util/chatApi';
 
 interface ToolSources {
   /** The tools that the user named with `#`. */
@@ -11,6 +12,8 @@ interface ToolSources {
   foundEarlier: readonly string[];
   /** The tool through which the model gives typed output. */
   finalAnswer?: Tool;
+  /** A host may have no use for some tools. */
+  isOffered?(tool: Tool): boolean;
   /** What `read_more` reads. Absent if the author has turned the built-in tools off. */
   wholeText?: Parameters<typeof builtInTools>[0]['wholeText'];
 }
@@ -43,7 +46,7 @@ export class TurnTools {
   }
 
   private createToolset(tools: readonly Tool[], referenced: readonly string[]): Toolset {
-    const { finalAnswer, wholeText } = this.sources;
+    const { finalAnswer, wholeText, isOffered = () => true } = this.sources;
     const builtIn = wholeText
       ? builtInTools({
           toolset: () => this.toolset,
@@ -51,7 +54,10 @@ export class TurnTools {
           found: (names) => this.offerFound(names),
         })
       : [];
-    const toolset = new Toolset(tools, referenced, builtIn.concat(finalAnswer ?? []));
+    const usable = referenced.filter((name) =>
+      [...tools, ...chatApi.lm.tools].some((tool) => tool.name === name && isOffered(tool)),
+    );
+    const toolset = new Toolset(tools.filter(isOffered), usable, builtIn.concat(finalAnswer ?? []));
     for (const note of toolset.notes) this.store.note(note);
     return toolset;
   }

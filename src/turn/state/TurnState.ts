@@ -7,6 +7,7 @@ import type {
   RecordedRound,
   TurnRecord,
 } from '../../record/format';
+import { isBlank } from '../../util/markdown';
 
 /** A call of the open round. */
 export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> {
@@ -14,9 +15,9 @@ export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> 
   refusal?: CallEnd;
   /** What its tool says, or true if a state seems to name the tool with a slip. */
   needsApproval?: boolean;
-  /** By state, the hash of the input that it allowed, or `null` if it passed the call over. */
+  /** By state, the hash of the input that it allowed, or `null` if it could not, as the call cannot run. */
   grants?: Readonly<Record<string, number | null>>;
-  /** Given when it waits in a pause, and unique among all chats. */
+  /** Its key in the approval ledger, from when it first waits in a pause. */
   runKey?: string;
   startedAt?: number;
   /** Absent while the call is pending. */
@@ -40,7 +41,7 @@ export interface Fault extends Omit<RecordedFault, 'step' | 'model' | 'vendor' |
   waitMs?: number;
 }
 
-export interface Pause {
+interface Pause {
   state: string;
   choices: readonly string[];
   text?: true;
@@ -111,3 +112,19 @@ export const getPendingCalls = (state: TurnState): OpenCall[] =>
 /** The text of a response that broke off, which the next one is to go on from. */
 export const getBrokenText = ({ open }: TurnState): string =>
   open && !open.whole ? open.text : '';
+
+const RENDERING = ['render', 'rerender', '$rebuild'];
+
+/** Whether something that the prompt depends on has changed since it was rendered. */
+export function isPromptStale(state: TurnState): boolean {
+  const { transitions, decisions, faults } = state;
+  const since = transitions.findLastIndex(({ to }) => to === '$resume' || RENDERING.includes(to));
+  const changesPrompt = (one: RecordedDecision): unknown =>
+    one.feedback ?? one.model ?? one.tools ?? one.goto ?? one.require ?? one.summary;
+  return (
+    transitions[since]?.to === '$resume' ||
+    decisions.some((one) => one.step > since && changesPrompt(one)) ||
+    // Some text is shown, so the next request must ask for the rest.
+    (faults.some(({ step }) => step > since) && !isBlank(getBrokenText(state)))
+  );
+}

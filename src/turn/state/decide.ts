@@ -23,14 +23,15 @@ export function decide(before: TurnState, decision: Decided, at: number): TurnSt
   };
   if (note) state = withNote(state, note);
   if (end === undefined) return state;
-  if (pause?.length || decision.text) state = paused(state, decision);
-  state = close(state, 'skipped', at);
+  if (pause) state = paused(state, decision);
+  state = close(state, pause ? 'waiting' : 'skipped', at);
   return { ...state, rounds: [...state.rounds, { step, text: end, calls: [] }] };
 }
 
 /** What is kept to go on with holds no result that another state has yet to rewrite. */
 function paused(state: TurnState, decision: Decided): TurnState {
-  const { state: name, pause: choices = [], text, takesReason } = decision;
+  const { state: name, pause: choices = [], text } = decision;
+  const takesReason = decision.about && true;
   const { open } = state;
   const others = { unseenBy: open?.unseenBy.filter((other) => other !== name) ?? [] };
   if (open?.calls.some((call) => isWithheld(call, others))) {
@@ -48,7 +49,8 @@ function toRecorded(decision: Decided, step: number): RecordedDecision {
   const {
     state,
     say: _say,
-    takesReason: _takesReason,
+    about: _about,
+    runKeys: _runKeys,
     allow = [],
     edit,
     answer,

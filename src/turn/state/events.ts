@@ -7,6 +7,7 @@ import type {
   Usage,
 } from '../../record/format';
 import type { ToolOutput } from '../../record/toolOutput';
+import type { ShownCall } from '../../tools/showCall';
 import type { Fault, OpenCall } from './TurnState';
 
 type ByCallId<T> = Readonly<Record<string, T>>;
@@ -32,8 +33,10 @@ export interface Decided extends Pick<RecordedDecision, Plain> {
   answer?: ByCallId<ToolOutput>;
   rewrite?: ByCallId<ToolOutput>;
   summary?: TurnRecord['summary'];
-  /** The pause takes `Skip: a reason`. */
-  takesReason?: true;
+  /** The calls that the pause asks about, if it is an approval. */
+  about?: readonly ShownCall[];
+  /** The ledger's keys of the calls that are to wait. */
+  runKeys?: ByCallId<string>;
   /** Markdown for the user alone. */
   say?: string;
   /** The message with which the turn ends, or with `pause` waits for the next request. */
@@ -41,7 +44,7 @@ export interface Decided extends Pick<RecordedDecision, Plain> {
 }
 
 /** What a check of a pending call found: the input that will run, or why it will not. */
-export type Validation = Pick<OpenCall, 'input' | 'refusal' | 'needsApproval'>;
+export type Validation = Pick<OpenCall, 'input' | 'refusal' | 'needsApproval' | 'earlierRuns'>;
 
 /** What can happen in a turn. A `call` is an index among the calls of the open round. */
 export type StateEvent =
@@ -78,23 +81,22 @@ export type StateEvent =
   | { type: 'found'; tools: readonly string[] }
   /** Tools are about to run, and these states must see their results before anything else does. */
   | { type: 'invoking'; unseenBy: readonly string[] }
-  /** The user allowed a call in the turn's own dialog. */
+  /** The user allowed a call that no state had asked about. */
   | { type: 'confirmed'; call: number }
-  /** VS Code shows the calls of registered tools itself. */
-  | {
+  | ({
       type: 'callStarted';
       call: number;
       at: number;
-      shownBy: 'us' | 'host' | 'nobody';
-      /** The tool's title, and its own line for this call. */
-      title?: string;
+      /** VS Code shows the calls of registered tools itself. */
+      shownBy: 'us' | 'vscode' | 'nobody';
+      /** The tool's own line for this call. */
       progress?: string;
-    }
+    } & Pick<ShownCall, 'title' | 'description'>)
   /** A running tool's report, as plain text. */
-  | { type: 'progress'; text: string }
+  | { type: 'progress'; call: number; text: string }
   | { type: 'callEnded'; call: number; at: number; end: CallEnd }
   /** A turn inside this one has ended: a call's if there is an id, and else a custom state's. */
   | { type: 'nested'; callId?: string; record: TurnRecord }
   | { type: 'decided'; decision: Decided; at: number }
-  | { type: 'passedBy'; state: string }
+  | { type: 'skipped'; state: string }
   | ({ type: 'finished'; at: number } & Pick<TurnRecord, 'outcome' | 'limit'>);

@@ -2,9 +2,8 @@ import { omitUndefined, type TurnRecord } from '../../record/format';
 import { withoutTexts } from '../../record/shrink';
 import { estimateTokens } from '../../util/tokens';
 import { cutMiddle } from '../../util/cut';
-import { endCall, applyValidation } from './calls';
+import { applyValidation, ASKED_BY_TURN, endCall, grant } from './calls';
 import { decide } from './decide';
-import { grant } from './grants';
 import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
 import { getBrokenText, getOpenCalls, getStep, type TurnState } from './TurnState';
@@ -54,7 +53,7 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
         return validation ? applyValidation(call, validation, event.by) : call;
       });
     case 'confirmed':
-      return inCall(state, event.call, (call) => grant(call, '$dialog'));
+      return inCall(state, event.call, (call) => grant(call, ASKED_BY_TURN));
     case 'found':
       return {
         ...state,
@@ -70,7 +69,7 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
       return withNested(state, event.record, event.callId);
     case 'decided':
       return decide(state, event.decision, event.at);
-    case 'passedBy':
+    case 'skipped':
       return seenBy(state, event.state);
     case 'finished':
       return finish(state, event);

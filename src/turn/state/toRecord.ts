@@ -3,7 +3,7 @@ import { withUsage } from '../../record/usage';
 import { closeRound } from './calls';
 import { NEW_TURN, type TurnState } from './TurnState';
 
-/** A turn as it is stored. In one that still runs, calls with no result yet are `cancelled`. */
+/** A turn as it is stored, or as it would be if it ended now. */
 export function toRecord(
   state: TurnState,
   outcome: TurnRecord['outcome'],
@@ -11,9 +11,10 @@ export function toRecord(
 ): TurnRecord {
   const { transitions, open, faults, history, summary, attachments, dropped } = state;
   const rounds = [...state.rounds];
-  if (open) rounds.push(closeRound(open, 'cancelled', transitions.at(-1)?.at ?? 0));
+  const unfinished = outcome === 'interrupted' ? outcome : 'cancelled';
+  if (open) rounds.push(closeRound(open, unfinished, Date.now()));
   return withUsage({
-    version: 1,
+    version: 2,
     outcome,
     error: outcome === 'failed' ? state.fault?.message : undefined,
     limit,
@@ -33,26 +34,11 @@ export function toRecord(
 
 /** The inverse of `toRecord`, for all that history and resuming need. */
 export function fromRecord(record: TurnRecord): TurnState {
-  const { transitions, rounds, decisions = [], notes = [], faults = [], asides = [] } = record;
-  const { found = [], history, summary, attachments, error } = record;
-  const last = faults.at(-1);
-  const message = error ?? last?.message;
-  const fault =
-    message === undefined
-      ? message
-      : { origin: 'model' as const, kind: last?.kind ?? 'other', message };
-  const stored = {
-    transitions,
-    rounds,
-    decisions,
-    notes,
-    faults,
-    asides,
-    found,
-    history,
-    summary,
-    attachments,
-    fault,
-  };
-  return { ...NEW_TURN, ...omitUndefined(stored) };
+  const { transitions, rounds, decisions, notes, faults, asides, found } = record;
+  const { history, summary, attachments } = record;
+  const { kind = 'other', message = record.error } = faults?.at(-1) ?? {};
+  const fault = message === undefined ? message : { origin: 'model' as const, kind, message };
+  const lists = { transitions, rounds, decisions, notes, faults, asides, found };
+  const stored = omitUndefined({ ...lists, history, summary, attachments, fault });
+  return { ...NEW_TURN, ...(stored as Partial<TurnState>) };
 }

@@ -392,7 +392,7 @@ describe('a participant tool', () => {
       register(handlerWith({ states: [pick] }));
       const shown = answerWith('B');
       expect(await ask('Go')).to.include('Took B.');
-      expect(shown.map(({ items }) => items)).to.deep.equal([['A', 'B']]);
+      expect(shown.map(({ items }) => items)).to.deep.equal([['Show in Editor', 'A', 'B']]);
     });
 
     it('keeps the approval of a turn that has it as an ad hoc tool', async () => {

@@ -90,7 +90,7 @@ describe('history', () => {
     none: undefined,
     foreign: { command: 'explain' },
     damaged: { turnRecord: { ...version1, rounds: [null] } },
-    newer: { turnRecord: { ...version1, version: 2 } },
+    newer: { turnRecord: { ...version1, version: 3 } },
     "the original's, damaged": { toolCallsMetadata: { toolCallRounds: [{ toolCalls: 5 }] } },
   })) {
     it(`uses the visible text when the metadata is ${what}`, async () => {
@@ -107,7 +107,10 @@ describe('history', () => {
 
 describe('the record', () => {
   it('of format version 1 opens whole', async () => {
-    expect(getTurnRecord({ metadata: { turnRecord: version1 } })).to.deep.equal(version1);
+    expect(getTurnRecord({ metadata: { turnRecord: version1 } })).to.deep.equal({
+      ...version1,
+      version: 2,
+    });
     expect(
       await replayed([asked('Go'), answered('Visible', { turnRecord: version1 })]),
     ).to.deep.equal([

@@ -27,7 +27,7 @@ describe('approval in the chat', () => {
     expect(text).to.equal(
       '**Allow these 2 tool calls?**\n\n`write`\n\n- `"path": "a"`\n\n`write`\n\n- `"path": "b"`\n\nReply **Allow** to go ahead, or **Skip** to go on without. To say why, reply "Skip: your reason".',
     );
-    expect([write.runs, statuses(record)]).to.deep.equal([[], Array(3).fill('skipped')]);
+    expect([write.runs, statuses(record)]).to.deep.equal([[], Array(3).fill('waiting')]);
   });
 
   it('runs them once on Allow, and the record says that they were allowed', async () => {
@@ -139,14 +139,14 @@ describe('the question about a call', () => {
     );
   });
 
-  it('stays within its limit for 300 fields, and says how many it hides', async () => {
+  it('stays within its limit for 300 fields, in a dialog, and is whole in the chat', async () => {
     const input = Object.fromEntries(
       Array.from({ length: 300 }, (_, i) => [`field${i}`, 'v'.repeat(i)]),
     );
     const { detail, chat } = await shown(tool('run'), input);
     expect(detail.length).to.be.at.most(1500);
-    expect(detail).to.match(new RegExp(`\\(${301 - detail.split('\n').length} more fields\\)$`));
-    expect(chat).to.match(/\(\d+ more fields\)/);
+    expect(detail).to.match(/^This is only a part[^]*\(\d+ more characters\)$/);
+    expect(chat).to.include(`"field299": "${input.field299}"`);
   });
 
   it('shows what is invisible, and markdown as text', async () => {

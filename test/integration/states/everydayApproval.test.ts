@@ -46,7 +46,7 @@ describe('"Allow for this chat"', () => {
 
   it('is a button of the dialog too, and holds in sub-agents', async () => {
     let dialogs = 0;
-    host.answerDialogs(({ items }) => (dialogs++, items[1]));
+    host.answerDialogs(({ items }) => (dialogs++, items.at(-1)));
     const inAgent = [{ call: 'agent', input: { task: 'Write' } }, write('c'), 'Written.'];
     const script = [[write('a'), write('b')], 'Ok', ...inAgent, 'Ok'];
     const { chat, written, options } = setUp(script, { tools: ['write'], remember: true });
@@ -193,7 +193,7 @@ describe('with a translated bundle', () => {
     });
     const { chat, written } = setUp([write('ä'), '…'], { remember: true });
     await chat.send('Los');
-    expect([paths(written), seen.length, english(...seen)]).to.deep.equal([['ä'], 4, null]);
+    expect([paths(written), seen.length, english(...seen)]).to.deep.equal([['ä'], 5, null]);
   });
 
   it('the other ready-made states show none', async () => {

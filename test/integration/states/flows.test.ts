@@ -88,7 +88,9 @@ describe('a flow of states', () => {
     expect((await chat.send('Again')).text).to.equal('Apply plan 2?');
     const history = [...chat.history];
     const { record, text } = await chat.send('Apply');
-    expect(path(record)).to.equal('confirm apply render request stream verify plan confirm done');
+    expect(path(record)).to.equal(
+      '$resume confirm apply render request stream verify plan confirm $paused',
+    );
     expect(text).to.equal('First.\n\nApply plan 3?');
     expect((await chat.send('Apply')).record.outcome).to.equal('answered');
     expect(applied).to.deep.equal([2, 3]);

@@ -47,14 +47,14 @@ const TURN = ['user: Deploy', 'assistant: Looking. [call ls {}]', 'user: [result
 describe('a pause', () => {
   it('shows its message, ends the turn, and offers its choices', async () => {
     const { text, record, followups } = await paused();
-    expect([text, record.outcome]).to.deep.equal(['Looking.\n\nWhich one?', 'ended']);
+    expect([text, record.outcome]).to.deep.equal(['Looking.\n\nWhich one?', 'paused']);
     expect(followups).to.deep.equal([{ prompt: 'Staging' }, { prompt: 'Production' }]);
   });
 
   it('goes on in its state, and neither this model nor a later one sees the message or the choice', async () => {
     const chat = (await paused()).after(['Deployed.', 'Yes.']);
     const { record, followups } = await chat.send('  production ');
-    expect(path(record)).to.equal('where rerender request stream done');
+    expect(path(record)).to.equal('$resume where rerender request stream done');
     expect([record.resumed, followups, chat.options.tools[0].runs]).to.deep.equal([
       { choice: 'Production' },
       [],

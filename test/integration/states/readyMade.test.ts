@@ -21,7 +21,7 @@ describe('approveTools', () => {
     expect(dialogs[0]).to.deep.equal({
       message: 'Run the tool "write"?',
       detail: '"n": 1',
-      items: ['Allow'],
+      items: ['Show in Editor', 'Allow'],
     });
   });
 

@@ -6,14 +6,11 @@ import {
   getPausedRequest,
   sendChatParticipantRequest,
 } from '../../../src';
-import { REAL_EFFECTS } from '../../../src/turn/realEffects';
-import { RunLog } from '../../../src/turn/pause/RunLog';
 import { createConversation, host, replayTurn } from '../../../src/testing';
 import {
   callsOf,
   chatWith,
   logged,
-  patched,
   rejection,
   scripted,
   statuses,
@@ -116,7 +113,7 @@ describe('Retry, on a turn that went on from Allow', () => {
     await chat.send('Allow');
     const again = retry();
     const { text, followups } = await again.send('Allow');
-    expect(text).to.match(/already run once: write[^]*Allow this tool call\?[^]*"path": "a"/);
+    expect(text).to.match(/Allow this tool call\?[^]*already run once[^]*"path": "a"/);
     expect([write.runs.length, again.requests.length, followups.length]).to.deep.equal([1, 0, 2]);
     expect((await again.send('Allow')).text).to.equal('Done again.');
     expect(write.runs).to.have.length(2);
@@ -136,10 +133,10 @@ describe('Retry, on a turn that went on from Allow', () => {
     await chat.send('Allow');
     const again = chatWith(['Done.'], options, { history: [...chat.history] });
     await chat.send('Allow');
-    expect((await again.send('Allow')).text).to.include('"path": "b"');
     expect((await again.send('Allow')).text).to.include('"path": "a"');
+    expect((await again.send('Allow')).text).to.include('"path": "b"');
     await again.send('Skip');
-    expect(write.runs.map(({ path }) => path)).to.deep.equal(['a', 'b', 'b']);
+    expect(write.runs.map(({ path }) => path)).to.deep.equal(['a', 'b', 'a']);
   });
 
   it('runs the call once if two requests answer at the same time', async () => {
@@ -151,9 +148,8 @@ describe('Retry, on a turn that went on from Allow', () => {
   it('is known after a reload, given a store', async () => {
     const { chat, write, retry } = await waiting(['Done.'], { store: host.createMemento() });
     await chat.send('Allow');
-    const { text } = await patched(REAL_EFFECTS, { runLog: new RunLog() }, () =>
-      retry().send('Allow'),
-    );
+    host.reset();
+    const { text } = await retry().send('Allow');
     expect([text.includes('already run once'), write.runs.length]).to.deep.equal([true, 1]);
   });
 
@@ -362,18 +358,19 @@ describe('a state that changes the tools', () => {
 });
 
 describe('an approval that the release e3f914b left waiting', () => {
-  it('goes on with what an earlier state had allowed, and once only', async () => {
+  it('asks once more, as it may have run, and then runs once only', async () => {
     const write = tool('write');
     const states = [
       approveTools({ name: 'policy', ask: () => true }),
       approveTools({ ask: 'chat', describe: () => 'This creates a file.' }),
     ];
-    const allow = () => {
-      const history = [asked('Go'), answered(released.text, { turnRecord: released.record })];
-      return chatWith(['Done.'], { tools: [write], states }, { history }).send('Allow');
-    };
-    expect((await allow()).text).to.equal('Done.');
-    expect((await allow()).text).to.include('already run once');
+    const history = [asked('Go'), answered(released.text, { turnRecord: released.record })];
+    const open = () => chatWith(['Done.'], { tools: [write], states }, { history: [...history] });
+    const chat = open();
+    host.answerDialogs(() => 'Allow');
+    expect((await chat.send('Allow')).text).to.include('may have run');
+    expect((await chat.send('Allow')).text).to.equal('Done.');
+    expect((await open().send('Allow')).text).to.include('has already run');
     expect(write.runs).to.deep.equal([{ path: 'a' }]);
   });
 });

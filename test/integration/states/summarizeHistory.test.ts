@@ -32,7 +32,7 @@ describe('summarizeHistory', () => {
       model.requests.length,
     );
     const [{ record, progress }] = summarizing;
-    expect(path(record)).to.equal('render summarizeHistory rerender request stream done');
+    expect(path(record)).to.equal('render summarizeHistory $rebuild request stream done');
     expect([progress, record.usage]).to.deep.equal([
       ['Summarizing the earlier conversation…'],
       { input: 7005, output: 6 },

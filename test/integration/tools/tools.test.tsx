@@ -64,7 +64,7 @@ describe('a tool that goes wrong', () => {
     expect(callsOf(record).map(({ status, result }) => `${status}: ${result}`)).to.deep.equal([
       'error: The tool failed: Disk full',
       'error: The tool failed: Plain',
-      'timeout: The tool timed out: it gave no result within 5 ms.',
+      'timeout: The tool timed out: it gave no result within 5 ms. It may have run, in whole or in part.',
       'ok: The tool returned no content.',
       'declined: The user declined this call, or the tool returned nothing.',
       'declined: The user declined this call, or the tool returned nothing.',

@@ -53,7 +53,7 @@ describe('a turn that a custom state changes', () => {
 
   it('is rendered again by an edge of the chart', async () => {
     const { record } = await chatWith(['Ok'], { states }).send('Go');
-    expect(path(record)).to.equal('render mine rerender request stream done');
+    expect(path(record)).to.equal('render mine $rebuild request stream done');
     expect(record.transitions[2].guard).to.equal('isStale');
   });
 
@@ -121,7 +121,7 @@ describe('a turn', () => {
     await withoutWaiting(
       async () => ({ record } = await chatWith(script, { tools: [shot], retries: 1 }).send('Go')),
     );
-    expect(path(record)).to.match(/request rerender request stream backoff request stream done$/);
+    expect(path(record)).to.match(/request \$rebuild request stream backoff request stream done$/);
   });
 
   it('records the swap away from o1', async () => {

@@ -101,7 +101,7 @@ describe('a fault of the model', () => {
     const fault = new Error('Mine');
     const script = [{ call: 'ls' }, fault];
     const { result, record } = await chatWith(script, { tools: [tool('ls')] }).send('Go');
-    expect(result.errorDetails.message).to.equal('Mine');
+    expect(result.errorDetails.message).to.equal('Mine\n\nBefore that, these calls ran: ls.');
     expect(record).to.include({ outcome: 'failed', error: 'Mine' });
     expect(statuses(record)).to.deep.equal(['ok']);
     expect(
@@ -220,7 +220,7 @@ describe('cancelling', () => {
     await chat.send('And?');
     expect(chat.requests[1].lines.slice(3)).to.deep.equal([
       'user: [result] ls result',
-      'user: [result] The call did not finish, so it has no result.',
+      'user: [result] The call did not finish, so it has no result. It may have run, in whole or in part.',
       'user: [result] The call was not run.',
       'user: And?',
     ]);

@@ -81,7 +81,7 @@ describe('runTurn', () => {
         states,
       });
     expect(statuses((await run()).record)).to.deep.equal(['skipped']);
-    host.answerDialogs(({ items }) => items[0]);
+    host.answerDialogs(({ items }) => items[1]);
     expect(statuses((await run()).record)).to.deep.equal(['ok']);
   });
 });
@@ -277,7 +277,7 @@ describe('a budget', () => {
     ]);
     expect(callsOf(record).map(({ result }) => result)).to.deep.equal([
       'ls result',
-      'The call did not finish, so it has no result.',
+      'The call did not finish, so it has no result. It may have run, in whole or in part.',
     ]);
     expect([statuses(record), text.includes('time limit')]).to.deep.equal([
       ['ok', 'cancelled'],

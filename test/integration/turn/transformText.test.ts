@@ -37,7 +37,7 @@ describe('transformText', () => {
 
   it('removes a text that is split between pieces from all that is shown, stored or sent', async () => {
     const { text, all } = await everything([['Use ', ...KEY, ' now.', { call: 'ls' }], KEY]);
-    expect(text).to.equal('Use [redacted] now.[redacted]');
+    expect(text).to.equal('Use [redacted] now.\n\n[redacted]');
     expect(all).not.to.include('abcdefghij');
   });
 
@@ -122,6 +122,6 @@ describe('transformText', () => {
       await tick();
       yield* ['Two', { call: 'ls' }];
     }
-    expect((await everything([reply(), 'Done.'], first)).text).to.equal('OneDone.');
+    expect((await everything([reply(), 'Done.'], first)).text).to.equal('One\n\nDone.');
   });
 });

@@ -158,7 +158,7 @@ describe('with a translated bundle, a person is shown no English', () => {
     });
 
     it('for the files and buttons of a participant behind a tool', async () => {
-      const shown = recordDialogs(({ detail, items }) => detail && items[0]);
+      const shown = recordDialogs(({ detail, items }) => detail && items.at(-1));
       const handler = (_request, _context, stream) => stream.button({ title: '1', command: 'c' });
       const model = scripted([]);
       const ask = defineParticipantTool({ name: 't', description: '.', handler, model });

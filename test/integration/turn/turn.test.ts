@@ -83,7 +83,12 @@ describe('a turn', () => {
       tools: [tool('ls', () => own)],
     });
     await chat.send('Go');
-    expect(chat.parts.map((part) => part.value ?? part)).to.deep.equal(['Looking.', own, 'Done.']);
+    expect(chat.parts.map((part) => part.value ?? part)).to.deep.equal([
+      'Looking.',
+      own,
+      '\n\n',
+      'Done.',
+    ]);
     expect(chat.parts[1]).to.equal(own);
   });
 

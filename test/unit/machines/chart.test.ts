@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { getShortestPaths } from 'xstate/graph';
+import { createChart } from '../../../machines/chart';
 import { approveTools, createTurnMachine, defineState, reviewAnswer } from '../../../src';
 
 /** Every state that can be reached from a snapshot, by every way that an actor can end. */
@@ -7,17 +8,23 @@ function reachable(machine, fromState) {
   const events = ({ value }) => [
     { type: 'cancel' },
     { type: 'xstate.after.retryDelay.turn.backoff' },
-    ...[{}, { calls: 1 }, { goto: 'rerender' }, { end: true }].map((output) => ({
-      type: `xstate.done.actor.${value}`,
-      output,
-    })),
-    ...[true, false].map((retryable) => ({
+    ...[{}, { calls: 1 }, { goto: 'rerender' }, { end: true }, { ask: true }, { pause: true }].map(
+      (output) => ({
+        type: `xstate.done.actor.${value}`,
+        output,
+      }),
+    ),
+    ...[{ retryable: true }, { repairable: true }, {}].map((error) => ({
       type: `xstate.error.actor.${value}`,
-      error: { retryable },
+      error,
     })),
   ];
   const input = { maxRounds: 2, retries: 1 };
-  return getShortestPaths(machine, { events, input, fromState }).map(({ state }) => state);
+  // These events let `$ask` lead to `invokeTools` from anywhere, and so past the limit of rounds.
+  const serializeState = ({ value, context }) =>
+    JSON.stringify([value, { ...context, rounds: Math.min(context.rounds, input.maxRounds) }]);
+  const paths = getShortestPaths(machine, { events, input, fromState, serializeState });
+  return paths.map(({ state }) => state);
 }
 
 const state = (fields) => ({ name: 'mine', before: 'done', run() {}, ...fields });
@@ -30,6 +37,10 @@ describe('the chart', () => {
     it(`reaches every state, and each can end cancelled and failed, ${name}`, () => {
       const machine = createTurnMachine({ states });
       const snapshots = reachable(machine);
+      // Only a request that goes on with an earlier turn starts in `$resume`.
+      snapshots.push(
+        ...reachable(createChart(states, true)).filter(({ value }) => value[0] === '$'),
+      );
       expect([...new Set(snapshots.map(({ value }) => value))]).to.have.members(
         Object.keys(machine.states),
       );
@@ -43,7 +54,7 @@ describe('the chart', () => {
   it('is flat, and has the states of the design', () => {
     const { states } = createTurnMachine();
     expect(Object.keys(states).join(' ')).to.equal(
-      'render request stream invokeTools rerender backoff done failed cancelled',
+      'render request stream invokeTools rerender $rebuild backoff $ask $resume $paused done failed cancelled',
     );
     expect(Object.values(states).flatMap((node) => Object.keys(node.states))).to.deep.equal([]);
   });

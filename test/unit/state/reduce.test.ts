@@ -58,7 +58,11 @@ describe('reduce', () => {
     expect(state.rounds[0].text).to.equal('Looking.');
     expect(callsIn(state)).to.deep.equal([
       ['ok', 'A', 7],
-      ['cancelled', 'The call did not finish, so it has no result.', 20],
+      [
+        'cancelled',
+        'The call did not finish, so it has no result. It may have run, in whole or in part.',
+        20,
+      ],
       ['cancelled', 'The call was not run.', undefined],
     ]);
   });
@@ -78,7 +82,7 @@ describe('reduce', () => {
     });
   });
 
-  it('withholds a result until every state that rewrites has seen it or been passed by', () => {
+  it('withholds a result until every state that rewrites has seen it or been skipped', () => {
     const ran = [
       ...respond('a'),
       { type: 'invoking', unseenBy: ['mine', 'other'] },
@@ -89,7 +93,7 @@ describe('reduce', () => {
       toRecord(after(ran, events), 'cancelled').rounds[0].calls[0].result;
     expect(resultAfter()).to.include('withheld');
     expect(resultAfter(decide({}))).to.include('withheld');
-    expect(resultAfter(decide({}), { type: 'passedBy', state: 'other' })).to.equal('secret');
+    expect(resultAfter(decide({}), { type: 'skipped', state: 'other' })).to.equal('secret');
   });
 
   it('records no decision that changes nothing', () => {

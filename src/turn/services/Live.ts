@@ -1,14 +1,45 @@
 import type * as vscode from 'vscode';
-import type { TurnState } from '../state/TurnState';
 import { CallIds } from '../../prompt/CallIds';
 import type { CurrentTurnRound } from '../../prompt/input';
-import { attachFeedback, type ToldCall, type ToldRound } from '../../record/history';
+import type { Prompt } from '../../prompt/Prompt';
+import type { TurnRecord } from '../../record/format';
+import { attachFeedback } from '../../record/history';
 import { toToolResult } from '../../record/original';
+import type { PromptCall, PromptRound } from '../../record/rounds';
+import type { CallTraits } from '../../tools/traits';
+import type { Pause } from '../pause/choices';
+import type { TurnState } from '../state/TurnState';
+
+/** A request that is ready to send. */
+export interface RenderedRequest {
+  model: vscode.LanguageModelChat;
+  prompt: Prompt;
+  tools: readonly vscode.LanguageModelChatTool[];
+  /** Its one tool must be called. */
+  forced: boolean;
+  /** All the tools on offer, also if it holds a single one. */
+  offered: readonly vscode.LanguageModelChatTool[];
+}
 
 type Returned = { text: string; value: vscode.LanguageModelToolResult };
 
-/** What belongs to the turn's rounds but is no plain data: reasoning, and results as returned. */
-export class LiveRounds {
+/**
+ * What a turn holds that is no plain data, and so no part of its `TurnState`. States hand these things
+ * to each other here, and not as their output, since inspectors copy that and it would hold text.
+ */
+export class Live {
+  /** From `render` to `request`. */
+  rendered?: RenderedRequest;
+  /** From `request` to `stream`. */
+  response?: { stream?: AsyncIterable<unknown>; source: vscode.CancellationTokenSource };
+  /** To `$ask`, from a custom state or from `invokeTools`. */
+  question?: { state: string; pause: Pause } | { index: number; traits: CallTraits };
+  /** To a custom state, from `$ask` or `$resume`. */
+  choice?: string;
+  /** What was thrown for the latest fault. */
+  thrown?: unknown;
+  /** By the id of a running call, its sub-agent's record so far. */
+  readonly children = new Map<string, () => TurnRecord>();
   readonly ids = new CallIds();
   /** By the step of the round. */
   readonly thinking = new Map<number, CurrentTurnRound['thinking']>();
@@ -30,7 +61,7 @@ export class LiveRounds {
     return undefined;
   }
 
-  readonly getResult = (id: string, { result }: Pick<ToldCall, 'result'>): Returned['value'] =>
+  readonly getResult = (id: string, { result }: Pick<PromptCall, 'result'>): Returned['value'] =>
     toToolResult({ result, returned: this.returnedFor(id, result) });
 
   /** The closed rounds, for the prompt. Only the last can have changed, by gaining feedback. */
@@ -43,12 +74,8 @@ export class LiveRounds {
     return made.slice();
   }
 
-  private withLive({
-    step,
-    text,
-    calls,
-    feedback,
-  }: ToldRound & { step?: number }): CurrentTurnRound {
+  private withLive(round: PromptRound & { step?: number }): CurrentTurnRound {
+    const { step, text, calls, feedback } = round;
     return {
       text,
       feedback,

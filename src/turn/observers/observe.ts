@@ -1,21 +1,20 @@
-import { DEFAULT_LIMITS } from '../../machines/context';
-import { ChatOutput } from './observers/ChatOutput';
-import { isolateListener } from '../util/warnings';
-import { UNREAD_NOTE, type ReturnedStream } from './observers/ReturnedStream';
-import { logTurnEvent, watchTurnEvents } from './observers/turnEvents';
-import { watchResults } from './observers/watchResults';
-import type { Observer } from './state/TurnStore';
-import type { Turn } from './Turn';
+import { isolateListener } from '../../util/warnings';
+import type { Observer } from '../state/TurnStore';
+import type { Turn } from '../Turn';
+import { ChatOutput } from './ChatOutput';
+import { UNREAD_NOTE, type ReturnedStream } from './ReturnedStream';
+import { logTurnEvent, watchTurnEvents } from './turnEvents';
+import { watchResults } from './watchResults';
 
 export interface Observing {
   returned?: ReturnedStream;
   observer?: Observer;
 }
 
-/** Connects all that watches a turn to its store. The chat comes last, as its stream can throw. */
+/** Connects all that watches a turn to its store. */
 export function observe(turn: Turn, { returned, observer }: Observing): void {
-  const { store, request, options, spans } = turn;
-  const { onEvent, log, participant } = options;
+  const { store, options, spans, cards } = turn;
+  const { onEvent, log } = options;
   store.subscribe((event) => {
     const usage =
       event.type === 'responded' ? event.usage : event.type === 'faulted' && event.fault.usage;
@@ -30,15 +29,9 @@ export function observe(turn: Turn, { returned, observer }: Observing): void {
   if (onEvent) store.subscribe(watchTurnEvents(store.state, isolateListener('"onEvent"', onEvent)));
   if (observer) store.subscribe(observer);
   if (returned) store.subscribe(passResultsOn(turn, returned));
-
-  const chat = new ChatOutput({
-    onText: (text) => returned?.pushText(text),
-    target: options.responseStreamOptions,
-    hostShowsCalls: !!request.toolInvocationToken,
-    address: participant && `@${participant}${request.command ? ` /${request.command}` : ''}`,
-    maxRounds: options.maxRounds ?? DEFAULT_LIMITS.maxRounds,
-  });
-  store.subscribe(chat.observe);
+  if (cards) store.subscribe(cards.watch(store.state));
+  // The chat comes last, as its stream can throw.
+  store.subscribe(new ChatOutput(turn, (text) => returned?.pushText(text)).observe);
 }
 
 const passResultsOn = ({ store, live }: Turn, returned: ReturnedStream): Observer =>

@@ -1,0 +1,115 @@
+// How a turn decides that a call may run. `invokeTools` asks `needsAsking`, and then `admitCall`.
+//
+// A state such as `approveTools` allows a call by a grant, which holds for exactly its present input.
+// A call that needs approval and has no grant is asked about in `$ask`. The ledger then makes sure
+// that one Allow starts one run.
+import { distance } from 'fastest-levenshtein';
+import type { CallEnd } from '../record/format';
+import type { CustomState } from '../states/defineState';
+import type { WaitingCall } from '../tools/ApprovalLedger';
+import { listToolNames } from '../tools/innerTools';
+import { isAdHocTool } from '../tools/tool';
+import type { CallTraits } from '../tools/traits';
+import { chatApi } from '../util/chatApi';
+import { didYouMean, warnOnce } from '../util/warnings';
+import { stateFault } from './actors/faults';
+import { toCallView } from './actors/view';
+import { checkGrants, isConfirmed } from './state/calls';
+import type { OpenCall } from './state/TurnState';
+import type { Turn } from './Turn';
+
+/** Whether all that a call lacks is a person's Allow, which no state has asked for. */
+export function needsAsking(turn: Turn, call: OpenCall, traits: CallTraits): boolean {
+  if (isConfirmed(call) || findMissingGrant(turn, call)) return false;
+  const grants = checkGrants(call);
+  if (grants.length) return grants.includes(false);
+  // In its own chat, VS Code confirms a registered tool's call. It knows nothing of earlier runs.
+  const vscodeAsks =
+    traits.needsApproval &&
+    !isAdHocTool(turn.tools.current.get(call.name)!) &&
+    turn.request.toolInvocationToken &&
+    !turn.cards?.canConfirm &&
+    !call.earlierRuns;
+  return !!(call.needsApproval || traits.needsApproval) && !vscodeAsks;
+}
+
+/** The last check before a call runs. It gives how the call ends if it may not. */
+export function admitCall(turn: Turn, call: OpenCall, traits: CallTraits): CallEnd | undefined {
+  const missing = findMissingGrant(turn, call);
+  if (missing) turn.store.note(`The call ${call.id} did not run: ${explain(turn, call, missing)}`);
+  if (!missing && !needsAsking(turn, call, traits)) return undefined;
+  const result = 'The call was rejected: it needs approval, and nobody was asked.';
+  return { status: 'rejected', result };
+}
+
+const LEDGER_REFUSALS: Record<string, CallEnd | undefined> = {
+  taken: {
+    status: 'unknown',
+    result: 'The same answer has already started this call elsewhere, so it may have run.',
+  },
+  unsaved: {
+    status: 'rejected',
+    result: 'The call was rejected: the storage that keeps it from running twice has failed.',
+  },
+};
+
+/** Tells the ledger that a call which has waited in a pause starts. It gives an end if it may not. */
+export async function startInLedger(turn: Turn, call: WaitingCall): Promise<CallEnd | undefined> {
+  return LEDGER_REFUSALS[await turn.input.effects.ledger.start(call, turn.ledgerStore)];
+}
+
+const findMissingGrant = (turn: Turn, call: OpenCall): string | undefined =>
+  findApprovingStates(turn, call).find((state) => !call.grants?.[state]);
+
+/** The names of the states without whose `allow` a call doesn't run. */
+export function findApprovingStates(turn: Turn, call: OpenCall): string[] {
+  const approvesCall = ({ name, approves }: CustomState): boolean => {
+    // A state that wraps another's `run` has no `approves`, and is known only by its `allow`.
+    if (!approves) return call.grants?.[name] === null;
+    if (typeof approves !== 'function') return approves.includes(call.name);
+    try {
+      return approves(toCallView(turn, call));
+    } catch (error) {
+      throw stateFault(turn.store.state, name, error, ' in "approves"');
+    }
+  };
+  if (turn.tools.current.isBuiltIn(call.name)) return [];
+  return (turn.options.states ?? []).filter(approvesCall).map(({ name }) => name);
+}
+
+function explain({ store, options }: Turn, { id }: OpenCall, state: string): string {
+  const { decisions, open } = store.state;
+  const change = decisions.findLast((one) => one.edit?.includes(id) || one.tools);
+  const order = options.states!.map(({ name }) => name);
+  return change && change.step > open!.step && order.indexOf(change.state) > order.indexOf(state)
+    ? `"${change.state}" changed it after "${state}". Put that state last.`
+    : `"${state}" approves it, and did not list it in "allow".`;
+}
+
+/** The names that states approve and no tool has. Such a slip would let the real tool run unasked. */
+function findUnknownNames({ options, tools }: Turn): { state: string; name: string }[] {
+  const listed = (options.states ?? []).flatMap(({ name: state, approves }) =>
+    Array.isArray(approves) ? approves.map((name) => ({ state, name: String(name) })) : [],
+  );
+  if (!listed.length) return [];
+  const known = new Set(listToolNames([...tools.current.tools, ...chatApi.lm.tools]));
+  return listed.filter(({ name }) => !known.has(name));
+}
+
+export function warnOfUnknownNames(turn: Turn): void {
+  for (const { state, name } of findUnknownNames(turn)) {
+    if (turn.input.parent?.states.has(state)) continue;
+    const hint = didYouMean(name, listToolNames(turn.tools.current.tools));
+    const note = `The state "${state}" approves "${name}", but no tool has that name.${hint}`;
+    turn.store.note(note);
+    warnOnce(note);
+  }
+}
+
+/** Whether an unknown name is within two edits of this one, or one if it is very short. */
+export function isMisspelledAsApproved(turn: Turn, tool: string): boolean {
+  const simplify = (name: string): string => name.toLowerCase().replace(/[-_.\s]/g, '');
+  const isNear = ({ name }: { name: string }): boolean =>
+    distance(simplify(name), simplify(tool)) <= (tool.length < 4 ? 1 : 2);
+  return !turn.tools.current.isBuiltIn(tool) && findUnknownNames(turn).some(isNear);
+}
