@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { chatApi } from '../util/chatApi';
 import { check, type Rule } from '../util/rules';
 import { warnOnce } from '../util/warnings';
 import { ledger } from '../tools/ApprovalLedger';
@@ -44,7 +45,7 @@ export function registerTools(tools: readonly AdHocChatTool<object>[]): vscode.D
   if (repeated) throw new TypeError(`registerTools: two tools are named "${repeated}".`);
   checkManifest(tools);
 
-  const registrations = tools.map((tool) => vscode.lm.registerTool(tool.name, adapt(tool)));
+  const registrations = tools.map((tool) => chatApi.lm.registerTool(tool.name, adapt(tool)));
   for (const tool of tools) registeredTools.set(tool.name, tool);
   return new vscode.Disposable(() => {
     for (const registration of registrations) registration.dispose();
@@ -73,7 +74,7 @@ function checkManifest(tools: readonly Tool[]): void {
 }
 
 function findDeclaration(name: string): Parameters<typeof findDifferences>[1] | undefined {
-  const listed = vscode.lm.tools.find((tool) => tool.name === name);
+  const listed = chatApi.lm.tools.find((tool) => tool.name === name);
   if (listed) return { modelDescription: listed.description, inputSchema: listed.inputSchema };
   // That list is empty early in a window's life, and may lack a tool whose `when` is false.
   return vscode.extensions.all

@@ -1,6 +1,7 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { newerParts } from '../providers/hostParts';
 import { fromBase64 } from '../util/bytes';
+import { chatApi } from '../util/chatApi';
 import { isObject, toJson } from '../util/json';
 import { isForModel, NOT_FOR_MODEL } from './toolOutput';
 
@@ -42,10 +43,10 @@ export function fromMcpResult({
   const parts = content.filter(({ annotations }) => isForModel(annotations)).map(toPart);
   // A server is asked to repeat its structured content as text, but not all do.
   if (structuredContent !== undefined && !content.some(({ type }) => type === 'text')) {
-    parts.push(new vscode.LanguageModelTextPart(toJson(structuredContent)));
+    parts.push(new chatApi.LanguageModelTextPart(toJson(structuredContent)));
   }
-  if (content.length && !parts.length) parts.push(new vscode.LanguageModelTextPart(NOT_FOR_MODEL));
-  const result = new vscode.LanguageModelToolResult(parts as vscode.LanguageModelTextPart[]);
+  if (content.length && !parts.length) parts.push(new chatApi.LanguageModelTextPart(NOT_FOR_MODEL));
+  const result = new chatApi.LanguageModelToolResult(parts as vscode.LanguageModelTextPart[]);
   return Object.assign(result, isError === true && { hasError: true });
 }
 
@@ -57,10 +58,10 @@ function toPart(item: Record<string, unknown>): object {
     mimeType,
     ...rest
   } = isObject(item.resource) ? item.resource : item;
-  if (typeof text === 'string') return new vscode.LanguageModelTextPart(text);
+  if (typeof text === 'string') return new chatApi.LanguageModelTextPart(text);
   // A link is for the server to resolve. To read it here would let a server name any local file.
   if (typeof blob !== 'string') {
-    return new vscode.LanguageModelTextPart(toJson({ ...rest, mimeType }));
+    return new chatApi.LanguageModelTextPart(toJson({ ...rest, mimeType }));
   }
 
   const bytes = fromBase64(blob) ?? new Uint8Array();

@@ -1,4 +1,5 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
+import { chatApi } from '../util/chatApi';
 import { isObject, parseObject, toJson } from '../util/json';
 import type { PromptCall, PromptRound } from './rounds';
 import { UNFINISHED } from './runs';
@@ -76,7 +77,8 @@ export function toOriginal(all: readonly PromptRound[]): ToolCallsMetadata {
     toolCallRounds: rounds.map(({ text, calls }) => ({
       response: text,
       toolCalls: calls.map(
-        ({ id, name, input }) => new vscode.LanguageModelToolCallPart(id, name, parseObject(input)),
+        ({ id, name, input }) =>
+          new chatApi.LanguageModelToolCallPart(id, name, parseObject(input)),
       ),
     })),
     toolCallResults: Object.fromEntries(
@@ -86,7 +88,7 @@ export function toOriginal(all: readonly PromptRound[]): ToolCallsMetadata {
 }
 
 export const textResult = (text: string): vscode.LanguageModelToolResult =>
-  new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
+  new chatApi.LanguageModelToolResult([new chatApi.LanguageModelTextPart(text)]);
 
 export const toToolResult = ({
   returned,

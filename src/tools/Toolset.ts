@@ -1,6 +1,7 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { portableDescription, portableSchema } from '../providers/schemas';
 import { toValidName, uniqueToolNames } from '../record/names';
+import { chatApi } from '../util/chatApi';
 import { warnOnce } from '../util/warnings';
 import { matchToolName } from './matchToolName';
 import type { Tool } from './tool';
@@ -37,7 +38,7 @@ export class Toolset {
       else if (byName.get(tool.name) !== tool) repeated.push(tool);
     }
     for (const name of referenced) {
-      const tool = byName.get(name) ?? vscode.lm.tools.find((known) => known.name === name);
+      const tool = byName.get(name) ?? chatApi.lm.tools.find((known) => known.name === name);
       if (tool) byName.set(name, tool);
     }
     const ours = builtIn.filter(({ name }) => !byName.has(name));

@@ -3,6 +3,7 @@ import { isDataPart } from '../providers/hostParts';
 import { fromMcpResult, isMcpResult } from '../record/mcpResult';
 import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
+import { chatApi } from '../util/chatApi';
 import { getErrorMessage } from '../util/errors';
 import { isObject, toJson } from '../util/json';
 import { ledger } from './ApprovalLedger';
@@ -110,17 +111,17 @@ export function getStandardSchema(tool: Tool): StandardSchema<unknown> | undefin
 
 function toResult(returned: Returned | undefined): vscode.LanguageModelToolResult {
   if (typeof returned === 'string') return textResult(returned);
-  if (returned === undefined) return new vscode.LanguageModelToolResult([]);
+  if (returned === undefined) return new chatApi.LanguageModelToolResult([]);
   if (isMcpResult(returned)) return fromMcpResult(returned);
   if (isResult(returned)) return returned;
   return isPart(returned)
-    ? new vscode.LanguageModelToolResult([returned as vscode.LanguageModelTextPart])
+    ? new chatApi.LanguageModelToolResult([returned as vscode.LanguageModelTextPart])
     : textResult(toJson(returned));
 }
 
 /** The class has no private members, so `{ content: [part] }` has always passed for one. */
 function isResult(value: unknown): value is vscode.LanguageModelToolResult {
-  if (value instanceof vscode.LanguageModelToolResult) return true;
+  if (value instanceof chatApi.LanguageModelToolResult) return true;
   if (!isObject(value) || !Array.isArray(value.content)) return false;
   const { content } = value;
   return (
@@ -133,9 +134,10 @@ const isPlainText = (part: unknown): boolean =>
   isObject(part) && typeof part.value === 'string' && Object.keys(part).length === 1;
 
 const isPart = (part: unknown): boolean =>
-  part instanceof vscode.LanguageModelTextPart ||
+  part instanceof chatApi.LanguageModelTextPart ||
   (isPromptTsxPart(part) &&
-    (part instanceof vscode.LanguageModelPromptTsxPart || 'ctor' in (part.value.node as object))) ||
+    (part instanceof chatApi.LanguageModelPromptTsxPart ||
+      'ctor' in (part.value.node as object))) ||
   (isDataPart(part) && part.data instanceof Uint8Array);
 
 function describe(name: string, schema: object): object {

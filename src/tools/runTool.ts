@@ -6,6 +6,7 @@ import type { CallEnd } from '../record/format';
 import { fromMcpResult, isMcpResult, toDataPart } from '../record/mcpResult';
 import { isForModel, readToolOutput } from '../record/toolOutput';
 import { fromBase64 } from '../util/bytes';
+import { chatApi } from '../util/chatApi';
 import { getErrorMessage } from '../util/errors';
 import { isObject } from '../util/json';
 import { MAX_TIMER_MS } from '../util/cancellation';
@@ -58,7 +59,7 @@ async function invoke(
   try {
     const value: unknown = await (isAdHocTool(tool)
       ? tool.invoke(options, token)
-      : vscode.lm.invokeTool(tool.name, options, token));
+      : chatApi.lm.invokeTool(tool.name, options, token));
     const returned = await readLinks(isMcpResult(value) ? fromMcpResult(value) : value, token);
     // A tool can report a failure by `hasError`, which VS Code passes on, in place of throwing.
     const failed =
@@ -68,7 +69,7 @@ async function invoke(
     return {
       status: 'ok',
       ...output,
-      returned: returned instanceof vscode.LanguageModelToolResult ? returned : undefined,
+      returned: returned instanceof chatApi.LanguageModelToolResult ? returned : undefined,
     };
   } catch (error) {
     return toCallEnd(error, tool);
@@ -89,10 +90,10 @@ async function readLinks(result: unknown, token: vscode.CancellationToken): Prom
       if (!isLink(part)) return [part];
       const { text, image } = await readResourceLink(part.data, reader);
       const picture = image && toDataPart(fromBase64(image.data)!, image.mimeType);
-      return [new vscode.LanguageModelTextPart(text), ...(picture ? [picture] : [])];
+      return [new chatApi.LanguageModelTextPart(text), ...(picture ? [picture] : [])];
     }),
   );
-  const read = new vscode.LanguageModelToolResult(parts.flat() as vscode.LanguageModelTextPart[]);
+  const read = new chatApi.LanguageModelToolResult(parts.flat() as vscode.LanguageModelTextPart[]);
   return Object.assign(read, result.hasError === true && { hasError: true });
 }
 

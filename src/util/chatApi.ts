@@ -28,6 +28,12 @@ const NEWER_FIELDS = {
   LanguageModelThinkingPart: ['value', 'id', 'metadata'],
 };
 
+const ENUMS = {
+  ChatResultFeedbackKind: { Unhelpful: 0, Helpful: 1 },
+  LanguageModelChatMessageRole: { User: 1, Assistant: 2 },
+  LanguageModelChatToolMode: { Auto: 1, Required: 2 },
+};
+
 const classWith = (fields: readonly string[]) =>
   class {
     constructor(...args: unknown[]) {
@@ -106,12 +112,7 @@ function listReplacements(): Record<string, object> {
     ...(!keepsMarkdown && { ChatResponseMarkdownPart }),
     ...(!hasParts && { LanguageModelChatMessage }),
     ...(!editor.LanguageModelError && { LanguageModelError }),
-    ...(!editor.LanguageModelChatMessageRole && {
-      LanguageModelChatMessageRole: { User: 1, Assistant: 2 },
-    }),
-    ...(!editor.LanguageModelChatToolMode && {
-      LanguageModelChatToolMode: { Auto: 1, Required: 2 },
-    }),
+    ...Object.fromEntries(Object.entries(ENUMS).filter(([name]) => !editor[name])),
   };
 }
 

@@ -1,6 +1,7 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { textResult } from '../../record/original';
 import { PartQueue } from '../../util/PartQueue';
+import { chatApi } from '../../util/chatApi';
 
 type Part = vscode.LanguageModelTextPart | vscode.LanguageModelToolResult;
 
@@ -11,7 +12,7 @@ export const UNREAD_NOTE = `Results were left out of the returned stream, as ${M
 /** The `stream` that `sendChatParticipantRequest` returns. */
 export class ReturnedStream extends PartQueue<Part> {
   pushText(text: string): void {
-    this.push(new vscode.LanguageModelTextPart(text));
+    this.push(new chatApi.LanguageModelTextPart(text));
   }
 
   /** Whether there was room. If not, a reader gets a note in the result's place. */
