@@ -1,7 +1,7 @@
 import { formatFile, LONG_LINE } from '../prompt/attachments/content';
+import { Lines } from '../prompt/attachments/Lines';
 import { charBoundary, omitted } from '../util/cut';
 import { growToFit, type CountTokens } from '../util/fit';
-import { Lines } from '../util/Lines';
 import { fenceFor } from '../util/markdown';
 
 /** A long line is taken this many characters at a time. */

@@ -1,8 +1,7 @@
 import type * as vscode from 'vscode';
 import { defineTool } from '../tools/defineTool';
-import { RUNS_HANDLER } from '../tools/participantTools';
 import { InvalidInputError, type AdHocChatTool } from '../tools/tool';
-import { splitTraits, type ToolTraits } from '../tools/traits';
+import { RUNS_HANDLER, splitTraits, type ToolTraits } from '../tools/traits';
 import { throwIfCancelled, untilCancelled } from '../util/cancellation';
 import { cutMiddle } from '../util/cut';
 import { hash } from '../util/hash';

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { ReturnedStream } from './observers/ReturnedStream';
 import { getSentRequest } from './pause/answer';
 import { ASKS_IN_DIALOG } from './pause/dialog';
-import { isOwnParticipantTool } from '../tools/participantTools';
+import { isOwnParticipantTool } from '../tools/traits';
 import { checkArguments } from './checkOptions';
 import { findParent, presumeParent } from './findParent';
 import { REAL_EFFECTS } from './realEffects';

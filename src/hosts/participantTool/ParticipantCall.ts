@@ -5,7 +5,7 @@ import { linkCancellation, startTimer, untilCancelled } from '../../util/cancell
 import { chatApi } from '../../util/chatApi';
 import { getErrorMessage } from '../../util/errors';
 import { isObject } from '../../util/json';
-import { toPlainText } from '../../util/toPlainText';
+import { toPlainText } from '../../util/markdown';
 import type { Exchange, Reply, RunTurn, TurnOptions } from '../Chat';
 import type { SendOptions } from '../conversationTypes';
 import { describeReply } from './describeReply';

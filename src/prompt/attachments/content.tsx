@@ -5,7 +5,7 @@ import { MAX_IMAGE_BYTES, readImage, toDataUrl } from '../../record/image';
 import { toBase64 } from '../../util/bytes';
 import { charBoundary, cutMiddle, omitted, type Hint } from '../../util/cut';
 import { hash } from '../../util/hash';
-import { Lines } from '../../util/Lines';
+import { Lines } from './Lines';
 import { fenceFor } from '../../util/markdown';
 import { toRuns, type TreeEntry } from './walkTree';
 

@@ -2,7 +2,7 @@
 import type * as vscode from 'vscode';
 import type { RecordedAttachment } from '../../record/format';
 import { isObject } from '../../util/json';
-import { Lines } from '../../util/Lines';
+import { Lines } from './Lines';
 import {
   fileContent,
   folderContent,

@@ -1,6 +1,6 @@
 import { getBrokenText } from '../state/TurnState';
-import { Continuation, sharedStart } from '../../util/Continuation';
-import { PartQueue } from '../../util/PartQueue';
+import { Continuation, sharedStart } from './Continuation';
+import { PartQueue } from '../observers/PartQueue';
 import type { Turn } from '../Turn';
 
 /** Writes one response's text to the store. */

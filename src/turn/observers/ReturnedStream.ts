@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { textResult } from '../../record/original';
-import { PartQueue } from '../../util/PartQueue';
 import { chatApi } from '../../util/chatApi';
+import { PartQueue } from './PartQueue';
 
 type Part = vscode.LanguageModelTextPart | vscode.LanguageModelToolResult;
 

@@ -1,7 +1,6 @@
 import vscode = require('vscode');
 import { showDialog, withoutLinks } from '../../util/dialog';
-import { isBlank } from '../../util/markdown';
-import { toPlainText } from '../../util/toPlainText';
+import { isBlank, toPlainText } from '../../util/markdown';
 import { translateChoice, type Pause } from './choices';
 
 /**

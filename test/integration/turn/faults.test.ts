@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { defineState, fallBackTo } from '../../../src';
 import { RepairMemory } from '../../../src/providers/RepairMemory';
 import { replayTurn } from '../../../src/testing';
-import { Continuation } from '../../../src/util/Continuation';
+import { Continuation } from '../../../src/turn/actors/Continuation';
 import {
   chatWith,
   never,

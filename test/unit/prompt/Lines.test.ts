@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Lines } from '../../../src/util/Lines';
+import { Lines } from '../../../src/prompt/attachments/Lines';
 
 describe('Lines', () => {
   it('agrees with splitting the text, for any mix of line breaks', () => {
