@@ -16,6 +16,7 @@ const NAMES = [
   'replaying',
   'damage',
   'approvals',
+  'whatRan',
   'isolation',
 ];
 const BATCH = 100;

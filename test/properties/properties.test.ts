@@ -62,6 +62,16 @@ describe('any conversation', function () {
     ]);
   });
 
+  it('tells the truth about what ran, with Retry, a reload, Stop or a fault anywhere', async () => {
+    expect(await holds('whatRan', 40)).to.include.members([
+      'a call runs again on a new Allow',
+      ...['Paid', 'Declined', 'has already run', 'may have run'].map(
+        (text) => `the model is told "${text}"`,
+      ),
+      ...['not run', 'already run', 'may have run'].map((text) => `the user is told "${text}"`),
+    ]);
+  });
+
   it("makes the same requests whatever faults another chat's content causes", async () => {
     expect(await holds('isolation', 8)).to.include.members(['repair window', 'repair omitFile']);
   });

@@ -7,6 +7,7 @@ import { planOf, shortPlanOf } from './plans';
 import { checkReplaying } from './replaying';
 import { checkTurn } from './rules';
 import { Stage } from './Stage';
+import { checkWhatRan, planWhatRan } from './whatRan';
 
 const keepsRules = (plan) => new Stage(plan).play(checkTurn);
 
@@ -19,5 +20,6 @@ export const PROPERTIES = {
   replaying: { planOf, check: checkReplaying },
   damage: { planOf: damagedPlanOf, check: checkDamage },
   approvals: { planOf: planApprovals, check: checkApprovals },
+  whatRan: { planOf: planWhatRan, check: checkWhatRan },
   isolation: { planOf: planIsolation, check: checkIsolation },
 };
