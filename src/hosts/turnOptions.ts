@@ -31,7 +31,7 @@ export interface TurnOptions extends SendOptions {
   onStart?(turn: StartedTurn): void;
   /** The answer has ended and is saved. Follow-ups are still to come. */
   onAnswer?(exchange: Exchange): void;
-  host?: Pick<TurnHost, 'showsCalls' | 'offersTool' | 'onTurn' | 'onCall' | 'onReasoning'>;
+  host?: Omit<TurnHost, 'store' | 'goOn' | 'save'>;
 }
 
 export interface StartedTurn extends Pick<Exchange, 'id' | 'request' | 'goesOn'> {

@@ -5,7 +5,10 @@ import type { Tool } from '../tools/tool';
 import type { CallDescription } from '../tools/traits';
 import type { Store } from '../util/store/Store';
 
-/** A call as it may be shown and stored at this moment. It holds only what redaction let through. */
+/**
+ * A call as it may be shown and stored at this moment. It holds only what redaction let through, so
+ * the `input` of a sub-agent's call is empty while states may rewrite what that agent returns.
+ */
 export interface CallCard extends Pick<
   RecordedCall,
   'name' | 'input' | 'images' | 'duration' | 'earlierRuns'

@@ -13,6 +13,8 @@ export class CallCards {
   private readonly cards = new Map<string, CallCard>();
   /** By call, how many turns it has started. */
   private readonly children = new Map<string, number>();
+  /** By the name of a sub-agent's tool. Its record has no titles. */
+  private readonly innerTitles = new Map<string, string | undefined>();
 
   /** @param isRedacted States rewrite this turn's results, so a sub-agent's texts wait for them. */
   constructor(
@@ -68,8 +70,10 @@ export class CallCards {
     const count = this.children.get(callId) ?? 0;
     this.children.set(callId, count + 1);
     const { onCall, confirm } = prefixIds(this.sink, `${callId}/${count || ''}`, callId);
-    const hide = ({ id, parentId, name, title, status, duration }: CallCard): CallCard =>
-      omitUndefined({ id, parentId, name, title, status, duration, input: '{}' });
+    const hide = ({ id, parentId, name, title, status, duration }: CallCard): CallCard => {
+      this.innerTitles.set(name, title);
+      return omitUndefined({ id, parentId, name, title, status, duration, input: '' });
+    };
     return { confirm, onCall: (card) => onCall!(this.isRedacted ? hide(card) : card) };
   }
 
@@ -83,7 +87,11 @@ export class CallCards {
     for (const call of record?.rounds.flatMap(({ calls }) => calls) ?? []) {
       const { name, input, status, result, duration } = call;
       const id = `${parentId}/${call.id}`;
-      this.sink.onCall?.(omitUndefined({ id, parentId, name, input, status, result, duration }));
+      const card = { id, parentId, name, title: this.innerTitles.get(name), status, duration };
+      // A record that was stripped of its texts has no results, and `{}` for every input.
+      this.sink.onCall?.(
+        omitUndefined(result ? { ...card, input, result } : { ...card, input: '' }),
+      );
       this.showNested(id, call);
     }
   }

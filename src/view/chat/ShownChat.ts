@@ -198,6 +198,8 @@ export class ShownChat {
           offersTool: isUsableTool,
           onTurn: () => void (watched!.isReported = true),
           onReasoning: (text) => update(turn!.answer.addReasoning(text)),
+          confirm: (call, choices, token) =>
+            turn!.confirm(call, choices, token, () => this.show(turn!)),
           onCall: (call) => {
             watched!.isReported ||= !call.id.startsWith(watched!.id);
             transcript.addCall(call);

@@ -1,8 +1,8 @@
 import vscode = require('vscode');
 import type { Exchange } from '../../hosts/exchange';
-import type { TurnRecord, Usage } from '../../record/format';
+import type { DroppedCall, TurnRecord, Usage } from '../../record/format';
 import { getTurnRecord } from '../../record/read';
-import { translateChoice } from '../../turn/pause/choices';
+import { getAnswerPrompt, translateChoice } from '../../turn/pause/choices';
 import type { CallCard } from '../../turn/TurnHost';
 import { untilCancelled } from '../../util/cancellation';
 import { cutMiddle } from '../../util/cut';
@@ -14,7 +14,6 @@ import type { Question } from '../participant';
 import { NO_TURN, type Chip, type TurnData } from '../protocol';
 import { isResource } from '../resources';
 import { Answer } from './Answer';
-import { getAnswerPrompt } from './callText';
 import { describeSent, describeUsage } from './describeRecord';
 import { readNotes, type Notes } from './notes';
 
@@ -139,9 +138,13 @@ export class ShownTurn {
   }
 
   /** The chat has gone on without the calls that waited. Returns whether there were any. */
-  stopWaiting(status: 'skipped' | 'unknown' = 'skipped'): boolean {
+  stopWaiting(dropped: readonly DroppedCall[] = []): boolean {
     const waiting = this.answer.listWaiting();
-    for (const call of waiting) this.answer.addCall({ ...call, status });
+    for (const call of waiting) {
+      // Ids repeat from turn to turn, and the latest turn's calls are listed last.
+      const earlierRuns = dropped.findLast(({ id }) => id === call.id)?.runs ?? call.earlierRuns;
+      this.answer.addCall({ ...call, status: 'skipped', earlierRuns });
+    }
     return waiting.length > 0;
   }
 

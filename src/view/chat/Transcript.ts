@@ -71,9 +71,8 @@ export class Transcript {
     this.turns.at(-1)!.finish(exchange);
     const before = this.turns.at(-2);
     if (!before?.data.pause || exchange.status === 'running') return;
-    const dropped = getTurnRecord(exchange.response.result)?.dropped ?? [];
-    const mayHaveRun = dropped.some(({ runs }) => runs.length);
-    if (before.stopWaiting(mayHaveRun ? 'unknown' : 'skipped')) this.onChange(before);
+    const dropped = getTurnRecord(exchange.response.result)?.dropped;
+    if (before.stopWaiting(dropped)) this.onChange(before);
   }
 
   private add(exchange: Exchange): ShownTurn {

@@ -1,12 +1,13 @@
 // A tool call in words for a person.
 import vscode = require('vscode');
+import { describeEarlierRuns, formatCall } from '../../tools/showCall';
 import type { CallCard } from '../../turn/TurnHost';
 import { abbreviate, charBoundary } from '../../util/cut';
+import { openInEditor } from '../../util/dialog';
 import { parseJson, parseObject } from '../../util/json';
 import { fenceFor } from '../../util/markdown';
 import type { Actions } from '../actions';
 import type { Card, CardDetails, Excerpt } from '../protocol';
-import { describeEarlierRuns, formatCall, openInEditor } from './callText';
 
 /** A person can read all that they allow, up to this many characters without a click. */
 const MAX_INPUT = 50_000;
@@ -60,8 +61,13 @@ export function describeCall(call: CallCard): Card {
   };
 }
 
-export const formatInput = ({ input, description }: CallCard): { language: string; text: string } =>
-  formatCall(parseObject(input), description);
+export const formatInput = ({
+  input,
+  description,
+}: CallCard): { language: string; text: string } =>
+  input
+    ? formatCall(parseObject(input), description)
+    : { language: 'plaintext', text: vscode.l10n.t('Hidden, as it may hold redacted text.') };
 
 export function toCodeBlock(text: string, language = ''): string {
   const fence = fenceFor(text);
