@@ -10,6 +10,7 @@ import laterTurns from '../../fixtures/records/e3f914b-turns.json';
 import calls from '../../fixtures/records/27ab5cd-calls-that-ran.json';
 import latestChats from '../../fixtures/records/27ab5cd-chats.json';
 import latestTurns from '../../fixtures/records/27ab5cd-turns.json';
+import secondVersion from '../../fixtures/records/version2-chat.json';
 import pieces from '../../fixtures/records/version1-paused.json';
 // Written by the release ab80ca2: each record, and what that release told a model of it.
 import turns from '../../fixtures/records/version1-turns.json';
@@ -148,5 +149,26 @@ describe('a turn that a release stored', () => {
     expect(chat.requests[0].text)
       .to.include('They spoke of numbers.')
       .and.not.include('Question 0');
+  });
+});
+
+describe('a chat of records of version 2', () => {
+  it('opens whole, tells what ran, and goes on from its pause', async () => {
+    const history = secondVersion.flatMap(({ prompt, record: turnRecord }) => {
+      expect(getTurnRecord({ metadata: { turnRecord } })).to.deep.equal(turnRecord);
+      return [asked(prompt), answered('', { turnRecord })];
+    });
+    const write = tool('write');
+    const states = [approveTools({ tools: ['write'], ask: 'chat' })];
+    const chat = chatWith(['Done.'], { tools: [write], states, instructions: false }, { history });
+    await chat.send('Allow');
+    await chat.send('Allow');
+    expect(write.runs).to.deep.equal([{ n: 3 }]);
+    expect(chat.requests[0].lines.filter((line) => line.includes('[result]'))).to.deep.equal([
+      'user: [result] Seen.',
+      'user: [result] This call has already run once. This time: It has no result.',
+      'user: [result] write result',
+      'user: [result] This call may have run already. This time: write result',
+    ]);
   });
 });
