@@ -23,6 +23,7 @@ interface Manifest {
   icon?: string;
   contributes?: {
     chatParticipants?: Participant[];
+    configuration?: { properties?: object } | { properties?: object }[];
     views?: Record<string, { id: string; type?: string }[]>;
   };
 }

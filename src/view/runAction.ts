@@ -6,7 +6,7 @@ import { OPEN_CHAT, type Action } from './actions';
 import { toReference } from './attachments';
 import type { ShownChat } from './chat/ShownChat';
 import type { ShownTurn } from './chat/ShownTurn';
-import type { FaultAction } from './fixes';
+import { findSettingsSection, type FaultAction } from './fixes';
 import {
   findParticipant,
   formatQuestion,
@@ -69,6 +69,10 @@ async function fix(view: View, action: FaultAction, place?: Place): Promise<unkn
   const { input } = view;
   if (action === 'newChat') return view.chats.startNew();
   if (action === 'addModel') return vscode.commands.executeCommand(MANAGE_MODELS);
+  if (action === 'openSettings') {
+    const section = findSettingsSection(view.context);
+    return vscode.commands.executeCommand('workbench.action.openSettings', section);
+  }
   const key = input.model && getKey(input.model);
   const isFixed = action === 'enterKey' && key ? await key.enter() : await input.pickModel();
   await view.focus();

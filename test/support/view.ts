@@ -27,6 +27,15 @@ export async function openView(options, context = host.createContext()) {
   );
 }
 
+/** The context of an extension that has the setting `guide.local.model`. */
+export function contextWithSettings() {
+  const contributes = {
+    views: { guide: [{ type: 'webview', id: VIEW }] },
+    configuration: { properties: { 'guide.local.model': { type: 'string' } } },
+  };
+  return { ...host.createContext(), extension: { packageJSON: { contributes } } };
+}
+
 /** A promise for a handler or a tool to wait on, and `reached`, which tells a test that it does. */
 export function createGate() {
   let open, reach;

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { suggestActions, type FaultAction } from '../fixes';
+import { findSettingsSection, suggestActions, type FaultAction } from '../fixes';
 import type { FaultKind } from '../../providers/faults';
 import {
   canManageModels,
@@ -9,6 +9,7 @@ import {
   needsKey,
   selectModel,
 } from '../../providers/selectModel';
+import { chatApi } from '../../util/chatApi';
 import { getErrorMessage } from '../../util/errors';
 import type { ChatViewOptions } from '../options';
 
@@ -28,10 +29,10 @@ const isSame = (a: Remembered, b: Remembered): boolean => a.vendor === b.vendor 
 export const describeFix = (fix: FaultAction): string =>
   ({
     enterKey: vscode.l10n.t('Enter API Key'),
-    retry: vscode.l10n.t('Retry'),
     pickModel: vscode.l10n.t('Pick Another Model'),
     newChat: vscode.l10n.t('New Chat'),
     addModel: vscode.l10n.t('Add a Model'),
+    openSettings: vscode.l10n.t('Open Settings'),
   })[fix];
 
 /** The model that the user picked, in any workspace, or else the author's default. */
@@ -50,17 +51,18 @@ export class ModelPicker {
       const picked = wanted && (await this.list()).find((one) => isSame(one, wanted));
       const model = picked ?? (await this.findDefault());
       const notice = this.warnAbout(model, picked ? undefined : wanted);
-      return { model, notice, fixes: notice ? await this.keepUseful(['pickModel']) : [] };
+      return { model, notice, fixes: notice ? await this.keepUseful(['pickModel'], model) : [] };
     } catch (error) {
       const hasModels = (await this.list().catch(() => [])).length > 0;
       const fixes: FaultAction[] = (await this.canAdd()) ? ['addModel'] : [];
+      if (this.maySetUpModels) fixes.push('openSettings');
       return { notice: getErrorMessage(error), fixes: hasModels ? ['pickModel'] : fixes };
     }
   }
 
   /** The buttons beside Retry, for a turn that failed on this model. */
   async suggestFixes(kind: FaultKind, model: Model | undefined): Promise<FaultAction[]> {
-    return model ? this.keepUseful(await suggestActions(kind, model)) : [];
+    return model ? this.keepUseful(suggestActions(kind, model), model) : [];
   }
 
   /** Resolves with whether the user picked a model, or entered a key. */
@@ -87,6 +89,12 @@ export class ModelPicker {
     return (models === undefined || typeof models === 'function') && canManageModels();
   }
 
+  /** Whether the extension's settings may hold a server's address, a model's name or a key. */
+  private get maySetUpModels(): boolean {
+    const { model, models } = this.options;
+    return !!(model ?? models) && !!findSettingsSection(this.context);
+  }
+
   private async findDefault(): Promise<Model> {
     const { models, model: fallback = () => selectModel({ models: models || undefined }) } =
       this.options;
@@ -106,9 +114,14 @@ export class ModelPicker {
     return vscode.l10n.t('{0} is not available, so {1} answers.', missing.name, model.name);
   }
 
-  private async keepUseful(fixes: FaultAction[]): Promise<FaultAction[]> {
+  private async keepUseful(fixes: FaultAction[], model: Model): Promise<FaultAction[]> {
     const hasOthers = (await this.list().catch(() => [])).length > 1;
-    return fixes.filter((fix) => fix !== 'retry' && (fix !== 'pickModel' || hasOthers));
+    const { vendor, id } = model;
+    const hasSettings =
+      this.maySetUpModels && !(await chatApi.lm.selectChatModels({ vendor, id })).length;
+    return fixes.filter(
+      (fix) => (fix !== 'pickModel' || hasOthers) && (fix !== 'openSettings' || hasSettings),
+    );
   }
 
   private async toChoice(model: Model, current: Model | undefined): Promise<Choice> {

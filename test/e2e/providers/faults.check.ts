@@ -1,9 +1,8 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { fromAiSdk, ProviderError } from '../../../src/models';
-import { suggestActions } from '../../../src/view/fixes';
 import { patched, prose, rejection, tool } from '../../support/chat';
-import { ALL, chatOn, describeEach, KEY } from './providers';
+import { ALL, buttonsAfterFailure, chatOn, describeEach, KEY } from './providers';
 
 const status = (status, message, headers) => ({ status, headers, body: { error: { message } } });
 
@@ -176,33 +175,33 @@ describeEach("a provider's error", ALL, (serve) => {
 describeEach('the user is told what to do', ALL, (serve) => {
   const limits = { maxInputTokens: 8000 };
   async function fail(model) {
-    const { error, record } = await ask(model);
+    const { error } = await ask(model);
     const thrown = await rejection(ask(model, { errorMode: 'throw' }));
     expect(thrown.message).to.equal(error);
     expect(error).not.to.match(/Copilot|Sign in/);
-    return { error, actions: await suggestActions(record.faults.at(-1).kind, model) };
+    return { error, buttons: await buttonsAfterFailure(model) };
   }
 
   it('if the server is down', async () => {
     const service = await serve();
     service.stop();
-    const { error, actions } = await fail(service.model());
+    const { error, buttons } = await fail(service.model());
     expect(error).to.include('Check that it is running').and.include(service.baseURL);
-    expect(actions[0]).to.equal('retry');
+    expect(buttons).to.include.members(['Retry', 'Open Settings', 'Pick Another Model']);
   });
 
   it("if the model's name is wrong", async () => {
     const service = await serve();
-    const { error, actions } = await fail(fromAiSdk(service.create(KEY, 'tpyo'), limits));
+    const { error, buttons } = await fail(fromAiSdk(service.create(KEY, 'tpyo'), limits));
     expect(error).to.include("Check the model's name").and.include(`tpyo at ${service.baseURL}`);
-    expect(actions[0]).to.equal('pickModel');
+    expect(buttons).to.include.members(['Open Settings', 'Pick Another Model']);
   });
 
   it("if a key of the author's is wrong", async () => {
     const service = await serve();
     const wrong = 'sk-test-Wr0ngWr0ngWr0ngWr0ng';
-    const { error, actions } = await fail(fromAiSdk(service.create(wrong), limits));
+    const { error, buttons } = await fail(fromAiSdk(service.create(wrong), limits));
     expect(error).to.include('Check the API key').and.not.include(wrong);
-    expect(actions).not.to.include('enterKey');
+    expect(buttons).to.include('Open Settings').and.not.include('Enter API Key');
   });
 });

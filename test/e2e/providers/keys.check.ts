@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { fromAiSdk } from '../../../src/models';
-import { suggestActions } from '../../../src/view/fixes';
 import { host } from '../../../src/testing';
-import { ALL, chatOn, describeEach, KEY } from './providers';
+import { ALL, buttonsAfterFailure, chatOn, describeEach, KEY } from './providers';
 
 const WRONG = 'sk-test-0000000000wrong0000000000';
 
@@ -41,17 +40,22 @@ describeEach('an API key', ALL, (serve) => {
   it('fails the turn when it is refused twice, and the next turn asks', async () => {
     type(WRONG, `${WRONG}1`, KEY);
     const ask = chatOn(model);
-    const { error, record } = await ask();
+    const { error } = await ask();
     expect(error).to.include('refused the API key. Enter another');
-    expect(await suggestActions(record.faults[0].kind, model)).to.include('enterKey');
     expect((await ask()).text).to.equal('Hello.');
   });
 
   it('sends nothing if the user closes the box', async () => {
     const prompts = type();
-    const { error, record } = await chatOn(model)();
+    const { error } = await chatOn(model)();
     expect(error).to.include('needs an API key. Try again and enter one');
-    expect(await suggestActions(record.faults[0].kind, model)).to.include('enterKey');
     expect([prompts.length, service.keys]).to.deep.equal([1, []]);
+  });
+
+  it('has a button in the view, after a closed box and after a refusal', async () => {
+    for (const answers of [[], [WRONG]]) {
+      type(...answers);
+      expect(await buttonsAfterFailure(model)).to.include('Enter API Key');
+    }
   });
 });

@@ -6,6 +6,9 @@ import { json } from 'node:stream/consumers';
 import { getTurnRecord, sendChatParticipantRequest } from '../../../src';
 import { fromAiSdk } from '../../../src/models';
 import { createConversation } from '../../../src/testing';
+import { scripted } from '../../support/chat';
+import { handlerWith } from '../../support/hosts';
+import { contextWithSettings, openView } from '../../support/view';
 import { Endpoint } from '../copilot/provider/Endpoint';
 
 export const KEY = 'sk-test-7Qm2/Xv9+LpR4tZ8wKd3YhB6nJc1';
@@ -105,8 +108,9 @@ export async function serve(name, version, behaviour = {}) {
     const body = await json(request);
     const [, inUrl] = /^\/v1\/models\/(.+):streamGenerateContent\?alt=sse$/.exec(request.url) ?? [];
     if (inUrl) Object.assign(body, { model: inUrl, stream: true });
-    else if (request.url !== provider.path)
+    else if (request.url !== provider.path) {
       return response.writeHead(404).end('404 page not found');
+    }
     const key = provider.readKey(request.headers);
     service.keys.push(key);
     if (key !== KEY && !behaviour.isOpen) return fail(...provider.wrongKey(key));
@@ -160,4 +164,14 @@ export function chatOn(model, options = {}) {
       error: turn.result.errorDetails?.message.replace(/\\(?=\W)/g, ''),
     };
   };
+}
+
+/** The buttons of a view whose first question has failed on this model. It has another, and settings. */
+export async function buttonsAfterFailure(model) {
+  const options = { handler: handlerWith({ retries: 0 }), model, models: [scripted([])] };
+  const shown = await openView(options, contextWithSettings());
+  await shown.send('Hi');
+  const { buttons } = shown;
+  shown.view.dispose();
+  return buttons;
 }

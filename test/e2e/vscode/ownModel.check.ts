@@ -77,6 +77,11 @@ describe("a view on the extension's own models", () => {
     expect(await view.turn().innerText()).to.include(`qwn3 at ${service.baseURL}`);
   });
 
+  it('opens the settings, in which that name is', async () => {
+    await view.button('Open Settings').click();
+    await code.page.locator('.settings-editor [data-key="own.localModel"]').waitFor();
+  });
+
   it('says that the server is down', async () => {
     const service = await serve('openai-compatible', 'v3', { isOpen: true });
     await code.call('configure', { localUrl: service.baseURL, localModel: 'qwen3' });

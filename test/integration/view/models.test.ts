@@ -4,7 +4,7 @@ import { MANAGE_MODELS } from '../../../src/providers/selectModel';
 import { host } from '../../../src/testing';
 import { countCalls, scripted } from '../../support/chat';
 import { handlerWith } from '../../support/hosts';
-import { openView } from '../../support/view';
+import { contextWithSettings, openView } from '../../support/view';
 
 const handler = ({ model }, _context, stream) => stream.markdown(model.id);
 const named = (id, script = []) => scripted(script, { id });
@@ -127,6 +127,34 @@ describe("the view's model", () => {
       });
     });
   }
+
+  describe('that the settings may name', () => {
+    const gone = () => named('gone', () => vscode.LanguageModelError.NotFound('No such model.'));
+
+    it('has a button that opens them, if it fails or is missing', async () => {
+      const searches = [];
+      vscode.commands.registerCommand('workbench.action.openSettings', (to) => searches.push(to));
+      for (const models of [[gone()], []]) {
+        const shown = await openView({ handler: handlerWith(), models }, contextWithSettings());
+        await shown.send('Hi');
+        await shown.click('Open Settings');
+      }
+      expect(searches).to.deep.equal(['guide', 'guide']);
+    });
+
+    it("has no such button if it is the editor's, or there are no settings", async () => {
+      host.addModel(gone());
+      for (const [models, context] of [
+        [(installed) => installed, contextWithSettings()],
+        [[named('own', () => new Error('Server error: 404'))], host.createContext()],
+      ]) {
+        const shown = await openView({ handler: handlerWith(), models }, context);
+        await shown.send('Hi');
+        expect(shown.last.error).to.include('not available');
+        expect(shown.buttons).not.to.include('Open Settings');
+      }
+    });
+  });
 
   it("gets no blame for the handler's own error", async () => {
     const handler = () => Promise.reject(new Error('connect ECONNREFUSED, to the database'));
