@@ -107,6 +107,28 @@ export function activate(context: vscode.ExtensionContext) {
 }
 `),
 
+  'through a function that returns it, in an activate that the extension calls': extension(
+    `import * as chat from './chat';
+export function activate() {
+  chat.activate();
+}
+`,
+    {
+      'src/chat.ts': `import vscode = require('vscode');
+import { answer, followups } from './answer';
+
+const keep = <T>(disposable: T): T => disposable;
+
+export function activate() {
+  const cat = keep(vscode.chat.createChatParticipant('pets.cat', answer));
+  if (followups) {
+    cat.followupProvider = followups;
+  }
+}
+`,
+    },
+  ),
+
   'at the top of the file': extension(`import * as vscode from 'vscode';
 import { answer } from './answer';
 

@@ -161,6 +161,7 @@ describe('where migrate cannot tell what to write', () => {
         "vscode.commands.executeCommand('workbench.action.chat.openInEditor');",
       ].join('\n'),
       'dist/links.js': `${open}, '@cat Hi');`,
+      'lib/links.js': `vscode.chat.createChatParticipant('pets.cat', a); ${open}, '@cat Hi');`,
       'src/links.test.ts': `${open}, '@cat Hi');`,
     });
     expect(output.match(/\S*links\S*/g)).to.have.members([1, 2, 3].map((n) => `src/links.ts:${n}`));

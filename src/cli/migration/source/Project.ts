@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import type * as TS from 'typescript';
 import { describeSyntaxError, readCompilerOptions, type TypeScript } from '../../typeScript';
 
-const SKIPPED_FOLDER = /^(\..*|node_modules|dist|out|coverage|tests?|__\w+__)$/;
+const SKIPPED_FOLDER = /^(\..*|node_modules|dist|out|build|coverage|tests?|__\w+__)$/;
 const SOURCE_FILE = /(?<!\.(d|min|test|spec))\.[cm]?[jt]sx?$/;
 /** A larger file is a bundle. */
 const MAX_BYTES = 1_000_000;
@@ -12,7 +12,6 @@ const NEEDED = /createChatParticipant|workbench\.action\.\w*chat/i;
 
 /** The author's source files, parsed. Libraries are not read, so only the author's names resolve. */
 export class Project {
-  /** TypeScript comes first, since JavaScript may be its output. */
   readonly files: TS.SourceFile[] = [];
   readonly warnings: string[] = [];
   readonly checker: TS.TypeChecker;
@@ -24,12 +23,21 @@ export class Project {
   ) {
     const options = readCompilerOptions(ts, folder);
     const paths = listSources(folder, options.outDir && resolve(options.outDir));
-    const program = ts.createProgram(
-      [...paths.filter(isTypeScript), ...paths.filter((path) => !isTypeScript(path))],
-      { ...options, allowJs: true, noLib: true, noResolve: true, types: [] },
-    );
+    const program = ts.createProgram(paths, {
+      ...options,
+      allowJs: true,
+      noLib: true,
+      noResolve: true,
+      types: [],
+    });
     this.checker = program.getTypeChecker();
-    for (const file of program.getSourceFiles()) {
+    const all = program.getSourceFiles();
+    const creating = all.filter(({ text }) => text.includes('createChatParticipant'));
+    // If TypeScript creates the participant, JavaScript that does so too was built from it.
+    const built = creating.some(({ fileName }) => isTypeScript(fileName))
+      ? creating.filter(({ fileName }) => !isTypeScript(fileName))
+      : [];
+    for (const file of all.filter((one) => !built.includes(one))) {
       const [error] = program.getSyntacticDiagnostics(file);
       if (!error) {
         this.files.push(file);
@@ -158,21 +166,27 @@ export class Project {
     return texts.includes(undefined) ? undefined : texts.join('');
   }
 
-  private findInitializer(node: TS.Expression): TS.Expression | undefined {
+  /** Where a name was declared, past any imports. */
+  findDeclaration(node: TS.Node): TS.Node | undefined {
     const { ts, checker } = this;
-    if (!ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node)) return undefined;
     const symbol = ts.isShorthandPropertyAssignment(node.parent)
       ? checker.getShorthandAssignmentValueSymbol(node.parent)
       : checker.getSymbolAtLocation(node);
     const isAlias = symbol && symbol.flags & ts.SymbolFlags.Alias;
-    const found = (isAlias ? checker.getAliasedSymbol(symbol) : symbol)?.valueDeclaration;
+    return (isAlias ? checker.getAliasedSymbol(symbol) : symbol)?.valueDeclaration;
+  }
+
+  private findInitializer(node: TS.Expression): TS.Expression | undefined {
+    const { ts } = this;
+    const name = this.getName(node);
+    const found = name && this.findDeclaration(node);
     if (!found) return undefined;
     if (ts.isVariableDeclaration(found)) {
       return found.parent.flags & ts.NodeFlags.Const ? found.initializer : undefined;
     }
     if (ts.isEnumMember(found)) return found.initializer;
     // A field is a constant unless something assigns to it. `exports.ID = …` does so once.
-    const assignments = this.findAssignments(symbol!.name);
+    const assignments = this.findAssignments(name);
     if (isAssignment(ts, found.parent) && /\bexports\./.test(found.getText())) {
       return assignments.length === 1 ? found.parent.right : undefined;
     }

@@ -5,15 +5,20 @@ import { isAssignment, type Project } from './Project';
 
 export type Activate = TS.FunctionLikeDeclaration & { body: TS.Block };
 
-/** The function that VS Code calls. If several have its name, `near` decides, or else nothing does. */
+/**
+ * The function that VS Code calls, and not one of that name which the extension calls itself. Of
+ * several, such as one for the web, only one in the file of `near` is certain.
+ */
 export function findActivate(project: Project, near: TS.Node): Activate | undefined {
   const { ts } = project;
-  const all = project.findAll((node): node is Activate => isActivate(project, node));
+  const called = project
+    .findCalls('activate')
+    .map(({ expression }) => project.findDeclaration(expression));
+  const all = project
+    .findAll((node): node is Activate => isActivate(project, node))
+    .filter((one) => !called.includes(one) && !called.includes(one.parent));
   const inFile = all.find((one) => one.getSourceFile() === near.getSourceFile());
-  const entries = all.filter((one) =>
-    /\/(extension|main|index)\.\w+$/.test(one.getSourceFile().fileName),
-  );
-  const found = inFile ?? [all, entries].find(({ length }) => length === 1)?.[0];
+  const found = all.length === 1 ? all[0] : inFile;
   return found?.body && ts.isBlock(found.body) ? found : undefined;
 }
 
@@ -71,9 +76,9 @@ export function nameContext(project: Project, file: EditedFile, activate: Activa
   const [parameter] = activate.parameters;
   const type = file.isTypeScript ? `: ${file.importType('ExtensionContext')}` : '';
   if (parameter && ts.isIdentifier(parameter.name)) {
-    const own = findContextInScope(project, activate.body) === parameter.name.text;
-    if (own || !file.isTypeScript) return parameter.name.text;
-    file.replace(parameter.name.end, parameter.end, type);
+    // A type such as `Pick<ExtensionContext, 'subscriptions'>` would be too little.
+    if (/[<{]/.test(parameter.type?.getText() ?? ''))
+      file.replace(parameter.name.end, parameter.end, type);
     return parameter.name.text;
   }
   // Handlers have a parameter of that name too, which is no conflict.

@@ -35,15 +35,17 @@ export function findRegistration(
   if (!call) return undefined;
   const statement = findStatement(project, call);
   const variable = findVariable(project, call);
-  const assignments = statement && variable ? listAssignments(project, statement, variable) : [];
-  return { call, statement, variable, assignments };
+  // A function such as `register(disposable)` may return the participant. It does if that is then set up.
+  const holder =
+    variable ??
+    (project.ts.isCallExpression(call.parent) ? findVariable(project, call.parent) : undefined);
+  const assignments = statement && holder ? listAssignments(project, statement, holder) : [];
+  return { call, statement, variable: assignments.length ? holder : variable, assignments };
 }
 
-function isOwnFunction({ ts, checker }: Project, callee: TS.Expression): boolean {
-  const symbol = checker.getSymbolAtLocation(callee);
-  const isAlias = symbol && symbol.flags & ts.SymbolFlags.Alias;
-  const found = (isAlias ? checker.getAliasedSymbol(symbol) : symbol)?.valueDeclaration;
-  return !!found && !ts.isBindingElement(found);
+function isOwnFunction(project: Project, callee: TS.Expression): boolean {
+  const found = project.findDeclaration(callee);
+  return !!found && !project.ts.isBindingElement(found);
 }
 
 function findStatement({ ts }: Project, call: TS.Node): TS.Statement | undefined {
