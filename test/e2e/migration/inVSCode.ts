@@ -63,4 +63,12 @@ describe('after migrate', () => {
       await code.chat.shows(answer);
     }
   });
+
+  it('none has shown a warning or an error', async () => {
+    await code.call('run', 'notifications.showList');
+    const list = code.page.locator('.notifications-center');
+    await list.waitFor();
+    const problems = list.locator('.notification-list-item:has(.codicon-warning, .codicon-error)');
+    expect(await problems.allTextContents()).to.deep.equal([]);
+  });
 });

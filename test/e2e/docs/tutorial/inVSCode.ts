@@ -1,4 +1,4 @@
-// Started by steps.check.ts, once it has built the extension.
+// Started by steps.check.ts, once it has packed the extension.
 import { expect } from 'chai';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ describe("the tutorial's extension", () => {
   const code = useVSCode({
     example: false,
     fixture: join(__dirname, '../../vscode/hostsFixture'),
-    extensions: [process.env.TUTORIAL_FOLDER],
+    extensions: [process.env.TUTORIAL_VSIX],
   });
   const askToAdd = (text) => `Call add_note ${JSON.stringify({ text })}`;
   const readNotes = () => {
@@ -30,7 +30,8 @@ describe("the tutorial's extension", () => {
   it('adds a note in its own view, after Allow', async () => {
     const view = findView(code, 'tutorial.notes');
     await code.page.locator('.activitybar').getByRole('tab', { name: 'Notes' }).click();
-    await view.ask(askToAdd('Feed the cat'), 'Allow this tool call?');
+    await view.type(askToAdd('Feed the cat'));
+    await view.button('Allow').waitFor();
     expect(readNotes()).not.to.include('cat');
     await view.button('Allow').click();
     await view.shows('The tool said: Added.');

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ROOT } from '../../../support/bundle';
+import { takePrintedSteps } from '../../../support/cli';
 import { run } from '../../package/run';
 import { readSteps } from './readSteps';
 
@@ -34,13 +35,19 @@ describe('a reader of the tutorial', function () {
     });
   }
 
-  it('has a test that ran, and the lines that migrate printed', () => {
+  it('has a test that ran, and a VSIX that passed its check', () => {
     expect(printed['npm test']).to.match(/\bpass 1\b/);
-    const [, lines] = /^Add to the end.*\n\n((?: {4}.*\n)+)/m.exec(
-      printed['npx chat-turn-machine migrate'],
-    );
-    const source = readFileSync(join(project, 'src/extension.ts'), 'utf8');
-    expect(source).to.include(lines.replace(/^ {2}/gm, ''));
+    expect(Object.values(printed).at(-1)).to.include('has every agent, skill and icon');
+  });
+
+  it('gets the same code from the steps that migrate printed as from the page', () => {
+    const path = 'src/extension.ts';
+    const [before, after] = readSteps()
+      .flatMap(({ actions }) => actions)
+      .filter((action) => action.path === path);
+    writeFileSync(join(project, path), before.text);
+    takePrintedSteps(project, printed['npx chat-turn-machine migrate']);
+    expect(readFileSync(join(project, path), 'utf8')).to.equal(after.text);
   });
 
   it('can add the tests of the guide to testing, and they run too', () => {
@@ -60,7 +67,8 @@ describe('a reader of the tutorial', function () {
     const mocha = ['mocha', '--no-config', '--require', 'tsx/cjs', '--timeout', '600000'];
     const offline = ['tsx', 'test/e2e/vscode/offline.ts', 'npx', ...mocha];
     const spec = join(__dirname, 'inVSCode.ts');
-    const output = run(ROOT, 'env', `TUTORIAL_FOLDER=${project}`, 'npx', ...offline, spec);
+    const vsix = join(project, 'notes-0.0.1.vsix');
+    const output = run(ROOT, 'env', `TUTORIAL_VSIX=${vsix}`, 'npx', ...offline, spec);
     console.log(output);
     expect(output).to.include('3 passing');
   });
