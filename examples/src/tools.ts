@@ -18,5 +18,5 @@ export const ask = defineParticipantTool({
   handler,
   participant: 'workspace-guide.guide',
   model: chooseModel,
-  store: () => activation.context?.workspaceState,
+  store: () => activation.context,
 });
