@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import { callInHost } from '../turn/findParent';
 import type { TurnHost } from '../turn/TurnHost';
 import { chatApi } from '../util/chatApi';
+import { isObject } from '../util/json';
 import type { RunningTurn } from './RunningTurn';
 import { getOwnTools, startRun, type Run } from './selfCalls';
 
@@ -27,7 +28,7 @@ export class HandlerCaller {
     given: vscode.ChatRequest,
     context: vscode.ChatContext,
     token: vscode.CancellationToken,
-  ): Promise<vscode.ChatResult | null | undefined | void> {
+  ): Promise<vscode.ChatResult> {
     const { handler } = this;
     const { run, toolInvocationToken, end } = startRun(handler, given.toolInvocationToken);
     const listener = token.onCancellationRequested(end);
@@ -36,7 +37,11 @@ export class HandlerCaller {
     const model = watches ? this.wrap(given.model) : given.model;
     const args = [{ ...given, model, toolInvocationToken }, context, turn.response.stream] as const;
     try {
-      return await (host ? callInHost(host, handler, ...args, token) : handler(...args, token));
+      const result = await (host
+        ? callInHost(host, handler, ...args, token)
+        : handler(...args, token));
+      // An arrow function returns whatever its last call did, and only an object can be stored.
+      return isObject(result) ? result : {};
     } finally {
       end();
       listener.dispose();
@@ -75,6 +80,7 @@ export class HandlerCaller {
     const watch = (next: IteratorResult<unknown>): IteratorResult<unknown> => {
       if (!(next.value instanceof chatApi.LanguageModelToolCallPart)) return next;
       current.hasCall = true;
+      current.turn.noteModelCall(next.value.name);
       if (hidden?.has(next.value.name)) current.run.selfCalls++;
       return next;
     };

@@ -73,6 +73,10 @@ export class RunningTurn {
     void this.save();
   }
 
+  noteModelCall(name: string): void {
+    if (!this.isLibrarys) this.options.onModelCall?.(name);
+  }
+
   /** The handler asks its model again, after a response that had a call. */
   startRound(): void {
     if (!this.isLibrarys) this.response.endsParagraph = true;

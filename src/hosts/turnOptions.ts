@@ -8,7 +8,7 @@ import type { Scope } from './storage/keys';
 export interface ChatOptions extends Omit<ConversationOptions, 'model'> {
   /** `false` is for a handler that needs no model. */
   model?: ConversationOptions['model'] | false;
-  scope?: Scope | string;
+  scope?: Scope;
   /** The store is this library's own, in memory, so the approval ledger must not trust it. */
   isTemporary?: boolean;
   toolInvocationToken?: vscode.ChatParticipantToolToken;
@@ -31,6 +31,8 @@ export interface TurnOptions extends SendOptions {
   onStart?(turn: StartedTurn): void;
   /** The answer has ended and is saved. Follow-ups are still to come. */
   onAnswer?(exchange: Exchange): void;
+  /** The model of a handler that doesn't use this library has asked for a call. */
+  onModelCall?(name: string): void;
   host?: Omit<TurnHost, 'store' | 'goOn' | 'save'>;
 }
 

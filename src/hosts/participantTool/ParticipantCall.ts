@@ -1,11 +1,12 @@
 import type * as vscode from 'vscode';
-import { getTurnRecord } from '../../record/read';
+import { describeRuns } from '../../record/runs';
 import { askInDialog } from '../../turn/pause/dialog';
+import type { HostedTurn } from '../../turn/TurnHost';
 import { linkCancellation, startTimer, untilCancelled } from '../../util/cancellation';
 import { chatApi } from '../../util/chatApi';
 import { getErrorMessage } from '../../util/errors';
 import { isObject } from '../../util/json';
-import { toPlainText } from '../../util/markdown';
+import { escapeMarkdown, toPlainText } from '../../util/markdown';
 import type { Exchange, Reply, RunTurn, TurnOptions } from '../Chat';
 import type { SendOptions } from '../conversationTypes';
 import { describeReply } from './describeReply';
@@ -20,6 +21,10 @@ interface CallOptions {
 /** One question from a model to a handler, with any pauses that a person answers on the way. */
 export class ParticipantCall {
   private readonly exchanges: Exchange[] = [];
+  /** A handler may throw, or leave the record out of its result, so the turns themselves are asked. */
+  private readonly turns: HostedTurn[] = [];
+  /** The tools that the model asked for outside those turns. */
+  private readonly requested = new Set<string>();
 
   constructor(
     private readonly run: RunTurn,
@@ -53,7 +58,7 @@ export class ParticipantCall {
     const written = describeReply(exchanges, isUnanswered ? [] : (reply?.followups ?? []));
     const paragraphs = [
       failure && `The participant failed: ${failure}`,
-      failure && this.describeRuns(),
+      failure && this.describeRuns(failure),
       failure && written && 'Until then it had written:',
       written || (!failure && '[The participant gave no answer.]'),
       isUnanswered &&
@@ -63,8 +68,15 @@ export class ParticipantCall {
     return { text: paragraphs.filter(Boolean).join('\n\n'), failed: !!failure };
   }
 
-  private describeRuns(): string {
-    return this.exchanges.map(({ response }) => getTurnRecord(response.result) && '').join('');
+  private describeRuns(failure: string): string {
+    const runs = describeRuns({ rounds: this.turns.flatMap((turn) => turn.getRecord().rounds) });
+    const requested = [...this.requested].join(', ');
+    const sentences = [
+      // The message of a failed turn has said so already.
+      !failure.includes(escapeMarkdown(runs)) && runs,
+      requested && `Its model had asked for these calls, which may have run: ${requested}.`,
+    ];
+    return sentences.filter(Boolean).join(' ');
   }
 
   private async runTurn(prompt: string, sent: TurnOptions): Promise<Reply> {
@@ -77,16 +89,19 @@ export class ParticipantCall {
       if (part instanceof chatApi.ChatResponseProgressPart) report(toPlainText(String(part.value)));
       if (part instanceof chatApi.ChatResponseCommandButtonPart) buttons.push(part.value);
     };
-    const onAnswer = (exchange: Exchange): void => void this.exchanges.push(exchange);
+    const listeners: TurnOptions = {
+      onPart,
+      onAnswer: (exchange) => this.exchanges.push(exchange),
+      onModelCall: (name) => this.requested.add(name),
+      host: { onTurn: (turn) => this.turns.push(turn) },
+    };
     try {
-      return await this.run(prompt, { ...sent, onPart, onAnswer, token: source.token }).finally(
-        () => {
-          if (!source.token.isCancellationRequested || token.isCancellationRequested) return;
-          throw new Error(
-            `It was stopped, as it had not finished within ${timeoutMs} ms. Ask for less at a time.`,
-          );
-        },
-      );
+      return await this.run(prompt, { ...sent, ...listeners, token: source.token }).finally(() => {
+        if (!source.token.isCancellationRequested || token.isCancellationRequested) return;
+        throw new Error(
+          `It was stopped, as it had not finished within ${timeoutMs} ms. Ask for less at a time.`,
+        );
+      });
     } finally {
       timer.dispose();
       source.dispose();
