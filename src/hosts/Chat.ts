@@ -7,6 +7,7 @@ import { ASKS_IN_DIALOG } from '../turn/pause/dialog';
 import { linkCancellation, throwIfCancelled, untilCancelled } from '../util/cancellation';
 import { chatApi } from '../util/chatApi';
 import { getErrorMessage } from '../util/errors';
+import { isObject } from '../util/json';
 import type { ConversationTurn } from './conversationTypes';
 import { createRequest, NO_MODEL } from './createRequest';
 import { enqueue } from './enqueue';
@@ -47,8 +48,7 @@ export class Chat {
     private readonly options: ChatOptions = {},
   ) {
     const { store, scope, id = '', history = [] } = options;
-    const stored = (this.stored =
-      store && new StoredChat(store, typeof scope === 'string' ? undefined : scope, id));
+    const stored = (this.stored = store && new StoredChat(store, scope, id));
     this.transcript = new Transcript(stored);
     this.caller = new HandlerCaller(handler, !options.playsVsCode);
     const show = (): void => {
@@ -238,9 +238,8 @@ export class Chat {
       await begun;
       const asked = options.isFromModel ? { ...request, [ASKS_IN_DIALOG]: true } : request;
       const host = playsVsCode && !stored ? undefined : turn.host;
-      const call = async () =>
-        (await this.caller.call(turn, host, asked, { history }, token)) ?? {};
-      result = await untilCancelled(call(), token, GRACE_MS);
+      const call = this.caller.call(turn, host, asked, { history }, token);
+      result = await untilCancelled(call, token, GRACE_MS);
     } catch (error) {
       failure = { error };
       result = turn.getResultSoFar(getErrorMessage(error));
@@ -275,9 +274,12 @@ export class Chat {
     if (!followupProvider) return getFollowups(result);
     try {
       const context = { history: [...this.history] };
-      return (
-        (await this.wait(followupProvider.provideFollowups(result, context, token), token)) ?? []
+      const given = await this.wait(
+        followupProvider.provideFollowups(result, context, token),
+        token,
       );
+      // One with no prompt cannot be asked, and its turn would be read back as a damaged one.
+      return (given ?? []).filter((one) => isObject(one) && typeof one.prompt === 'string');
     } catch (error) {
       console.warn('chat-turn-machine: the follow-up provider failed.', error);
       return [];

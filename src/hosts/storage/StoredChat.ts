@@ -26,6 +26,11 @@ const WHOLE_CHARS = { files: 10_000_000, memento: 1_000_000 };
 const SMALL_CHARS = 5000;
 /** A running turn is saved more often than this, so after it the turn's window is gone. */
 const ALIVE_MS = 8000;
+/**
+ * Another window may take a running turn for an interrupted one, and change it. The window that runs
+ * it counts revisions in larger steps, so that its next save is the newest all the same.
+ */
+const RUNNING_STEP = 100;
 
 interface Slot extends TurnKey {
   exchange: Exchange;
@@ -54,6 +59,8 @@ export class StoredChat {
   private lastFolder = { folder: 0, turns: 0 };
   private hasReadAll = false;
   private hasAbout = false;
+  /** The exchange that this object saves as it happens. */
+  private runningId: string | undefined;
   private usedKeys: string[] = [];
 
   constructor(
@@ -143,7 +150,9 @@ export class StoredChat {
   async save(exchange: Exchange, isRunning = false): Promise<void> {
     const slot = this.slots.get(exchange.id);
     if (!slot) return;
-    do slot.revision++;
+    const wasRunning = slot.id === this.runningId;
+    if (isRunning || wasRunning) this.runningId = isRunning ? slot.id : undefined;
+    do slot.revision += wasRunning ? RUNNING_STEP : 1;
     while (this.unreadable.has(formatTurnKey(this.key, slot)));
     slot.details.aliveAt = isRunning ? Date.now() : undefined;
     const json = writeTurn(exchange, slot.details);
@@ -247,7 +256,8 @@ export class StoredChat {
   /** A later revision, from a window that is still running that turn, brings it back. */
   private forget({ id, revision }: Pick<TurnKey, 'id' | 'revision'>): void {
     this.removed.set(id, revision);
-    if ((this.slots.get(id)?.revision ?? Infinity) <= revision) this.slots.delete(id);
+    const isOver = id !== this.runningId && (this.slots.get(id)?.revision ?? Infinity) <= revision;
+    if (isOver) this.slots.delete(id);
   }
 
   private noticeClosedWindows(): boolean {

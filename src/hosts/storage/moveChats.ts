@@ -1,12 +1,20 @@
 // Moves chats to where they now belong: from version 1 of the format, and from a `Memento` to files.
 import type * as vscode from 'vscode';
+import { isInReleasedList } from '../../record/upgrade';
+import { ledger } from '../../tools/ApprovalLedger';
 import { hash } from '../../util/hash';
 import { toJson } from '../../util/json';
 import { MementoStore } from '../../util/store/MementoStore';
 import { isContext, type StoreSource } from '../../util/store/Store';
 import { formatListEntry, getChatKey, getListKey, getScopeKey, toName, type Scope } from './keys';
 import { ResilientStore } from './ResilientStore';
-import { convertVersion1, EARLIER_CHAT, getVersion1Key, getVersion1Prefix } from './version1';
+import {
+  convertVersion1,
+  EARLIER_CHAT,
+  getVersion1Key,
+  getVersion1Prefix,
+  listWaitingCalls,
+} from './version1';
 
 const listMementos = (source: StoreSource): vscode.Memento[] =>
   isContext(source) ? [source.workspaceState, source.globalState].filter(Boolean) : [source];
@@ -39,6 +47,7 @@ export async function moveChat(source: StoreSource, scope: Scope, id: string): P
       if (!values.size || !(await copy(store, scope, id, values))) continue;
       // Other workspaces have yet to get their copy.
       if (isContext(source) && memento === source.globalState) continue;
+      if (oldKey) await keepWaiting(source, memento.get(oldKey));
       const from = new MementoStore(memento);
       const removals = [...newer.keys()].map((key) => from.delete(key));
       // Nothing waits for this, as a `Memento` may hang. If it fails, the next opening tries again.
@@ -65,6 +74,18 @@ async function copy(
   let isSaved = true;
   for (const [key, value] of values) isSaved = (await store.set(key, value)) && isSaved;
   return isSaved && store.set(done, '');
+}
+
+/** Of a call that the ledger has no entry for, the user would be told that it may have run. */
+async function keepWaiting(source: StoreSource, version1: unknown): Promise<void> {
+  const store = ResilientStore.open(source);
+  for (const call of listWaitingCalls(version1)) {
+    if (isInReleasedList(call.runKey, source)) continue;
+    // The same chat may be moved again, after the call has run.
+    const { failures } = store;
+    const isFirst = await store.claim(`chats/waiting/${hash(call.runKey).toString(36)}`);
+    if (isFirst && store.failures === failures) await ledger.open(call, store.inner);
+  }
 }
 
 /** Moves every chat that version 1 stored for a view or a tool. */

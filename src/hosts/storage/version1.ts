@@ -1,7 +1,10 @@
 // Reads version 1 of the format, which kept a whole chat as one value of a `Memento`.
 import type * as vscode from 'vscode';
+import { findDroppedTurns } from '../../record/dropped';
 import { isRequestTurn, isResponseTurn, type HistoryEntry } from '../../record/history';
 import { peekRecordField } from '../../record/read';
+import type { WaitingCall } from '../../tools/ApprovalLedger';
+import { fromPaused } from '../../turn/pause/checkpoint';
 import { hash } from '../../util/hash';
 import { isObject, toJson } from '../../util/json';
 import { EMPTY_EXTRAS, formatTime, pairEntries, type Exchange } from '../exchange';
@@ -35,8 +38,8 @@ export function getVersion1Key(scope: Scope, id: string): string | undefined {
 export function convertVersion1(scope: Scope, id: string, value: unknown): Map<string, string> {
   const name = toName(id);
   const chatKey = getChatKey(scope, name);
-  const { version, turns, savedAt, omitted } = isObject(value) ? value : {};
-  const entries = version === 1 && Array.isArray(turns) ? turns.map(readEntry) : [undefined];
+  const { savedAt, omitted } = isObject(value) ? value : {};
+  const entries = readEntries(value);
   const end = Number.isSafeInteger(savedAt) ? Math.max(Number(savedAt), entries.length) : 1e12;
   const exchanges = toExchanges(entries);
   const values = new Map<string, string>();
@@ -56,7 +59,22 @@ export function convertVersion1(scope: Scope, id: string, value: unknown): Map<s
   return values;
 }
 
+/** The calls of a pause that ends the chat. An answer was saved before it ran any, so none has run. */
+export function listWaitingCalls(value: unknown): WaitingCall[] {
+  const history = readEntries(value).map((entry) => entry?.turn);
+  // What is damaged may be that answer.
+  if (!history.every((turn) => !!turn)) return [];
+  const paused = findDroppedTurns(history).find(({ end }) => end === history.length);
+  const calls = paused && fromPaused(paused.record)?.state.open?.calls;
+  return (calls ?? []).flatMap(({ id, runKey, end }) => (runKey && !end ? { id, runKey } : []));
+}
+
 type Entry = { turn: HistoryEntry } & Partial<Pick<Exchange, 'references' | 'followups'>>;
+
+function readEntries(value: unknown): (Entry | undefined)[] {
+  const { version, turns } = isObject(value) ? value : {};
+  return version === 1 && Array.isArray(turns) ? turns.map(readEntry) : [undefined];
+}
 
 function readEntry(json: unknown): Entry | undefined {
   try {

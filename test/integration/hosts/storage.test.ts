@@ -106,6 +106,15 @@ describe('a stored conversation', () => {
     );
   });
 
+  it('comes back if the handler or its follow-up provider returned something else than it should', async () => {
+    const shown = answerWith();
+    const followupProvider = { provideFollowups: () => [{ label: 'No prompt' }, { prompt: 'b' }] };
+    const chat = open((...args) => (echo(...args), 'done'), 'a', { followupProvider });
+    expect((await chat.send('a')).followups).to.deep.equal([{ prompt: 'b' }]);
+    expect((await open().send('b')).text).to.equal('a b');
+    expect(shown).to.deep.equal([]);
+  });
+
   it('answers, and warns, when the store fails', async () => {
     store = { ...store, update: () => Promise.reject(new Error('The disk is full.')) };
     const shown = answerWith();
