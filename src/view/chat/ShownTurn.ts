@@ -17,6 +17,9 @@ import { Answer } from './Answer';
 import { describeSent, describeUsage } from './describeRecord';
 import { readNotes, type Notes } from './notes';
 
+/** An error may quote a whole response or file. */
+const MAX_ERROR = 5000;
+
 let lastId = NO_TURN;
 
 /**
@@ -123,7 +126,7 @@ export class ShownTurn {
     data.error =
       error && advice && !error.includes(advice)
         ? escapeMarkdown(`${advice} (${cutMiddle(error, 600, ' ')})`)
-        : error;
+        : error && cutMiddle(error, MAX_ERROR);
   }
 
   showFollowups(followups: readonly vscode.ChatFollowup[], record: TurnRecord | undefined): void {

@@ -1,6 +1,7 @@
 import vscode = require('vscode');
 import type { FaultAction } from '../fixes';
 import type { FaultKind } from '../../providers/faults';
+import { abbreviate } from '../../util/cut';
 import { Actions, type Action } from '../actions';
 import type { PageChannel } from '../PageChannel';
 import { formatQuestion, type Question } from '../participant';
@@ -8,6 +9,8 @@ import type { Item, Notice } from '../protocol';
 import type { Draft } from './Draft';
 import { describeFix, type ModelChoice, type ModelPicker } from './ModelPicker';
 import { Queue } from './Queue';
+
+const MAX_NOTICE = 500;
 
 /** All that the page shows below the chat: the draft, the queue, the model and a notice. */
 export class InputBox {
@@ -47,7 +50,7 @@ export class InputBox {
 
   /** Not in a notification, which would make links of what a model has put into the message. */
   warn(text: string): void {
-    this.notice = { text, severity: 'warning', actions: [] };
+    this.notice = { text: abbreviate(text, MAX_NOTICE), severity: 'warning', actions: [] };
     this.show();
   }
 

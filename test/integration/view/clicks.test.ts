@@ -129,6 +129,13 @@ describe('a click in the view', () => {
       expect(shown.last.text).to.equal('Next');
     });
 
+    it('shows only the start of a long error', async () => {
+      const run = () => Promise.reject(new Error('row '.repeat(100_000)));
+      const shown = await withActions({ title: 'Run', run });
+      await shown.click('Run');
+      expect(shown.notice).to.match(/^row row .{400,500}…$/);
+    });
+
     it('inserts it at the cursor, or says that there is none', async () => {
       const shown = await withActions();
       await shown.click('Insert at Cursor');

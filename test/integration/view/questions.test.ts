@@ -195,6 +195,13 @@ describe('a question in the view', () => {
     });
   });
 
+  it('shows both ends of a long error', async () => {
+    const error = new Error(`Start ${'row '.repeat(100_000)}End`);
+    const shown = await openView({ handler: () => Promise.reject(error) });
+    await shown.send('Hi');
+    expect(shown.last.error).to.match(/^Start [^]{1,6000}End$/);
+  });
+
   it('says that a malformed part cannot be shown, and opens again after a reload', async () => {
     const handler = (_request, _context, stream) => {
       stream.filetree(undefined, vscode.Uri.file('/'));
