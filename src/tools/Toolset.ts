@@ -28,7 +28,7 @@ export class Toolset {
 
   /**
    * @param referenced Names of tools that the user asked for. They need not be among `tools`.
-   * @param builtIn The library's own. Each gives way to a tool of the same name.
+   * @param builtIn The library's own. An author's tool of the same name replaces one.
    */
   constructor(tools: readonly Tool[], referenced: readonly string[], builtIn: readonly Tool[]) {
     const { byName } = this;
@@ -69,7 +69,7 @@ export class Toolset {
     return this.byName.get(name);
   }
 
-  /** Whether this name is that of one of the library's own tools, which is in use in this turn. */
+  /** False also if an author's tool has taken the name of a built-in one. */
   isBuiltIn(name: string): boolean {
     return this.builtIn.has(name);
   }
@@ -86,7 +86,7 @@ export class Toolset {
     return this.ownNames.get(sent ?? used) ?? used;
   }
 
-  /** As sent: plain JSON, since getters would be lost and extra properties would leak. */
+  /** The definition to send. It is a copy: VS Code would lose getters, and pass on extra properties. */
   define(tool: Tool, model: vscode.LanguageModelChat): vscode.LanguageModelChatTool {
     const kind = `${model.vendor} ${model.family}`;
     if (this.defined.kind !== kind) this.defined = { kind, tools: new Map() };

@@ -4,12 +4,14 @@ import { fromMcpResult, isMcpResult } from '../record/mcpResult';
 import { textResult } from '../record/original';
 import { isPromptTsxPart } from '../record/toolOutput';
 import { chatApi } from '../util/chatApi';
-import { getErrorMessage } from '../util/errors';
 import { isObject, toJson } from '../util/json';
+import { check, checkOptions, FUNCTION, type Rule } from '../util/rules';
 import { ledger } from './ApprovalLedger';
 import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
 import { InvalidInputError, type AdHocChatTool, type Tool } from './tool';
 import { getTraits, splitTraits, TRAITS, type StoredTraits, type ToolTraits } from './traits';
+
+const NAME: Rule = [(name) => typeof name === 'string' && !!name, 'a string that is not empty'];
 
 /** A text, a result, or any other value, which the model gets as JSON. */
 type Returned = string | vscode.LanguageModelToolResult | object | number | boolean | null;
@@ -66,15 +68,14 @@ interface ToolDefinition<T> extends ToolTraits<NoInfer<T>> {
 export function defineTool<T = Record<string, unknown>>(
   definition: ToolDefinition<T>,
 ): AdHocChatTool<object> {
+  checkOptions('defineTool', definition, { name: NAME }, ['name']);
   const { name, description, inputSchema } = definition;
-  if (typeof name !== 'string' || !name) {
-    throw new TypeError('defineTool: "name" must be a string.');
-  }
-  if (typeof definition.invoke !== 'function') {
-    throw new TypeError(`defineTool: "invoke" of the tool "${name}" must be a function.`);
-  }
+  check(`defineTool: "invoke" of the tool "${name}"`, definition.invoke, FUNCTION);
   const standard = inputSchema?.['~standard'] && (inputSchema as StandardSchema<T>);
-  const described = definition.jsonSchema ?? (standard ? describe(name, standard) : inputSchema);
+  const subject = `defineTool: the schema of the tool "${name}"`;
+  const described =
+    definition.jsonSchema ??
+    (inputSchema && describeSchema(inputSchema, subject, ' Pass "jsonSchema" beside it.'));
   const [traits] = splitTraits<T, typeof definition>(definition);
   const parse = async (input: object): Promise<T> => {
     const parsed = standard ? await parseWith(standard, input) : { value: input as T };
@@ -119,7 +120,7 @@ function toResult(returned: Returned | undefined): vscode.LanguageModelToolResul
     : textResult(toJson(returned));
 }
 
-/** The class has no private members, so `{ content: [part] }` has always passed for one. */
+/** TypeScript accepts a plain `{ content: [part] }` as a result, so tools return those too. */
 function isResult(value: unknown): value is vscode.LanguageModelToolResult {
   if (value instanceof chatApi.LanguageModelToolResult) return true;
   if (!isObject(value) || !Array.isArray(value.content)) return false;
@@ -139,15 +140,3 @@ const isPart = (part: unknown): boolean =>
     (part instanceof chatApi.LanguageModelPromptTsxPart ||
       'ctor' in (part.value.node as object))) ||
   (isDataPart(part) && part.data instanceof Uint8Array);
-
-function describe(name: string, schema: object): object {
-  try {
-    return describeSchema(schema);
-  } catch (cause) {
-    throw new TypeError(
-      `defineTool: the schema of the tool "${name}" cannot be written as JSON Schema ` +
-        `(${getErrorMessage(cause)}). Pass "jsonSchema" beside it.`,
-      { cause },
-    );
-  }
-}

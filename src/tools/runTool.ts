@@ -9,7 +9,7 @@ import { fromBase64 } from '../util/bytes';
 import { chatApi } from '../util/chatApi';
 import { getErrorMessage } from '../util/errors';
 import { isObject } from '../util/json';
-import { MAX_TIMER_MS } from '../util/cancellation';
+import { linkCancellation, TimeoutError, withTimeout } from '../util/cancellation';
 import { InvalidInputError, isAdHocTool, type Tool } from './tool';
 
 export interface ToolRun {
@@ -29,24 +29,15 @@ export interface ToolEnd extends CallEnd {
  * when the call times out or the turn is cancelled, even if the tool never does.
  */
 export async function runTool({ tool, options, timeoutMs, token }: ToolRun): Promise<ToolEnd> {
-  const source = new vscode.CancellationTokenSource();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let listener: vscode.Disposable | undefined;
-  const interrupted = new Promise<ToolEnd>((resolve) => {
-    const stop = (end: ToolEnd): void => {
-      resolve(end);
-      source.cancel();
-    };
-    listener = token.onCancellationRequested(() => stop({ status: 'cancelled', result: '' }));
-    if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
-    const result = `The tool timed out: it gave no result within ${timeoutMs} ms. It may have run, in whole or in part.`;
-    timer = setTimeout(() => stop({ status: 'timeout', result }), timeoutMs);
-  });
+  const source = linkCancellation(token);
   try {
-    return await Promise.race([interrupted, invoke(tool, options, source.token)]);
+    return await withTimeout(() => invoke(tool, options, source.token), { ms: timeoutMs, token });
+  } catch (error) {
+    if (!(error instanceof TimeoutError)) return { status: 'cancelled', result: '' };
+    source.cancel();
+    const result = `The tool timed out: it gave no result within ${timeoutMs} ms. It may have run, in whole or in part.`;
+    return { status: 'timeout', result };
   } finally {
-    clearTimeout(timer);
-    listener?.dispose();
     source.dispose();
   }
 }
@@ -101,8 +92,8 @@ function toCallEnd(error: unknown, tool: Tool): CallEnd {
   try {
     if (error instanceof InvalidInputError) return { status: 'invalid', result: error.message };
     if (isObject(error) && error.name === 'Canceled') {
-      // VS Code throws this for both causes, and it is no CancellationError. An ad hoc tool passes
-      // it on if it wraps a registered one. Had the turn been cancelled, the call would have ended.
+      // `lm.invokeTool` throws a plain error of this name when the user declines, and also when a
+      // tool returns nothing. A real CancellationError comes from the tool's own code.
       if (isAdHocTool(tool) && error instanceof vscode.CancellationError) {
         return { status: 'error', result: 'The tool failed: it cancelled its own work.' };
       }
@@ -110,7 +101,7 @@ function toCallEnd(error: unknown, tool: Tool): CallEnd {
       return { status: 'declined', result };
     }
   } catch {
-    // Even to look at what was thrown can throw.
+    // What was thrown may have getters that throw.
   }
   return { status: 'error', result: `The tool failed: ${getErrorMessage(error)}` };
 }

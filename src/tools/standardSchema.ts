@@ -1,3 +1,4 @@
+import { getErrorMessage } from '../util/errors';
 import type { Problem } from './tool';
 
 /** @hidden */
@@ -20,12 +21,17 @@ export interface StandardSchema<T> {
   };
 }
 
-/** A Standard Schema or JSON Schema, as JSON Schema. Throws if it cannot be written so. */
-export function describeSchema(schema: object): object {
+/** A Standard Schema or JSON Schema, as JSON Schema. `subject` names it in the error if that fails. */
+export function describeSchema(schema: object, subject: string, advice = ''): object {
   const standard = (schema as Partial<StandardSchema<unknown>>)['~standard'];
   if (!standard) return schema;
-  if (!standard.jsonSchema) throw new Error('its library has no Standard JSON Schema support');
-  return standard.jsonSchema.input({ target: 'draft-07' });
+  try {
+    if (!standard.jsonSchema) throw new Error('its library has no Standard JSON Schema support');
+    return standard.jsonSchema.input({ target: 'draft-07' });
+  } catch (cause) {
+    const problem = `${subject} cannot be written as JSON Schema (${getErrorMessage(cause)}).`;
+    throw new TypeError(problem + advice, { cause });
+  }
 }
 
 /** What a Standard Schema makes of a value, or else its problems. */

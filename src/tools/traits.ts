@@ -1,5 +1,5 @@
 import { getErrorMessage } from '../util/errors';
-import { toJson } from '../util/json';
+import { BOOLEAN, check, FUNCTION, STRING, type Rule } from '../util/rules';
 import { warnOnce } from '../util/warnings';
 import type { StandardSchema } from './standardSchema';
 import { isAdHocTool, type AdHocChatTool, type Tool } from './tool';
@@ -101,26 +101,21 @@ export async function getCallTraits(tool: Tool, input: object): Promise<CallTrai
   };
 }
 
-const TYPES = {
-  title: ['string'],
-  progress: ['function'],
-  needsApproval: ['boolean', 'function'],
-  describe: ['function'],
-  sequential: ['boolean'],
-} satisfies Record<keyof ToolTraits, string[]>;
+const RULES: Record<keyof ToolTraits, Rule> = {
+  title: STRING,
+  progress: FUNCTION,
+  needsApproval: [(value) => /boolean|function/.test(typeof value), 'a boolean or a function'],
+  describe: FUNCTION,
+  sequential: BOOLEAN,
+};
 
-/** Parts a definition into its traits and the rest. It throws if a trait has the wrong type. */
+/** Splits a definition into its traits and the rest. It throws if a trait has the wrong type. */
 export function splitTraits<T, Definition extends { name: string }>(
   definition: Definition & ToolTraits<T>,
 ): [traits: ToolTraits<T>, rest: Omit<Definition, keyof ToolTraits>] {
-  for (const [key, types] of Object.entries(TYPES)) {
+  for (const [key, rule] of Object.entries(RULES)) {
     const value = definition[key as keyof ToolTraits];
-    if (value !== undefined && !types.includes(typeof value)) {
-      const expected = types.map((type) => `a ${type}`).join(' or ');
-      throw new TypeError(
-        `"${key}" of the tool "${definition.name}" must be ${expected}, but is ${toJson(value)}.`,
-      );
-    }
+    if (value !== undefined) check(`"${key}" of the tool "${definition.name}"`, value, rule);
   }
   const { title, progress, needsApproval, describe, sequential, ...rest } = definition;
   return [{ title, progress, needsApproval, describe, sequential }, rest];

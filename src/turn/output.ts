@@ -2,7 +2,6 @@
 import vscode = require('vscode');
 import type { TurnRecord } from '../record/format';
 import type { CustomState, TurnCall, TurnView } from '../states/defineState';
-import { getErrorMessage } from '../util/errors';
 import { isObject } from '../util/json';
 import { defineTool } from '../tools/defineTool';
 import { describeSchema, type StandardSchema } from '../tools/standardSchema';
@@ -112,15 +111,7 @@ function toInputSchema(schema: object): {
   jsonSchema: object;
   wrapped: boolean;
 } {
-  let described: object;
-  try {
-    described = describeSchema(schema);
-  } catch (cause) {
-    throw new TypeError(
-      `The option "output" cannot be written as JSON Schema (${getErrorMessage(cause)}).`,
-      { cause },
-    );
-  }
+  const described = describeSchema(schema, 'The option "output"');
   const { type, properties } = described as Record<string, unknown>;
   if (type === 'object' || (!type && properties)) {
     return { inputSchema: schema, jsonSchema: described, wrapped: false };

@@ -73,7 +73,7 @@ export async function cutToBudget(
   const hasHint = hinted <= budget;
   if (hasHint) marker = hinted;
   const keep = await growToFit(headAndTail, budget - marker, count);
-  // Within a marker's length of the whole, only a count of the whole can tell.
+  // If nearly all of it fits beside the marker, the whole text may fit without one.
   if (keep < end && (keep >= end * 0.9 || end < 2048) && (await count(text)) <= budget) return text;
   return cutMiddle(text, keep, '\n', hasHint ? hint : undefined);
 }

@@ -12,7 +12,7 @@ interface Growing {
   between(from: number, to: number): string;
 }
 
-/** Longer text than this for each token of a budget is taken not to fit, without counting it. */
+/** A text with more characters than this per token of its budget is assumed not to fit, uncounted. */
 export const MAX_CHARS_PER_TOKEN = 16;
 
 const BLOCK_GROWTH = 0.08;
@@ -32,6 +32,7 @@ export async function growToFit(
   const blockEnd = (from: number): number | Promise<number> =>
     content.available(from + Math.max(content.firstBlock, Math.floor(from * BLOCK_GROWTH)));
 
+  // A token is at least a byte, so content with no more bytes than the budget needs no counting.
   for (let from = 0, bytes = 0; bytes <= budget;) {
     const to = await blockEnd(from);
     if (to === from) return from;

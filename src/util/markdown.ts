@@ -33,7 +33,7 @@ export function findOpenFence(markdown: string): { opening: string; closing: str
 
 /** A code fence that nothing in the text can close. */
 export function fenceFor(text: string): string {
-  // Only a longer run than any so far is looked at, as a large file may have millions.
+  // A large file may have millions of fences, so each search is for a longer one than the last.
   let fence = '```';
   for (let at = text.indexOf(fence); at >= 0;) {
     const longer = new RegExp(`\`{${fence.length},}`, 'g');

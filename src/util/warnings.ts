@@ -17,7 +17,7 @@ export function didYouMean(name: string, names: readonly string[]): string {
   return nearest === undefined ? '' : ` The nearest name is "${nearest}".`;
 }
 
-/** Keeps the errors of an author's listener from its caller, also an async one's, and reports the first. */
+/** Wraps an author's listener so that its errors and rejections don't reach us. The first is logged. */
 export function isolateListener<Args extends unknown[]>(
   name: string,
   listener: (...args: Args) => unknown,

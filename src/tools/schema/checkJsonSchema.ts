@@ -19,7 +19,7 @@ const COSTLY_KEYWORD = /"(pattern|patternProperties|\$ref|\$recursiveRef|uniqueI
 const MAX_CHEAP_WORK = 10_000_000;
 const TIME_LIMIT_MS = 1000;
 
-/** What is known of a schema, for as long as it lives and stays the same. */
+/** By a tool's `inputSchema`. The JSON shows whether that object has been changed since. */
 const cache = new WeakMap<object, { json: string; schema?: NormalizedSchema; failure?: string }>();
 
 /**
@@ -85,8 +85,8 @@ function checkAndRepair(
   return { value, problems: value === input ? problems : check(value), skipped };
 }
 
-/** An error of these keywords only announces the errors after it. */
-const ANNOUNCES =
+/** An error of these keywords only says that a part is wrong. The part's own errors follow it. */
+const SUMMARIES =
   /^(\$ref|\$recursiveRef|allOf|if|dependentSchemas|propertyNames|(pattern|additional|unevaluated|prefix)?([pP]roperties|[iI]tems))$/;
 
 /** For the keywords where the validator's own words would not help a model. */
@@ -97,7 +97,7 @@ const MESSAGES: Record<string, string> = {
   oneOf: 'Must match exactly one of the alternatives under "oneOf".',
 };
 
-/** The way to a union, and whether its branch had the value's tags: see `checkTagsFirst`. */
+/** Captures a union's location, and `then` if the branch has the value's tags. See `checkTagsFirst`. */
 const IN_TAGGED_BRANCH = /^(.*\/(?:anyOf|oneOf))\/\d+\/(then|else)\//;
 
 function toProblems(errors: OutputUnit[]): Problem[] {
@@ -109,7 +109,7 @@ function toProblems(errors: OutputUnit[]): Problem[] {
   const meant = new Set(found.flatMap(({ union, branch }) => (branch === 'then' ? union : [])));
   return found
     .filter(
-      ({ keyword, keywordLocation }) => !ANNOUNCES.test(keyword) && !meant.has(keywordLocation),
+      ({ keyword, keywordLocation }) => !SUMMARIES.test(keyword) && !meant.has(keywordLocation),
     )
     .filter(({ union, branch }) => branch !== 'else' || !meant.has(union))
     .map(({ keyword, instanceLocation, error }) => ({

@@ -92,12 +92,12 @@ const hasTagsOf = ({ properties }: Schema, value: object): boolean =>
     return typeof tag !== 'string' || typeof field !== 'string' || tag === field;
   });
 
-/** The value that a text spells in JSON, unless that is a text again, or a number would change. */
+/** Parses JSON that a model put in a string. Gives nothing for a string, or a number too large to keep. */
 function parseQuoted(text: string): unknown {
   if (!/^\s*(?:[[{\d-]|true|false|null)/.test(text)) return undefined;
   return parseJson(text, (_key, value) => {
-    if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER)
-      {throw new RangeError();}
+    const losesDigits = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    if (losesDigits) throw new RangeError();
     return value;
   });
 }
