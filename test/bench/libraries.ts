@@ -3,10 +3,8 @@ import { buildSync } from 'esbuild';
 import { execFileSync, fork } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundle, ROOT } from '../support/bundle';
+import { bundle, RELEASE, ROOT } from '../support/bundle';
 
-/** The commit of the latest release. */
-export const RELEASE = '27ab5cd';
 const CACHE = join(ROOT, '.cache/bench');
 const ORIGINAL = '@vscode/chat-extension-utils';
 

@@ -6,8 +6,8 @@ import '../../src/testing/register';
 
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
-import { bundle } from '../support/bundle';
-import { LIBRARIES, RELEASE, startProcess } from './libraries';
+import { bundle, RELEASE } from '../support/bundle';
+import { LIBRARIES, startProcess } from './libraries';
 import { LONG_CHATS, WORK } from './work';
 
 const [only, filter = ''] = process.argv.slice(2);

@@ -2,6 +2,8 @@ import { buildSync } from 'esbuild';
 import { join } from 'node:path';
 
 export const ROOT = join(__dirname, '../..');
+/** The commit of the latest release. */
+export const RELEASE = '27ab5cd';
 
 /** Some code with all that it imports from a folder's packages, minified, as an extension ships it. */
 export function bundle(contents, resolveDir = ROOT, options = {}) {
