@@ -5,7 +5,7 @@ import { host } from '../../../src/testing';
 import { never, patched, rejection, scripted, tool } from '../../support/chat';
 import { answerWith, declareAndRegister, handlerWith, invoke } from '../../support/hosts';
 import { createPlainHandler } from '../../support/plainHandler';
-import { openView } from '../../support/view';
+import { openView, until } from '../../support/view';
 
 const FOR_THIS_CHAT = 'Allow for this chat';
 const define = (handler, model) =>
@@ -95,11 +95,16 @@ describe('"Allow for this chat"', () => {
     expect((await chat.send(FOR_THIS_CHAT)).text).to.include('Done.');
   }
 
+  it('does not reach view.ask', async () => {
+    const shown = await openView(other);
+    const done = allowAndAsk(tool('ask', async () => (await shown.view.ask('Pay'), 'Asked.')));
+    await until(() => shown.buttons.includes('Skip'));
+    await shown.click('Skip');
+    await done;
+    expect(payers()).to.deep.equal(['first', 'again']);
+  });
+
   const ENTRIES = {
-    'view.ask': async () => {
-      const { view } = await openView(other);
-      return tool('ask', async () => (await view.ask('Pay'), 'Asked.'));
-    },
     'another conversation': () =>
       tool('ask', async () => (await createConversation(other.handler, other).send('Pay')).text),
     "another conversation that is given the tool's token": () =>
@@ -116,7 +121,7 @@ describe('"Allow for this chat"', () => {
   for (const [what, createTool] of Object.entries(ENTRIES)) {
     it(`does not reach ${what}`, async () => {
       const dialogs = answerWith();
-      await allowAndAsk(await createTool());
+      await allowAndAsk(createTool());
       expect(dialogs.map(({ detail }) => detail)).to.deep.equal(['"by": "other"']);
       expect(payers()).to.deep.equal(['first', 'again']);
     });
