@@ -1,7 +1,7 @@
 // Decides what a question, Continue or Retry does, in a chat that other windows may have gone on with.
 import vscode = require('vscode');
 import { getTurnRecord, peekRecordField } from '../record/read';
-import { normalizeChoice, translateChoice } from '../turn/pause/choices';
+import { normalizeChoice, translateChoice } from '../states/choices';
 import { throwIfCancelled } from '../util/cancellation';
 import { createResponseTurn, type Exchange } from './exchange';
 import type { StoredChat } from './storage/StoredChat';

@@ -6,17 +6,17 @@ import {
   getRecordRounds,
   getResponseRounds,
   type HistoryEntry,
-  type ToldRound,
 } from './history';
 import { joinRecords } from './joinRecords';
 import { getTurnRecord, peekRecordField } from './read';
+import type { PromptRound } from './rounds';
 
 /** A question and all that followed it, also if that was paused and resumed. */
 export interface EarlierTurn {
   /** The index of its first entry. */
   start: number;
   request?: vscode.ChatRequestTurn;
-  rounds: ToldRound[];
+  rounds: PromptRound[];
   /** What its record says of the request's attachments. */
   attachments?: TurnRecord['attachments'];
   /** Its pieces as one record, if it has several. */

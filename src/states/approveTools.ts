@@ -9,14 +9,7 @@ import {
   type ShownCall,
 } from '../tools/showCall';
 import { getCallTraits, type CallDescription } from '../tools/traits';
-import {
-  ABOUT_CALLS,
-  ALLOW,
-  ALLOW_FOR_CHAT,
-  SHOW,
-  SKIP,
-  translateChoice,
-} from '../turn/pause/choices';
+import { ABOUT_CALLS, ALLOW, ALLOW_FOR_CHAT, SHOW, SKIP, translateChoice } from './choices';
 import { openInEditor } from '../util/dialog';
 import { isObject } from '../util/json';
 import { escapeMarkdown } from '../util/markdown';

@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { translateChoice } from './pause/choices';
+import { translateChoice } from '../states/choices';
 import { getTurnRecord } from '../record/read';
 
 /**

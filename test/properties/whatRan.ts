@@ -68,8 +68,9 @@ class Window {
 
   async pay({ mark }) {
     const runs = this.runs.get(mark) ?? 0;
-    if (!this.allowed.delete(mark))
+    if (!this.allowed.delete(mark)) {
       this.violations.push(`${mark} ran ${runs ? 'twice' : 'unasked'}`);
+    }
     this.runs.set(mark, runs + 1);
     if (runs) this.reached.add('a call runs again on a new Allow');
     this.pass();

@@ -3,7 +3,7 @@ import type { ActorOutput } from '../../../machines/context';
 import { confirmInDialog, fingerprint, toShownCall, type ShownCall } from '../../tools/showCall';
 import type { CallTraits } from '../../tools/traits';
 import { parseObject } from '../../util/json';
-import { ABOUT_CALLS, ALLOW, SKIP, translateChoice, type Pause } from '../pause/choices';
+import { ABOUT_CALLS, ALLOW, SKIP, translateChoice, type Pause } from '../../states/choices';
 import { askInDialog } from '../pause/dialog';
 import { getCall } from '../state/TurnState';
 import type { Turn } from '../Turn';

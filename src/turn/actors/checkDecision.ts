@@ -1,5 +1,5 @@
 import { getOpenCalls, getPendingCalls, type OpenCall } from '../state/TurnState';
-import { normalizeChoice } from '../pause/choices';
+import { normalizeChoice } from '../../states/choices';
 import type { CustomState, Decision } from '../../states/defineState';
 import { isObject, toJson } from '../../util/json';
 import { check, MODEL, OBJECT, STRING, TOOLS, type Rule } from '../../util/rules';

@@ -1,7 +1,7 @@
 import type { ActorOutput } from '../../../machines/context';
 import type { Decided } from '../state/events';
 import { getPendingCalls } from '../state/TurnState';
-import { ABOUT_CALLS, type Pause } from '../pause/choices';
+import { ABOUT_CALLS, type Pause } from '../../states/choices';
 import { renderText, toPiece, type PromptElementAndProps } from '../../prompt/participant';
 import { readToolOutput } from '../../record/toolOutput';
 import { createRunKey } from '../../tools/ApprovalLedger';

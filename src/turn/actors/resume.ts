@@ -4,7 +4,7 @@ import { APPROVAL_STORE } from '../../states/defineState';
 import { describeEarlierRuns } from '../../tools/showCall';
 import type { Tool } from '../../tools/tool';
 import { chatApi } from '../../util/chatApi';
-import { ABOUT_CALLS, SKIP } from '../pause/choices';
+import { ABOUT_CALLS, SKIP } from '../../states/choices';
 import { getPendingCalls } from '../state/TurnState';
 import type { Turn } from '../Turn';
 import { applyDecision } from './decision';

@@ -43,8 +43,9 @@ async function validateEach(
     const { input, refusal, needsApproval, earlierRuns } = await check(call);
     const isSame =
       input === call.input && refusal === call.refusal && needsApproval === call.needsApproval;
-    if (!isSame || earlierRuns)
+    if (!isSame || earlierRuns) {
       changed.push([call.id, { input, refusal, needsApproval, earlierRuns }]);
+    }
   }
   if (changed.length) store.dispatch({ type: 'validated', calls: Object.fromEntries(changed), by });
 }

@@ -3,7 +3,7 @@ import { DEFAULT_LIMITS } from '../../../machines/context';
 import type { TurnRecord } from '../../record/format';
 import { toJson } from '../../util/json';
 import { escapeMarkdown } from '../../util/markdown';
-import { markChoice, translateChoice } from '../pause/choices';
+import { markChoice, translateChoice } from '../../states/choices';
 import type { StateEvent } from '../state/events';
 import { getCall, type Fault, type TurnState } from '../state/TurnState';
 import type { Turn } from '../Turn';

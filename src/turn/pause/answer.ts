@@ -7,7 +7,7 @@ import { getTurnRecord, peekRecordField } from '../../record/read';
 import { isBlank } from '../../util/markdown';
 import { findHost, type TurnHost } from '../TurnHost';
 import { fromPaused, fromUnpaused, type Restored } from './checkpoint';
-import { getPauseTime, matchChoice, matchLink } from './choices';
+import { getPauseTime, matchChoice, matchLink } from '../../states/choices';
 import { ASKS_IN_DIALOG } from './dialog';
 
 type Request = Pick<vscode.ChatRequest, 'prompt'> & Partial<vscode.ChatRequest>;

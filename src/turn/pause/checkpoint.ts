@@ -6,7 +6,7 @@ import { toDigestedStatus, upgradeWaitingCall } from '../../record/upgrade';
 import { hash } from '../../util/hash';
 import { fromRecord } from '../state/toRecord';
 import type { OpenCall, OpenRound, TurnState } from '../state/TurnState';
-import type { Question } from './choices';
+import type { Question } from '../../states/choices';
 
 /** What the turn needs back from outside its state. */
 export interface Progress extends Partial<Pick<TurnContext, 'rounds' | 'ending' | 'spent'>> {

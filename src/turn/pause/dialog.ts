@@ -1,7 +1,7 @@
 import vscode = require('vscode');
 import { showDialog, withoutLinks } from '../../util/dialog';
 import { isBlank, toPlainText } from '../../util/markdown';
-import { translateChoice, type Pause } from './choices';
+import { translateChoice, type Pause } from '../../states/choices';
 
 /**
  * Set on a request that a model made, such as one through a tool. Only a person may answer a pause,

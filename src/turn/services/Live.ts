@@ -7,7 +7,7 @@ import { attachFeedback } from '../../record/history';
 import { toToolResult } from '../../record/original';
 import type { PromptCall, PromptRound } from '../../record/rounds';
 import type { CallTraits } from '../../tools/traits';
-import type { Pause } from '../pause/choices';
+import type { Pause } from '../../states/choices';
 import type { TurnState } from '../state/TurnState';
 
 /** A request that is ready to send. */

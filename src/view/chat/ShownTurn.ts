@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import type { Exchange } from '../../hosts/exchange';
 import type { DroppedCall, TurnRecord, Usage } from '../../record/format';
 import { getTurnRecord } from '../../record/read';
-import { getAnswerPrompt, translateChoice } from '../../turn/pause/choices';
+import { getAnswerPrompt, translateChoice } from '../../states/choices';
 import type { CallCard } from '../../turn/TurnHost';
 import { untilCancelled } from '../../util/cancellation';
 import { cutMiddle } from '../../util/cut';

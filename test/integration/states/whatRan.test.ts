@@ -93,8 +93,9 @@ describe('after Allow', () => {
       expect((await reloaded.send('Did it run?')).text).to.not.include('not run');
       host.reset();
       await reloaded.send('Sure?');
-      for (const { text } of reloaded.requests)
+      for (const { text } of reloaded.requests) {
         expect(text).to.include(told).and.not.include('not run');
+      }
     });
   }
 

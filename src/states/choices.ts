@@ -1,7 +1,7 @@
 // The choices of a pause: how they read, how a link sends them, and which one a request picks.
 import vscode = require('vscode');
-import type { TurnRecord } from '../../record/format';
-import type { ShownCall } from '../../tools/showCall';
+import type { TurnRecord } from '../record/format';
+import type { ShownCall } from '../tools/showCall';
 
 /** The library's own choices are stored and handed to states in English, and shown translated. */
 export const ALLOW = 'Allow';
