@@ -1,16 +1,24 @@
 // `npm run bench` measures the working tree beside the latest release and the original, in all tables
 // but `host`, which needs what `npm run test:vscode` does. `npm run bench -- warm rounds` prints one
-// table (host, cold, warm, prefixes, storage or size), and of it only the work whose name holds the second word.
+// table (host, cold, warm, prefixes, heap, storage or size), and of it only the work whose name holds the second word.
+// With `--write`, whole tables go into docs/performance.md.
 // The release is built once, in .cache/bench, unless RELEASE_FOLDER names a built checkout of it.
 import '../../src/testing/register';
 
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { measureVsix } from '../e2e/package/run';
 import { bundle, RELEASE } from '../support/bundle';
 import { LIBRARIES, startProcess } from './libraries';
+import { heading, row, writeTables } from './tables';
 import { LONG_CHATS, WORK } from './work';
 
-const [only, filter = ''] = process.argv.slice(2);
+const { values: flags, positionals } = parseArgs({
+  options: { write: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const [only, filter = ''] = positionals;
 const SHORT_QUESTION = 'One short question, no tools';
 const LOADING = 'Loading the bundle';
 /** Over the release's time, for any row, and over the original's, for loading. */
@@ -24,16 +32,9 @@ const medians = (samples) =>
 const format = (n) => n.toLocaleString('en-US', { maximumFractionDigits: n < 10 ? 2 : 0 });
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const times = (ratio) => `${ratio.toFixed(2)}×`;
-const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 const select = (works) => Object.entries(works).filter(([name]) => name.includes(filter));
 /** One figure of each library that was measured. */
 const list = (results, key, show = format) => results.map((one) => show(one[key])).join(' → ');
-
-function heading(...cells) {
-  console.log();
-  row(...cells);
-  row(...cells.map(() => '---'));
-}
 
 const worse = [];
 const TIME_COLUMNS = ['Time, ms', 'Over the original', 'Over the release', 'By CPU time'];
@@ -162,22 +163,29 @@ const TABLES = {
     }
   },
 
-  storage() {
-    const flags = ['--expose-gc', '--require', 'tsx/cjs'];
-    printStorage('Chats in files', process.execPath, ...flags, 'test/bench/measureStorage.ts');
+  async heap() {
+    const heap = await inNewProcess(LIBRARIES.at(-1).entry, (ask) => ask('heap'));
+    heading('The heap, after turns of 3 rounds', 'MB');
+    heap.forEach((megabytes, i) => row(`${300 * (i + 1)} turns`, megabytes.toFixed(1)));
   },
 
-  async size() {
+  storage() {
+    const args = ['--expose-gc', '--require', 'tsx/cjs', 'test/bench/measureStorage.ts'];
+    printStorage('Chats in files', process.execPath, ...args);
+  },
+
+  size() {
     const kilobytes = (bytes) => format(bytes / 1000);
     const sizeOf = (...lines) => bundle(lines.join('\n')).bytes;
     const send = "export { sendChatParticipantRequest } from './dist/src/index.mjs';";
     const view = "export { registerChatView } from './dist/src/view';";
-    heading('Minified', 'KB');
-    row('`sendChatParticipantRequest`', list(LIBRARIES, 'bytes', kilobytes));
-    row('All of the main entry', kilobytes(sizeOf("export * from './dist/src/index.mjs';")));
-    row('`registerChatView`, on top of the first', kilobytes(sizeOf(send, view) - sizeOf(send)));
-    const heap = await inNewProcess(LIBRARIES.at(-1).entry, (ask) => ask('heap'));
-    console.log(`\nHeap after 300, 600 and 900 turns: ${heap.map(format).join(', ')} MB.`);
+    const all = "export * from './dist/src/index.mjs';";
+    heading('What an extension ships', 'KB', 'Budget');
+    row('`sendChatParticipantRequest`', list(LIBRARIES, 'bytes', kilobytes), 550);
+    row('All of the main entry', kilobytes(sizeOf(all)), 650);
+    const onTop = kilobytes(sizeOf(send, view) - sizeOf(send));
+    row('`registerChatView`, on top of the first, with no grammars', onTop, 650);
+    row('The VSIX of a small participant with no bundler', kilobytes(measureVsix()), '2,000');
   },
 };
 
@@ -187,6 +195,7 @@ async function main() {
   for (const [name, print] of Object.entries(TABLES)) {
     if (only ? only === name : name !== 'host') await print();
   }
+  if (flags.write && !filter) await writeTables();
   console.log(`\nWorse than the release, or over budget: ${worse.join('; ') || 'nothing'}.`);
   console.log(`This took ${Math.round(performance.now() / 1000)} s.`);
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../../support/bundle';
@@ -44,4 +44,11 @@ export function installedExtension() {
   cpSync(join(__dirname, 'extension'), folder, { recursive: true });
   run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', pack().tarball);
   return (project = folder);
+}
+
+/** The bytes of that extension as vsce packs it, with all its dependencies and no bundler. */
+export function measureVsix() {
+  const flags = ['--skip-license', '--allow-missing-repository', '--out', 'all.vsix'];
+  run(installedExtension(), join(ROOT, 'node_modules/.bin/vsce'), 'package', ...flags);
+  return statSync(join(installedExtension(), 'all.vsix')).size;
 }

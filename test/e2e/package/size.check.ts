@@ -1,11 +1,11 @@
 // The budgets of docs/performance.md. Make the package smaller, and leave the numbers as they are.
 import { expect } from 'chai';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import webpack from 'webpack';
-import { bundle, ROOT } from '../../support/bundle';
-import { installedExtension, run } from './run';
+import { bundle } from '../../support/bundle';
+import { installedExtension, measureVsix, run } from './run';
 
 const SEND = "export { sendChatParticipantRequest } from 'chat-turn-machine';";
 const VIEW = "export { registerChatView } from 'chat-turn-machine/view';";
@@ -69,10 +69,7 @@ describe('an extension with no bundler', () => {
   });
 
   it('is at most 2 MB as a VSIX', () => {
-    const project = installedExtension();
-    const flags = ['--skip-license', '--allow-missing-repository', '--out', 'all.vsix'];
-    run(project, join(ROOT, 'node_modules/.bin/vsce'), 'package', ...flags);
-    expect(statSync(join(project, 'all.vsix')).size).to.be.within(500_000, 2_000_000);
+    expect(measureVsix()).to.be.within(500_000, 2_000_000);
   });
 
   it('answers a question', () => {
