@@ -7,15 +7,20 @@ import writeFileAtomic from 'write-file-atomic';
 
 const MAX_ROWS = 200;
 
+const getSettings = () => vscode.workspace.getConfiguration('sqlite-chat');
+
+export function getPath(): string {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '/';
+  return resolve(folder, getSettings().get('database', ''));
+}
+
 /**
  * Runs `use` on a copy in memory, which replaces the file only with `save` and only if nothing
  * threw. Nothing is awaited between reading and saving, so two chats cannot undo each other's work.
  */
 async function withDatabase<T>(use: (db: Database) => T, { save = false } = {}): Promise<T> {
+  const path = getPath();
   const { Database } = await initSqlJs();
-  const settings = vscode.workspace.getConfiguration('sqlite-chat');
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '/';
-  const path = resolve(folder, settings.get('database', ''));
   if (!existsSync(path)) {
     throw new Error(vscode.l10n.t('There is no {0}. Set sqlite-chat.database.', path));
   }
@@ -26,7 +31,7 @@ async function withDatabase<T>(use: (db: Database) => T, { save = false } = {}):
   const db = new Database(readFileSync(path));
   try {
     // SQLite blocks the thread, so no timer could stop a query that never ends.
-    const timeout = settings.get<number>('timeoutMs');
+    const timeout = getSettings().get<number>('timeoutMs');
     const result: T = runInNewContext('use(db)', { use, db }, { timeout });
     if (save) writeFileAtomic.sync(path, Buffer.from(db.export()));
     return result;
@@ -35,13 +40,16 @@ async function withDatabase<T>(use: (db: Database) => T, { save = false } = {}):
   }
 }
 
-export const listTables = () =>
+/** The name and the CREATE statement of each table and view. */
+export const readSchema = () =>
   withDatabase((db) => {
     const [found] = db.exec(
-      "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
+      "SELECT name, sql FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
     );
-    return found?.values.map(String) ?? [];
+    return found?.values.map(([name, sql]) => ({ name: `${name}`, sql: `${sql}` })) ?? [];
   });
+
+export const listTables = async () => (await readSchema()).map(({ name }) => name);
 
 /** The copy is never saved. `query_only` makes a write fail, so no model believes that it worked. */
 export const read = (sql: string) =>
@@ -56,6 +64,10 @@ export const read = (sql: string) =>
     const hasMoreRows = rows.length === MAX_ROWS && statement.step();
     return { columns: statement.getColumnNames(), rows, hasMoreRows };
   });
+
+/** Whether `read` failed because the SQL is more than one query. */
+export const needsWrite = (error: unknown) =>
+  /readonly database|only one statement/.test(`${error}`);
 
 function toJsonValue(value: unknown): unknown {
   if (value instanceof Uint8Array) return `(a blob of ${value.length} bytes)`;

@@ -1,5 +1,6 @@
 import {
   approveTools,
+  createChatParticipant,
   defineParticipantTool,
   getFollowups,
   registerTools,
@@ -9,9 +10,10 @@ import { registerChatView } from 'chat-turn-machine/view';
 import * as vscode from 'vscode';
 import { listTables } from './database';
 import { askTable, askTableTool, readTool, writeTool } from './tools';
+import { viewOptions } from './view';
 
 const PARTICIPANT = 'sqlite-chat.sqlite';
-let store: vscode.Memento | undefined;
+let store: vscode.ExtensionContext | undefined;
 
 const handler: vscode.ChatRequestHandler = async (request, context, stream, token) => {
   const options = {
@@ -40,9 +42,9 @@ export const tools = [
 ];
 
 export function activate(context: vscode.ExtensionContext): void {
-  store = context.workspaceState;
-  const participant = vscode.chat.createChatParticipant(PARTICIPANT, handler);
+  store = context;
+  const participant = createChatParticipant(PARTICIPANT, handler);
   participant.followupProvider = { provideFollowups: getFollowups };
   context.subscriptions.push(participant, registerTools(tools));
-  registerChatView(context, 'sqlite-chat.view', { handler });
+  registerChatView(context, 'sqlite-chat.view', { handler, ...viewOptions });
 }

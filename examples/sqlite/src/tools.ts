@@ -1,7 +1,7 @@
 import { defineState, defineTool } from 'chat-turn-machine';
 import * as vscode from 'vscode';
 import { z } from 'zod';
-import { listTables, read, write } from './database';
+import { getPath, listTables, read, write } from './database';
 
 export const readTool = defineTool({
   name: 'sqlite_read',
@@ -20,7 +20,8 @@ export const writeTool = defineTool({
     sql: z.string().min(1).describe('The user reads it first, so put each clause on its own line.'),
   }),
   needsApproval: true,
-  describe: ({ sql }) => ({ language: 'sql', code: sql }),
+  // If the setting names another file by the time of Allow, this differs, and the user is asked again.
+  describe: ({ sql }) => ({ language: 'sql', code: `-- ${getPath()}\n${sql}` }),
   progress: () => vscode.l10n.t('Changing the database'),
   invoke: ({ input }) => write(input.sql),
 });

@@ -19,22 +19,43 @@ const modelFor = (...calls) =>
 const chatWith = (model, history) =>
   createConversation(host.handlerOf('sqlite-chat.sqlite'), { model, history });
 
-let folder, file, original;
-const readSeen = () =>
-  new Database(readFileSync(file)).exec('SELECT seen FROM birds')[0].values[0][0];
+let folder, file, other, original, context;
+const readSeen = (path = file) =>
+  new Database(readFileSync(path)).exec('SELECT seen FROM birds')[0].values[0][0];
 const expectUnchanged = () => expect(readFileSync(file).equals(original)).toBe(true);
+
+function useOtherFile() {
+  writeFileSync(other, original);
+  host.configure({ 'sqlite-chat.database': other });
+}
+
+function start() {
+  host.contribute(manifest);
+  host.openFolder(folder);
+  activate(context);
+}
+
+function openView(model) {
+  host.addModel(model);
+  return host.openView('sqlite-chat.view');
+}
+
+function reload(model) {
+  host.reset();
+  start();
+  return openView(model);
+}
 
 beforeEach(() => {
   folder = mkdtempSync(join(tmpdir(), 'sqlite-chat-'));
-  file = join(folder, 'data.sqlite');
+  [file, other] = [join(folder, 'data.sqlite'), join(folder, 'other.sqlite')];
   original = new Database()
     .run("CREATE TABLE birds (name PRIMARY KEY, seen); INSERT INTO birds VALUES ('Heron', 3)")
     .run('CREATE TABLE nests (bird REFERENCES birds)')
     .export();
   writeFileSync(file, original);
-  host.contribute(manifest);
-  host.openFolder(folder);
-  activate(host.createContext());
+  context = host.createContext();
+  start();
 });
 
 afterEach(() => {
@@ -79,58 +100,151 @@ describe('a read', () => {
   });
 });
 
-describe('the question which table is meant', () => {
-  it('suggests the tables, and takes any answer after a reload', async () => {
-    const chat = chatWith(modelFor(ASK));
-    const { text, followups } = await chat.send('Count the rows');
-    expect(text).toContain('Which table do you mean?');
-    expect(followups.map(({ prompt }) => prompt)).toEqual(['birds', 'nests']);
-    const reloaded = chatWith(modelFor(), chat.history);
-    expect((await reloaded.send('The first one')).text).toBe('The user said: The first one');
+describe('the view', () => {
+  it('has a welcome, with questions to start from', async () => {
+    const shown = await openView(createScriptedModel(['Two tables.']));
+    expect(shown.welcome).toContain('Type `#` to name a table');
+    await shown.click('What is in this database?');
+    expect(shown.turns[0].text).toBe('Two tables.');
+  });
+
+  it('completes a table after #, and sends the model its columns', async () => {
+    const model = createScriptedModel(['A name and a count.']);
+    const shown = await openView(model);
+    await shown.mention('birds');
+    await shown.send(`${shown.draft}has what?`);
+    expect(shown.turns[0].attachments).toEqual(['birds']);
+    expect(model.requests[0].text).toContain('CREATE TABLE birds (name PRIMARY KEY, seen)');
+  });
+
+  it('asks which table is meant, and takes any answer after a reload', async () => {
+    const shown = await openView(modelFor(ASK));
+    await shown.send('Count the rows');
+    expect(shown.turns[0].text).toContain('Which table do you mean?');
+    expect(shown.buttons).toEqual(expect.arrayContaining(['birds', 'nests']));
+    const reloaded = await reload(modelFor());
+    await reloaded.send('The first one');
+    expect(reloaded.turns[1].text).toBe('The user said: The first one');
+  });
+});
+
+describe('Run, on a block of SQL', () => {
+  /** Gives the view, and the dialogs, of which the first is answered by `answer`. */
+  async function run(sql, answer = () => undefined) {
+    const shown = await openView(createScriptedModel([`\`\`\`sql\n${sql}\n\`\`\``]));
+    const dialogs = [];
+    host.answerDialogs((dialog) => (dialogs.push(dialog) === 1 ? answer() : undefined));
+    await shown.send('Write me some SQL');
+    await shown.click('Run');
+    return { shown, dialogs };
+  }
+
+  it('opens the rows of a query, unasked', async () => {
+    expect((await run('SELECT * FROM birds;')).dialogs).toEqual([]);
+    const { document } = vscode.window.activeTextEditor;
+    expect(JSON.parse(document.getText()).rows).toEqual([['Heron', 3]]);
+  });
+
+  it.each([RAISE, `SELECT 1; ${RAISE}`])('asks before %j, and takes a no', async (sql) => {
+    const { shown, dialogs } = await run(sql);
+    expect(dialogs.map(({ detail }) => detail)).toEqual([`-- ${file}\n${sql}`]);
+    expect(shown.notice).toBe(undefined);
+    expectUnchanged();
+  });
+
+  it('writes on Allow, and says so', async () => {
+    expect((await run(RAISE, () => 'Allow')).dialogs[1].message).toBe('The SQL has run.');
+    expect(readSeen()).toBe(4);
+  });
+
+  it('asks again if the setting has changed meanwhile', async () => {
+    const { dialogs } = await run(RAISE, () => (useOtherFile(), 'Allow'));
+    expect(dialogs[1].detail).toContain(other);
+    expect([readSeen(), readSeen(other)]).toEqual([3, 3]);
+  });
+
+  it('shows an error of the SQL', async () => {
+    expect((await run('SELECT * FROM owls')).shown.notice).toBe('no such table: owls');
   });
 });
 
 describe('a write', () => {
+  async function askFor(sql) {
+    const shown = await openView(modelFor(write(sql)));
+    await shown.send('Change it');
+    return shown;
+  }
   async function allow(sql) {
-    const chat = chatWith(modelFor(write(sql)));
-    await chat.send('Change it');
-    return (await chat.send('Allow')).text;
+    const shown = await askFor(sql);
+    await shown.click('Allow');
+    return shown.turns[0].calls[0];
   }
 
-  it('is shown as SQL, and runs once on Allow, even if that is retried', async () => {
-    const chat = chatWith(modelFor(write(RAISE)));
-    expect((await chat.send('I saw another')).text).toContain(`\`\`\`sql\n${RAISE}\n\`\`\``);
+  it('is shown as SQL with its file, and runs once on Allow, even if that is retried', async () => {
+    expect((await askFor(RAISE)).turns[0].calls).toMatchObject([
+      { status: 'waiting', input: `\`\`\`sql\n-- ${file}\n${RAISE}\n\`\`\`` },
+    ]);
     expectUnchanged();
-    const history = [...chat.history];
-    expect((await chat.send('Allow')).text).toBe('{"changedRows":1}');
-    expect((await chatWith(modelFor(), history).send('Allow')).text).toContain('already run');
+    await (await reload(modelFor())).click('Allow');
+    const shown = await reload(modelFor());
+    await shown.click('Retry');
+    expect(shown.turns).toMatchObject([{ text: '{"changedRows":1}', calls: [{ status: 'ok' }] }]);
     expect(readSeen()).toBe(4);
   });
 
+  it('asks again, naming the other file, if the setting changes while it waits', async () => {
+    const shown = await askFor(RAISE);
+    useOtherFile();
+    await shown.click('Allow');
+    expect(shown.turns[0].calls).toMatchObject([
+      { status: 'waiting', input: expect.stringContaining(other) },
+    ]);
+    expect([readSeen(), readSeen(other)]).toEqual([3, 3]);
+    await shown.click('Allow');
+    expect([readSeen(), readSeen(other)]).toEqual([3, 4]);
+  });
+
   it('does not run after Skip, whose reason the model gets', async () => {
-    const chat = chatWith(modelFor(write(RAISE)));
-    await chat.send('I saw another');
-    expect((await chat.send('Skip: it was a stork')).text).toContain('it was a stork');
+    const shown = await askFor(RAISE);
+    await shown.send('Skip: it was a stork');
+    expect(shown.turns[0].text).toContain('it was a stork');
     expectUnchanged();
   });
 
   it.each([
     [`${RAISE}; INSERT INTO nests VALUES ('Dodo')`, 'FOREIGN KEY'],
     [`BEGIN; ${RAISE}`, 'within a transaction'],
-  ])('changes nothing if a statement fails: %j', async (sql, error) => {
-    expect(await allow(sql)).toContain(error);
+  ])('changes nothing if a statement fails, and its card says so: %j', async (sql, error) => {
+    expect(await allow(sql)).toMatchObject({
+      status: 'error',
+      result: expect.stringContaining(error),
+    });
     expectUnchanged();
-  });
-
-  it('is not lost when two chats write at once', async () => {
-    await Promise.all([allow(RAISE), allow(RAISE)]);
-    expect(readSeen()).toBe(5);
   });
 
   it('can start from an empty file', async () => {
     writeFileSync(file, '');
     await allow('CREATE TABLE birds (seen); INSERT INTO birds VALUES (1)');
     expect(readSeen()).toBe(1);
+  });
+});
+
+describe('as a participant', () => {
+  it("runs a write once, even if VS Code's Retry sends Allow again", async () => {
+    const chat = chatWith(modelFor(write(RAISE)));
+    expect((await chat.send('I saw another')).text).toContain(RAISE);
+    const history = [...chat.history];
+    expect((await chat.send('Allow')).text).toBe('{"changedRows":1}');
+    expect((await chatWith(modelFor(), history).send('Allow')).text).toContain('already run');
+    expect(readSeen()).toBe(4);
+  });
+
+  it('loses no write when two chats write at once', async () => {
+    const chats = [1, 2].map(() => chatWith(modelFor(write(RAISE))));
+    for (const prompt of ['Change it', 'Allow']) {
+      await Promise.all(chats.map((chat) => chat.send(prompt)));
+    }
+    expect(readSeen()).toBe(5);
   });
 });
 
@@ -146,7 +260,7 @@ describe('as a tool', () => {
   it('asks both of its questions in dialogs', async () => {
     const { dialogs, text } = await ask('Type an answer…', 'The first one', 'Allow');
     expect(dialogs[1].message).toBe('Which table do you mean?');
-    expect(dialogs[2].detail).toBe(RAISE);
+    expect(dialogs[2].detail).toBe(`-- ${file}\n${RAISE}`);
     expect(text).toContain('{"changedRows":1}');
     expect(readSeen()).toBe(4);
   });

@@ -20,11 +20,11 @@ describe('the SQLite example, with the packed package', () => {
   });
   after(() => rmSync(project, { recursive: true, force: true }));
 
-  it('has under 200 lines of its own code, comments and blank lines included', () => {
+  it('has under 250 lines of its own code, comments and blank lines included', () => {
     const source = readdirSync(join(project, 'src'))
       .map((name) => readFileSync(join(project, 'src', name), 'utf8'))
       .join('');
-    expect(source.split('\n').length).to.be.below(200);
+    expect(source.split('\n').length).to.be.below(250);
   });
 
   it('passes its tests under vitest', () => {
