@@ -1,5 +1,4 @@
-import { isText } from '../providers/messages';
-import { chatApi } from '../util/chatApi';
+import type { StreamEvent } from './specification';
 
 const HIDDEN = '[API key]';
 /** So many characters in a row are a quotation of the key, and no accident. */
@@ -38,25 +37,28 @@ export const hideLikelyKeys = (text: string, modelId: string): string =>
   });
 
 /** Some gateways stream their errors as the answer. Text that may be the key's start is held back. */
-export async function* hideKeyInText(
-  parts: AsyncIterable<unknown>,
+export async function* hideKeyInEvents(
+  events: AsyncIterable<StreamEvent>,
   key: string | undefined,
-): AsyncGenerator<unknown> {
-  if (!key || key.length < MIN_QUOTED) return yield* parts;
-  let held = '';
-  function* release(length = held.length): Generator<unknown> {
-    const text = held.slice(0, length);
-    held = held.slice(length);
-    if (text) yield new chatApi.LanguageModelTextPart(hideKey(text, key));
+): AsyncGenerator<StreamEvent> {
+  if (!key || key.length < MIN_QUOTED) return yield* events;
+  let held: Extract<StreamEvent, { id: string }> | undefined;
+  function* release(): Generator<StreamEvent> {
+    if (held?.delta) yield { ...held, delta: hideKey(held.delta, key) };
+    held = undefined;
   }
   try {
-    for await (const part of parts) {
-      if (isText(part)) {
-        held = (held + part.value).replaceAll(key, HIDDEN);
-        yield* release(findStart(held, key));
+    for await (const event of events) {
+      if (event.type === 'text-delta' || event.type === 'reasoning-delta') {
+        if (held?.type !== event.type || held.id !== event.id) yield* release();
+        const text = ((held?.delta ?? '') + (event.delta ?? '')).replaceAll(key, HIDDEN);
+        const start = findStart(text, key);
+        held = { ...event, delta: text.slice(start) };
+        yield { ...event, delta: hideKey(text.slice(0, start), key) };
       } else {
-        yield* release();
-        yield part;
+        // A raw chunk comes before each event, so it doesn't end a text.
+        if (event.type !== 'raw') yield* release();
+        yield event.type === 'tool-call' ? { ...event, input: hideKey(event.input, key) } : event;
       }
     }
   } catch (error) {

@@ -32,7 +32,7 @@ export async function* convertEvents(
     switch (event.type) {
       case 'text-delta':
         hasText ||= event.delta.trim() !== '';
-        yield new chatApi.LanguageModelTextPart(event.delta);
+        if (event.delta) yield new chatApi.LanguageModelTextPart(event.delta);
         break;
       case 'reasoning-start':
       case 'reasoning-delta':

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { throwIfCancelled } from '../util/cancellation';
 import { setCallMetadata } from './callMetadata';
-import { hideKeyInText } from './hideKey';
+import { hideKeyInEvents } from './hideKey';
 import { createNoKeyError, isKeyRefused, ProviderError, toProviderError } from './ProviderError';
 import { convertRequest, type Request } from './request';
 import { convertEvents } from './response';
@@ -62,11 +62,10 @@ export async function* send(
       ...options,
       abortSignal: controller.signal,
     } as never);
-    const parts = convertEvents(stream as AsyncIterable<StreamEvent>, {
+    yield* convertEvents(hideKeyInEvents(stream as AsyncIterable<StreamEvent>, key), {
       hasOwnLimit: request.modelOptions?.maxOutputTokens !== undefined,
       onCall: (id, metadata) => setCallMetadata(model, id, metadata),
     });
-    yield* hideKeyInText(parts, key);
   } catch (error) {
     throwIfCancelled(token);
     throw toProviderError(error, model.modelId, key);

@@ -34,7 +34,7 @@ export interface PromptPart {
 }
 
 export type StreamEvent = { providerMetadata?: ByProvider } & (
-  | { type: 'text-delta'; delta: string }
+  | { type: 'text-delta'; id: string; delta: string }
   | { type: 'reasoning-start' | 'reasoning-delta' | 'reasoning-end'; id: string; delta?: string }
   | { type: 'tool-input-delta' }
   | {

@@ -1,55 +1,50 @@
 import type * as vscode from 'vscode';
-import { REPAIR_LIFETIME_MS, type AppliedRepair } from './repairs/RepairDefinition';
+import type { AppliedRepair } from './repairs';
 import { TruncationDetector } from './response/TruncationDetector';
 
+/** Servers are restarted and upgraded, so a repair is forgotten. One refused request renews it. */
+export const REPAIR_LIFETIME_MS = 60 * 60_000;
 const MAX_MODELS = 100;
 
-interface Known {
+interface ModelFacts {
   repairs: Map<string, { applied: AppliedRepair; at: number }>;
   truncation: TruncationDetector;
 }
 
-/**
- * What all chats share about the models that were used last. It holds only facts about a model,
- * never about a request, and forgets a repair after a while: servers are restarted and upgraded.
- */
+/** What all chats share about the models that were used last. It holds nothing of any request. */
 export class RepairMemory {
-  private readonly models = new Map<string, Known>();
+  private readonly models = new Map<string, ModelFacts>();
   /** The vendors that have taken a request, so that VS Code no longer waits for the user's consent. */
   readonly consented = new Set<string>();
 
   recall(model: vscode.LanguageModelChat): AppliedRepair[] {
-    return [...(this.models.get(modelKey(model))?.repairs.values() ?? [])]
+    // Copilot's Auto picks a real model by the text of the last message, and fails without any.
+    const isAuto = model.vendor === 'copilot' && model.id === 'auto';
+    const learned = [...this.getFacts(model).repairs.values()]
       .filter(({ at }) => Date.now() - at < REPAIR_LIFETIME_MS)
       .map(({ applied }) => applied);
+    return isAuto ? [{ repair: 'closing', reason: '' }, ...learned] : learned;
   }
 
   remember(model: vscode.LanguageModelChat, applied: AppliedRepair): void {
-    this.touch(model).repairs.set(applied.repair, { applied, at: Date.now() });
+    this.getFacts(model).repairs.set(applied.repair, { applied, at: Date.now() });
   }
 
-  getTruncationDetector(model: vscode.LanguageModelChat): TruncationDetector {
-    return this.touch(model).truncation;
+  getFacts({ vendor, id, version, maxInputTokens }: vscode.LanguageModelChat): ModelFacts {
+    const { models } = this;
+    // When the user changes a model's settings, its id may stay though it is another model.
+    const key = [vendor, id, version, maxInputTokens].join('\n');
+    const facts = models.get(key) ?? { repairs: new Map(), truncation: new TruncationDetector() };
+    models.delete(key);
+    models.set(key, facts);
+    if (models.size > MAX_MODELS) models.delete(models.keys().next().value!);
+    return facts;
   }
 
   clear(): void {
     this.models.clear();
     this.consented.clear();
   }
-
-  private touch(model: vscode.LanguageModelChat): Known {
-    const { models } = this;
-    const key = modelKey(model);
-    const known = models.get(key) ?? { repairs: new Map(), truncation: new TruncationDetector() };
-    models.delete(key);
-    models.set(key, known);
-    if (models.size > MAX_MODELS) models.delete(models.keys().next().value!);
-    return known;
-  }
 }
-
-/** A model whose settings the user has changed may be another in all but its id. */
-const modelKey = ({ vendor, id, version, maxInputTokens }: vscode.LanguageModelChat): string =>
-  [vendor, id, version, maxInputTokens].join('\n');
 
 export const PROCESS_REPAIRS = new RepairMemory();

@@ -1,8 +1,8 @@
 // VS Code passes on no status, so mostly only an error's text tells what it means. The first pattern
 // that matches wins. The patterns of the repairs are tried between the two lists below.
 import vscode = require('vscode');
-import { adviseOn, type FaultKind } from './advice';
 import type { ErrorText } from './errorText';
+import type { FaultKind } from './faults';
 
 /** How one sort of error is recognised, and what it means. */
 export interface ErrorPattern {
@@ -13,27 +13,25 @@ export interface ErrorPattern {
   retry?: true;
   /** An error with one of these HTTP statuses matches, whatever it says. */
   statuses?: RegExp;
-  /** So does one that has any of these words, in any case. */
+  /** So does one that has any of these words, in upper or lower case. */
   wordings?: readonly RegExp[];
   /** The statuses under which the words don't count. A missing status is `undefined`. */
-  unless?: RegExp;
+  unlessStatus?: RegExp;
   /** Other words beside which they don't count. */
-  except?: RegExp;
+  unlessWords?: RegExp;
 }
 
-/** The request itself is at fault, so words about anything else are an echo of it. */
+/** With these statuses, words such as "rate limit" can only be a quotation from the request. */
 const BAD_REQUEST = /400|413|422/;
 /** The request was never read. 500 is not among these: local servers answer it to a bad request. */
 export const NOT_READ = /40[1-3]|429|50[2-4]|529/;
 /** For words so common that they count only under a 400 or its like. */
-export const NO_BAD_REQUEST = /undefined|40[1-8]|429|5../;
+export const NOT_BAD_REQUEST = /undefined|40[1-8]|429|5../;
 
 /** A provider has read the request, and refuses it in any of these words. */
-export const refusal = (...wordings: RegExp[]): ErrorPattern => ({
-  kind: 'refused',
-  wordings,
-  unless: NOT_READ,
-});
+export const refusedWith = (...wordings: RegExp[]): ErrorPattern[] => [
+  { kind: 'refused', wordings, unlessStatus: NOT_READ },
+];
 
 /** What these statuses can mean. One that the error carries itself overrules any words. */
 const KINDS_BY_STATUS: Record<number, readonly FaultKind[]> = {
@@ -50,10 +48,8 @@ export function matches(pattern: ErrorPattern, text: ErrorText): boolean {
   if (isStatusCertain && KINDS_BY_STATUS[status!]?.includes(pattern.kind) === false) return false;
   const hasStatus = (statuses?: RegExp): boolean => !!statuses?.test(String(status));
   if (hasStatus(pattern.statuses)) return true;
-  if (hasStatus(pattern.unless) || pattern.except?.test(words)) return false;
-  return !!pattern.wordings?.some(({ source, flags }) =>
-    new RegExp(source, flags.includes('s') ? 'ims' : 'im').test(words),
-  );
+  if (hasStatus(pattern.unlessStatus) || pattern.unlessWords?.test(words)) return false;
+  return !!pattern.wordings?.some((one) => new RegExp(one, `im${one.flags}`).test(words));
 }
 
 /** Errors that no change to the request can cure, whatever else they mention. */
@@ -91,7 +87,7 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
   {
     kind: 'refused',
     wordings: [/Invalid schema for|\b(tools|functions|function_?declarations)(\[\d+\]|\.\d+)/],
-    unless: NO_BAD_REQUEST,
+    unlessStatus: NOT_BAD_REQUEST,
   },
 
   // A spent quota often comes as a 429, and from Anthropic and Qwen as a 400.
@@ -101,17 +97,17 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
       /credit balance is too low|insufficient[ _](account )?(balance|credits?|funds)|Arrearage/,
       /reached your (specified )?[\w ]{0,20}usage limits?|billing[ _]hard[ _]limit|FreeTierOnly/,
       /requires more credits|account is in good standing|depleted your .{0,20}credits|Key limit exceeded/,
-      // A day's allowance will not be back within a turn, nor one of 0 ever.
+      // A daily limit, or a limit of 0, will not reset while the turn waits.
       /quotaId: \w*PerDay|metric.{0,200}limit: 0\b|\((TPD|RPD)\)|(requests|tokens|models)[ -]per[ -](day|month)/,
     ],
   },
-  // Gemini and Qwen call the allowance of a minute a quota, in OpenAI's words for a spent one.
+  // Gemini and Qwen word their limit per minute as OpenAI words a spent quota.
   {
     kind: 'rateLimit',
     wordings: [
       /quotaId: \w*PerMinute|quota.{0,300}(per[ _-]?min|retry in \d|#token-limit)|Throttling\./s,
     ],
-    unless: BAD_REQUEST,
+    unlessStatus: BAD_REQUEST,
   },
   {
     kind: 'quota',
@@ -119,7 +115,7 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
       /insufficient[ _]quota|exceeded your (current|monthly) (token )?quota|quota[ _](is |has been )?(exceeded|exhausted)/,
       /(monthly|weekly|daily|spend(ing)?|usage) (\w+ ){0,3}(limit|quota|allowance|cap)\b|out of credits|payment required/,
     ],
-    unless: BAD_REQUEST,
+    unlessStatus: BAD_REQUEST,
   },
   // Bedrock's "too many tokens" is about a minute, not about the window, and can come as a 400.
   { kind: 'rateLimit', wordings: [/ThrottlingException|Too many \w+, please wait/] },
@@ -139,7 +135,7 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
         "The response reached the model's length limit. Ask for the rest, or for less at once.",
       ),
     wordings: [/Response too long/],
-    unless: BAD_REQUEST,
+    unlessStatus: BAD_REQUEST,
   },
 
   // Copilot gives a 503 the name of a rate limit too. No wait lets through a request that is larger
@@ -149,8 +145,8 @@ export const BEFORE_REPAIRS: readonly ErrorPattern[] = [
     wordings: [
       /rate[ _-]?limit|too many requests|RESOURCE[ _]EXHAUSTED|resource has been exhausted|concurrency limit/,
     ],
-    except: /Request too large for .{0,200}TPM/,
-    unless: BAD_REQUEST,
+    unlessWords: /Request too large for .{0,200}TPM/,
+    unlessStatus: BAD_REQUEST,
   },
 ];
 
@@ -165,16 +161,16 @@ export const AFTER_REPAIRS: readonly ErrorPattern[] = [
       /valid|deserializ|extra[ _](inputs|fields|forbidden)|field required|missing|unknown (field|variant)/,
       /expected|(must|should) (be|have)|unsupported|not (support|permitted)|value_error|wrong_api_format/,
     ],
-    unless: /^(?!422)/,
+    unlessStatus: /^(?!422)/,
   },
   { kind: 'filtered', wordings: [/Filtered by Responsible AI/] },
 
-  // Copilot fetches a new token for the next request.
+  // A retry helps, since Copilot fetches a new token for the next request.
   {
     kind: 'outage',
-    advice: () => adviseOn('permission')!,
+    advice: () => vscode.l10n.t('The sign-in has expired. Sign in again, then try again.'),
     wordings: [/token expired or invalid/],
-    unless: BAD_REQUEST,
+    unlessStatus: BAD_REQUEST,
   },
   // Gemini answers 400 to a wrong key, and Copilot passes on a 401's words with no status.
   {
@@ -226,7 +222,7 @@ export const AFTER_REPAIRS: readonly ErrorPattern[] = [
       /connection (was )?(reset|closed|lost|error|refused)|net::ERR_|ECONN|ETIMEDOUT|EPIPE|EAI_AGAIN|ENOTFOUND|UND_ERR_/,
       /DEADLINE_EXCEEDED|upstream connect error|no healthy upstream|Cannot connect to API|experiencing high demand|too busy/,
       /The response broke off|ended without a finish reason/,
-      // Copilot's words for whatever it has no words for.
+      // Copilot's messages for any error that it doesn't recognise.
       /Error on conversation request|check your firewall rules|not connected to the internet/,
     ],
   },

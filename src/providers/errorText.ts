@@ -1,5 +1,4 @@
 import { getErrorMessage } from '../util/errors';
-import { isObject } from '../util/json';
 
 /** The parts of an error by which it is classified. */
 export interface ErrorText {
@@ -120,9 +119,7 @@ export function parseWait(words: string): number | undefined {
   const amounts = [...text.matchAll(AMOUNT)].map(
     ([, amount, unit]) => Number(amount) * UNIT_MS[unit!.toLowerCase() as keyof typeof UNIT_MS],
   );
-  // A bare number is a `Retry-After` header's, in seconds.
-  if (!amounts.length) {
-    return /^\d+(?![\d\-:]| ?[a-z])/i.test(text) ? parseFloat(text) * 1000 : undefined;
-  }
-  return Math.ceil(amounts.reduce((sum, ms) => sum + ms));
+  if (amounts.length) return Math.ceil(amounts.reduce((sum, ms) => sum + ms));
+  // A bare number was quoted from a `Retry-After` header, so it is in seconds.
+  return /^\d+(?![\d\-:]| ?[a-z])/i.test(text) ? parseFloat(text) * 1000 : undefined;
 }

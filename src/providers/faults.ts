@@ -1,25 +1,21 @@
 import vscode = require('vscode');
 import { getErrorMessage } from '../util/errors';
-import { adviseOn, type FaultKind } from './advice';
 import { AFTER_REPAIRS, BEFORE_REPAIRS, matches, type ErrorPattern } from './errorPatterns';
 import { parseWait, readError } from './errorText';
 import { REPAIRS } from './repairs';
 
-export type { FaultKind };
-
-/**
- * The name of a change to a request that may make a provider take it. The list is open: there are
- * others, such as `omitFile` and `noTools`, and any version may add more.
- */
-export type Repair =
-  | 'window'
-  | 'noImages'
-  | 'alternates'
-  | 'closing'
-  | 'shortIds'
-  | 'asksInWords'
-  | 'unsignedAsText'
-  | (string & {});
+/** Why a model gave no response. */
+export type FaultKind =
+  | 'quota'
+  | 'rateLimit'
+  | 'permission'
+  | 'unavailable'
+  | 'filtered'
+  | 'tooLong'
+  | 'refused'
+  | 'outage'
+  | 'stalled'
+  | 'other';
 
 /** What a model's error means. */
 export interface Diagnosis {
@@ -33,16 +29,7 @@ export interface Diagnosis {
   /** The wait that the provider asks for. */
   waitMs?: number;
   /** The repairs that may cure it, the likeliest first. */
-  repairs: Repair[];
-}
-
-/** A response's stream went silent, or never began. */
-export class StalledError extends Error {
-  override readonly name = 'StalledError';
-
-  constructor(ms: number) {
-    super(vscode.l10n.t('The model sent nothing for {0} ms.', ms));
-  }
+  repairs: string[];
 }
 
 /** The longest that a turn waits before a retry. */
@@ -78,4 +65,31 @@ export function diagnose(error: unknown): Diagnosis {
   }
   const waitMs = retry && (text.waitMs ?? parseWait(text.words));
   return { ...found, advice: pattern?.advice?.() ?? adviseOn(kind), retry, waitMs };
+}
+
+/** What the user can do about a fault of this kind. */
+export function adviseOn(kind: FaultKind): string | undefined {
+  const advice: Partial<Record<FaultKind, string>> = {
+    quota: vscode.l10n.t(
+      'Your quota for this model is used up. Choose another model, or wait until it resets.',
+    ),
+    rateLimit: vscode.l10n.t(
+      'The model is rate limited. Wait a moment and try again, or choose another model.',
+    ),
+    permission: vscode.l10n.t(
+      'This extension has no permission to use the model. Sign in or allow it, then try again.',
+    ),
+    unavailable: vscode.l10n.t('The model is not available. Choose another model.'),
+    filtered: vscode.l10n.t(
+      "The model's content filter stopped the response. Try rephrasing the question.",
+    ),
+    tooLong: vscode.l10n.t(
+      'The request is too long for the model. Start a new chat, or attach less.',
+    ),
+    refused: vscode.l10n.t(
+      'The provider refused the request. Start a new chat, or choose another model.',
+    ),
+    outage: vscode.l10n.t('The model could not be reached, or broke off. Try again in a moment.'),
+  };
+  return advice[kind === 'stalled' ? 'outage' : kind];
 }

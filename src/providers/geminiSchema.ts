@@ -7,6 +7,9 @@ const MAX_INLINED = 40_000;
 /** How often a recursive schema is written out within itself. */
 const MAX_RECURSION = 2;
 const MAX_DEPTH = 100;
+/** Gemini knows none of these. They could also hold references, and `$defs` is not sent. */
+const UNKNOWN_KEYWORD =
+  /^(\$defs|definitions|not|if|then|else|contains|patternProperties|propertyNames|dependencies|dependentSchemas)$/;
 
 /**
  * A schema for Gemini, which knows neither `$ref` nor `const`, and wants each schema to have one
@@ -22,8 +25,7 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
   const convert = (node: unknown, within: readonly unknown[]): Schema => {
     if (within.length > MAX_DEPTH) return { type: 'object' };
     const { $ref, ...schema } = asObject(node);
-    delete schema.$defs;
-    delete schema.definitions;
+    for (const keyword in schema) if (UNKNOWN_KEYWORD.test(keyword)) delete schema[keyword];
     const target = resolve($ref);
     if (isObject(target)) {
       if (!sizes.has(target)) {
@@ -32,10 +34,8 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
       const size = sizes.get(target)!;
       const fits = size <= room && within.filter((one) => one === target).length < MAX_RECURSION;
       if (fits) room -= size;
-      return convert({ ...(fits ? target : { type: target.type ?? 'object' }), ...schema }, [
-        ...within,
-        target,
-      ]);
+      const inlined = fits ? target : { type: target.type ?? 'object' };
+      return convert({ ...inlined, ...schema }, [...within, target]);
     }
     const inner = (one: unknown): Schema => convert(one, [...within, undefined]);
     const { allOf, anyOf, oneOf, const: only, ...own } = schema;
@@ -46,8 +46,6 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
     if (isObject(own.additionalProperties) && Object.keys(own.additionalProperties).length) {
       result.additionalProperties = inner(own.additionalProperties);
     }
-    // It knows none of these, and they may hold references to what is no longer there.
-    for (const keyword of UNKNOWN) delete result[keyword];
     if (only !== undefined) result.enum = [only];
 
     const parts = asList(allOf).map(inner);
@@ -63,10 +61,8 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
     if (branches.length && !result.properties) return toUnion(result, branches);
     const others = types.filter((type) => type !== 'null');
     if (others.length < 2) return withOneType(result);
-    return toUnion(
-      result,
-      others.map((type) => withOneType(narrowToType(result, type))),
-    );
+    const alternatives = others.map((type) => withOneType(narrowToType(result, type)));
+    return toUnion(result, alternatives);
   };
   const converted = convert(root, [root]);
   return vendor === 'gemini' ? (nullableToUnion(converted) as Schema) : converted;
@@ -96,36 +92,18 @@ function narrowToType(schema: Schema, type: string): Schema {
 function nullableToUnion(node: unknown): unknown {
   if (!isObject(node)) return node;
   const schema = mapSubschemas(node, nullableToUnion);
-  if (!schema.nullable) return schema;
-  const { description, ...rest } = schema;
-  delete rest.nullable;
-  return toUnion({ description }, [rest, { type: 'null' }]);
+  const { nullable, description, ...rest } = schema;
+  return nullable ? toUnion({ description }, [rest, { type: 'null' }]) : schema;
 }
-
-const UNKNOWN = [
-  'not',
-  'if',
-  'then',
-  'else',
-  'contains',
-  'patternProperties',
-  'propertyNames',
-  'dependencies',
-  'dependentSchemas',
-];
 
 function withOneType(schema: Schema): Schema {
   const types = getTypes(schema);
   const values = asList(schema.enum).filter((value) => value !== null);
   if (values.length < asList(schema.enum).length) schema.nullable = true;
-  const sample = typeof values[0];
-  const implied = schema.properties
-    ? 'object'
-    : schema.items
-      ? 'array'
-      : /number|boolean/.test(sample) && sample;
-  // Where anything goes, a string does: JSON in it is read if the author's schema refuses it.
-  schema.type = types.find((type) => type !== 'null') ?? (implied || 'string');
+  // A schema that allows anything becomes a string. Checking the input parses any JSON in that.
+  const valueType = /number|boolean/.test(typeof values[0]) ? typeof values[0] : 'string';
+  const implied = schema.properties ? 'object' : schema.items ? 'array' : valueType;
+  schema.type = types.find((type) => type !== 'null') ?? implied;
   if (schema.type === 'array') schema.items ??= { type: 'string' };
   if (!schema.enum) return schema;
   // Its `enum` holds only strings.

@@ -2,8 +2,6 @@ import { isObject } from '../util/json';
 
 export type Schema = Record<string, unknown>;
 
-const MAX_SCANNED = 10_000;
-
 /** Finds what a `$ref` names within `root`: a JSON pointer, an `$anchor` or an `$id`. */
 export function refResolver(root: Schema): (ref: unknown) => unknown {
   let named: Map<string, Schema> | undefined;
@@ -36,7 +34,6 @@ function listNamed(root: Schema): Map<string, Schema> {
   for (const node of found as Set<Schema>) {
     if (typeof node.$id === 'string') named.set(node.$id.replace(/#$/, ''), node);
     if (typeof node.$anchor === 'string') named.set(`#${node.$anchor}`, node);
-    if (found.size > MAX_SCANNED) continue;
     for (const child of Object.values(node)) {
       if (child && typeof child === 'object') found.add(child);
     }
@@ -49,11 +46,8 @@ export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? val
 export const asObject = (value: unknown): Schema => (isObject(value) ? value : {});
 
 /** The schemas of a tuple's items, and of those after them, in the words of any draft. */
-export function getItemSchemas({
-  items,
-  prefixItems,
-  additionalItems,
-}: Schema): [unknown[], unknown] {
+export function getItemSchemas(schema: Schema): [unknown[], unknown] {
+  const { items, prefixItems, additionalItems } = schema;
   return Array.isArray(items) ? [items, additionalItems] : [asList(prefixItems), items];
 }
 

@@ -47,19 +47,19 @@ export function flatten(root: Schema, resolve: (ref: unknown) => unknown): Schem
   return visit(root);
 }
 
+const listFields = ({ properties }: Schema) => Object.entries(asObject(properties));
+
 function merge(own: Schema, parts: Schema[], choices: Schema[][]): Schema {
-  const all = [...parts, ...choices.map(either), own];
+  const all = [...parts, ...choices.map(mergeAlternatives), own];
   const fields = new Map<string, unknown>();
-  for (const [name, field] of all.flatMap(({ properties }) =>
-    Object.entries(asObject(properties)),
-  )) {
+  for (const [name, field] of all.flatMap(listFields)) {
     fields.set(name, { ...asObject(fields.get(name)), ...asObject(field) });
   }
   const required = [...new Set(all.flatMap((one) => asList(one.required)))];
   const description = [...new Set([own, ...all].map((one) => one.description).filter(Boolean))]
     .join(' ')
     .slice(0, 4000);
-  // What one of several parts says of other fields, such as to forbid them, is not true of the whole.
+  // Keywords such as `additionalProperties` carry over only from a part that has all the fields.
   const inherited = all.length === 2 && !own.properties ? parts[0] : undefined;
   return {
     ...inherited,
@@ -70,11 +70,9 @@ function merge(own: Schema, parts: Schema[], choices: Schema[][]): Schema {
   };
 }
 
-function either(branches: Schema[]): Schema {
+function mergeAlternatives(branches: Schema[]): Schema {
   const fields = new Map<string, Map<string, unknown>>();
-  for (const [name, field] of branches.flatMap(({ properties }) =>
-    Object.entries(asObject(properties)),
-  )) {
+  for (const [name, field] of branches.flatMap(listFields)) {
     const forms = fields.get(name) ?? new Map<string, unknown>();
     const { anyOf, ...beside } = asObject(field);
     for (const form of anyOf && !Object.keys(beside).length ? asList(anyOf) : [field]) {

@@ -44,8 +44,8 @@ export function portableSchema(schema: unknown, model: Model): object {
     if (depth > MAX_DEPTH) return {};
     const copy = mapSubschemas(node, (inner) => repair(inner, depth + 1));
     const types = getTypes(node);
-    put(copy, 'type', Array.isArray(node.type) && types.length ? types : types[0]);
-    put(copy, '$ref', keepRef(node.$ref));
+    setOrDelete(copy, 'type', Array.isArray(node.type) && types.length ? types : types[0]);
+    setOrDelete(copy, '$ref', keepRef(node.$ref));
     // Draft 3's `required: true` on a field is no list, and providers refuse it.
     if (!Array.isArray(copy.required)) delete copy.required;
     if (typeof copy.description === 'string') {
@@ -63,10 +63,10 @@ export function portableSchema(schema: unknown, model: Model): object {
     root.$defs = Object.assign(asObject(root.$defs), { [name]: repair(target, 1) });
   }
   const sent = isGemini(model) ? toGeminiSchema(root, model.vendor) : root;
-  return withoutStrayRequired(sent, true) as object;
+  return dropUndeclaredRequired(sent, true) as object;
 }
 
-function put(schema: Schema, keyword: string, value: unknown): void {
+function setOrDelete(schema: Schema, keyword: string, value: unknown): void {
   if (value === undefined) delete schema[keyword];
   else schema[keyword] = value;
 }
@@ -79,7 +79,7 @@ function updateExclusiveBounds(schema: Schema): void {
   ] as const) {
     if (typeof schema[exclusive] !== 'boolean') continue;
     const value = schema[exclusive] ? schema[bound] : undefined;
-    put(schema, exclusive, value);
+    setOrDelete(schema, exclusive, value);
     if (value !== undefined) delete schema[bound];
   }
 }
@@ -88,9 +88,8 @@ function updateExclusiveBounds(schema: Schema): void {
 function tupleToArray(schema: Schema, types: readonly string[]): void {
   const [first, rest] = getItemSchemas(schema);
   if (first.length) {
-    const kinds = [
-      ...new Map([...first, rest].filter(isObject).map((one) => [toJson(one), one])).values(),
-    ];
+    const byJson = new Map([...first, rest].filter(isObject).map((one) => [toJson(one), one]));
+    const kinds = [...byJson.values()];
     schema.items = kinds.length > 1 ? { anyOf: kinds } : (kinds[0] ?? {});
     if (rest === false) schema.maxItems ??= first.length;
   } else if (!isObject(schema.items) && (types.includes('array') || 'items' in schema)) {
@@ -101,14 +100,14 @@ function tupleToArray(schema: Schema, types: readonly string[]): void {
 }
 
 /** Gemini refuses a `required` name that is not among the properties. */
-function withoutStrayRequired(node: unknown, standsAlone: boolean): unknown {
+function dropUndeclaredRequired(node: unknown, isStandalone: boolean): unknown {
   if (!isObject(node)) return node;
   // A branch may require what is declared around it, and a schema what its branches declare.
   const copy = mapSubschemas(node, (inner, keyword) =>
-    withoutStrayRequired(inner, !/Of$|^(not|if|then|else|dependen\w+)$/.test(keyword)),
+    dropUndeclaredRequired(inner, !/Of$|^(not|if|then|else|dependen\w+)$/.test(keyword)),
   );
-  const borrows = node.$ref ?? node.allOf ?? node.anyOf ?? node.oneOf;
-  if (standsAlone && !borrows && copy.required) {
+  const hasBranches = node.$ref ?? node.allOf ?? node.anyOf ?? node.oneOf;
+  if (isStandalone && !hasBranches && copy.required) {
     copy.required = [...new Set(asList(copy.required))].filter((name) =>
       Object.hasOwn(asObject(copy.properties), String(name)),
     );

@@ -3,7 +3,8 @@ import vscode = require('vscode');
 import { chatApi } from '../util/chatApi';
 import { isObject } from '../util/json';
 import { check, checkOptions, MODEL, STRING, type Rule } from '../util/rules';
-import { getInputLimit, supports } from './capabilities';
+import { supports } from './capabilities';
+import { getInputLimit } from './window';
 
 type Model = vscode.LanguageModelChat;
 type Need = 'tools' | 'images';
@@ -136,7 +137,7 @@ export async function listModels(
 }
 
 /** The models, best first. */
-function rankModels(models: readonly Model[], needs: readonly Need[] = []): Model[] {
+function rankModels(models: readonly Model[], needs: readonly Need[]): Model[] {
   const criteria: ((model: Model) => number | boolean)[] = [
     (model) => needs.every((need) => supports(model, need)),
     (model) => supports(model, 'tools') ?? 0.5,

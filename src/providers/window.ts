@@ -10,18 +10,20 @@ const HIDDEN_TOKENS = 450;
 const ROUNDING_SHARE = 0.01;
 /** No real model is this small. The margin never cuts below it, so scripted ones stay usable. */
 export const TINY_WINDOW = 1000;
+/** A model doesn't say where its cheaper tier ends. This is the lowest that we know of. */
+const CHEAPER_TIER = 200_000;
 
 /**
- * The tokens that a request to a model may have.
- *
- * @param caps Lower limits: the author's, the user's, and any that a provider has named. Each
- * stands in for the model's own figure, so the margin comes off it too.
+ * The tokens that a model takes. If it has a dearer tier for long prompts, `maxInputTokens` is that
+ * tier's, but Copilot trims requests to the cheaper one unless the user has picked a size.
  */
-export function getUsableWindow(
-  model: Pick<vscode.LanguageModelChat, 'maxInputTokens'>,
-  ...caps: (number | undefined)[]
-): number {
-  const limit = Math.min(model.maxInputTokens, ...caps.map((cap) => cap ?? Infinity));
+export function getInputLimit(model: vscode.LanguageModelChat, picked?: number): number {
+  const hasTiers = (model as { longContextInputCost?: number }).longContextInputCost !== undefined;
+  return Math.min(model.maxInputTokens, picked ?? (hasTiers ? CHEAPER_TIER : Infinity));
+}
+
+/** The part of a model's limit that our own messages and tools may take. */
+export function getUsableWindow(limit: number): number {
   const safe = Math.floor(limit * (1 - ROUNDING_SHARE)) - HIDDEN_TOKENS;
   return Math.max(safe, Math.min(limit, TINY_WINDOW));
 }

@@ -1,5 +1,5 @@
 import type { Transition } from '../../machines/transitions';
-import type { FaultKind, Repair } from '../providers/faults';
+import type { FaultKind } from '../providers/faults';
 
 export const OUTCOMES = [
   'answered',
@@ -185,8 +185,8 @@ export interface RecordedFault {
   vendor?: string;
   /** It may pass, so it was retried if a retry was left. */
   retry?: true;
-  /** How the next request was changed. */
-  repair?: Repair;
+  /** How the next request was changed, such as `window` or `noImages`. Any version may add names. */
+  repair?: string;
   /** For the repair `window`, the new size in tokens. */
   window?: number;
   /** The length of the round's text so far, if there was any. */

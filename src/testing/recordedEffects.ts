@@ -1,5 +1,5 @@
 import vscode = require('vscode');
-import { EMPTY_RESPONSE, Faulted } from '../turn/actors/faults';
+import { EMPTY_RESPONSE, FaultError } from '../turn/actors/faults';
 import type { Effects, Turn } from '../turn/Turn';
 import type { Fault } from '../turn/state/TurnState';
 import { RepairMemory } from '../providers/RepairMemory';
@@ -105,5 +105,5 @@ function findFault(
   };
 }
 
-const toError = ({ origin = 'model', ...fault }: Recorded): Faulted =>
-  new Faulted(new Error(fault.message), { ...fault, origin });
+const toError = ({ origin = 'model', ...fault }: Recorded): FaultError =>
+  new FaultError(new Error(fault.message), { ...fault, origin });

@@ -1,8 +1,6 @@
 import vscode = require('vscode');
 import type { TraceSource, TurnTrace } from '../inspector/TurnTrace';
 import { TurnPrompt } from '../prompt/TurnPrompt';
-import { chosenWindow } from '../providers/capabilities';
-import { readToolReferences } from '../providers/references';
 import type { RepairMemory } from '../providers/RepairMemory';
 import type { TurnRecord } from '../record/format';
 import { APPROVAL_STORE, type AskOptions, type CustomState } from '../states/defineState';
@@ -11,7 +9,7 @@ import type { ToolEnd, ToolRun } from '../tools/runTool';
 import type { Tool } from '../tools/tool';
 import { getTraits } from '../tools/traits';
 import { openStore, type Store } from '../util/store/Store';
-import { DEFAULT_STALL_MS } from './actors/watchStream';
+import { DEFAULT_STALL_MS } from './actors/stallTimeout';
 import { CallCards, combineSinks, type CardSink } from './observers/CallCards';
 import { Spans, type Span } from './observers/Spans';
 import type { ChatHandlerOptions } from './options';
@@ -21,7 +19,7 @@ import { BudgetMeter } from './services/BudgetMeter';
 import { Live } from './services/Live';
 import { TurnHistory } from './services/TurnHistory';
 import { TurnModels } from './services/TurnModels';
-import { TurnTools } from './services/TurnTools';
+import { readToolReferences, TurnTools } from './services/TurnTools';
 import { NEW_TURN } from './state/TurnState';
 import { TurnStore } from './state/TurnStore';
 import type { TurnHost } from './TurnHost';
@@ -127,16 +125,15 @@ export function createTurn(
   input: TurnInput,
   startTrace?: (store: TurnStore) => TurnTrace | undefined,
 ): Turn {
-  const { request, options, effects, host, resumed, parent, finalAnswer, dropped } = input;
+  const { request, options, host, resumed, parent, dropped } = input;
   const [source, controller] = [new vscode.CancellationTokenSource(), new AbortController()];
-  const references = readToolReferences(request.toolReferences);
+  const { forced } = readToolReferences(request);
   const earlier = resumed?.state ?? NEW_TURN;
   const hasBegun = resumed?.earlier.paused || earlier.rounds.length || earlier.open;
-  const initial = { ...earlier, dropped, toForce: hasBegun ? earlier.toForce : references.forced };
+  const initial = { ...earlier, dropped, toForce: hasBegun ? earlier.toForce : forced };
   const store = new TurnStore(initial, controller.signal);
   const history = new TurnHistory(input.history, store);
   const trace = startTrace?.(store);
-  const model = options.model ?? request.model;
 
   const live = new Live(initial);
   const prompt = new TurnPrompt({
@@ -152,23 +149,12 @@ export function createTurn(
     note: (note) => store.note(note),
     createTracer: () => trace?.createTracer(),
   });
-  const tools = new TurnTools(options.tools ?? [], store, {
-    references,
-    foundEarlier: history.earlier.found,
-    finalAnswer,
-    isOffered: host?.offersTool && ((tool) => host.offersTool!(tool)),
-    wholeText: options.builtInTools === false ? undefined : (id) => prompt.wholeText(id),
-  });
-  const models = new TurnModels(model, store, history.entries, effects.repairs, {
-    maxInputTokens: options.maxInputTokens,
-    pickedWindow(one) {
-      const isPicked = one.id === request.model?.id && one.vendor === request.model?.vendor;
-      return (isPicked ? chosenWindow(request) : undefined) ?? parent?.pickedWindow(one);
-    },
-  });
+  const tools = new TurnTools(input, store, prompt, history.earlier.found);
+  const models = new TurnModels(input, store);
   for (const note of input.notes ?? []) store.note(note);
 
-  const agent = { name: input.agent, model: String(model.id), vendor: String(model.vendor) };
+  const { id, vendor } = models.current;
+  const agent = { name: input.agent, model: String(id), vendor: String(vendor) };
   // A sub-agent reaches its host through its parent.
   const ownHost = parent?.isSameChat ? undefined : host;
   const sink = combineSinks(ownHost, parent?.cards);

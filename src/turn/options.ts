@@ -26,8 +26,7 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
    * the question forces that tool for one request, in order, and offers it for the whole turn,
    * even if it is not listed here. A set such as `#search` is offered, and not forced. A model
    * whose capabilities deny tools gets none, with a note, so a provider must declare
-   * `toolCalling`. With tools, a Copilot `o1` model gives way to another Copilot model, if there
-   * is one.
+   * `toolCalling`.
    */
   tools?: ReadonlyArray<vscode.LanguageModelChatTool | AdHocChatTool<object>>;
   /** Shown to the user when VS Code asks for consent to use the model. */

@@ -51,7 +51,7 @@ export async function runChildTurn(
     save: isShownHere ? turn.save : undefined,
     meter: hasReturned ? undefined : turn.meter,
     span: turn.spans?.getSpan(callId),
-    pickedWindow: turn.models.limits.pickedWindow,
+    pickedWindow: turn.models.pickedWindow,
     states: new Set(inherited.map(({ name }) => name)),
     // A trace of its own would show the child's answer before the parent could redact it.
     addToTrace:

@@ -51,7 +51,7 @@ function goingOn({ input, models }, state) {
     resumed: { state, progress: {}, earlier: { paused: {} } },
     dropped: undefined,
   });
-  turn.models.use(models.current);
+  turn.models.current = models.current;
   return turn;
 }
 

@@ -1,26 +1,23 @@
 // Repairs for providers that refuse images or PDFs.
 import { hash } from '../../util/hash';
-import { NO_BAD_REQUEST, refusal } from '../errorPatterns';
+import { NOT_BAD_REQUEST, refusedWith } from '../errorPatterns';
 import type { DataPart } from '../hostParts';
 import { isImage, listFiles, replaceFiles } from '../messages';
-import type { RepairDefinition } from './RepairDefinition';
+import type { RepairDefinition } from '.';
 
 /** The model takes no images at all. For an image that is itself at fault, see `omitFile`. */
 export const noImages: RepairDefinition = {
-  name: 'noImages',
   description: 'have notes in place of images',
-  errors: [
-    refusal(
-      /(not|n't|that) support (\w+ )?(images|image[ _](input|content|url|understanding)|vision|multi-?modal)/,
-      /\b(images|image_url|image (inputs?|content)|(?<!animated )vision|multi-?modal)\W? (\w+ ){0,2}(not|only) (supported|enabled)(?! (in|for) (the )?\W?(tool|assistant|role))/,
-      /not supported for vision|not a (multi-?modal|vision|VLM)\b|unknown variant \W?image_url/,
-      /required for image input|At most 0 image/,
-    ),
-  ],
+  errors: refusedWith(
+    /(not|n't|that) support (\w+ )?(images|image[ _](input|content|url|understanding)|vision|multi-?modal)/,
+    /\b(images|image_url|image (inputs?|content)|(?<!animated )vision|multi-?modal)\W? (\w+ ){0,2}(not|only) (supported|enabled)(?! (in|for) (the )?\W?(tool|assistant|role))/,
+    /not supported for vision|not a (multi-?modal|vision|VLM)\b|unknown variant \W?image_url/,
+    /required for image input|At most 0 image/,
+  ),
   apply: (request) => replaceFiles(request, isImage, 'this model takes no images'),
 };
 
-/** So many files are each tried alone, before several are left out together. */
+/** How many files are left out one at a time, before several are left out together. */
 const MAX_SINGLES = 8;
 const TOO_MANY = /too (many|much) (images|media)|(at most|up to) \d+ image|number of images/i;
 const TOO_LARGE = /too[ _]large|\d ?(bytes|[KMG]i?B)\b/i;
@@ -44,7 +41,6 @@ const isSameError = (earlier: string, present: string): boolean =>
  * follow, as Copilot regroups messages, so it is found by trial. A refused request is not billed.
  */
 export const omitFile: RepairDefinition = {
-  name: 'omitFile',
   description: 'have a note in place of an image or PDF that it refused',
   errors: [
     {
@@ -52,28 +48,28 @@ export const omitFile: RepairDefinition = {
       statuses: /413/,
       wordings: [/request_too_large|(entity|payload) too large/],
     },
-    refusal(
+    ...refusedWith(
       /(invalid|unsupported|process|decode|load|many|allowed) \W?(\w+ ){0,3}(image(s|_url)?|PDF|document)\b/,
       /\b(image(s|_url)?|PDF)\b.{0,80}(support|exceed|valid|too large|not match|allowed|may be provided|password)/,
       /invalid_image|image_parse_error|\.(image|pdf|document)\.source|document has no pages|too much media/,
       // The AI SDK's own words, for a provider that takes no such file.
       /functionality not supported/,
     ),
-    // Whatever else a 400 says about a file, the request may do without it.
-    { kind: 'refused', wordings: [/\b(image(s|_url)?|PDF)\b/], unless: NO_BAD_REQUEST },
+    // Any other 400 that mentions a file is worth a try without it.
+    { kind: 'refused', wordings: [/\b(image(s|_url)?|PDF)\b/], unlessStatus: NOT_BAD_REQUEST },
   ],
   apply: (request, { omitted = [] }) =>
     replaceFiles(request, (file) => omitted.includes(hashFile(file)), 'it could not be used'),
 
-  async chooseSettings({ error: { status, words }, original, settled, attempts }) {
+  async chooseSettings({ error: { status, words }, original, accepted, attempts }) {
     // If the error changed after a guess, that guess was right, and another file is at fault too.
     const right = attempts.findLastIndex(({ error }) => !isSameError(error.words, words));
-    const known = (attempts[right] ?? settled)?.omitted ?? [];
+    const known = (attempts[right] ?? accepted)?.omitted ?? [];
     const [namesImage, namesPdf] = [/image/i.test(words), /pdf|document/i.test(words)];
     const files = listFiles(original).filter(
       (file) => namesImage === namesPdf || isImage(file) === namesImage,
     );
-    // Of too many the oldest go, and of too much the largest. Else a new one is likeliest at fault.
+    // Suspect the oldest first if there are too many, the largest if they are too large, else the newest.
     const isTooMany = TOO_MANY.test(words);
     if (!isTooMany) files.reverse();
     if (status === 413 || TOO_LARGE.test(words)) {

@@ -1,7 +1,7 @@
 // Repairs for providers that are strict about the order of messages, or about reasoning in them.
 import { chatApi } from '../../util/chatApi';
 import { MESSAGE_TOKENS } from '../costs';
-import { refusal } from '../errorPatterns';
+import { refusedWith } from '../errorPatterns';
 import {
   appendUserText,
   callsAsText,
@@ -14,21 +14,18 @@ import {
   isThinking,
   isUser,
 } from '../messages';
-import type { RepairDefinition } from './RepairDefinition';
+import type { RepairDefinition } from '.';
 
 const CLOSING = 'Go on from these results. The user has not seen them.';
 
-/** Otherwise a request ends on its results, since Mistral refuses a user's message after them. */
+/** By default a request ends on its results, since Mistral refuses a user's message after them. */
 export const closing: RepairDefinition = {
-  name: 'closing',
   description: "end on a user's message",
-  errors: [
-    refusal(
-      /(last|final) (message|role|turn).{0,60}(must|should|needs to).{0,40}user|(must|should|requests) end (with|on) a user/,
-      /Expected last role.{0,60}got \W?tool|(not|never) end (with|on) a tool|No user query found/,
-      /Auto mode needs a prompt/,
-    ),
-  ],
+  errors: refusedWith(
+    /(last|final) (message|role|turn).{0,60}(must|should|needs to).{0,40}user|(must|should|requests) end (with|on) a user/,
+    /Expected last role.{0,60}got \W?tool|(not|never) end (with|on) a tool|No user query found/,
+    /Auto mode needs a prompt/,
+  ),
   apply: (request) =>
     request.messages.at(-1)?.content.some(isText) ? request : appendUserText(request, CLOSING),
   overhead: { perRequest: MESSAGE_TOKENS + CLOSING.length },
@@ -39,14 +36,11 @@ const FILLER_TOKENS = MESSAGE_TOKENS + FILLER.assistant.length;
 
 /** The chat templates of Mistral, Gemma and Llama, and Gemini's and DeepSeek's own checks. */
 export const alternates: RepairDefinition = {
-  name: 'alternates',
   description: 'have roles that take turns',
-  errors: [
-    refusal(
-      /(roles?|messages?|turns?|requests).{0,60}alternat(e|ing)\b|(successive|consecutive) (\w+ ){0,3}messages/,
-      /Unexpected role \W?user\W? after role|function (call|response) turn comes immediately after/,
-    ),
-  ],
+  errors: refusedWith(
+    /(roles?|messages?|turns?|requests).{0,60}alternat(e|ing)\b|(successive|consecutive) (\w+ ){0,3}messages/,
+    /Unexpected role \W?user\W? after role|function (call|response) turn comes immediately after/,
+  ),
   apply: (request) => ({ ...request, messages: alternateRoles(request.messages) }),
   // Merging saves more than it adds. A filler can open the request, and follow each result.
   overhead: { perRequest: FILLER_TOKENS, perCall: FILLER_TOKENS },
@@ -83,17 +77,14 @@ function merge(first: Message, second: Message): Message {
 
 /** Some servers, such as Groq's, send reasoning but refuse the fields in which Copilot returns it. */
 export const noThinking: RepairDefinition = {
-  name: 'noThinking',
   description: 'do not hand its reasoning back',
-  errors: [
-    refusal(
-      /\bcot_(id|summary)\b|extra_forbidden[^]*^loc: .*\breasoning/,
-      /\breasoning(_content)?\b.{0,60}(unsupported|not (permitted|allowed|supported))/,
-      /(extra inputs|unknown field|unrecognized).{0,60}\breasoning(_content)?\b/,
-      // OpenAI, when it has not stored the reasoning that a request refers to, or cannot decrypt it.
-      /Item with id \W?rs_\S* not found|invalid_encrypted_content|encrypted content .{0,80}not be verified/,
-    ),
-  ],
+  errors: refusedWith(
+    /\bcot_(id|summary)\b|extra_forbidden[^]*^loc: .*\breasoning/,
+    /\breasoning(_content)?\b.{0,60}(unsupported|not (permitted|allowed|supported))/,
+    /(extra inputs|unknown field|unrecognized).{0,60}\breasoning(_content)?\b/,
+    // OpenAI, when it has not stored the reasoning that a request refers to, or cannot decrypt it.
+    /Item with id \W?rs_\S* not found|invalid_encrypted_content|encrypted content .{0,80}not be verified/,
+  ),
   apply: (request) => mapParts(request, (part) => (isThinking(part) ? [] : part)),
 };
 
@@ -102,15 +93,12 @@ const isUnsigned = ({ content }: Message): boolean =>
 
 /** Gemini 3 and Anthropic want their own signature on each call, and DeepSeek its reasoning. */
 export const unsignedAsText: RepairDefinition = {
-  name: 'unsignedAsText',
   description: 'give the calls that it did not sign as text',
-  errors: [
-    refusal(
-      /thought[ _]?signature|Expected \W?thinking\W? or|must start with a thinking block/,
-      /invalid \W?signature\W? in \W?thinking|reasoning_content.{0,60}(missing|passed back)|missing \W?reasoning_content/,
-      /without its required \W?reasoning/,
-    ),
-  ],
+  errors: refusedWith(
+    /thought[ _]?signature|Expected \W?thinking\W? or|must start with a thinking block/,
+    /invalid \W?signature\W? in \W?thinking|reasoning_content.{0,60}(missing|passed back)|missing \W?reasoning_content/,
+    /without its required \W?reasoning/,
+  ),
   apply: (request) =>
     request.messages.some(isUnsigned)
       ? { ...request, messages: callsAsText(request.messages, isUnsigned) }

@@ -2,23 +2,20 @@
 import vscode = require('vscode');
 import { chatApi } from '../../util/chatApi';
 import { MESSAGE_TOKENS } from '../costs';
-import { refusal } from '../errorPatterns';
+import { refusedWith } from '../errorPatterns';
 import { appendUserText, callsAsText, isCall, isResult, mapParts, shortCallId } from '../messages';
-import type { RepairDefinition } from './RepairDefinition';
+import type { RepairDefinition } from '.';
 
 const NO_TOOLS = 'Whatever is said of tools below, you can call none. Answer with what you have.';
 
 /** The model has no template for tools, or its server was started without the flag for them. */
 export const noTools: RepairDefinition = {
-  name: 'noTools',
   description: 'offer no tools',
-  errors: [
-    refusal(
-      /tools param requires|Unsupported param: tools|requires --enable-auto-tool-choice/,
-      /(not|n't|that) support (tools\b|tool[ _](use|call(ing|s\b))|function[ _]call(ing|s\b))/,
-      /\b(tools|tool[ _](use|calling)|(?<!forced )function[ _]call(ing)?)\W? (is |are )?(currently )?not (supported|enabled)/,
-    ),
-  ],
+  errors: refusedWith(
+    /tools param requires|Unsupported param: tools|requires --enable-auto-tool-choice/,
+    /(not|n't|that) support (tools\b|tool[ _](use|call(ing|s\b))|function[ _]call(ing|s\b))/,
+    /\b(tools|tool[ _](use|calling)|(?<!forced )function[ _]call(ing)?)\W? (is |are )?(currently )?not (supported|enabled)/,
+  ),
   apply(request) {
     if (!request.tools.length) return request;
     const messages = [
@@ -37,14 +34,11 @@ export const noTools: RepairDefinition = {
 
 /** Many models cannot be forced to call a tool while they reason, and some servers cannot at all. */
 export const asksInWords: RepairDefinition = {
-  name: 'asksInWords',
   description: 'ask for a tool in words',
-  errors: [
-    refusal(
-      /tool[_ ]choice.{0,100}(forces|requires|support|incompatible|not allowed|must be)|(support|invalid).{0,60}tool[_ ]choice/,
-      /forced (function|tool) (calling|use).{0,80}support/,
-    ),
-  ],
+  errors: refusedWith(
+    /tool[_ ]choice.{0,100}(forces|requires|support|incompatible|not allowed|must be)|(support|invalid).{0,60}tool[_ ]choice/,
+    /forced (function|tool) (calling|use).{0,80}support/,
+  ),
   apply: (request) =>
     request.forced
       ? appendUserText(
@@ -57,9 +51,8 @@ export const asksInWords: RepairDefinition = {
 
 /** Mistral's rule, also in vLLM when it serves Mistral's models. */
 export const shortIds: RepairDefinition = {
-  name: 'shortIds',
   description: 'have call ids of nine characters',
-  errors: [refusal(/tool.?call.?ids?\b.{0,160}(length of 9|length 9|9 (alphanumeric|char))/)],
+  errors: refusedWith(/tool.?call.?ids?\b.{0,160}(length of 9|length 9|9 (alphanumeric|char))/),
   apply: (request) =>
     mapParts(request, (part) => {
       if (!isCall(part) && !isResult(part)) return part;

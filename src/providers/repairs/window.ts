@@ -1,14 +1,14 @@
 import { NOT_READ } from '../errorPatterns';
 import type { ErrorText } from '../errorText';
 import { listFiles } from '../messages';
-import { REPAIR_LIFETIME_MS, type RepairDefinition } from './RepairDefinition';
+import type { RepairDefinition } from '.';
 
 const MAX_ATTEMPTS = 8;
 /** The share of a request that is tried next, when a provider gives no figures. */
 const SHRINK_STEP = 0.6;
 /** Our count and the provider's are not in the same ratio for every text. */
 const SAFETY = 0.95;
-/** More than a token of text takes. */
+/** An upper bound for text, so a body that is larger than this consists mostly of files. */
 const BYTES_PER_TOKEN = 8;
 
 /** A gateway's limit on the size of a body says nothing about the model. */
@@ -30,7 +30,7 @@ const SENT = [
   /(\d+) (?:tokens |\+ \d+ )?>/,
   /(?:resulted in|requested|contains|token count|(?:prompt|input) length|(?:prompt|input|request) (?=\()|\(length|keep the first)(?: of| about| at least)?:? ?\(?(\d+)/i,
 ];
-/** Where one window holds the response too, the room that was asked for it is not the input's. */
+/** The tokens that were reserved for the response, where the window has to hold that too. */
 const RESERVED = [
   /(\d+) (?:in the (?:completion|output)|for the completion|output tokens|`max_new_tokens`)/,
   /\d \+ (\d+) >/,
@@ -50,7 +50,6 @@ export function parseOverflow(error: ErrorText): { limit?: number; sent?: number
 
 /** The model takes less than it declares. The prompt is planned again, for a smaller window. */
 export const smallerWindow: RepairDefinition = {
-  name: 'window',
   description: 'are fitted to a smaller window',
   errors: [
     { kind: 'tooLong', wordings: [/Request too large for .{0,200}TPM/] },
@@ -65,7 +64,7 @@ export const smallerWindow: RepairDefinition = {
         /maximum (context|prompt) length|Range of input length|reduce the length of the (messages|prompt)/,
         /too many input tokens|prompt exceeds max length|`inputs` tokens \+ `max_new_tokens` must be/,
       ],
-      unless: NOT_READ,
+      unlessStatus: NOT_READ,
     },
   ],
   apply: (request) => request,
@@ -88,5 +87,5 @@ export const smallerWindow: RepairDefinition = {
     const { limit } = parseOverflow(error);
     return limit ? { window: limit } : undefined;
   },
-  holdsInChat: (error, ageMs) => !isAboutBytes(error) && ageMs < REPAIR_LIFETIME_MS,
+  holdsInChat: (error, isRecent) => isRecent && !isAboutBytes(error),
 };

@@ -1,4 +1,4 @@
-/** So many characters must be one passage over and over. */
+/** A response loops if this many characters at its end are one passage, over and over. */
 const SPAN = 3000;
 /** Rows of a table and lines in a code block can rightly be the same, so they get longer. */
 const LISTING_SPAN = 30_000;
@@ -41,7 +41,7 @@ function findRepeatedPassage(text: string): string | undefined {
   return period > 0 && text.startsWith(text.slice(period)) ? text.slice(0, period) : undefined;
 }
 
-/** Rulers, padding and columns of numbers are not. Chinese and Japanese have no spaces. */
+/** Rulers, padding and columns of numbers may rightly repeat. Chinese and Japanese have no spaces. */
 const isSentence = (passage: string): boolean =>
   /\p{Lo}/u.test(passage)
     ? passage.length > 3

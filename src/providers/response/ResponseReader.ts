@@ -37,7 +37,7 @@ export class ResponseReader {
   add(part: unknown): void {
     if (part instanceof chatApi.LanguageModelTextPart) {
       const text = part.value ?? '';
-      if (this.count(text)) this.write(this.textCalls.push(this.thinkTags.push(text)));
+      if (this.addRaw(text)) this.write(this.textCalls.push(this.thinkTags.push(text)));
     } else if (part instanceof chatApi.LanguageModelToolCallPart) {
       const { callId, name, input } = part;
       this.calls.push({ callId: String(callId), name: String(name), input: input ?? {} });
@@ -47,7 +47,7 @@ export class ResponseReader {
       const text = addThinking(this.thinking, part, after);
       // The piece that holds a signature may repeat the whole text.
       const isRepeat = isObject(part) && !!part.metadata && this.raw.endsWith(text);
-      if (this.count(text) && text && !isRepeat) this.onReasoning?.(text);
+      if (this.addRaw(text) && text && !isRepeat) this.onReasoning?.(text);
     }
   }
 
@@ -64,7 +64,7 @@ export class ResponseReader {
   }
 
   /** Returns whether the response is still worth reading. */
-  private count(text: string): boolean {
+  private addRaw(text: string): boolean {
     this.raw += text;
     this.isLooping ||= this.repetition.push(text);
     return !this.isLooping;

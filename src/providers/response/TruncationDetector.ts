@@ -1,10 +1,10 @@
-import { REPAIR_LIFETIME_MS } from '../repairs/RepairDefinition';
-
-/** No server has a smaller window, so a lower count is the uncached rest of a prompt. */
+/** After this long the server may have been restarted with a smaller window. */
+const LARGEST_LIFETIME_MS = 60 * 60_000;
+/** No server has a smaller window. A lower count must leave out the cached part of the prompt. */
 const MIN_WINDOW = 1000;
 /** Tokenizers differ by less than this. */
 const CLEAR_SHORTFALL = 2;
-/** Enough when requests of different sizes were counted exactly alike. */
+/** This is proof enough if the server gave requests of different sizes exactly the same count. */
 export const SLIGHT_SHORTFALL = 1.25;
 
 interface Sample {
@@ -28,7 +28,7 @@ export class TruncationDetector {
     const { previous, largest } = this;
     const { sent, input } = sample;
     this.previous = sample;
-    if (input >= largest.input || Date.now() - largest.at > REPAIR_LIFETIME_MS) {
+    if (input >= largest.input || Date.now() - largest.at > LARGEST_LIFETIME_MS) {
       this.largest = { input, at: Date.now() };
     }
     if (!previous || input < MIN_WINDOW || !isNear(input, previous.input, 0.02)) return undefined;
@@ -38,8 +38,8 @@ export class TruncationDetector {
     const added = sent - previous.sent;
     if (isNear(added, input, 0.4) || !isNear(this.largest.input, input, 0.1)) return undefined;
 
-    const isPinned = input === previous.input && !isNear(sent, previous.sent, 0.02);
-    const shortfall = isPinned ? SLIGHT_SHORTFALL : CLEAR_SHORTFALL;
+    const isSameCount = input === previous.input && !isNear(sent, previous.sent, 0.02);
+    const shortfall = isSameCount ? SLIGHT_SHORTFALL : CLEAR_SHORTFALL;
     const isShort = (one: Sample) => one.sent >= shortfall * (one.input + (one.cached ?? 0));
     return isShort(sample) && isShort(previous) ? Math.min(input, previous.input) : undefined;
   }

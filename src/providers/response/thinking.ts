@@ -59,7 +59,3 @@ export const withIds = (blocks: readonly Thinking[], vendor: string): Thinking[]
   blocks.map((block, index) =>
     block.id || vendor === 'copilot' ? block : { ...block, id: `reasoning_${index}` },
   );
-
-/** Without this undeclared option, Copilot keeps the signatures of the reasoning to itself. */
-export const thinkingOptions = (): object =>
-  newerParts.LanguageModelThinkingPart ? { includeEncryptedThinking: true } : {};

@@ -1,18 +1,26 @@
 import { getBrokenText } from '../state/TurnState';
 import { Continuation, sharedStart } from './Continuation';
 import { PartQueue } from '../observers/PartQueue';
+import { toFault } from './faults';
 import type { Turn } from '../Turn';
 
 /** Writes one response's text to the store. */
 export interface TextWriter {
   add(text: string): void;
-  /** Resolves when all the text is written. Nothing that is still held follows a broken response. */
+  /** Resolves when all the text is written. If the response broke off, held-back text is dropped. */
   end(broken: boolean): Promise<void>;
 }
 
 /** Text goes through the author's `transformText`, and loses any start that is shown already. */
 export function createTextWriter(turn: Turn): TextWriter {
-  const write = (text: string): void => void (text && turn.store.dispatch({ type: 'wrote', text }));
+  function write(text: string): void {
+    try {
+      if (text) turn.store.dispatch({ type: 'wrote', text });
+    } catch (error) {
+      // The chat's stream can throw, and that is no fault of the model's.
+      throw toFault('author', error);
+    }
+  }
   const shown = getBrokenText(turn.store.state);
   const rest = new Continuation(shown, write, () =>
     turn.store.note('A response that broke off started over, and the repeat was left out.'),
@@ -23,7 +31,7 @@ export function createTextWriter(turn: Turn): TextWriter {
   }
 
   const queue = new PartQueue<string>();
-  // A transform may give up what it holds when its source fails, and that may be half a secret.
+  // When its source fails, a transform may flush its buffer, which may hold half a secret.
   let cutOff = false;
   let failure: Error | undefined;
   async function* source(): AsyncGenerator<string> {
@@ -36,7 +44,8 @@ export function createTextWriter(turn: Turn): TextWriter {
     }
   }
   const transformed = (async () => {
-    // What to remove can depend on the text before, so that goes in first, and its echo is dropped.
+    // A secret may lie across a break, so the transform gets the text that is already shown too.
+    // `echo` is its output for that text alone, which must not be shown again.
     let echo = '';
     if (shown) for await (const text of transformText(only(shown))) echo += text;
     // What a transform adds at its end is no part of the echo.

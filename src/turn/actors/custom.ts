@@ -4,13 +4,13 @@ import type { CustomState, StateInput } from '../../states/defineState';
 import type { Turn } from '../Turn';
 import { checkDecision } from './checkDecision';
 import { applyDecision } from './decision';
-import { stateFault, type Faulted } from './faults';
+import { stateFault, type FaultError } from './faults';
 import { createView } from './view';
 
 /** The guard and the actor of one custom state in one turn. */
 export class CustomStateWork {
   /** What `when` gave for this version of the store. An inspector may ask a guard at any time. */
-  private cached?: { version: number; value: boolean | Faulted };
+  private cached?: { version: number; value: boolean | FaultError };
 
   constructor(
     private readonly state: CustomState,
@@ -30,7 +30,7 @@ export class CustomStateWork {
     return () => (typeof cached === 'object' ? Promise.reject(cached) : this.run());
   }
 
-  private evaluateWhen(): boolean | Faulted {
+  private evaluateWhen(): boolean | FaultError {
     const { state, turn } = this;
     try {
       const applies: unknown = state.when!(createView(turn, state));

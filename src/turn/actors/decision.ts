@@ -29,7 +29,7 @@ export async function applyDecision(
   const runKeys = waits ? await prepareToWait(turn) : undefined;
   turn.signal.throwIfAborted();
 
-  if (model) turn.models.use(model);
+  if (model) turn.models.current = model;
   if (tools) turn.tools.use(tools);
   for (const id of Object.keys(decision.rewrite ?? {})) turn.live.returned.delete(id);
   const decided: Decided = {
@@ -91,7 +91,7 @@ async function feedbackText(
   if (typeof feedback === 'string') return feedback;
   const piece = 'ctor' in feedback ? feedback : toPiece(feedback as PromptElementAndProps);
   const budget = Math.floor(
-    Math.min(model.maxInputTokens, turn.models.limits.maxInputTokens ?? Infinity) * FEEDBACK_SHARE,
+    Math.min(model.maxInputTokens, turn.options.maxInputTokens ?? Infinity) * FEEDBACK_SHARE,
   );
   return renderText(piece, budget, turn.prompt.countFor(model));
 }

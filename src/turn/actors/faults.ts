@@ -1,9 +1,8 @@
 import type { ActorFailure } from '../../../machines/context';
 import { type Fault, type TurnState } from '../state/TurnState';
-import { diagnose, type Diagnosis, type FaultKind, type Repair } from '../../providers/faults';
+import type { Diagnosis, FaultKind } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
-import { applyRepairs, getRepair } from '../../providers/repairs';
-import type { RepairSettings } from '../../providers/repairs/RepairDefinition';
+import { applyRepairs, getRepair, type AppliedRepair } from '../../providers/repairs';
 import type { RecordedFault } from '../../record/format';
 import { getErrorMessage } from '../../util/errors';
 import type { Turn } from '../Turn';
@@ -11,11 +10,11 @@ import type { Turn } from '../Turn';
 /** When Groq, Ollama, llama.cpp or the AI SDK cannot parse a response, the error holds it. */
 const QUOTES_RESPONSE =
   /failed_generation|error parsing tool call|Failed to parse input|(JSON parsing|Type validation) failed/i;
-const HIDDEN =
+const WITHHELD =
   'The server could not parse the response. Its error quotes text that "transformText" has not seen, so it is only the cause.';
 
-/** Carries what was thrown out of an actor, with what it means. */
-export class Faulted extends Error {
+/** What an actor throws when it knows the fault that an error stands for. */
+export class FaultError extends Error {
   constructor(
     override readonly cause: unknown,
     readonly fault: Fault,
@@ -28,14 +27,19 @@ export const toFault = (
   origin: Fault['origin'],
   error: unknown,
   kind: FaultKind = 'other',
-): Faulted => new Faulted(error, { origin, kind, message: getErrorMessage(error) });
+): FaultError => new FaultError(error, { origin, kind, message: getErrorMessage(error) });
 
 /**
  * The fault for an error in a custom state's code. Its message is stored and shown.
  *
  * @param where The part of the state that threw, such as ` in "when"`.
  */
-export function stateFault({ open }: TurnState, name: string, cause: unknown, where = ''): Faulted {
+export function stateFault(
+  { open }: TurnState,
+  name: string,
+  cause: unknown,
+  where = '',
+): FaultError {
   const reason = open?.unseenBy.length
     ? 'its error may quote a result that is yet to be redacted, so it is only the cause.'
     : getErrorMessage(cause);
@@ -43,32 +47,31 @@ export function stateFault({ open }: TurnState, name: string, cause: unknown, wh
   return toFault('state', new Error(message, { cause }));
 }
 
-/** Classifies an error that came out of the model, and finds the repair for it if there is one. */
+/** The fault for an error that came out of the model, with the repair to try if there is one. */
 export async function modelFault(
   turn: Turn,
   error: unknown,
-  diagnosis: Diagnosis = diagnose(error),
-): Promise<Faulted> {
-  if (error instanceof Faulted) return error;
-  const { repairs, ...meaning } = diagnosis;
+  { repairs, ...meaning }: Diagnosis & Pick<Fault, 'usage'>,
+): Promise<FaultError> {
+  if (error instanceof FaultError) return error;
   const repair = repairs.length ? await chooseRepair(turn, repairs, error) : undefined;
   const fault: Fault = { origin: 'model', ...meaning, ...repair };
   return turn.options.transformText && QUOTES_RESPONSE.test(fault.message)
-    ? new Faulted(new Error(HIDDEN, { cause: error }), { ...fault, message: HIDDEN })
-    : new Faulted(error, fault);
+    ? new FaultError(new Error(WITHHELD, { cause: error }), { ...fault, message: WITHHELD })
+    : new FaultError(error, fault);
 }
 
 /** The first of these repairs that has something left to try. */
 async function chooseRepair(
   { live, models, store }: Turn,
-  candidates: readonly Repair[],
+  candidates: readonly string[],
   error: unknown,
-): Promise<({ repair: Repair } & RepairSettings) | undefined> {
+): Promise<AppliedRepair | undefined> {
   const { prompt, tools, forced } = live.rendered!;
   const original = { messages: prompt.messages(), tools, forced };
-  const { applied } = models;
+  const applied = models.repairs;
   const request = applyRepairs(original, applied);
-  const recent = faultsSinceResponse(store.state);
+  const recent = getRecentFaults(store.state);
   for (const repair of candidates) {
     const { apply, chooseSettings } = getRepair(repair)!;
     const own = applied.filter((one) => one.repair === repair);
@@ -81,7 +84,7 @@ async function chooseRepair(
       error: readError(error),
       request,
       original,
-      settled: own.findLast((one) => !attempts.some((fault) => fault === one)),
+      accepted: own.findLast((one) => !attempts.some((fault) => fault === one)),
       attempts: attempts.map((fault) => ({ ...fault, error: readError(fault.message) })),
       countTokens: () => prompt.countTokens(),
     });
@@ -91,7 +94,7 @@ async function chooseRepair(
 }
 
 /** The faults of the request that the turn is still trying to get answered. */
-export function faultsSinceResponse({ faults, rounds }: TurnState): RecordedFault[] {
+export function getRecentFaults({ faults, rounds }: TurnState): RecordedFault[] {
   const since = rounds.at(-1)?.step ?? -1;
   return faults.filter(({ step }) => step > since);
 }
@@ -99,13 +102,13 @@ export function faultsSinceResponse({ faults, rounds }: TurnState): RecordedFaul
 export const EMPTY_RESPONSE = 'The response was empty.';
 
 /** Whether the present request is being asked again because its response was empty. */
-export const wasEmpty = (state: TurnState): boolean =>
-  faultsSinceResponse(state).some(({ message }) => message === EMPTY_RESPONSE);
+export const followsEmptyResponse = (state: TurnState): boolean =>
+  getRecentFaults(state).some(({ message }) => message === EMPTY_RESPONSE);
 
 /** Records what an actor threw. It can quote the prompt, so the chart learns only what to do. */
 export function recordFault(turn: Turn, thrown: unknown): ActorFailure {
   if (turn.signal.aborted) return {};
-  const { cause, fault } = thrown instanceof Faulted ? thrown : toFault('author', thrown);
+  const { cause, fault } = thrown instanceof FaultError ? thrown : toFault('author', thrown);
   turn.live.thrown = cause;
   // A provider may go on working after its stream has failed or stalled.
   turn.live.response?.source.cancel();

@@ -11,19 +11,19 @@ const MAX_FIRST = 64;
 /** Tools that cost less than this would cost no less behind `find_tools`. */
 const MIN_SEARCHED_TOKENS = 300;
 
-const latest = new WeakMap<Turn, { inputs: unknown[]; lists: Map<boolean, Definitions> }>();
+const cache = new WeakMap<Turn, { inputs: unknown[]; lists: Map<boolean, Definitions> }>();
 
 /** The tools that the next request offers. It is the same array for as long as nothing changes. */
 export async function offerTools(turn: Turn, readMore: boolean): Promise<Definitions> {
   const { tools, models, store } = turn;
   const inputs = [tools.current, models.current, models.window, store.state.found];
-  if (!latest.get(turn)?.inputs.every((value, index) => value === inputs[index])) {
-    latest.set(turn, { inputs, lists: new Map() });
+  if (!cache.get(turn)?.inputs.every((value, index) => value === inputs[index])) {
+    cache.set(turn, { inputs, lists: new Map() });
   }
-  const { lists } = latest.get(turn)!;
-  if (!lists.has(readMore))
-    lists.set(readMore, defineTools(turn, await chooseTools(turn, readMore)));
-  return lists.get(readMore)!;
+  const { lists } = cache.get(turn)!;
+  const list = lists.get(readMore) ?? defineTools(turn, await chooseTools(turn, readMore));
+  lists.set(readMore, list);
+  return list;
 }
 
 const defineTools = ({ tools, models }: Turn, some: readonly Tool[]): Definitions =>
@@ -33,11 +33,11 @@ const countTools = (turn: Turn, tools: readonly Tool[], limit: number): Promise<
   turn.prompt.toolTokens(defineTools(turn, tools), turn.models.current, limit);
 
 async function chooseTools(turn: Turn, readMore: boolean): Promise<Tool[]> {
-  const { current: toolset, sources } = turn.tools;
+  const { current: toolset, references, foundEarlier } = turn.tools;
   const { window } = turn.models;
   const builtIn = (name: string): Tool[] => (toolset.isBuiltIn(name) ? [toolset.get(name)!] : []);
-  const last = [...builtIn(FINAL_ANSWER), ...(readMore ? builtIn(READ_MORE) : [])];
-  const all = [...toolset.tools, ...last];
+  const trailing = [...builtIn(FINAL_ANSWER), ...(readMore ? builtIn(READ_MORE) : [])];
+  const all = [...toolset.tools, ...trailing];
   if (!toolset.isBuiltIn(FIND_TOOLS)) return all.slice(0, MAX_TOOLS);
   const share = window * SHARES.tools;
   const limit = Math.max(share, MIN_SEARCHED_TOKENS);
@@ -45,15 +45,10 @@ async function chooseTools(turn: Turn, readMore: boolean): Promise<Tool[]> {
   if (fits) return all;
 
   const { found } = turn.store.state;
-  const { forced, sets } = sources.references;
-  const names = [
-    ...found,
-    ...forced,
-    ...sets.flat(),
-    ...(found.length ? [] : sources.foundEarlier),
-  ];
+  const { forced, sets } = references;
+  const names = [...found, ...forced, ...sets.flat(), ...(found.length ? [] : foundEarlier)];
   const wanted = [...new Set(names)].flatMap((name) => toolset.get(name) ?? []);
-  const slots = MAX_TOOLS - last.length - 1;
+  const slots = MAX_TOOLS - trailing.length - 1;
   let kept = await takeWithin(turn, wanted.slice(0, slots), share);
   if (!kept.length) kept = await takeWithin(turn, wanted.slice(0, 1), window * SHARES.singleTool);
   const room = Math.min(window * SHARES.firstTools, share - (await countTools(turn, kept, 0)));
@@ -64,7 +59,7 @@ async function chooseTools(turn: Turn, readMore: boolean): Promise<Tool[]> {
     `Of the ${toolset.tools.length} tools, the model had to find some with ${FIND_TOOLS}.`,
   );
   // The author's order keeps the start of the request the same from turn to turn.
-  return [...toolset.tools.filter((tool) => chosen.has(tool)), ...builtIn(FIND_TOOLS), ...last];
+  return [...toolset.tools.filter((tool) => chosen.has(tool)), ...builtIn(FIND_TOOLS), ...trailing];
 }
 
 /** As many of the first tools as fit, found in a few steps. */
@@ -74,4 +69,15 @@ async function takeWithin(turn: Turn, tools: Tool[], limit: number): Promise<Too
     tools = tools.slice(0, Math.floor(tools.length * share));
   }
   return tools;
+}
+
+/** A tool that the model called without finding it first is offered from now on. */
+export function offerGuessedTools(turn: Turn, calls: readonly { name: string }[]): void {
+  const toolset = turn.tools.current;
+  const { offered } = turn.live.rendered!;
+  const isOffered = (name: string) => offered.some((tool) => tool.name === toolset.sentName(name));
+  if (!toolset.isBuiltIn(FIND_TOOLS) || !isOffered(FIND_TOOLS)) return;
+  const called = new Set(calls.map(({ name }) => name));
+  const guessed = [...called].filter((name) => !isOffered(name) && toolset.get(name));
+  if (guessed.length) turn.tools.offerFound(guessed.filter((name) => !toolset.isBuiltIn(name)));
 }

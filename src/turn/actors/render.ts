@@ -2,11 +2,12 @@ import type { ActorInput } from '../../../machines/context';
 import type { CurrentTurnRound } from '../../prompt/input';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
 import type { Ask } from '../../prompt/wording';
-import { deniesTools, modelForTools, supports } from '../../providers/capabilities';
-import { describeAsRequired } from '../../providers/forcing';
+import { deniesTools, supports } from '../../providers/capabilities';
 import { newerParts } from '../../providers/hostParts';
+import { getOverhead } from '../../providers/repairs';
+import { portableDescription } from '../../providers/schemas';
 import type { RecordedAttachment } from '../../record/format';
-import { getBrokenText } from '../state/TurnState';
+import { getBrokenText, RENDERING } from '../state/TurnState';
 import { isBlank } from '../../util/markdown';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, READ_MORE } from '../../tools/Toolset';
@@ -33,8 +34,10 @@ const MIN_WINDOW_TO_READ_MORE = 1000;
 export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
   const { store, tools, models, live } = turn;
   store.dispatch({ type: 'rendering', at: Date.now() });
-  if (tools.current.tools.length || tools.current.isBuiltIn(FINAL_ANSWER))
-    await useModelForTools(turn);
+  const hasTools = tools.current.tools.length > 0 || tools.current.isBuiltIn(FINAL_ANSWER);
+  if (hasTools && deniesTools(models.current)) {
+    store.note(`${models.current.id} takes no tools, so none was offered.`);
+  }
   const forced = deniesTools(models.current) ? undefined : findForcedTool(turn, last);
   const purpose = { rounds: live.getPromptRounds(store.state), last, forced };
   try {
@@ -52,12 +55,7 @@ export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
  */
 export async function restorePrompt(turn: Turn): Promise<void> {
   const { state } = turn.store;
-  if (
-    !state.transitions.some(
-      ({ from }) => from === 'render' || from === 'rerender' || from === '$rebuild',
-    )
-  )
-    return;
+  if (!state.transitions.some(({ from }) => RENDERING.includes(from!))) return;
   // Feedback on a round that is still open has been in no prompt yet.
   const decisions = state.decisions.filter(({ step }) => step < (state.open?.step ?? Infinity));
   const rounds = turn.live.getPromptRounds({ ...state, decisions });
@@ -78,16 +76,18 @@ function recordAttachments({ store }: Turn, attachments: RecordedAttachment[]) {
   if (attachments.length) store.dispatch({ type: 'attached', attachments });
 }
 
-async function useModelForTools({ models, store }: Turn): Promise<void> {
-  const { current } = models;
-  const model = await modelForTools(current);
-  if (model !== current) store.note(`${current.id} takes no tools, so ${model.id} was used.`);
-  if (deniesTools(model)) store.note(`${model.id} takes no tools, so none was offered.`);
-  models.use(model);
+/**
+ * On the `messages` protocol Copilot drops the required mode in silence, so the description says it
+ * too. A further message would break the rules of other providers.
+ */
+function defineAsRequired({ tools, models }: Turn, tool: Tool) {
+  const definition = tools.current.define(tool, models.current);
+  const text = `You must call this tool now. ${definition.description}`;
+  return { ...definition, description: portableDescription(text, models.current) };
 }
 
-function findForcedTool({ store, tools }: Turn, last: boolean): Tool | undefined {
-  if (last) return tools.sources.finalAnswer;
+function findForcedTool({ input, store, tools }: Turn, last: boolean): Tool | undefined {
+  if (last) return input.finalAnswer;
   for (const name of store.state.toForce) {
     const tool = tools.current.get(name);
     if (tool) return tool;
@@ -99,12 +99,12 @@ function findForcedTool({ store, tools }: Turn, last: boolean): Tool | undefined
 
 async function buildRequest(turn: Turn, purpose: Purpose): Promise<RenderedRequest> {
   const { store, models } = turn;
-  const { current: model, window, overhead } = models;
-  const { current: toolset, sources } = turn.tools;
+  const { current: model, window, repairs } = models;
+  const { current: toolset, references } = turn.tools;
   const { last, forced } = purpose;
   const takesTools = !deniesTools(model);
   const toolName = (name: string): string => toolset.sentName(name);
-  const required = forced && [describeAsRequired(toolset.define(forced, model), model)];
+  const required = forced && [defineAsRequired(turn, forced)];
   const mayReadMore =
     takesTools && toolset.isBuiltIn(READ_MORE) && window >= MIN_WINDOW_TO_READ_MORE;
   const readMore = {
@@ -123,13 +123,13 @@ async function buildRequest(turn: Turn, purpose: Purpose): Promise<RenderedReque
 
   const prompt = await turn.prompt.fit({
     model,
-    window: window - overhead.perRequest,
-    extraCallTokens: overhead.perCall,
+    window: window - getOverhead(repairs, 'perRequest'),
+    extraCallTokens: getOverhead(repairs, 'perCall'),
     tools: required ?? (takesTools ? await offerTools(turn, false) : []),
     readMore: mayReadMore ? readMore : undefined,
     rounds,
     toolName,
-    toolSets: (takesTools ? sources.references.sets : []).map((names) =>
+    toolSets: (takesTools ? references.sets : []).map((names) =>
       names.filter((name) => toolset.get(name)).map(toolName),
     ),
     ask,
@@ -137,7 +137,7 @@ async function buildRequest(turn: Turn, purpose: Purpose): Promise<RenderedReque
     refusesImages:
       !newerParts.LanguageModelDataPart ||
       supports(model, 'images') === false ||
-      models.applied.some(({ repair }) => repair === 'noImages'),
+      repairs.some(({ repair }) => repair === 'noImages'),
   });
   const offered = forced ? await offerTools(turn, mayReadMore && store.state.hasCut) : prompt.tools;
   return { model, prompt, tools: prompt.tools, offered, forced: !!forced };

@@ -1,14 +1,14 @@
 import vscode = require('vscode');
 import { diagnose } from '../../providers/faults';
+import { newerParts } from '../../providers/hostParts';
 import { appendUserText, type ModelRequest } from '../../providers/messages';
 import { renameProperties } from '../../providers/propertyNames';
 import { applyRepairs, getRepair } from '../../providers/repairs';
-import { thinkingOptions } from '../../providers/response/thinking';
 import { TINY_WINDOW } from '../../providers/window';
 import { chatApi } from '../../util/chatApi';
 import { getStep } from '../state/TurnState';
-import { modelFault, wasEmpty } from './faults';
-import { DEFAULT_STALL_MS, watchStream } from './watchStream';
+import { modelFault, followsEmptyResponse } from './faults';
+import { withStallTimeout } from './stallTimeout';
 import type { Turn } from '../Turn';
 
 /** On some protocols, a call that reaches the output limit arrives as an empty response. */
@@ -18,13 +18,12 @@ const AFTER_EMPTY =
 
 /** The `request` state: applies the model's repairs to the rendered request, and sends it. */
 export async function request(turn: Turn): Promise<void> {
-  const { store, live } = turn;
+  const { store, live, models } = turn;
   const rendered = live.rendered!;
   const { model, prompt } = rendered;
-  const { applied } = turn.models;
   let original: ModelRequest = { ...rendered, messages: prompt.messages() };
-  // The note fits in the window's margin, which a tiny one lacks.
-  if (rendered.tools.length && wasEmpty(store.state) && prompt.window > TINY_WINDOW) {
+  // The prompt left no room for this note. It fits in the safety margin, but a tiny window has none.
+  if (rendered.tools.length && followsEmptyResponse(store.state) && prompt.window > TINY_WINDOW) {
     original = appendUserText(original, AFTER_EMPTY);
   }
   reportRepairs(turn, original);
@@ -38,17 +37,20 @@ export async function request(turn: Turn): Promise<void> {
     history: end ? { sent: turn.history.entries.length - end, leftOut: turns } : undefined,
     references: prompt.references(),
   });
-  const repairs = [...new Set(applied.map(({ repair }) => repair))];
+  const repairs = [...new Set(models.repairs.map(({ repair }) => repair))];
   turn.trace?.addRequest(getStep(store.state), { ...rendered, repairs });
   turn.signal.throwIfAborted();
 
   // Each request has a token of its own, so that one that stalls can be cancelled alone.
   live.response?.source.dispose();
-  const response: Turn['live']['response'] = { source: new vscode.CancellationTokenSource() };
-  live.response = response;
+  const source = new vscode.CancellationTokenSource();
+  live.response = { source };
   try {
-    const repaired = applyRepairs(renameProperties(original), applied);
-    response.stream = await send(turn, repaired, response.source.token);
+    const repaired = applyRepairs(renameProperties(original), models.repairs);
+    const options = getRequestOptions(turn, repaired);
+    const send = () => turn.input.effects.send(model, repaired.messages, options, source.token);
+    live.response.stream = (await withStallTimeout(turn, send)).stream;
+    models.memory.consented.add(model.vendor);
   } catch (error) {
     const diagnosis = diagnose(error);
     // VS Code rejects with something that is no Error when it cannot decode an image.
@@ -57,9 +59,9 @@ export async function request(turn: Turn): Promise<void> {
   }
 }
 
-/** Notes each repair that was learned in the record, and warns the user of those that they feel. */
+/** Adds a note to the record for each learned repair, and shows any warning that it has. */
 function reportRepairs({ models, store }: Turn, original: ModelRequest): void {
-  for (const applied of models.applied) {
+  for (const applied of models.repairs) {
     const { reason = 'Since one was refused' } = applied;
     const repair = getRepair(applied.repair);
     const note = `${reason}, requests to ${models.current.id} ${repair?.description}.`;
@@ -71,35 +73,21 @@ function reportRepairs({ models, store }: Turn, original: ModelRequest): void {
   }
 }
 
-async function send(
-  turn: Turn,
-  { messages, tools, forced }: ModelRequest,
-  token: vscode.CancellationToken,
-): Promise<AsyncIterable<unknown>> {
-  const { model } = turn.live.rendered!;
-  const { requestJustification, modelOptions, stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
-  const contextSize = model.vendor === 'copilot' && turn.models.limits.pickedWindow(model);
-  const options: vscode.LanguageModelChatRequestOptions = {
+function getRequestOptions(
+  { live, models, options: { requestJustification, modelOptions } }: Turn,
+  { tools, forced }: ModelRequest,
+): vscode.LanguageModelChatRequestOptions {
+  const { model } = live.rendered!;
+  const contextSize = model.vendor === 'copilot' && models.pickedWindow(model);
+  const needsSignatures = tools.length > 0 && !!newerParts.LanguageModelThinkingPart;
+  return {
     justification: requestJustification,
     ...(modelOptions && { modelOptions }),
     // A size can be picked for one chat, but Copilot would trim to the model's default.
     ...(contextSize && { configuration: { contextSize } }),
-    // Signatures are of use only beside calls.
-    ...(tools.length > 0 && { tools: [...tools], ...thinkingOptions() }),
+    ...(tools.length > 0 && { tools: [...tools] }),
+    // Without this undeclared option, Copilot withholds the signatures that go back with calls.
+    ...(needsSignatures && { includeEncryptedThinking: true }),
     ...(forced && { toolMode: chatApi.LanguageModelChatToolMode.Required }),
   };
-
-  // A vendor's first request may wait for the user's consent, for as long as they like.
-  const { consented } = turn.models.memory;
-  const limit = consented.has(model.vendor) ? stallTimeoutMs : Infinity;
-  let stream!: AsyncIterable<unknown>;
-  async function* answer() {
-    ({ stream } = await turn.input.effects.send(model, messages, options, token));
-    yield;
-  }
-  const failure = await watchStream(answer(), limit, turn.signal, () =>
-    consented.add(model.vendor),
-  );
-  if (failure) throw failure.error;
-  return stream;
 }

@@ -64,6 +64,6 @@ async function restoreModelAndTools({ input, options, store, tools, models }: Tu
   const { id, vendor } = models.current;
   if (!chosen || (chosen.id === id && chosen.vendor === vendor)) return;
   const [model] = await Promise.resolve(chatApi.lm.selectChatModels(chosen)).catch(() => []);
-  if (model) models.use(model);
+  if (model) models.current = model;
   else store.note(`The model ${chosen.id} is gone after the pause, so ${id} goes on.`);
 }

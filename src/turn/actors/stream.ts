@@ -1,21 +1,27 @@
 import vscode = require('vscode');
 import type { ActorInput, ActorOutput } from '../../../machines/context';
+import { diagnose } from '../../providers/faults';
 import { listFiles } from '../../providers/messages';
 import { restoreProperties } from '../../providers/propertyNames';
 import { ResponseReader } from '../../providers/response/ResponseReader';
 import { withIds } from '../../providers/response/thinking';
 import { SLIGHT_SHORTFALL } from '../../providers/response/TruncationDetector';
-import { getKey } from '../../providers/selectModel';
 import type { Usage } from '../../record/format';
 import { getBrokenText } from '../state/TurnState';
 import { toJson } from '../../util/json';
 import { isBlank } from '../../util/markdown';
 import { estimateTokens } from '../../util/tokens';
-import { FIND_TOOLS } from '../../tools/Toolset';
-import { EMPTY_RESPONSE, Faulted, faultsSinceResponse, modelFault, wasEmpty } from './faults';
+import {
+  EMPTY_RESPONSE,
+  FaultError,
+  getRecentFaults,
+  modelFault,
+  followsEmptyResponse,
+} from './faults';
+import { offerGuessedTools } from './offer';
+import { withStallTimeout } from './stallTimeout';
 import { createTextWriter } from './TextWriter';
 import { validateCalls } from './validateCalls';
-import { DEFAULT_STALL_MS, watchStream } from './watchStream';
 import type { Turn } from '../Turn';
 
 /** The `stream` state: passes the model's text on as it comes, and collects its calls. */
@@ -24,14 +30,14 @@ export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<Acto
   const { model, forced, tools } = turn.live.rendered!;
   const response = await read(turn);
   const usage = countUsage(turn, response);
-  // Only now, since an error may merely quote the words of a fault.
-  turn.models.share(faultsSinceResponse(store.state));
+  // Only a response proves that a repair was right: an error may merely have quoted its words.
+  turn.models.shareRepairs(getRecentFaults(store.state));
 
   const isEmpty =
     !response.calls.length && isBlank(response.text) && isBlank(getBrokenText(store.state));
-  if (isEmpty && canRetry && !wasEmpty(store.state)) {
+  if (isEmpty && canRetry && !followsEmptyResponse(store.state)) {
     const fault = { origin: 'model', kind: 'other', message: EMPTY_RESPONSE, usage } as const;
-    throw new Faulted(new Error(EMPTY_RESPONSE), { ...fault, retry: true });
+    throw new FaultError(new Error(EMPTY_RESPONSE), { ...fault, retry: true });
   }
 
   const toolset = turn.tools.current;
@@ -42,7 +48,11 @@ export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<Acto
     return { id: turn.live.ids.claim(call.callId), name, input };
   });
   store.dispatch({ type: 'responded', calls, usage });
-  if (isEmpty) store.dispatch({ type: 'silent' });
+  if (isEmpty) {
+    store.note('The model gave an empty response.');
+    const message = vscode.l10n.t('The model gave no answer. Ask again, or choose another model.');
+    store.dispatch({ type: 'warned', message });
+  }
   if (forced) store.dispatch({ type: 'forced' });
   if (response.hasTextCalls) {
     store.note('The model wrote a tool call as text, and it was taken as a call.');
@@ -57,50 +67,50 @@ export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<Acto
 }
 
 async function read(turn: Turn): Promise<ResponseReader> {
-  const { stallTimeoutMs = DEFAULT_STALL_MS } = turn.options;
+  const { live, options, input } = turn;
+  const { stream: parts, source } = live.response!;
   const writer = createTextWriter(turn);
   // The rest of an answer that broke off can start with anything, so it is never a call.
-  const tools = isBlank(getBrokenText(turn.store.state)) ? turn.live.rendered!.tools : [];
-  const response = new ResponseReader(
-    tools.map(({ name }) => name),
-    (text) => writer.add(text),
-    turn.options.transformText || turn.input.parent?.isSameChat
-      ? undefined
-      : turn.input.host?.onReasoning,
-  );
-  let broke: { error: unknown } | undefined;
+  const tools = isBlank(getBrokenText(turn.store.state)) ? live.rendered!.tools : [];
+  const names = tools.map(({ name }) => name);
+  const hidesReasoning = options.transformText || input.parent?.isSameChat;
+  const onReasoning = hidesReasoning ? undefined : input.host?.onReasoning;
+  const response = new ResponseReader(names, writer.add, onReasoning);
   try {
-    broke = await watchStream(
-      turn.live.response!.stream!,
-      stallTimeoutMs,
-      turn.signal,
-      (part) => {
+    await withStallTimeout(turn, async (resetTimer) => {
+      for await (const part of parts!) {
+        // Some providers ignore the token.
+        if (source.token.isCancellationRequested) return;
+        resetTimer();
         response.add(part);
         if (response.isLooping) throw repetitionFault(countUsage(turn, response));
-      },
-      () => getKey(turn.live.rendered!.model)?.isAsking,
-    );
-    if (!broke) response.end();
+      }
+    });
+    response.end();
   } catch (error) {
     await writer.end(true);
-    throw error;
+    // A request that gave nothing at all is taken to have cost nothing.
+    const { usage, raw, calls, thinking } = response;
+    const cost = usage || raw || calls[0] || thinking[0] ? countUsage(turn, response) : undefined;
+    throw await modelFault(turn, error, { ...diagnose(error), usage: cost });
   }
-  await writer.end(!!broke);
-  if (!broke) return response;
-
-  // A request that gave nothing at all is taken to have cost nothing.
-  const began = response.usage || response.raw || response.calls.length || response.thinking.length;
-  const { cause, fault } = await modelFault(turn, broke.error);
-  throw new Faulted(cause, { ...fault, usage: began ? countUsage(turn, response) : undefined });
+  await writer.end(false);
+  return response;
 }
 
 /** It is not retried: a model that is asked to go on from a loop stays in it. */
-function repetitionFault(usage: Usage): Faulted {
+function repetitionFault(usage: Usage): FaultError {
   const advice = vscode.l10n.t(
     'The model kept repeating itself, so its response was stopped. Rephrase the question, or choose another model.',
   );
   const message = 'The response repeated one passage without end.';
-  return new Faulted(new Error(advice), { origin: 'model', kind: 'other', message, advice, usage });
+  return new FaultError(new Error(advice), {
+    origin: 'model',
+    kind: 'other',
+    message,
+    advice,
+    usage,
+  });
 }
 
 function countUsage({ store }: Turn, { usage, raw, calls, hasTextCalls }: ResponseReader): Usage {
@@ -113,7 +123,7 @@ function countUsage({ store }: Turn, { usage, raw, calls, hasTextCalls }: Respon
 /** Lowers the window of a model whose server has read only a part of the last two requests. */
 async function checkForTruncation({ live, models, store }: Turn, usage: Usage): Promise<void> {
   const { model, prompt } = live.rendered!;
-  const detector = models.memory.getTruncationDetector(model);
+  const detector = models.memory.getFacts(model).truncation;
   const window = detector.observe({ ...usage, sent: store.state.sent!.tokens });
   if (!window || models.window <= window) return;
   // That was an estimate, and what we reckon for an image or a PDF can be far above its real cost.
@@ -134,15 +144,4 @@ async function checkForTruncation({ live, models, store }: Turn, usage: Usage): 
       window,
     ),
   });
-}
-
-/** A tool that the model called without finding it first is offered from now on. */
-function offerGuessedTools(turn: Turn, calls: readonly { name: string }[]): void {
-  const toolset = turn.tools.current;
-  const { offered } = turn.live.rendered!;
-  const isOffered = (name: string) => offered.some((tool) => tool.name === toolset.sentName(name));
-  if (!toolset.isBuiltIn(FIND_TOOLS) || !isOffered(FIND_TOOLS)) return;
-  const called = new Set(calls.map(({ name }) => name));
-  const guessed = [...called].filter((name) => !isOffered(name) && toolset.get(name));
-  if (guessed.length) turn.tools.offerFound(guessed.filter((name) => !toolset.isBuiltIn(name)));
 }

@@ -52,10 +52,6 @@ export class ChatOutput {
         return hasCards ? undefined : this.showProgress(event.text);
       case 'warned':
         return this.showNotice(event.message);
-      case 'silent':
-        return this.showNotice(
-          vscode.l10n.t('The model gave no answer. Ask again, or choose another model.'),
-        );
       case 'rendering':
         return before.open && !state.open ? paragraphs.endParagraph() : undefined;
       case 'decided':

@@ -1,105 +1,82 @@
 import type * as vscode from 'vscode';
-import { getInputLimit } from '../../providers/capabilities';
 import { readError } from '../../providers/errorText';
-import type { RepairMemory } from '../../providers/RepairMemory';
-import { getRepair, listKnownRepairs, repairOverhead } from '../../providers/repairs';
-import type { AppliedRepair } from '../../providers/repairs/RepairDefinition';
-import { getUsableWindow } from '../../providers/window';
+import { REPAIR_LIFETIME_MS, type RepairMemory } from '../../providers/RepairMemory';
+import { getRepair, type AppliedRepair } from '../../providers/repairs';
+import { getInputLimit, getUsableWindow } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
 import { getTurnRecord, peekRecordField } from '../../record/read';
 import type { TurnStore } from '../state/TurnStore';
+import type { TurnInput } from '../Turn';
 
-interface WindowLimits {
-  maxInputTokens?: number;
-  /** The context size that the user picked for a model. */
-  pickedWindow(model: vscode.LanguageModelChat): number | undefined;
-}
-
+type Model = vscode.LanguageModelChat;
 type RepairedFault = RecordedFault & AppliedRepair;
 
 /** An older repair that is still needed costs one refused request, and is then recent again. */
 const MAX_ENTRIES_READ = 200;
 
-/** The model that a turn is using, and what is known about it. */
+/** The model that a turn is using, with its window and the repairs that it needs. */
 export class TurnModels {
-  private readonly fromChat: RepairedFault[];
+  current: Model;
+  readonly memory: RepairMemory;
+  private readonly earlierFaults: RepairedFault[];
 
   constructor(
-    private model: vscode.LanguageModelChat,
-    private readonly store: Pick<TurnStore, 'state'>,
-    history: vscode.ChatContext['history'],
-    readonly memory: RepairMemory,
-    readonly limits: WindowLimits,
+    private readonly input: TurnInput,
+    private readonly store: TurnStore,
   ) {
-    this.fromChat = history.slice(-MAX_ENTRIES_READ).flatMap(readLastingRepairs);
+    this.current = input.options.model ?? input.request.model;
+    this.memory = input.effects.repairs;
+    this.earlierFaults = input.history.slice(-MAX_ENTRIES_READ).flatMap(readLastingRepairs);
   }
 
-  get current(): vscode.LanguageModelChat {
-    return this.model;
-  }
-
-  use(model: vscode.LanguageModelChat): void {
-    this.model = model;
-  }
-
-  /** The repairs in force for the current model: known, and learned by any chat, this one, this turn. */
-  get applied(): AppliedRepair[] {
-    return this.listRepairs(this.model, this.store.state.faults);
-  }
-
-  /** The tokens that the repairs add to a request, and to each call in it. */
-  get overhead(): ReturnType<typeof repairOverhead> {
-    return repairOverhead(this.applied);
+  /** The repairs in force, whether another chat, an earlier turn or this turn learned them. */
+  get repairs(): AppliedRepair[] {
+    return this.listRepairs(this.current, this.store.state.faults);
   }
 
   /** The tokens that a request may have. */
   get window(): number {
-    return this.getWindow(this.model, []);
+    return this.getWindow(this.current, []);
   }
 
-  /** The same for a side question to any model, which also goes by what earlier ones have shown. */
-  getWindow(model: vscode.LanguageModelChat, asides = this.store.state.asides): number {
-    const { limits } = this;
-    const faults = [this.store.state, ...asides.map(({ record }) => record)];
-    const learned = this.listRepairs(
-      model,
-      faults.flatMap((one) => one.faults ?? []),
-    ).map(({ window }) => window);
-    const cap = model === this.model ? limits.maxInputTokens : undefined;
-    return getUsableWindow(
-      model,
-      cap,
-      getInputLimit(model, limits.pickedWindow(model)),
-      ...learned,
-    );
+  /** The window for a custom state's question. Earlier questions may have found it to be smaller. */
+  getWindow(model: Model, asides = this.store.state.asides): number {
+    const records = [this.store.state, ...asides.map(({ record }) => record)];
+    const faults = records.flatMap((one) => one.faults ?? []);
+    const limits = [
+      getInputLimit(model, this.pickedWindow(model)),
+      model === this.current ? this.input.options.maxInputTokens : undefined,
+      ...this.listRepairs(model, faults).map(({ window }) => window),
+    ];
+    return getUsableWindow(Math.min(...limits.map((limit) => limit ?? Infinity)));
   }
+
+  /** The context size that the user picked for a model. Only a participant's request has one. */
+  readonly pickedWindow = (model: Model): number | undefined => {
+    const { request, parent } = this.input;
+    const { modelConfiguration } = request as { modelConfiguration?: { contextSize?: unknown } };
+    const size = Number(modelConfiguration?.contextSize);
+    const isPicked = model.id === request.model?.id && model.vendor === request.model?.vendor;
+    return isPicked && size > 0 ? size : parent?.pickedWindow(model);
+  };
 
   /** Passes on to other chats what these faults have shown about the model itself. */
-  share(faults: readonly RecordedFault[]): void {
-    for (const { repair, message } of selectRepairs(this.model, faults)) {
+  shareRepairs(faults: readonly RecordedFault[]): void {
+    for (const { repair, message } of selectRepairs(this.current, faults)) {
       const { forAllChats = () => ({}) } = getRepair(repair) ?? {};
       const settings = forAllChats(readError(message));
-      if (settings) this.memory.remember(this.model, { repair, ...settings });
+      if (settings) this.memory.remember(this.current, { repair, ...settings });
     }
   }
 
-  private listRepairs(
-    model: vscode.LanguageModelChat,
-    faults: readonly RecordedFault[],
-  ): AppliedRepair[] {
-    return [
-      ...listKnownRepairs(model),
-      ...this.memory.recall(model),
-      ...selectRepairs(model, [...this.fromChat, ...faults]),
-    ];
+  private listRepairs(model: Model, faults: readonly RecordedFault[]): AppliedRepair[] {
+    const inChat = selectRepairs(model, [...this.earlierFaults, ...faults]);
+    return [...this.memory.recall(model), ...inChat];
   }
 }
 
 /** A model's faults that led to a repair. Two vendors may have the same id. */
-const selectRepairs = (
-  { id, vendor }: vscode.LanguageModelChat,
-  faults: readonly RecordedFault[],
-): RepairedFault[] =>
+const selectRepairs = ({ id, vendor }: Model, faults: readonly RecordedFault[]): RepairedFault[] =>
   faults.filter(
     (one): one is RepairedFault =>
       !!one.repair && one.model === String(id) && one.vendor === String(vendor),
@@ -110,11 +87,11 @@ function readLastingRepairs(entry: vscode.ChatContext['history'][number]): Repai
   const { result } = (entry ?? {}) as Partial<vscode.ChatResponseTurn>;
   const record = peekRecordField(result, 'faults') ? getTurnRecord(result) : undefined;
   if (!record?.faults) return [];
-  const age = Date.now() - (record.transitions.at(-1)?.at ?? 0);
+  const isRecent = Date.now() - (record.transitions.at(-1)?.at ?? 0) < REPAIR_LIFETIME_MS;
   return record.faults.filter(
     (fault): fault is RepairedFault =>
       (fault.window ?? 1) >= 1 &&
-      !!getRepair(fault.repair)?.holdsInChat?.(readError(fault.message), age) &&
+      !!getRepair(fault.repair)?.holdsInChat?.(readError(fault.message), isRecent) &&
       record.rounds.some(({ step, model }) => step > fault.step && model === fault.model),
   );
 }

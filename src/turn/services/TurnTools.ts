@@ -1,64 +1,66 @@
-import type { readToolReferences } from '../../providers/references';
-import type { TurnStore } from '../state/TurnStore';
+import type * as vscode from 'vscode';
+import type { TurnPrompt } from '../../prompt/TurnPrompt';
 import { builtInTools } from '../../tools/builtIn';
 import type { Tool } from '../../tools/tool';
 import { Toolset } from '../../tools/Toolset';
 import { chatApi } from '../../util/chatApi';
+import type { TurnStore } from '../state/TurnStore';
+import type { TurnInput } from '../Turn';
 
-interface ToolSources {
-  /** The tools that the user named with `#`. */
-  references: ReturnType<typeof readToolReferences>;
-  /** The tools that `find_tools` found in earlier turns. */
-  foundEarlier: readonly string[];
-  /** The tool through which the model gives typed output. */
-  finalAnswer?: Tool;
-  /** A host may have no use for some tools. */
-  isOffered?(tool: Tool): boolean;
-  /** What `read_more` reads. Absent if the author has turned the built-in tools off. */
-  wholeText?: Parameters<typeof builtInTools>[0]['wholeText'];
+/**
+ * The tools that the user named with `#`. A set such as `#search` arrives as one reference for each
+ * member, all with the same range, and with none if it was attached. Only a single tool is forced.
+ */
+export function readToolReferences({ toolReferences }: vscode.ChatRequest) {
+  const byRange = new Map<string, string[]>();
+  for (const { name, range } of toolReferences ?? []) {
+    byRange.set(String(range), [...(byRange.get(String(range)) ?? []), name]);
+  }
+  const groups = [...byRange.values()];
+  return {
+    forced: groups.filter((names) => names.length === 1).flat(),
+    sets: groups.filter((names) => names.length > 1),
+  };
 }
 
 /** The tools that a turn can call: the author's, which a state may replace, and the built-in ones. */
 export class TurnTools {
-  private toolset: Toolset;
+  current!: Toolset;
+  readonly references: ReturnType<typeof readToolReferences>;
 
+  /** @param foundEarlier The tools that `find_tools` found in earlier turns. */
   constructor(
-    tools: readonly Tool[],
+    private readonly input: TurnInput,
     private readonly store: TurnStore,
-    readonly sources: ToolSources,
+    private readonly prompt: TurnPrompt,
+    readonly foundEarlier: readonly string[],
   ) {
-    const { forced, sets } = sources.references;
-    this.toolset = this.createToolset(tools, [...forced, ...sets.flat()]);
+    const { forced, sets } = (this.references = readToolReferences(input.request));
+    this.use(input.options.tools ?? [], [...forced, ...sets.flat()]);
   }
 
-  get current(): Toolset {
-    return this.toolset;
-  }
-
-  use(tools: readonly Tool[]): void {
-    this.toolset = this.createToolset(tools, []);
+  use(tools: readonly Tool[], referenced: readonly string[] = []): void {
+    const { options, host, finalAnswer } = this.input;
+    const isOffered = (tool: Tool): boolean => host?.offersTool?.(tool) ?? true;
+    const usable = referenced.filter((name) =>
+      [...tools, ...chatApi.lm.tools].some((tool) => tool.name === name && isOffered(tool)),
+    );
+    const builtIn = options.builtInTools === false ? [] : this.createBuiltInTools();
+    this.current = new Toolset(tools.filter(isOffered), usable, builtIn.concat(finalAnswer ?? []));
+    for (const note of this.current.notes) this.store.note(note);
   }
 
   /** Offers these tools from now on, and those that earlier turns found. */
   offerFound(names: readonly string[]): void {
-    const tools = [...names, ...this.store.state.found, ...this.sources.foundEarlier];
+    const tools = [...names, ...this.store.state.found, ...this.foundEarlier];
     this.store.dispatch({ type: 'found', tools });
   }
 
-  private createToolset(tools: readonly Tool[], referenced: readonly string[]): Toolset {
-    const { finalAnswer, wholeText, isOffered = () => true } = this.sources;
-    const builtIn = wholeText
-      ? builtInTools({
-          toolset: () => this.toolset,
-          wholeText,
-          found: (names) => this.offerFound(names),
-        })
-      : [];
-    const usable = referenced.filter((name) =>
-      [...tools, ...chatApi.lm.tools].some((tool) => tool.name === name && isOffered(tool)),
-    );
-    const toolset = new Toolset(tools.filter(isOffered), usable, builtIn.concat(finalAnswer ?? []));
-    for (const note of toolset.notes) this.store.note(note);
-    return toolset;
+  private createBuiltInTools(): Tool[] {
+    return builtInTools({
+      toolset: () => this.current,
+      wholeText: (id) => this.prompt.wholeText(id),
+      found: (names) => this.offerFound(names),
+    });
   }
 }

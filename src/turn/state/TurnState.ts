@@ -113,7 +113,7 @@ export const getPendingCalls = (state: TurnState): OpenCall[] =>
 export const getBrokenText = ({ open }: TurnState): string =>
   open && !open.whole ? open.text : '';
 
-const RENDERING = ['render', 'rerender', '$rebuild'];
+export const RENDERING = ['render', 'rerender', '$rebuild'];
 
 /** Whether something that the prompt depends on has changed since it was rendered. */
 export function isPromptStale(state: TurnState): boolean {

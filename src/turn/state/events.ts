@@ -73,8 +73,6 @@ export type StateEvent =
       calls: readonly Pick<RecordedCall, 'id' | 'name' | 'input'>[];
       usage: Usage;
     }
-  /** A response was empty, and will not be asked for again. */
-  | { type: 'silent' }
   | { type: 'faulted'; fault: Fault; model: string; vendor: string }
   /** `by` is the custom state whose decision changed the calls or the tools. */
   | { type: 'validated'; calls: ByCallId<Validation>; by?: string }

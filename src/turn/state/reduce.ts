@@ -43,8 +43,6 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
       const { calls, usage } = event;
       return inRound(state, () => ({ calls, usage, model: state.sent?.model, whole: true }));
     }
-    case 'silent':
-      return withNote(state, 'The model gave an empty response.');
     case 'faulted':
       return withFault(state, event);
     case 'validated':

@@ -1,8 +1,7 @@
 // What the view stores with an exchange, beside what the chat itself does.
 import * as v from 'valibot';
 import type { Exchange } from '../../hosts/exchange';
-import { adviseOn, type FaultKind } from '../../providers/advice';
-import { diagnose } from '../../providers/faults';
+import { adviseOn, diagnose, type FaultKind } from '../../providers/faults';
 import { getTurnRecord } from '../../record/read';
 import type { Vote } from '../protocol';
 

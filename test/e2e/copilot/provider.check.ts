@@ -90,7 +90,7 @@ describe("Copilot's own system message", () => {
       const { system, items } = model.requests.at(-1);
       return system.length > 900 && items.length === 1;
     }
-    expect(await arrivesWhole(getUsableWindow({ maxInputTokens: 2000 }))).to.equal(true);
+    expect(await arrivesWhole(getUsableWindow(2000))).to.equal(true);
     expect(await arrivesWhole(1600)).to.equal(false);
   });
 });

@@ -141,6 +141,7 @@ describe('a key that the provider quotes', () => {
   afterEach(disposeTraceServer);
 
   const error = (key) => ({ error: { message: `Incorrect API key provided: ${key}.` } });
+  const reasoning = (piece) => ({ choices: [{ delta: { reasoning_content: piece } }] });
   const QUOTES = {
     'in a refusal and its headers': (key) =>
       Response.json(error(key), { status: 401, headers: { 'x-key': key } }),
@@ -153,6 +154,8 @@ describe('a key that the provider quotes', () => {
     'in a chunk that is no JSON': (key) => new Response(`data: {"echo":"${key}\n\n`),
     'as the answer, in pieces': (key) =>
       events(...`Bad key ${key}.`.match(/.{1,5}/g).map(text), STOP),
+    'as reasoning, in pieces': (key) =>
+      events(...`Is ${key} good?`.match(/.{1,5}/g).map(reasoning), text(`No: ${key}`), STOP),
     "in a network error's cause": (key) => {
       throw new TypeError('fetch failed', { cause: new Error(`Invalid header: Bearer ${key}`) });
     },
@@ -246,6 +249,19 @@ describe('a key that the provider quotes', () => {
       expectNoKey(inspect(thrown, { depth: 8, showHidden: true }), 'the error');
     });
   }
+
+  it('is in no reasoning and no call', async () => {
+    host.answerDialogs(() => KEY);
+    const call = { index: 0, id: 'c', function: { name: 'ls', arguments: `{"key":"${KEY}"}` } };
+    const pieces = `Is ${KEY} good?`.match(/.{1,5}/g).map(reasoning);
+    const model = keyed(() =>
+      events(...pieces, { choices: [{ delta: { tool_calls: [call] } }] }, STOP),
+    );
+    const parts = [];
+    for await (const part of (await model.sendRequest(HI)).stream) parts.push(part);
+    expect(parts.map(({ value }) => value).join('')).to.equal('Is [API key] good?');
+    expect(parts.find(({ input }) => input).input).to.deep.equal({ key: '[API key]' });
+  });
 
   it("is not in the error of the author's function that makes the model", async () => {
     host.answerDialogs(() => KEY);

@@ -5,7 +5,7 @@ import { fromPromise } from 'xstate';
 import { z } from 'zod';
 import { defineState, defineTool } from '../../../src';
 import { REAL_EFFECTS } from '../../../src/turn/realEffects';
-import { host, replayTurn } from '../../../src/testing';
+import { replayTurn } from '../../../src/testing';
 import { runChart } from '../../../src/turn/runChart';
 import turns from '../../fixtures/records/version1-turns.json';
 import {
@@ -122,14 +122,6 @@ describe('a turn', () => {
       async () => ({ record } = await chatWith(script, { tools: [shot], retries: 1 }).send('Go')),
     );
     expect(path(record)).to.match(/request \$rebuild request stream backoff request stream done$/);
-  });
-
-  it('records the swap away from o1', async () => {
-    host.addModel(scripted(['Other.'], { id: 'other', vendor: 'copilot' }));
-    const chat = chatWith([], { tools: [tool('ls')] }, { id: 'o1', vendor: 'copilot' });
-    expect((await chat.send('Go')).record.notes).to.deep.equal([
-      'o1 takes no tools, so other was used.',
-    ]);
   });
 
   it('gives no duration to a call that a refinement refused', async () => {

@@ -1,9 +1,7 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { defineState, fallBackTo } from '../../../src';
-import { RepairMemory } from '../../../src/providers/RepairMemory';
 import { replayTurn } from '../../../src/testing';
-import { Continuation } from '../../../src/turn/actors/Continuation';
 import {
   chatWith,
   never,
@@ -12,6 +10,7 @@ import {
   prose,
   result,
   scripted,
+  start,
   tick,
   tool,
   withoutWaiting,
@@ -136,16 +135,15 @@ describe('a response that breaks off', () => {
     });
   }
 
-  it('loses nothing of code that repeats its lines, wherever it breaks', () => {
-    const line = '  await page.keyboard.press("Tab");\n';
-    const code = `\`\`\`js\n${line.repeat(4)}  save();\n${line.repeat(4)}\`\`\`\n`;
-    for (let at = 1; at < code.length; at++) {
-      let text = code.slice(0, at);
-      const rest = new Continuation(text, (piece) => (text += piece), expect.fail);
-      for (const piece of code.slice(at).match(/[^]{1,7}/g)) rest.add(piece);
-      rest.end();
-      expect(text).to.equal(code);
-    }
+  it('loses nothing of code that repeats its lines, wherever it breaks', async () => {
+    const line = '  press("Tab");\n';
+    const code = `\`\`\`js\n${line.repeat(3)}  save();\n${line.repeat(3)}\`\`\`\n`;
+    await withoutWaiting(async () => {
+      for (let at = 1; at < code.length; at++) {
+        const script = [[code.slice(0, at), OUTAGE], code.slice(at).match(/[^]{1,7}/g)];
+        expect((await chatWith(script).send('Go')).text).to.equal(code);
+      }
+    });
   });
 
   it('runs no call that came before the break', async () => {
@@ -231,10 +229,20 @@ describe('a repair', () => {
     });
   }
 
-  it('is remembered for the last 100 models', () => {
-    const memory = new RepairMemory();
-    for (let id = 0; id <= 100; id++) memory.remember({ id }, { repair: 'closing' });
-    expect([0, 1].map((id) => memory.recall({ id }))).to.deep.equal([[], [{ repair: 'closing' }]]);
+  it('is remembered for the last 100 models', async () => {
+    const model = scripted(() => 'Ok', { rules: { alternates: true } });
+    const countFaults = async () => {
+      const { record } = await chatWith([], { model, prompt: 'Be brief.' }).send('Go');
+      return record.faults?.length ?? 0;
+    };
+    const useOthers = async (count) => {
+      for (let i = 0; i < count; i++) await start(scripted(['Ok'])).result;
+    };
+    expect(await countFaults()).to.equal(1);
+    await useOthers(99);
+    expect(await countFaults()).to.equal(0);
+    await useOthers(100);
+    expect(await countFaults()).to.equal(1);
   });
 });
 

@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { defineState, getTurnRecord } from '../../../src';
-import { host } from '../../../src/testing';
 import {
   callsOf,
   chatWith,
@@ -150,23 +149,6 @@ describe('thinking', () => {
       chat.send('Go'),
     );
     expect(chat.requests[1].lines[2]).to.equal('assistant: [call ls {}]');
-  });
-});
-
-describe("Copilot's o1 family", () => {
-  const o1 = { vendor: 'copilot', family: 'o1-mini' };
-
-  it('gives way to another Copilot model when there are tools', async () => {
-    host.addModel(scripted([], o1));
-    host.addModel(scripted(['Other.'], { vendor: 'copilot', family: 'claude' }));
-    expect((await chatWith(['o1.'], { tools: [tool('ls')] }, o1).send('Go')).text).to.equal(
-      'Other.',
-    );
-    expect((await chatWith(['o1.'], {}, o1).send('Go')).text).to.equal('o1.');
-  });
-
-  it('stays when there is no other', async () => {
-    expect((await chatWith(['o1.'], { tools: [tool('ls')] }, o1).send('Go')).text).to.equal('o1.');
   });
 });
 

@@ -1,6 +1,5 @@
 // Providers' errors, each with what it must be taken for. None was received from a paid service.
 import * as vscode from 'vscode';
-import { StalledError } from '../../../src/providers/faults';
 
 const body = (message, more = {}) => JSON.stringify({ error: { message, ...more } });
 /** As Copilot passes on a provider's answer. */
@@ -496,7 +495,9 @@ const UNCHECKED = [
     ['Copilot', "It appears you're not connected to the internet, please check your network."],
     ['Node', 'connect ECONNREFUSED 127.0.0.1:443'],
   ]),
-  ...rows({ kind: 'stalled', retry: true }, [['this library', new StalledError(300_000)]]),
+  ...rows({ kind: 'stalled', retry: true }, [
+    ['this library', new Error('The model sent nothing for 300000 ms.')],
+  ]),
 
   ...rows({ kind: 'filtered' }, [
     ...[

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { portableDescription, portableSchema } from '../../../src/providers/schemas';
-import { schemaFaults } from '../../../src/testing/checkSchema';
+import { chatWith, tool } from '../../support/chat';
 
 const [claude, gpt4, gemini] = ['claude-sonnet-4', 'gpt-4o', 'gemini-2.5-pro'].map((family) => ({
   vendor: 'copilot',
@@ -10,11 +9,20 @@ const [claude, gpt4, gemini] = ['claude-sonnet-4', 'gpt-4o', 'gemini-2.5-pro'].m
 }));
 const [string, number] = [{ type: 'string' }, { type: 'number' }];
 const object = (properties, more = {}) => ({ type: 'object', properties, ...more });
-const field = (schema, model = claude, more = {}) =>
-  portableSchema(object({ v: schema }, more), model).properties.v;
 
-describe('a portable schema', () => {
-  it('is a plain one unchanged, to the order of its keys', () => {
+/** A tool's definition as this model gets it. */
+async function sentTool(more, model) {
+  const chat = chatWith(['Ok'], { tools: [tool('act', undefined, more)] }, model);
+  await chat.send('Go');
+  return chat.requests[0].options.tools[0];
+}
+const sentSchema = async (inputSchema, model) =>
+  (await sentTool({ inputSchema }, model)).inputSchema;
+const field = async (schema, model = claude, more = {}) =>
+  (await sentSchema(object({ v: schema }, more), model)).properties.v;
+
+describe('the schema that a model is sent', () => {
+  it('is a plain one unchanged, to the order of its keys', async () => {
     const own = z.toJSONSchema(
       z.object({
         type: z.enum(['A', 'b']),
@@ -22,24 +30,24 @@ describe('a portable schema', () => {
       }),
     );
     for (const model of [claude, gpt4, gemini]) {
-      expect(JSON.stringify(portableSchema(own, model))).to.equal(JSON.stringify(own));
+      expect(JSON.stringify(await sentSchema(own, model))).to.equal(JSON.stringify(own));
     }
   });
 
-  it('is of an object with properties, whatever the author gave', () => {
+  it('is of an object with properties, whatever the author gave', async () => {
     for (const own of [undefined, null, 'a', [], {}, { type: 'OBJECT' }]) {
-      expect(portableSchema(own, claude)).to.deep.equal(object({}));
+      expect(await sentSchema(own, claude)).to.deep.equal(object({}));
     }
   });
 
-  it('has the fields of all alternatives at the top, and says which go together', () => {
+  it('has the fields of all alternatives at the top, and says which go together', async () => {
     const shape = (kind, size) =>
       object(
         { kind: { const: kind }, [size]: number },
         { required: ['kind', size], additionalProperties: false },
       );
     expect(
-      portableSchema({ oneOf: [shape('circle', 'r'), shape('square', 'side')] }, claude),
+      await sentSchema({ oneOf: [shape('circle', 'r'), shape('square', 'side')] }, claude),
     ).to.deep.equal(
       object(
         { kind: { anyOf: [{ const: 'circle' }, { const: 'square' }] }, r: number, side: number },
@@ -52,9 +60,9 @@ describe('a portable schema', () => {
     );
   });
 
-  it('has what a $ref or allOf at the top holds', () => {
+  it('has what a $ref or allOf at the top holds', async () => {
     const $defs = { In: object({ next: { $ref: '#/$defs/In' } }, { required: ['next'] }) };
-    expect(portableSchema({ $ref: '#/$defs/In', $defs }, claude)).to.deep.equal({
+    expect(await sentSchema({ $ref: '#/$defs/In', $defs }, claude)).to.deep.equal({
       ...$defs.In,
       $defs,
     });
@@ -62,7 +70,7 @@ describe('a portable schema', () => {
       object({ a: string }, { required: ['a'] }),
       object({ b: string }, { required: ['b'] }),
     ];
-    expect(portableSchema({ allOf }, claude)).to.deep.equal(
+    expect(await sentSchema({ allOf }, claude)).to.deep.equal(
       object({ a: string, b: string }, { required: ['a', 'b'] }),
     );
   });
@@ -98,11 +106,11 @@ describe('a portable schema', () => {
       object({ a: string }, { required: ['a'] }),
     ],
   ]) {
-    it(`repairs ${what}`, () => expect(field(own)).to.deep.equal(sent));
+    it(`repairs ${what}`, async () => expect(await field(own)).to.deep.equal(sent));
   }
 
-  it('keeps a reference to a place that was moved', () => {
-    const sent = portableSchema(
+  it('keeps a reference to a place that was moved', async () => {
+    const sent = await sentSchema(
       { anyOf: [object({ a: string, b: { $ref: '#/anyOf/0/properties/a' } })] },
       claude,
     );
@@ -127,24 +135,24 @@ describe('a portable schema', () => {
     ['a missing type', { items: {} }, { type: 'array', items: string }],
     ['a reference', { $ref: '#/$defs/N', description: 'A' }, { ...number, description: 'A' }],
   ]) {
-    it(`gives Gemini ${what} in its own terms`, () => {
-      expect(field(own, gemini, { $defs: { N: number } })).to.deep.equal(sent);
+    it(`gives Gemini ${what} in its own terms`, async () => {
+      expect(await field(own, gemini, { $defs: { N: number } })).to.deep.equal(sent);
     });
   }
 
-  it("says null in a union for Copilot's own Gemini provider, which drops `nullable`", () => {
+  it("says null in a union for Copilot's own Gemini provider, which drops `nullable`", async () => {
     const model = { ...gemini, vendor: 'gemini' };
     const none = { type: 'null' };
-    expect(field({ type: ['string', 'null'], description: 'A' }, model)).to.deep.equal({
+    expect(await field({ type: ['string', 'null'], description: 'A' }, model)).to.deep.equal({
       description: 'A',
       anyOf: [string, none],
     });
     expect(
-      field({ type: 'array', items: { oneOf: [string, number, none] } }, model).items,
+      (await field({ type: 'array', items: { oneOf: [string, number, none] } }, model)).items,
     ).to.deep.equal({ anyOf: [string, number, none] });
   });
 
-  it('stays small where references are recursive, or double at each step', () => {
+  it('stays small where references are recursive, or double at each step', async () => {
     const ref = (i) => ({ $ref: `#/$defs/${i % 60}` });
     for (const twice of [
       (i) => object({ a: ref(i), b: ref(i) }),
@@ -153,14 +161,14 @@ describe('a portable schema', () => {
     ]) {
       const $defs = Object.fromEntries(Array.from({ length: 60 }, (_, i) => [i, twice(i + 1)]));
       for (const model of [claude, gemini]) {
-        expect(JSON.stringify(portableSchema({ ...ref(0), $defs }, model)).length).to.be.below(
+        expect(JSON.stringify(await sentSchema({ ...ref(0), $defs }, model)).length).to.be.below(
           60_000,
         );
       }
     }
   });
 
-  it("passes the scripted model's rules, whatever the author gave", () => {
+  it("passes the scripted model's rules, whatever the author gave", async () => {
     const keyword = fc.constantFrom(
       ...'type properties items prefixItems required anyOf oneOf allOf not $ref $defs enum const a additionalProperties'.split(
         ' ',
@@ -184,20 +192,24 @@ describe('a portable schema', () => {
       schema: fc.dictionary(keyword, tie('json'), { maxKeys: 5 }),
       json: fc.oneof({ maxDepth: 4 }, leaf, fc.array(tie('json'), { maxLength: 3 }), tie('schema')),
     }));
-    fc.assert(
-      fc.property(schema, fc.constantFrom(claude, gemini), (own, model) => {
-        expect(schemaFaults(portableSchema(own, model))).to.deep.equal([]);
+    const schemas = fc.array(schema, { minLength: 40, maxLength: 40 });
+    await fc.assert(
+      fc.asyncProperty(schemas, fc.constantFrom(claude, gemini), async (own, model) => {
+        const tools = own.map((inputSchema, i) => tool(`act${i}`, undefined, { inputSchema }));
+        const chat = chatWith(['Ok'], { tools, builtInTools: false }, model);
+        expect((await chat.send('Go')).text).to.equal('Ok');
+        expect(chat.requests[0].options.tools).to.have.length(40);
       }),
-      { seed: 4, numRuns: Number(process.env.RUNS ?? 2000) },
+      { seed: 4, numRuns: Number(process.env.RUNS ?? 50) },
     );
   });
 });
 
-describe('a portable description', () => {
-  it('is cut to 1,024 whole characters for GPT-4 alone, in a schema too', () => {
+describe('the description that a model is sent', () => {
+  it('is cut to 1,024 whole characters for GPT-4 alone, in a schema too', async () => {
     const description = '😀'.repeat(600);
-    expect(portableDescription(description, claude)).to.equal(description);
-    expect(portableDescription(description, gpt4)).to.equal(`${'😀'.repeat(511)}…`);
-    expect(field({ description }, gpt4).description).to.have.length(1023);
+    expect((await sentTool({ description }, claude)).description).to.equal(description);
+    expect((await sentTool({ description }, gpt4)).description).to.equal(`${'😀'.repeat(511)}…`);
+    expect((await field({ description }, gpt4)).description).to.have.length(1023);
   });
 });
