@@ -29,7 +29,7 @@ export interface WaitingCall {
 
 /** A forgotten call counts as one that may have run, so forgetting is safe. */
 const MAX_CALLS = 500;
-const STORE_TIMEOUT = { ms: 2000 };
+const STORE_TIMEOUT = { ms: 5000 };
 
 /**
  * Knows what a person has allowed, and what has run on it.

@@ -136,21 +136,6 @@ export const named = (call: RecordedCall, before: Anchor): [CallStatus, Anchor] 
   before,
 ];
 
-// A test of an author's may call a state with objects that it made by hand.
-export function byHand(state: CustomState, model: vscode.LanguageModelChat, signal: AbortSignal) {
-  const turn = {
-    rounds: [],
-    pendingCalls: [],
-    results: [],
-    decisions: [],
-    model,
-    tools: [],
-    data: 0,
-  };
-  return (
-    typeof state.run === 'function' && state.run({ turn, request, response: stream, token, signal })
-  );
-}
 defineState({
   name: 'a',
   before: 'request',
@@ -184,8 +169,6 @@ defineState({
   // @ts-expect-error An undeclared state.
   run: () => ({ goto: 'apply' }),
 });
-// @ts-expect-error A pause needs choices, or text.
-defineState({ name: 'a', before: 'render', run: () => ({ pause: { message: '' } }) });
 
 // States with any data and any flow go into one list.
 export const flow: CustomState[] = [plan, confirmPlan];

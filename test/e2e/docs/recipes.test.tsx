@@ -148,7 +148,7 @@ describe('the recipe for', () => {
   });
 
   it('a participant in the README answers', async () => {
-    sample('activate')({ subscriptions: [] });
+    sample('activate')(host.createContext());
     const chat = createConversation(host.handlerOf('my-extension.cat'), {
       model: scripted(['Meow.']),
     });

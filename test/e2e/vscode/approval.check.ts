@@ -65,8 +65,45 @@ describe('approval', () => {
     await code.chat.shows('That link is for an earlier question');
     await screenshot(code.page, 'approval after an old link');
     await code.chat.type('@db Say hello');
-    await code.chat.shows(/was not run: run_sql\.\s*Hello\./);
-    expect(await runs()).to.deep.equal(['DELETE FROM a']);
+    await code.chat.shows(/already run once[^]*Hello\./);
+    await screenshot(code.page, 'approval after Retry and another question');
+    const seen = await code.call('seen');
+    expect(seen.requests.at(-1)).to.include('has already run once').and.not.include('not run');
+    expect(seen.runs).to.deep.equal(['DELETE FROM a']);
+  });
+
+  it('with no store asks again after a reload and Retry, and says that it may have run', async () => {
+    const setup = { ...IN_CHAT, hasNoStore: true };
+    await begin('Pay', [sql('UPDATE paid'), 'Paid once.'], setup);
+    await code.chat.shows('Allow this tool call?');
+    await link('Allow').click();
+    await code.chat.shows('Paid once.');
+    await code.reload('Paid once.');
+    await code.call('script', ['Skipped it.'], setup);
+    await code.chat.shows('Paid once.');
+    await retry();
+    await code.chat.shows('may have run');
+    await screenshot(code.page, 'approval after a reload and Retry, with no store');
+    await link('Skip').click();
+    await code.chat.shows('Skipped it.');
+    const seen = await code.call('seen');
+    expect(seen.requests[0]).to.include('may have run');
+    expect(seen.runs).to.deep.equal([]);
+  });
+
+  it('tells the model that a call ran or may have, after a reload during the answer', async () => {
+    await begin('Pay', [sql('UPDATE lost'), ['Half an answer. ', { fault: 'stalled' }]], IN_CHAT);
+    await code.chat.shows('Allow this tool call?');
+    await link('Allow').click();
+    await code.chat.response().getByText('Half an answer.').waitFor();
+    await code.reload('UPDATE lost', 'checkpoint');
+    await code.call('script', ['It did.'], IN_CHAT);
+    await code.chat.type('@db Did it run?');
+    await code.chat.shows('It did.');
+    const [request] = (await code.call('seen')).requests;
+    expect(request)
+      .to.match(/has already run once|may have run|\[result\] 1/)
+      .and.not.include('not run');
   });
 
   it('goes on after a reload, and knows a Retry and "Allow for this chat" after another', async () => {
@@ -113,6 +150,24 @@ describe('approval', () => {
     await dialog().getByRole('button', { name: 'Cancel' }).click();
     await code.chat.shows('One ran.');
     expect(await runs()).to.deep.equal([UPDATE]);
+  });
+
+  it('in a dialog runs nothing on a space, and opens all of a long call', async () => {
+    const long = `${"UPDATE t SET a = 'b';\n".repeat(35)}DELETE FROM t;`;
+    await begin('Update', [sql(long), 'Read and allowed.'], {});
+    await dialog().getByText('more characters').waitFor();
+    await screenshot(code.page, 'a long call in a dialog');
+    await code.page.keyboard.press('Space');
+    const editor = code.page.locator('.editor-instance .monaco-editor').last();
+    await editor.getByText('UPDATE').first().waitFor();
+    await editor.click();
+    await code.page.keyboard.press('Control+End');
+    await editor.getByText('DELETE').waitFor();
+    await screenshot(code.page, 'a long call in an editor');
+    expect(await runs()).to.deep.equal([]);
+    await code.page.locator('.notification-toast').getByRole('button', { name: 'Allow' }).click();
+    await code.chat.shows('Read and allowed.');
+    expect(await runs()).to.deep.equal([long]);
   });
 
   it('in a dialog can hold for the chat', async () => {

@@ -35,11 +35,12 @@ const whichTable = defineState({
       : { pause: { message: 'Which table do you mean?', text: true } },
 });
 
-export function activate({ subscriptions, workspaceState }) {
+export function activate(extension) {
   const participant = vscode.chat.createChatParticipant(
     'test.db',
     (request, context, stream, token) => {
       const { command } = getPausedRequest(request, context) ?? request;
+      const store = setup.hasNoStore ? undefined : extension;
       const options = {
         participant: 'db',
         tools: setup.registered
@@ -47,7 +48,7 @@ export function activate({ subscriptions, workspaceState }) {
           : [runSql],
         states: [
           ...(command === 'table' ? [whichTable] : []),
-          ...(setup.approval ? [approveTools({ ...setup.approval, store: workspaceState })] : []),
+          ...(setup.approval ? [approveTools({ ...setup.approval, store })] : []),
         ],
         responseStreamOptions: { stream, responseText: true },
       };
@@ -56,7 +57,7 @@ export function activate({ subscriptions, workspaceState }) {
   );
   participant.followupProvider = { provideFollowups: getFollowups };
   const information = { id: 'fixture', name: 'Fixture', family: 'fixture', version: '1' };
-  subscriptions.push(
+  extension.subscriptions.push(
     participant,
     registerTools([runSql]),
     vscode.lm.registerLanguageModelChatProvider('fixture', {
