@@ -38,7 +38,7 @@ export function createOutput<T>(schema: object): Output<T> {
     const calls = rounds
       .flatMap((round) => round.calls)
       .filter(({ name }) => name === FINAL_ANSWER);
-    // An answer that the model was asked to go on from has been sent back.
+    // If the model responded again after an accepted answer, a state has sent that answer back.
     const latest = rounds.findLast(({ model }) => model !== undefined)?.calls ?? [];
     const call = calls.findLast((one) => isAccepted(one) && latest.includes(one)) ?? calls.at(-1);
     if (call && isAccepted(call) && !latest.includes(call)) {
@@ -71,13 +71,13 @@ const countMisses = ({ rounds }: TurnView): number =>
 
 const GIVE_UP = { end: '', note: 'The model gave no valid output.' };
 
-/** No author can write these names. */
+/** An author's state cannot start with `$`, so these names never clash with one. */
 const STATES: CustomState[] = [
   {
     name: '$checkOutput',
     before: 'rerender',
     redirects: ['done'],
-    // Once for each round, as a state before `done` may send its answer back this way.
+    // It runs once a round. Otherwise it would undo a state that sends the answer back from `done`.
     when: ({ results, rounds, decisions }) =>
       getAnswerCalls(results).length > 0 &&
       !decisions.some(({ state, data }) => state === '$checkOutput' && data === `${rounds.length}`),

@@ -51,7 +51,7 @@ export class ResponseReader {
     }
   }
 
-  /** At the end of a whole response. What is held back when one breaks off is asked for again. */
+  /** Call it only if the response is whole. If it broke off, the held text is asked for again. */
   end(): void {
     this.write(this.textCalls.push(this.thinkTags.end()));
     const { text, calls } = this.textCalls.end();

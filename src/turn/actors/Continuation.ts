@@ -27,7 +27,7 @@ export class Continuation {
     else this.write(text);
   }
 
-  /** At the end of a whole response. What is held when one breaks off is asked for again. */
+  /** Call it only if the response is whole. If it broke off, the held text is asked for again. */
   end(): void {
     if (this.held) this.write(this.held);
   }

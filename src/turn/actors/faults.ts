@@ -1,10 +1,10 @@
 import type { ActorFailure } from '../../../machines/context';
-import { type Fault, type TurnState } from '../state/TurnState';
-import type { Diagnosis, FaultKind } from '../../providers/faults';
+import type { Diagnosis } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
 import { applyRepairs, getRepair, type AppliedRepair } from '../../providers/repairs';
 import type { RecordedFault } from '../../record/format';
 import { getErrorMessage } from '../../util/errors';
+import type { Fault, TurnState } from '../state/TurnState';
 import type { Turn } from '../Turn';
 
 /** When Groq, Ollama, llama.cpp or the AI SDK cannot parse a response, the error holds it. */
@@ -23,23 +23,15 @@ export class FaultError extends Error {
   }
 }
 
-export const toFault = (
-  origin: Fault['origin'],
-  error: unknown,
-  kind: FaultKind = 'other',
-): FaultError => new FaultError(error, { origin, kind, message: getErrorMessage(error) });
+export const toFault = (origin: Fault['origin'], error: unknown, details?: Partial<Fault>) =>
+  new FaultError(error, { origin, kind: 'other', message: getErrorMessage(error), ...details });
 
 /**
  * The fault for an error in a custom state's code. Its message is stored and shown.
  *
  * @param where The part of the state that threw, such as ` in "when"`.
  */
-export function stateFault(
-  { open }: TurnState,
-  name: string,
-  cause: unknown,
-  where = '',
-): FaultError {
+export function stateFault({ open }: TurnState, name: string, cause: unknown, where = '') {
   const reason = open?.unseenBy.length
     ? 'its error may quote a result that is yet to be redacted, so it is only the cause.'
     : getErrorMessage(cause);
@@ -74,17 +66,17 @@ async function chooseRepair(
   const recent = getRecentFaults(store.state);
   for (const repair of candidates) {
     const { apply, chooseSettings } = getRepair(repair)!;
-    const own = applied.filter((one) => one.repair === repair);
-    const attempts = recent.filter((fault) => own.some((one) => one === fault));
+    const earlier = applied.filter((one) => one.repair === repair);
     if (!chooseSettings) {
-      if (!own.length && apply(request, {}) !== request) return { repair };
+      if (!earlier.length && apply(request, {}) !== request) return { repair };
       continue;
     }
+    const attempts = recent.filter((fault) => earlier.some((one) => one === fault));
     const settings = await chooseSettings({
       error: readError(error),
       request,
       original,
-      accepted: own.findLast((one) => !attempts.some((fault) => fault === one)),
+      accepted: earlier.findLast((one) => !attempts.some((fault) => fault === one)),
       attempts: attempts.map((fault) => ({ ...fault, error: readError(fault.message) })),
       countTokens: () => prompt.countTokens(),
     });

@@ -8,7 +8,7 @@ type Definitions = readonly vscode.LanguageModelChatTool[];
 
 /** How many of the author's first tools stay on offer, beside those that were found. */
 const MAX_FIRST = 64;
-/** Tools that cost less than this would cost no less behind `find_tools`. */
+/** Hiding tools that cost less than this saves nothing, since `find_tools` has a definition too. */
 const MIN_SEARCHED_TOKENS = 300;
 
 const cache = new WeakMap<Turn, { inputs: unknown[]; lists: Map<boolean, Definitions> }>();
@@ -44,6 +44,7 @@ async function chooseTools(turn: Turn, readMore: boolean): Promise<Tool[]> {
   const fits = all.length <= MAX_TOOLS && (await countTools(turn, toolset.tools, limit)) <= limit;
   if (fits) return all;
 
+  // Too many to offer. Those that were found or named come first, then the author's first ones.
   const { found } = turn.store.state;
   const { forced, sets } = references;
   const names = [...found, ...forced, ...sets.flat(), ...(found.length ? [] : foundEarlier)];
@@ -64,7 +65,9 @@ async function chooseTools(turn: Turn, readMore: boolean): Promise<Tool[]> {
 
 /** As many of the first tools as fit, found in a few steps. */
 async function takeWithin(turn: Turn, tools: Tool[], limit: number): Promise<Tool[]> {
-  for (let cost; tools.length && (cost = await countTools(turn, tools, limit)) > limit;) {
+  while (tools.length) {
+    const cost = await countTools(turn, tools, limit);
+    if (cost <= limit) break;
     const share = Math.min(Math.max(limit / cost, 1 / 2), 9 / 10);
     tools = tools.slice(0, Math.floor(tools.length * share));
   }

@@ -28,8 +28,8 @@ interface Purpose {
 const MIN_WINDOW_TO_READ_MORE = 1000;
 
 /**
- * The `render`, `rerender` and `$rebuild` states: builds the next request. They are one function, because the
- * prompt keeps its blocks, and renders only those that are new.
+ * The `render`, `rerender` and `$rebuild` states: builds the next request. They are one function,
+ * because the prompt keeps its blocks, and renders only those that are new.
  */
 export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
   const { store, tools, models, live } = turn;
@@ -45,7 +45,9 @@ export async function render(turn: Turn, { last }: ActorInput): Promise<void> {
     recordAttachments(turn, live.rendered.prompt.attachments);
   } catch (error) {
     // A model with a larger window may take it.
-    throw error instanceof PromptTooLargeError ? toFault('model', error, 'tooLong') : error;
+    throw error instanceof PromptTooLargeError
+      ? toFault('model', error, { kind: 'tooLong' })
+      : error;
   }
 }
 

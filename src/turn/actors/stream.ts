@@ -13,10 +13,10 @@ import { isBlank } from '../../util/markdown';
 import { estimateTokens } from '../../util/tokens';
 import {
   EMPTY_RESPONSE,
-  FaultError,
+  followsEmptyResponse,
   getRecentFaults,
   modelFault,
-  followsEmptyResponse,
+  toFault,
 } from './faults';
 import { offerGuessedTools } from './offer';
 import { withStallTimeout } from './stallTimeout';
@@ -36,8 +36,7 @@ export async function stream(turn: Turn, { canRetry }: ActorInput): Promise<Acto
   const isEmpty =
     !response.calls.length && isBlank(response.text) && isBlank(getBrokenText(store.state));
   if (isEmpty && canRetry && !followsEmptyResponse(store.state)) {
-    const fault = { origin: 'model', kind: 'other', message: EMPTY_RESPONSE, usage } as const;
-    throw new FaultError(new Error(EMPTY_RESPONSE), { ...fault, retry: true });
+    throw toFault('model', new Error(EMPTY_RESPONSE), { retry: true, usage });
   }
 
   const toolset = turn.tools.current;
@@ -99,18 +98,12 @@ async function read(turn: Turn): Promise<ResponseReader> {
 }
 
 /** It is not retried: a model that is asked to go on from a loop stays in it. */
-function repetitionFault(usage: Usage): FaultError {
+function repetitionFault(usage: Usage): Error {
   const advice = vscode.l10n.t(
     'The model kept repeating itself, so its response was stopped. Rephrase the question, or choose another model.',
   );
   const message = 'The response repeated one passage without end.';
-  return new FaultError(new Error(advice), {
-    origin: 'model',
-    kind: 'other',
-    message,
-    advice,
-    usage,
-  });
+  return toFault('model', new Error(advice), { message, advice, usage });
 }
 
 function countUsage({ store }: Turn, { usage, raw, calls, hasTextCalls }: ResponseReader): Usage {
@@ -126,7 +119,7 @@ async function checkForTruncation({ live, models, store }: Turn, usage: Usage): 
   const detector = models.memory.getFacts(model).truncation;
   const window = detector.observe({ ...usage, sent: store.state.sent!.tokens });
   if (!window || models.window <= window) return;
-  // That was an estimate, and what we reckon for an image or a PDF can be far above its real cost.
+  // The detector had only our estimate, so count properly. Images and PDFs cannot be counted.
   const sent = await prompt.countTokens();
   const hasFiles = listFiles({ messages: prompt.messages() }).length > 0;
   if (hasFiles || sent < window * SLIGHT_SHORTFALL) return;
