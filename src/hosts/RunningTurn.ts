@@ -46,6 +46,8 @@ export class RunningTurn {
       onCall: (card) => {
         this.isLibrarys = true;
         this.showCall(card);
+        // The turn saves when a call ends. A result that had to be redacted first comes later.
+        if (card.result !== undefined) queueMicrotask(() => void (this.hasNews && this.save()));
       },
       save: stored && (() => untilCancelled(this.save(), token)),
     };
