@@ -5,6 +5,7 @@ import { chatApi } from '../util/chatApi';
 import { isObject } from '../util/json';
 import type { RunningTurn } from './RunningTurn';
 import { getOwnTools, startRun, type Run } from './selfCalls';
+import { wrapModels } from './wrapModels';
 
 type Model = vscode.LanguageModelChat;
 
@@ -13,8 +14,7 @@ type Model = vscode.LanguageModelChat;
  * handler's own tools, and its calls show where a paragraph of the answer ends.
  */
 export class HandlerCaller {
-  /** Token counts are cached for each model object, so a model keeps its wrapper. */
-  private readonly wrappers = new WeakMap<Model, Model>();
+  private readonly wrap = wrapModels((...args) => this.sendRequest(...args));
   private current: { turn: RunningTurn; run: Run; hasCall: boolean } | undefined;
 
   constructor(
@@ -46,20 +46,6 @@ export class HandlerCaller {
       end();
       listener.dispose();
     }
-  }
-
-  private wrap(model: Model): Model {
-    const own: Model = {
-      ...model,
-      countTokens: (...args) => model.countTokens(...args),
-      sendRequest: (...args) => this.sendRequest(model, ...args),
-    };
-    // VS Code's models are frozen, and an author's may have its fields on a prototype.
-    const wrapper =
-      this.wrappers.get(model) ??
-      (Object.create(model, Object.getOwnPropertyDescriptors(own)) as Model);
-    this.wrappers.set(model, wrapper);
-    return wrapper;
   }
 
   private async sendRequest(

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { wrapModels } from '../../hosts/wrapModels';
 import { diagnose } from '../../providers/faults';
 import type { CallCard } from '../../turn/TurnHost';
 import { chatApi } from '../../util/chatApi';
@@ -53,22 +54,7 @@ export class WatchedTurn {
  */
 export class ModelWatcher {
   turn: WatchedTurn | undefined;
-  /** Token counts are cached for each model object, so a model keeps its wrapper. */
-  private readonly wrappers = new WeakMap<Model, Model>();
-
-  wrap(model: Model): Model {
-    const own: Model = {
-      // A handler may spread it, and an author's model may have its fields on a prototype.
-      ...model,
-      countTokens: (...args) => model.countTokens(...args),
-      sendRequest: (...args) => this.sendRequest(model, ...args),
-    };
-    const wrapper =
-      this.wrappers.get(model) ??
-      (Object.create(model, Object.getOwnPropertyDescriptors(own)) as Model);
-    this.wrappers.set(model, wrapper);
-    return wrapper;
-  }
+  readonly wrap = wrapModels((...args) => this.sendRequest(...args));
 
   private async sendRequest(
     model: Model,
