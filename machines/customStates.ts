@@ -3,7 +3,6 @@ import { both, goto, invoking, recorded, straightTo, type Edge, type Route } fro
 
 /** What the chart needs to know of a custom state. */
 export interface CustomNode {
-  /** Its name in the chart. */
   readonly name: string;
   /** The built-in state that it stands before. */
   readonly before: Place;

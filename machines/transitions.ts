@@ -4,7 +4,6 @@ import type { AnyStateMachine } from 'xstate';
 export interface Transition {
   /** The state that was left, or `null` for the first transition. */
   from: string | null;
-  /** The state that was entered. */
   to: string;
   /** XState's event type, or `always` for an eventless transition. */
   event: string;

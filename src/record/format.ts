@@ -68,7 +68,6 @@ export interface TurnRecord {
   decisions?: RecordedDecision[];
   /** What the turn had to leave out or work around. */
   notes?: string[];
-  /** Why the turn failed. */
   error?: string;
   /** Which limit gave the outcome `roundLimit`. */
   limit?: (typeof LIMITS)[number];
@@ -81,13 +80,10 @@ export interface TurnRecord {
    * be empty. The checkpoint is for this library alone.
    */
   paused?: {
-    /** The state that paused. */
     state: string;
-    /** What the user was offered. */
     choices: string[];
     /** Any text is an answer. */
     text?: true;
-    /** What the turn goes on from. */
     checkpoint: string;
   };
   /** This is the next piece of the turn in the response before it. */
@@ -108,7 +104,6 @@ export interface TurnRecord {
   };
   /** Stands for all the history before this turn, but for its newest `except` entries. */
   summary?: {
-    /** What the model is sent. */
     text: string;
     /** The number of newest entries that it does not cover. */
     except: number;
@@ -119,7 +114,6 @@ export interface TurnRecord {
   asides?: {
     /** The index of the transition into the state that asked. */
     step: number;
-    /** That turn. */
     record: TurnRecord;
   }[];
 }
@@ -128,7 +122,6 @@ export interface TurnRecord {
 export interface DroppedCall {
   /** The first word of its turn's `checkpoint`. */
   pause: string;
-  /** Its id in that turn. */
   id: string;
   /** Empty if it is known not to have run. */
   runs: RunStatus[];
@@ -138,7 +131,6 @@ export interface DroppedCall {
 export interface RecordedAttachment {
   /** Its place in the request's references. */
   index: number;
-  /** The reference's id. */
   id?: string;
   /** Tells whether a file has changed since. Absent if it could not be read. */
   hash?: string;
@@ -154,7 +146,6 @@ export interface RecordedAttachment {
     sent: number;
     /** Those of the whole. */
     of: number;
-    /** Which of the two they are. */
     unit: 'line' | 'character';
   };
 }
@@ -163,7 +154,6 @@ export interface RecordedAttachment {
 export interface Usage {
   /** The tokens of the prompt. A request that failed before it gave anything counts as none. */
   input: number;
-  /** The tokens of the response. */
   output: number;
   /** The part of `input` that came from the provider's cache. */
   cached?: number;
@@ -175,13 +165,9 @@ export interface Usage {
 export interface RecordedFault {
   /** The index of the transition into the state in which it happened. */
   step: number;
-  /** Why it failed. */
   kind: FaultKind;
-  /** The error's message. */
   message: string;
-  /** The model's id. */
   model: string;
-  /** The model's vendor. */
   vendor?: string;
   /** It may pass, so it was retried if a retry was left. */
   retry?: true;
@@ -205,7 +191,6 @@ export interface RecordedRound {
   text: string;
   /** In the order in which the model made them. */
   calls: RecordedCall[];
-  /** The id of the model that made it. */
   model?: string;
   /** The tokens of its request and response. */
   usage?: Usage;
@@ -219,7 +204,6 @@ export interface RecordedCall {
   id: string;
   /** The tool's name, as the author gave it. */
   name: string;
-  /** How it ended. */
   status: CallStatus;
   /** The input, as JSON. */
   input: string;
@@ -227,7 +211,6 @@ export interface RecordedCall {
   originalInput?: string;
   /** The text of the result, or the reason why there is none. */
   result: string;
-  /** The images in the result. */
   images?: StoredImage[];
   /** Milliseconds that the tool ran. Absent if it never started. */
   duration?: number;
@@ -258,7 +241,6 @@ export interface StoredImage {
 
 /** What a custom state decided. */
 export interface RecordedDecision {
-  /** The state's name. */
   state: string;
   /** The index of the transition into the state. */
   step: number;
@@ -278,7 +260,6 @@ export interface RecordedDecision {
   model?: string;
   /** The names of the tools offered from here on. */
   tools?: string[];
-  /** The state that it went to. */
   goto?: string;
   /** The message is the last round. */
   end?: true;

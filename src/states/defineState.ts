@@ -37,13 +37,9 @@ export interface TurnCall {
 
 /** An earlier turn for which the window has no room. */
 export interface LeftOutTurn {
-  /** What the user asked. */
   readonly question: string;
-  /** The model's responses. */
   readonly rounds: readonly {
-    /** The response's text. */
     readonly text: string;
-    /** Its calls, with their results. */
     readonly calls: readonly Pick<TurnCall, 'name' | 'input' | 'result'>[];
   }[];
 }
@@ -52,9 +48,7 @@ export interface LeftOutTurn {
 export interface TurnView<Data = unknown> {
   /** The model's responses so far. Before `done`, the last is the answer. */
   readonly rounds: readonly {
-    /** The response's text. */
     readonly text: string;
-    /** Its calls. */
     readonly calls: readonly TurnCall[];
   }[];
   /** The calls of the latest round that have no result yet, but for those of the library's own tools. */
@@ -63,7 +57,6 @@ export interface TurnView<Data = unknown> {
   readonly results: readonly TurnCall[];
   /** What custom states have decided in this turn. */
   readonly decisions: readonly Readonly<RecordedDecision>[];
-  /** The model in use. */
   readonly model: vscode.LanguageModelChat;
   /** The tokens that a request to the model may have. */
   readonly window: number;
@@ -78,9 +71,7 @@ export interface TurnView<Data = unknown> {
   readonly dataOf: <Other>(state: CustomState<Anchor, Other>) => Other;
   /** Before `failed`, the model's fault that nothing has cured. */
   readonly fault?: {
-    /** Why it failed. */
     readonly kind: FaultKind;
-    /** The error's message. */
     readonly message: string;
   };
   /** The summary that stands for the oldest turns of the chat. */
@@ -103,7 +94,6 @@ export interface AskOptions {
 
 /** The argument of a state's `run` function, or the input of its actor logic. */
 export interface StateInput<Data = unknown> {
-  /** The turn so far. */
   readonly turn: TurnView<Data>;
   /** The request that began the turn, also after a pause. */
   readonly request: vscode.ChatRequest;
@@ -153,9 +143,7 @@ export interface Decision<Redirect extends string = never, Data = unknown> {
     | string
     | PromptPiece
     | {
-        /** The element's class. */
         promptElement: new (props: never, ...args: never[]) => object;
-        /** Its props. */
         props?: object;
       };
   /** The model to use from now on. */

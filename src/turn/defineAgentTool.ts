@@ -12,10 +12,8 @@ interface AgentDefinition<Props>
   extends
     Omit<RunTurnOptions<unknown, Props>, 'model' | 'question' | 'token'>,
     ToolTraits<{
-      /** What the outer model asks of the agent. */
       task: string;
     }> {
-  /** The name by which a model calls the agent. */
   name: string;
   /** Tells the outer model what the agent can do, and when to use it. */
   description: string;

@@ -33,7 +33,6 @@ export interface ChatHandlerOptions<T extends Pick<PromptElement, 'props'> = Pro
   requestJustification?: string;
   /** What to write to the participant's stream. */
   responseStreamOptions?: {
-    /** The stream that VS Code gave the handler. */
     stream: vscode.ChatResponseStream;
     /** Report the references that were sent to the model, once each. Default: false. */
     references?: boolean;

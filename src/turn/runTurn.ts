@@ -22,7 +22,6 @@ export interface RunTurnOptions<Output = undefined, Props = object> extends Omit
 > {
   /** Default: inside a tool, the model of that tool's turn, and otherwise what `selectModel` picks. */
   model?: vscode.LanguageModelChat;
-  /** What to ask. */
   question: string;
   /**
    * A Standard Schema, such as zod's, from which the type of `output` is inferred. Or JSON
@@ -55,13 +54,11 @@ export interface RunTurnResult<Output = undefined> {
   text: string;
   /** Checked against the option `output`. */
   output: Output;
-  /** What the turn did. */
   record: TurnRecord;
 }
 
 /** Why {@link runTurn} rejected: the turn failed, was cancelled, or gave no valid output. */
 export class TurnError extends Error {
-  /** Tells it from other errors. */
   override readonly name = 'TurnError';
 
   constructor(

@@ -14,7 +14,6 @@ export type TurnEvent =
   /** The turn has entered a state of the chart, such as `request`, `done` or one of yours. */
   | {
       type: 'state';
-      /** The state's name. */
       state: string;
     }
   /** A piece of the model's text, after `transformText`. */
@@ -28,9 +27,7 @@ export type TurnEvent =
       type: 'call';
       /** Unique in the turn. */
       id: string;
-      /** The tool's name. */
       name: string;
-      /** What it runs with. */
       input: Record<string, unknown>;
     }
   /** A call has ended. `duration` is in milliseconds, and absent if the tool never ran. */
@@ -38,9 +35,7 @@ export type TurnEvent =
       type: 'result';
       /** That of its `call` event. */
       id: string;
-      /** The tool's name. */
       name: string;
-      /** How it ended. */
       status: CallStatus;
       /** The text of the result, or the reason why there is none. */
       result: string;
@@ -50,17 +45,13 @@ export type TurnEvent =
   /** A request or a state has failed. A retry, a repair or a fallback may still follow. */
   | {
       type: 'fault';
-      /** Why it failed. */
       kind: FaultKind;
-      /** The error's message. */
       message: string;
     }
   /** The tokens of one request, or with no `model` those of a whole sub-agent or side question. */
   | {
       type: 'usage';
-      /** The tokens. */
       usage: Usage;
-      /** The model's id. */
       model?: string;
     };
 
