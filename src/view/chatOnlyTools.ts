@@ -1,6 +1,6 @@
 // The tools that need VS Code's own chat. With no invocation token they throw, or answer without doing
-// their work, and no field says so. `test/e2e/copilot/viewTools.check.ts` tries them, and fails when
-// VS Code gains a tool that is in neither this list nor its own.
+// their work, and no field says so. `test/e2e/copilot/viewTools.check.ts` tries some of each kind, and
+// fails when Copilot gains a tool that is in neither this list nor its own.
 export const CHAT_ONLY_TOOLS = new Set([
   // VS Code's terminal and tasks
   'run_in_terminal',
@@ -38,4 +38,6 @@ export const CHAT_ONLY_TOOLS = new Set([
   'execution_subagent',
   'explore_subagent',
   'search_subagent',
+  // It names tools that only Copilot's own loop can then load
+  'tool_search',
 ]);
