@@ -91,6 +91,7 @@ export const search = defineTool({
 /** Not registered: only the guide writes files, and only when a person allows it. */
 export const writeFile = defineTool({
   name: 'guide_write_file',
+  title: 'Write File',
   description: 'Creates or replaces a text file in the workspace.',
   inputSchema: z.object({
     path: z.string().describe('Relative to the workspace.'),

@@ -18,8 +18,9 @@ export async function launchTheia({ extensions, files = {}, settings = {} }) {
   const at = (...path) => join(scratch, ...path);
   for (const folder of ['home', 'config', 'plugins', 'workspace']) mkdirSync(at(folder));
   writeFileSync(at('config/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
-  for (const [name, content] of Object.entries(files))
+  for (const [name, content] of Object.entries(files)) {
     writeFileSync(at('workspace', name), content);
+  }
   for (const [index, path] of extensions.entries()) {
     const vsix = packExtension(path, at(`packed-${index}`));
     execFileSync('unzip', ['-q', vsix, '-d', at('plugins', String(index))]);

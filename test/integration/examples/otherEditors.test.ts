@@ -100,6 +100,7 @@ describe('an extension in another editor', () => {
       const view = await host.openView('workspace-guide.guide.chat');
       await view.send('Copy the code word.');
       expect(view.turns[0].status).to.equal('waiting');
+      expect(view.turns[0].calls[1].input).to.include('This creates a new file.');
       expect(existsSync(at('copy.txt').fsPath)).to.equal(false);
       await view.click('Allow');
       expect(readFileSync(at('copy.txt').fsPath, 'utf8')).to.equal('heron');
