@@ -4,8 +4,8 @@ import type { CustomNode } from '../../machines/customStates';
 import type { Prompt } from '../prompt/Prompt';
 import type { TurnRecord } from '../record/format';
 import { withoutTexts } from '../record/shrink';
-import type { TracedRequest } from './page/TracedRequest';
-import { createResumption, type PageTurn, type Resumption } from './page/PageTurn';
+import type { TracedRequest } from './describeRequest';
+import { createResumption, type Resumption, type TracedTurn } from './TracedTurn';
 
 export interface TraceSource extends Pick<TracedRequest, 'earlierTurns' | 'showsThinking'> {
   title: string;
@@ -17,53 +17,49 @@ export interface TraceSource extends Pick<TracedRequest, 'earlierTurns' | 'shows
   record(): TurnRecord;
 }
 
+interface SentRequest extends Pick<TracedRequest, 'forced' | 'repairs'> {
+  model: vscode.LanguageModelChat;
+  prompt: Prompt;
+}
+
 /** Requests share their sections, but each tracer holds a render tree of its own. */
 const MAX_TRACERS = 25;
 
-/** What the trace page knows of a turn that ran in this process. */
+/** Collects what a turn does in this process, beyond what its record keeps. */
 export class TurnTrace {
   readonly requests: TracedRequest[] = [];
   private readonly resumptions: Resumption[] = [];
   private finished?: TurnRecord;
-  private continuedIn?: string;
-  private droppedBy?: string;
+  private next?: TracedTurn['next'];
   /** The turns that its calls have started, by the id of the call. */
   private readonly children = new Map<string, { trace: TurnTrace; hidesText: boolean }>();
 
-  /** @param others The traces among which the turn that this one continues may be. */
+  /** @param others The traces among which the turn before this one may be. */
   constructor(
     readonly id: string,
     private readonly source: TraceSource,
     others: readonly TurnTrace[],
   ) {
-    const before = source.resumed?.earlier ?? source.afterPause;
-    const paused = before && others.findLast((other) => other.endsLike(before));
-    if (!source.resumed) {
-      if (paused) paused.droppedBy = id;
-      return;
-    }
-    const { earlier, choice } = source.resumed;
-    if (paused) {
-      paused.continuedIn = id;
-      this.requests = paused.requests.map((request) => ({ ...request, turn: id }));
-    }
+    const { resumed, afterPause } = source;
+    const record = resumed?.earlier ?? afterPause;
+    const before = record && others.findLast((other) => other.endsLike(record));
+    if (before) before.next = { id, continues: !!resumed };
+    if (!resumed) return;
+    this.requests = [...(before?.requests ?? [])];
+    this.children = new Map(before?.children);
     this.resumptions = [
-      ...(paused?.resumptions ?? []),
-      createResumption(earlier, choice, paused?.id),
+      ...(before?.resumptions ?? []),
+      createResumption(resumed.earlier, resumed.choice, before?.id),
     ];
   }
 
-  /** A stored record holds only the steps since its last pause. */
+  /** Whether this trace is of the turn that stored a record, which may be its last piece only. */
   private endsLike({ transitions }: TurnRecord): boolean {
     const last = this.finished?.transitions.slice(-transitions.length);
     return JSON.stringify(last) === JSON.stringify(transitions);
   }
 
-  /**
-   * Adds the turn that a call has started, so that it can be opened while it runs.
-   *
-   * @param hidesText This turn redacts, and has not seen what the child writes.
-   */
+  /** @param hidesText This turn redacts, and has not seen what the child writes. */
   addChild(callId: string, source: TraceSource, hidesText: boolean): TurnTrace {
     const trace = new TurnTrace(this.id, source, []);
     if (!this.children.has(callId)) this.children.set(callId, { trace, hidesText });
@@ -74,31 +70,13 @@ export class TurnTrace {
     return new HTMLTracer();
   }
 
-  addRequest(
-    step: number,
-    request: { model: vscode.LanguageModelChat; prompt: Prompt } & Pick<
-      TracedRequest,
-      'tools' | 'forced' | 'repairs'
-    >,
-  ): void {
-    const { model, tools, forced, prompt, repairs } = request;
-    const { sections, missing, window, count } = prompt;
+  addRequest(step: number, { model, prompt, forced, repairs }: SentRequest): void {
     const { earlierTurns, showsThinking } = this.source;
-    this.requests.push({
-      turn: this.id,
-      step,
-      model: model.name ?? model.id,
-      tools,
-      forced,
-      sections,
-      missing,
-      window,
-      count,
-      earlierTurns,
-      showsThinking,
-      repairs,
-      tracer: prompt.tracer as HTMLTracer | undefined,
-    });
+    const sent = { turn: this.id, step, model: model.name ?? model.id, forced, repairs };
+    // Not the whole prompt, which holds all the blocks that it was chosen from.
+    const { tools, sections, missing, window, count } = prompt;
+    const shown = { tools, sections, missing, window, count, tracer: prompt.tracer as HTMLTracer };
+    this.requests.push({ ...sent, ...shown, earlierTurns, showsThinking });
     delete this.requests.at(-MAX_TRACERS - 1)?.tracer;
   }
 
@@ -107,22 +85,18 @@ export class TurnTrace {
   }
 
   /** The turn as it stands now. */
-  get page(): PageTurn {
-    const { id, source, finished, requests, resumptions, continuedIn, droppedBy } = this;
+  get turn(): TracedTurn {
+    const { id, source, finished, requests, resumptions, next, findChild } = this;
     const { title, states } = source;
-    const record = finished ?? source.record();
-    const findChild = (callId: string): PageTurn | undefined => {
-      const child = this.children.get(callId);
-      const page = child?.trace.page;
-      if (!page || !child.hidesText) return page;
-      return {
-        ...page,
-        record: withoutTexts(page.record),
-        requests: undefined,
-        findChild: undefined,
-      };
-    };
-    const turn = { id, title, states, record, running: !finished, requests };
-    return { ...turn, resumptions, continuedIn, droppedBy, findChild };
+    const progress = { record: finished ?? source.record(), running: !finished };
+    return { id, title, states, requests, resumptions, next, findChild, ...progress };
   }
+
+  private readonly findChild = (callId: string): TracedTurn | undefined => {
+    const child = this.children.get(callId);
+    const turn = child?.trace.turn;
+    if (!turn || !child.hidesText) return turn;
+    const record = withoutTexts(turn.record);
+    return { ...turn, record, requests: undefined, findChild: undefined, isRedacted: true };
+  };
 }

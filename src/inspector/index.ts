@@ -1,4 +1,4 @@
 export { createXStateInspectBridge } from './bridge';
 export { toMermaid } from './mermaid';
-export { renderTracePage } from './offlinePage';
+export { renderTracePage } from './page';
 export { disposeTraceServer } from './server';

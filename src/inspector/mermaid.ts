@@ -1,6 +1,23 @@
 import type { AnyStateMachine } from 'xstate';
 import { createChart } from '../../machines/chart';
-import { EXITS_NOTE, toDiagram } from './diagram';
+import { EXITS } from '../../machines/context';
+import { chartEdges } from '../../machines/transitions';
+
+/**
+ * A chart as it is drawn: one edge for each pair of states, with a guard unless one way has none.
+ * Nearly every state leads to `failed` and `cancelled`, so those edges are drawn only from `stream`.
+ */
+export function toDiagram(machine: AnyStateMachine) {
+  const edges = new Map<string, { from: string; to: string; guard?: string }>();
+  for (const { from, to, event, guard } of chartEdges(machine)) {
+    if (event === 'timeUp' || (EXITS.includes(to) && from !== 'stream')) continue;
+    const key = JSON.stringify([from, to]);
+    if (!edges.has(key) || !guard) edges.set(key, { from, to, guard });
+  }
+  const named = [...edges.values()].flatMap(({ from, to }) => [from, to]);
+  const initial = machine.config.initial as string;
+  return { initial, states: [...new Set([initial, ...named])], edges: [...edges.values()] };
+}
 
 /**
  * A turn's chart as the text of a Mermaid state diagram.
@@ -11,7 +28,7 @@ import { EXITS_NOTE, toDiagram } from './diagram';
  */
 export function toMermaid(machine: AnyStateMachine = createChart([])): string {
   const { initial, states, edges } = toDiagram(machine);
-  // Mermaid takes neither a hyphen, a dollar nor one of its keywords as an id.
+  // Mermaid takes no hyphen, no dollar sign and none of its keywords as an id.
   const needsAlias = (state: string): boolean =>
     /[-$]|^(state|note|end|as|class(Def)?|style|direction|default|scale|click|href)$/i.test(state);
   const id = (state: string): string => (needsAlias(state) ? `_${states.indexOf(state)}` : state);
@@ -19,9 +36,9 @@ export function toMermaid(machine: AnyStateMachine = createChart([])): string {
     'direction LR',
     ...states.filter(needsAlias).map((state) => `state "${state}" as ${id(state)}`),
     `[*] --> ${id(initial)}`,
-    ...edges.map(({ from, to, label }) => `${id(from)} --> ${id(to)}${label && `: ${label}`}`),
+    ...edges.map(({ from, to, guard }) => `${id(from)} --> ${id(to)}${guard ? `: ${guard}` : ''}`),
     'done --> [*]',
-    `note right of cancelled: ${EXITS_NOTE}`,
+    'note right of cancelled: Any state can end in cancelled, and any that does work in failed.',
   ];
   return `stateDiagram-v2\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }

@@ -1,5 +1,5 @@
 import type { HTMLTracer } from '@vscode/prompt-tsx';
-import { contentSecurityPolicy } from './page/shell';
+import { contentSecurityPolicy } from './page';
 
 /** The methods behind the router's `route`, which would leave their rejections unhandled. */
 interface Router {
@@ -28,10 +28,10 @@ export async function tracerPage(tracer: HTMLTracer): Promise<string> {
   return `<!doctype html><html lang="en"><head>${head}</head>${lines.join('\n')}</html>`;
 }
 
-/** The tree as it would be pruned for the budget that the view's slider asks for, as JSON. */
-export async function tracerTree(tracer: HTMLTracer, query: URLSearchParams): Promise<string> {
+/** The tree as it would be pruned for the budget that the view's slider asks for. */
+export async function tracerTree(tracer: HTMLTracer, query: URLSearchParams): Promise<object> {
   let json = '';
   const response = { setHeader() {}, end: (body: string) => (json = body) };
   await getRouter(tracer).onRegen(new URL(`tracer:?${query}`), undefined, response);
-  return json;
+  return JSON.parse(json) as object;
 }

@@ -38,7 +38,7 @@ const TASKS = {
   /** What the last requests of a long chat repeat of the one before, and use of the window. */
   async prefixes(name) {
     const { modules, createBench, LONG_CHATS } = prepare();
-    const { measureRepeatedPrefix } = require('../../src/prompt/repeats');
+    const { measureRepeatedPrefix } = require('../support/repeats');
     const { countRequestTokens } = require('../../src/testing/checkRequest');
     const { play, window, last } = LONG_CHATS[name];
     const bench = createBench(modules, 1, { calls: 0, requests: [] });

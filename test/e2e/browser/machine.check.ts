@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { approveTools, defineAgentTool, defineState, fallBackTo } from '../../../src';
 import { reviewAnswer, summarizeHistory } from '../../../src';
 import { disposeTraceServer } from '../../../src/inspector';
+import { host } from '../../../src/testing';
 import { chatWith, prose, scripted, tool } from '../../support/chat';
 import { earlierTurns } from '../../support/history';
 import { choose, count, detail, extensionMode, gate, HOSTILE, marks, openFile } from './tracePage';
@@ -81,8 +82,8 @@ describe('the machine in the trace page', () => {
       it('shows a repair, and what it changed', async () => {
         const model = { rules: { window: 3000 }, history: earlierTurns(9, 2400) };
         await open(await chatWith([HOSTILE], { extensionMode }, model).send('Hi'));
-        expect(await marks()).to.deep.equal(['stream: tooLong', 'rerender: repair']);
-        expect(await choose('rerender')).to.match(
+        expect(await marks()).to.deep.equal(['stream: tooLong', '$rebuild: repair']);
+        expect(await choose('$rebuild')).to.match(
           /Repair: requests are fitted to a smaller window of [\d,]+ tokens/,
         );
         expect(await textsOf('#chart .edge.selected text')).to.deep.equal(['repair']);
@@ -121,17 +122,17 @@ describe('the machine in the trace page', () => {
         await open(...turns);
         expect(await count('#turns li')).to.equal(kind === 'live' ? 3 : 1);
         expect(await marks()).to.deep.equal([
-          'approveTools: paused',
-          'approveTools: resumed',
+          '$paused: asked a person',
+          '$resume: resumed',
           'invokeTools: allowed',
-          'approveTools: paused',
-          'approveTools: resumed',
+          '$paused: asked a person',
+          '$resume: resumed',
           'invokeTools: rejected',
         ]);
-        expect(await choose('approveTools')).to.include('Allow this tool call?');
-        expect(await choose('approveTools', 1)).to.match(/with the choice\s+Allow/);
-        expect(await choose('approveTools', 3)).to.match(/with the choice\s+Skip/);
-        expect(await textsOf('.edge[data-from=done] text')).to.deep.equal(['resumed\u2009×2']);
+        expect(await choose('$paused')).to.include('Allow this tool call?');
+        expect(await choose('$resume')).to.match(/with the choice\s+Allow/);
+        expect(await choose('$resume', 1)).to.match(/with the choice\s+Skip/);
+        expect(await textsOf('.edge[data-from="$paused"] text')).to.deep.equal(['×2']);
         await readAll();
         await screenshot(`resumed-${kind}`);
       });
@@ -260,6 +261,28 @@ describe('the machine in the trace page', () => {
     await page.locator('#turn-2[aria-selected]').waitFor();
   });
 
+  it('shows a turn that waits for a dialog after a sub-agent, and follows it on', async () => {
+    const [answer, linked] = [gate(), gate()];
+    host.answerDialogs(() => answer);
+    const tools = [agent('research', ['It costs 5.']), tool('pay')];
+    const script = [
+      ask('research', 'Find the price'),
+      { call: 'pay', input: { amount: 5 } },
+      'Paid.',
+    ];
+    const states = [approveTools({ tools: ['pay'] })];
+    const chat = chatWith(script, { extensionMode, tools, states });
+    const sending = chat.send('Buy it', { onText: linked.open });
+    await openLink({ text: await linked });
+    await page.locator('.live[data-state="$ask"]').waitFor();
+    expect(await marks()).to.deep.equal(['invokeTools: sub-agent', '$ask: waits for a person']);
+    expect(await textOf('.call')).to.match(/^pay\s+waiting[^]*"amount": 5/);
+    await screenshot('waiting');
+    answer.open('Allow');
+    await sending;
+    await detail('Paid.');
+  });
+
   it('shows what a turn continues after a reload, and a stored piece alone', async () => {
     const chat = pausing();
     await chat.send('Write it');
@@ -267,12 +290,12 @@ describe('the machine in the trace page', () => {
     const resumed = await chat.send('Allow');
     await openLink(resumed);
     expect(await textOf('h1')).to.equal('Write it');
-    expect(await choose('approveTools')).to.include('Allow this tool call?');
+    expect(await choose('$paused')).to.include('Allow this tool call?');
     await readAll();
 
     await openFile(resumed.record);
     expect(await textOf('#summary')).to.include('whose earlier steps are not here');
-    expect(await choose('approveTools')).to.match(/with the choice\s+Allow/);
+    expect(await choose('$resume')).to.match(/with the choice\s+Allow/);
     expect(await choose('invokeTools')).to.include('Written.');
     await readAll();
   });
@@ -319,9 +342,7 @@ describe('the machine in the trace page', () => {
       resumed: { choice: HOSTILE },
     };
     await openFile([empty, odd]);
-    expect(await readAll())
-      .to.include('A damaged image')
-      .and.include('Repair: constructor');
+    expect(await readAll()).to.include('Repair: constructor');
     await page.locator('#turn-1').click();
     await detail('No steps to show.');
   });

@@ -98,6 +98,7 @@ describe('the trace page', () => {
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('ArrowDown');
     await page.locator('#detail h2', { hasText: 'request' }).waitFor();
+    await detail('Messages as sent');
     expect(await page.locator('#detail').innerText())
       .to.match(/of 3,\d{3} tokens/)
       .and.match(/of 7 earlier turns left out/)
@@ -188,7 +189,7 @@ describe('the trace page', () => {
     await page.locator('.state.custom[data-state=approveTools]').waitFor();
   });
 
-  it('loads one step at a time of a turn with 100 rounds', async () => {
+  it('loads one request at a time of a turn with 100 rounds', async () => {
     const read = tool('read_file', ({ n }) => prose(2000, `file${n}`));
     const chat = chatWith(
       (_request, n) => (n < 100 ? { call: 'read_file', input: { n } } : 'Read them all.'),
@@ -201,8 +202,9 @@ describe('the trace page', () => {
     expect(await page.locator('.edge[data-from=invokeTools] text').textContent()).to.include(
       '×100',
     );
+    await detail('Messages as sent');
     expect(await page.locator('#detail .warning').allInnerTexts()).to.have.length(1);
-    expect(requested.filter((url) => /parts\/1\/\d+$/.test(url))).to.have.length(1);
+    expect(requested.filter((url) => /turns\/1\/\d+$/.test(url))).to.have.length(1);
     await screenshot('100-rounds');
     await page.keyboard.press('PageUp');
     await detail('Step 394,');

@@ -19,21 +19,23 @@ describe('a request in the trace page', () => {
     await choose('request');
     const sent = chat.requests[1].text.match(/row \d+ </g).length;
     const amount = `${sent.toLocaleString('en-US')} of 60,000 lines sent`;
-    expect(await textOf('#detail .warning')).to.include(`<b id=pwned>.txt: ${amount}, in `);
+    expect(await textOf('#detail .warning')).to.include(
+      '<b id=pwned>.txt: cut, as the window has no room',
+    );
     expect(await textsOf('.message .badge')).to.deep.equal([amount]);
 
     await openLink(await chat.send('And then?'));
     await choose('request');
     expect(await textOf('#detail .warning'))
-      .to.match(/of 60,000 lines sent.*an earlier turn's attachments get/)
+      .to.match(/an earlier turn's attachments get/)
       .and.not.match(/no room/i);
-    expect(await count('.message[data-kind=history]')).to.be.at.least(5);
+    expect(await count('.message .muted:text-is("history")')).to.be.at.least(5);
     expect(await textOf('.message:has(.badge) .gist')).to.include('<attachment>');
     await screenshot('cut');
     await readAll();
   });
 
-  it('gives figures for a cut result, and for history in turns and tokens', async () => {
+  it('gives figures for a cut result, and for history in turns', async () => {
     const whole = HOSTILE + prose(40_000);
     const chat = chatWith(
       [['Reading.', { call: 'read' }], 'Ok'],
@@ -44,10 +46,13 @@ describe('a request in the trace page', () => {
     await choose('request', 1);
     const [history, cut] = await textsOf('#detail .warning');
     const gone = 9 - (chat.requests[1].text.match(/Question \d/g)?.length ?? 0);
-    const [, tokens] = /left out \(about ([\d,]+) tokens\), as the window filled up/.exec(history);
-    expect(history).to.include(`${gone} of 9 earlier turns left out`);
-    expect(figure(tokens)).to.be.closeTo(gone * 610, gone * 60);
-    expect(cut).to.include(`of ${whole.length.toLocaleString('en-US')} characters sent, in `);
+    expect(history).to.include(`${gone} of 9 earlier turns left out, as the window filled up`);
+    expect(cut).to.include('Round 1 (read): cut');
+    const [, kept, of] = /([\d,]+) of ([\d,]+) characters sent/.exec(
+      await textOf('.message .badge'),
+    );
+    const omitted = Number(/(\d+) characters omitted/.exec(chat.requests[1].text)[1]);
+    expect([figure(kept), figure(of)]).to.deep.equal([whole.length - omitted, whole.length]);
     expect(await textOf('.message:has(.badge) pre')).to.match(/^result call_1/);
     await readAll();
   });
@@ -57,17 +62,17 @@ describe('a request in the trace page', () => {
     const chat = chatWith([{ call: 'read' }, 'Ok', 'Fine'], { extensionMode, tools });
     await openLink(await chat.send(prose(4000, 'question')));
     await choose('request');
-    expect(await count('.repeats')).to.equal(0);
+    expect(await textOf('#detail')).to.not.include('the last request');
     await choose('request', 1);
-    const percent = async () => Number(/(\d+)% repeats/.exec(await textOf('.repeats'))[1]);
+    const percent = async () => Number(/(\d+)% repeats/.exec(await textOf('#detail'))[1]);
     expect(await percent()).to.be.within(50, 58);
 
     await openLink(await chat.send('More'));
-    expect(await textOf('.repeats')).to.include('the last request of turn 1');
+    expect(await textOf('#detail')).to.include('the last request of turn 1');
     expect(await percent()).to.be.within(95, 99);
   });
 
-  const SIZE = `image/png · 1 × 1 · ${PNG.length} bytes`;
+  const SIZE = `image/png, ${PNG.length} bytes`;
   const isDrawn = () =>
     page.locator('#detail img').evaluate((img) => img.decode().then(() => true));
 
@@ -80,11 +85,11 @@ describe('a request in the trace page', () => {
   });
 
   for (const [kind, open] of Object.entries(PAGES)) {
-    it(`shows a tool's image as a thumbnail, with its size (${kind})`, async () => {
+    it(`shows a tool's image as a thumbnail (${kind})`, async () => {
       const image = new vscode.LanguageModelDataPart(PNG, 'image/png');
       const tools = [tool('shoot', () => result(HOSTILE, image))];
       await open(await chatWith([{ call: 'shoot' }, 'Ok'], { extensionMode, tools }).send('Hi'));
-      expect(await choose('invokeTools')).to.include(SIZE);
+      await choose('invokeTools');
       expect(await isDrawn()).to.equal(true);
       await readAll();
     });

@@ -45,6 +45,8 @@ export const textOf = (selector) => page.locator(selector).innerText();
 export const textsOf = (selector) => page.locator(selector).allTextContents();
 export const count = (selector) => page.locator(selector).count();
 
+const isLoaded = () => page.locator('[aria-busy]').waitFor({ state: 'detached' });
+
 export async function openFile(records, options) {
   const file = folderWith({})('trace.html');
   writeFileSync(file.fsPath, renderTracePage(records, options));
@@ -55,6 +57,7 @@ export async function openFile(records, options) {
 export async function openLink({ text }) {
   await page.goto(linkIn(text));
   await page.locator('#detail h2').waitFor();
+  await isLoaded();
 }
 
 /** The two ways to see some turns of a chat. Both open at the last. */
@@ -67,7 +70,8 @@ export const PAGES = {
 export async function choose(state, nth = 0) {
   const row = page.locator(`#timeline [data-to="${state}"]`).nth(nth);
   await row.click();
-  await detail(`Step ${Number(await row.getAttribute('data-step')) + 1},`);
+  await detail(`Step ${await row.locator('.index').textContent()},`);
+  await isLoaded();
   return textOf('#detail');
 }
 
@@ -87,8 +91,9 @@ export async function readAll() {
   for (let step = 1, steps = await count('#timeline li'); step <= steps; step++) {
     await page.keyboard.press(step === 1 ? 'Home' : 'ArrowDown');
     await detail(`Step ${step},`);
+    await isLoaded();
     expect(await count('#pwned, strong, img:not([src^="data:"])')).to.equal(0);
-    text += (await textsOf('body > :not(script, template)')).join('\n');
+    text += (await textsOf('#page')).join('\n');
   }
   return text;
 }

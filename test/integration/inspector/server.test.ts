@@ -46,7 +46,7 @@ describe('the trace server', () => {
       /^\[.*\]\(<http:\/\/127\.0\.0\.1:\d+\/[\da-f-]{36}\/1>\) \(until .*\)\n\nEarly\. Ok$/,
     );
     expect(linkIn(second.text)).to.equal(linkIn(first.text).replace(/1$/, '2'));
-    expect((await get(linkIn(first.text), 'parts/turns')).text)
+    expect((await get(linkIn(first.text), 'turns')).text)
       .to.include('One')
       .and.include('Two');
   });
@@ -57,11 +57,11 @@ describe('the trace server', () => {
       '/',
       '/1',
       '/wrong/1',
-      '/parts/turns',
+      '/turns',
       'nothing',
-      'parts/9',
-      'parts/1/99',
-      'tracer/1/1/',
+      'turns/9',
+      'turns/1/99',
+      'turns/1/1/',
     ]) {
       expect((await get(link, path)).status, path).to.equal(404);
     }
@@ -72,8 +72,8 @@ describe('the trace server', () => {
     let link;
     for (let i = 0; i < 21; i++) link = linkIn((await chat.send('Hi')).text);
     expect([
-      (await get(link, 'parts/1')).status,
-      (await get(link, 'parts/2')).status,
+      (await get(link, 'turns/1')).status,
+      (await get(link, 'turns/2')).status,
     ]).to.deep.equal([404, 200]);
     disposeTraceServer();
     expect(await get(link).catch(() => 'refused')).to.equal('refused');

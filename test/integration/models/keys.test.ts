@@ -15,6 +15,7 @@ import { host } from '../../../src/testing';
 import { openPage, toShownView } from '../../../src/testing/openView';
 import { registerChatView } from '../../../src/view';
 import { never, patched, rejection, scripted, start, tick } from '../../support/chat';
+import { readLiveTrace } from '../../support/trace';
 
 const KEY = 'sk-live-9Fh2/Kq7+TzW4mXc8RbV1nLp';
 const HI = [vscode.LanguageModelChatMessage.User('Hi')];
@@ -176,13 +177,6 @@ describe('a key that the provider quotes', () => {
   const readMemento = (memento) => JSON.stringify(memento.keys().map((key) => memento.get(key)));
 
   /** All that the live trace has about the first turn's steps. */
-  async function readLiveTrace(answerText, { transitions }) {
-    const [link] = /http:[^>]+/.exec(answerText);
-    const paths = ['', 'parts/1', ...transitions.map((_, step) => `parts/1/${step}`)];
-    const pages = paths.map(async (path) => (await fetch(new URL(path, link))).text());
-    return (await Promise.all(pages)).join('\n');
-  }
-
   /** Asks one question in a view, with every kind of output turned on, and returns each as text. */
   async function askInView(model) {
     const context = host.createContext();
@@ -217,7 +211,7 @@ describe('a key that the provider quotes', () => {
         readMemento(context.globalState),
       page: page.received.join('\n'),
       traceFile: renderTracePage(record),
-      liveTrace: await readLiveTrace(shown.turns[0].text, record),
+      liveTrace: await readLiveTrace(shown.turns[0].text),
       log: host.readOutput('Turns'),
       spans: whole(exporter.getFinishedSpans().map((s) => [s.status, s.attributes, s.events])),
       events: whole([turnEvents, inspected]),

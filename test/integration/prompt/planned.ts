@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
 import { CallIds } from '../../../src/prompt/CallIds';
-import { measureRepeatedPrefix } from '../../../src/prompt/repeats';
+import { measureRepeatedPrefix } from '../../support/repeats';
 import { TurnPrompt } from '../../../src/prompt/TurnPrompt';
 import { checkRequest, countRequestTokens } from '../../../src/testing/checkRequest';
 import { prose, scripted } from '../../support/chat';

@@ -24,7 +24,7 @@ describe('a turn that a release stored', () => {
         JSON.parse(upgraded.replace('"rescues"', '"goto"')),
       );
       expect(metadata.turnRecord).to.deep.equal(record);
-      expect(renderTracePage(record)).to.include(`data-status="${record.outcome}"`);
+      expect(renderTracePage(record)).to.include(`"status":"${record.outcome}"`);
 
       const history = [asked('Go'), answered('Visible', metadata)];
       const chat = chatWith(['Ok'], { tools: [tool('ls')], instructions: false }, { history });

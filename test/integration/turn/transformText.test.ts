@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { disposeTraceServer } from '../../../src/inspector';
 import { sample } from '../../e2e/docs/samples';
 import { chatWith, rejection, tick, tool, withoutWaiting } from '../../support/chat';
+import { readLiveTrace } from '../../support/trace';
 
 const KEY = ['sk-', 'abcdefghij', 'klmnopqrstu'];
 
@@ -17,17 +18,11 @@ async function everything(script, transformText = sample('hideKeys')) {
   const chat = chatWith([...script, 'Later.'], options);
   const turn = await chat.send('Go');
   await chat.send('More');
-  const [, link] = /\(<(.*?)>\)/.exec(turn.text);
-  const pages = turn.record.transitions.map(async (_, step) => {
-    const response = await fetch(new URL(`parts/1/${step}`, link));
-    expect(response.status).to.equal(200);
-    return response.text();
-  });
   const all = JSON.stringify([
     turn,
     chat.parts,
     chat.requests.map(({ text }) => text),
-    await Promise.all(pages),
+    await readLiveTrace(turn.text),
   ]);
   return { ...turn, text: turn.text.replace(/^.*\n\n/, ''), all };
 }

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isDataPart } from '../providers/hostParts';
+import { isDataPart } from '../../src/providers/hostParts';
 
 interface Request {
   messages: readonly vscode.LanguageModelChatMessage[];
