@@ -15,10 +15,10 @@ import {
   isResponseTurn,
   getResponseRounds,
   getVisibleText,
-  type ToldRound,
 } from '../record/history';
 import { toValidName, uniqueCallIds } from '../record/names';
 import { peekRecordField } from '../record/read';
+import type { PromptRound } from '../record/rounds';
 import { parseObject } from '../util/json';
 import { inAnyCopy } from './copies/inAnyCopy';
 import { renderRound } from './renderRound';
@@ -121,8 +121,8 @@ function createTurnRenderer(props: IHistoryMessagesProps): (turn: Turn) => Promp
  * A turn that paused is rendered whole at its last response, and not at its other entries. Calls
  * that were left waiting have the end that later turns found.
  */
-function joinPausedTurns(history: readonly Turn[]): Map<Turn, ToldRound[]> {
-  const pieces = new Map<Turn, ToldRound[]>();
+function joinPausedTurns(history: readonly Turn[]): Map<Turn, PromptRound[]> {
+  const pieces = new Map<Turn, PromptRound[]>();
   const settled = withDroppedCalls(history);
   for (let end = history.length; end > 0; end--) {
     const last = history[end - 1]!;

@@ -7,11 +7,12 @@ import {
   type PromptPiece,
   type PromptSizing,
 } from '@vscode/prompt-tsx';
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
+import { MESSAGE_TOKENS } from '../providers/costs';
 import { readToolOutput } from '../record/toolOutput';
+import { chatApi } from '../util/chatApi';
 import { fitOutput, promptTsxNodes } from './fitOutput';
 import { inAnyCopy } from './copies/inAnyCopy';
-import { MESSAGE_TOKENS } from '../providers/costs';
 import { outputContent } from './renderRound';
 
 /** The props of {@link ToolCall}. */
@@ -73,9 +74,9 @@ export class ToolCall extends PromptElement<IToolCallElementProps, void> {
     token?: vscode.CancellationToken,
   ): Promise<vscode.LanguageModelToolResult | undefined> {
     const { call, invocationToken: toolInvocationToken } = this.props;
-    if (!vscode.lm.tools.some((tool) => tool.name === call.name)) return undefined;
+    if (!chatApi.lm.tools.some((tool) => tool.name === call.name)) return undefined;
     const options = { input: call.input, toolInvocationToken, tokenizationOptions };
-    return vscode.lm.invokeTool(call.name, options, token);
+    return chatApi.lm.invokeTool(call.name, options, token);
   }
 }
 

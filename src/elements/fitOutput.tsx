@@ -1,6 +1,6 @@
 import { JSONTree, ToolResult, UserMessage } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
-import type { ToldCall } from '../record/history';
+import type { PromptCall } from '../record/rounds';
 import { isForModel, isPromptTsxPart, withoutImages, type ToolOutput } from '../record/toolOutput';
 import { cutToBudget, type Hint } from '../util/cut';
 import type { CountTokens } from '../util/fit';
@@ -25,7 +25,7 @@ const MAX_PRUNED_NODES = 2000;
 const PRUNED = '\n[… parts of lower priority omitted …]';
 
 /** Cuts a result to a budget: by its own priorities if it has any, and else in the middle. */
-export async function fitOutput<T extends ToolOutput & Pick<ToldCall, 'returned'>>(
+export async function fitOutput<T extends ToolOutput & Pick<PromptCall, 'returned'>>(
   output: T,
   budget: number,
   count: CountTokens,

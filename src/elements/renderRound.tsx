@@ -5,12 +5,12 @@ import {
   UserMessage,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
-import type { ToldRound } from '../record/history';
+import type { PromptRound } from '../record/rounds';
 import { toDataUrl } from '../record/image';
 import type { ToolOutput } from '../record/toolOutput';
 
 /** A round as messages: the response, a result for each call, and any feedback. */
-export function renderRound({ text, calls, feedback = [] }: ToldRound): PromptPiece[] {
+export function renderRound({ text, calls, feedback = [] }: PromptRound): PromptPiece[] {
   const toolCalls = calls.map(({ id, name, input }) => ({
     id,
     type: 'function' as const,

@@ -1,6 +1,6 @@
 import { shortCallId } from '../providers/messages';
-import type { ToldRound } from '../record/history';
 import { uniqueCallIds } from '../record/names';
+import type { PromptRound } from '../record/rounds';
 
 type Text = string | (() => string);
 
@@ -33,7 +33,7 @@ export class CallIds {
    *
    * @param turn The index of the history at which the round's turn starts.
    */
-  nameRound(round: ToldRound, turn: number, nth: number): ToldRound {
+  nameRound(round: PromptRound, turn: number, nth: number): PromptRound {
     if (!round.calls.length) return round;
     const calls = round.calls.map((call, index) => {
       const wanted = this.texts.has(call.id) ? `${call.id.slice(0, 30)}_t${turn}` : call.id;

@@ -2,7 +2,7 @@ import type { ITracer } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import { MESSAGE_TOKENS } from '../providers/costs';
 import type { RecordedAttachment } from '../record/format';
-import type { ToldCall } from '../record/history';
+import type { PromptCall } from '../record/rounds';
 import { cutToBudget } from '../util/cut';
 import type { CountTokens } from '../util/fit';
 import { tokensByLength } from '../util/tokens';
@@ -11,31 +11,37 @@ import type { History } from './blocks/History';
 import { renderLeftOutRounds, type Round } from './blocks/Round';
 import { copyMessages } from './messages';
 import type { RenderedElement } from './participant';
-import { LEFT_OUT, sumTokens } from './planner/planAttachments';
 import { blockTokens } from './planner/planHistory';
-import type { Blocks, Plan } from './planner/planPrompt';
-import { SHARES } from './planner/shares';
+import type { Plan } from './planner/planPrompt';
+import { LEFT_OUT, SHARES, sumTokens } from './planner/shares';
 import { countSections, present, Section, type SectionInfo } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { CLOSING } from './wording';
 
-/** Everything that one request could hold, each part rendered whole. */
-export interface RequestBlocks extends Blocks {
+/** Everything that one request could hold, in the order that it is sent. Each is rendered whole. */
+export interface Blocks {
+  window: number;
   renderer: SectionRenderer;
   tools: readonly vscode.LanguageModelChatTool[];
   guidance?: Section;
+  /** The user's standing instructions. */
   instructions: readonly Attachment[];
   summary?: Section;
   history: History;
-  /** The participant's prompt is one of these two. */
+  /** The participant's prompt is a text or an element. */
   promptText?: Section;
-  element?: RenderedElement | 'pending';
+  element?: RenderedElement;
+  /** The element is yet to be rendered, within limits that the plan gives. */
+  awaitsElement?: boolean;
   attachments: readonly Attachment[];
   /** With the names of any tools that it refers to. */
   question: readonly Section[];
+  /** The longest note that could tell the model that rounds are left out. */
   roundsNote: Section;
+  /** This turn's responses with their results, oldest first. */
   rounds: readonly Round[];
   closing?: Section;
+  /** What always stays: the tools' definitions, `promptText`, `question` and `closing`. */
   required: readonly Section[];
 }
 
@@ -48,11 +54,11 @@ export class Prompt {
   readonly missing: Record<'summarized' | 'turns' | 'attachments' | 'rounds' | 'guidance', number>;
   readonly window: number;
   readonly count: CountTokens;
-  /** Has seen the render of the participant's element, if tracing is on. */
+  /** prompt-tsx's trace of the participant's element, if tracing is on. */
   readonly tracer?: ITracer;
 
   /** Renders each block in the form that the plan allows it. The cuts are made side by side. */
-  static async render(blocks: RequestBlocks, plan: Plan): Promise<Prompt> {
+  static async render(blocks: Blocks, plan: Plan): Promise<Prompt> {
     const { renderer, history, element } = blocks;
     const first = plan.rounds.lastIndexOf(LEFT_OUT) + 1;
     const [instructions, summary, turns, attachments, rounds] = await Promise.all([
@@ -70,7 +76,7 @@ export class Prompt {
       plan.history.hasNote ? history.note : undefined,
       ...turns.toReversed().flat(),
       blocks.promptText,
-      element === 'pending' ? undefined : element?.section,
+      element?.section,
       ...attachments.sections,
       ...blocks.question,
       plan.hasRoundsNote ? renderLeftOutRounds(blocks.rounds.slice(0, first), renderer) : undefined,
@@ -86,10 +92,10 @@ export class Prompt {
     readonly sections: readonly Section[],
     /** What the model gets of each of this turn's attachments. */
     readonly attachments: RecordedAttachment[],
-    private readonly blocks: RequestBlocks,
+    private readonly blocks: Blocks,
     private readonly plan: Plan,
   ) {
-    const { history, element } = blocks;
+    const { history } = blocks;
     const end = plan.history.start;
     this.tools = blocks.tools;
     this.leftOut = { end, turns: history.turnsBetween(history.floor, end) };
@@ -101,7 +107,7 @@ export class Prompt {
       guidance: blocks.guidance && plan.guidance === LEFT_OUT ? 1 : 0,
     };
     ({ window: this.window, count: this.count } = blocks.renderer);
-    this.tracer = element === 'pending' ? undefined : element?.tracer;
+    this.tracer = blocks.element?.tracer;
   }
 
   /** About what the request costs, without asking the model. */
@@ -119,42 +125,34 @@ export class Prompt {
   }
 
   references(): (vscode.Uri | vscode.Location)[] {
-    const referring = this.sections.filter(({ info }) => info.references);
-    return referring.flatMap(({ info }) => info.references!);
+    return this.sections.flatMap(({ info }) => info.references ?? []);
   }
 
   /**
-   * The tokens that the results of a response to this prompt can share. It spares the history's share
-   * and the earlier rounds while it can, and is at least half of what they could give up.
+   * The budget that the tools of a response to this prompt share for their results: what is free once
+   * history has its share and the earlier rounds stay, but at least half of the room that they take.
    *
    * @param nextTools The tools of the next request, if they are not those of this one.
    */
   async roomForResults(
     text: string,
-    calls: readonly Pick<ToldCall, 'id' | 'name' | 'input'>[],
+    calls: readonly Pick<PromptCall, 'id' | 'name' | 'input'>[],
     nextTools = this.tools,
   ): Promise<number> {
     const { window, count, blocks } = this;
     const { renderer, promptText, question, element, history } = blocks;
     const response = new Section({ kind: 'round', label: 'The response' });
-    const perCall = MESSAGE_TOKENS + (renderer.traits.extraCallTokens ?? 0);
+    const perCall = MESSAGE_TOKENS + (renderer.request.extraCallTokens ?? 0);
     response.fixed = 2 * MESSAGE_TOKENS + calls.length * perCall;
-    response.texts.add(text);
-    response.texts.add(CLOSING.atLimit);
+    response.texts.add(text, CLOSING.atLimit);
     for (const { id, name, input } of calls) response.addCall(id, name, input);
 
     const sent = (...kinds: SectionInfo['kind'][]): Section[] =>
       this.sections.filter(({ info }) => kinds.includes(info.kind));
-    const pinned = sent('guidance', 'summary');
-    const staying = present(
-      renderer.tools(nextTools),
-      promptText,
-      response,
-      ...question,
-      ...pinned,
-    );
+    const required = present(renderer.tools(nextTools), promptText, response, ...question);
+    const staying = [...required, ...sent('guidance', 'summary')];
     const taken = await countSections(staying, count, window * SHARES.negligible);
-    const room = window - taken - (typeof element === 'object' ? await element.least() : 0);
+    const room = window - taken - ((await element?.least()) ?? 0);
 
     const [lastPlan] = this.plan.history.turns;
     const lastTurn = lastPlan ? blockTokens(history.turns[0]!, lastPlan) : 0;
@@ -164,7 +162,7 @@ export class Prompt {
   }
 }
 
-/** Nearly all blocks are ready at once, and a promise for each would cost more than all the rest. */
+/** `Promise.all` makes a promise for each of hundreds of blocks, though few are ever cut. */
 const resolveAll = <T>(items: (T | Promise<T>)[]): T[] | Promise<T[]> =>
   items.some((item) => item instanceof Promise) ? Promise.all(items) : (items as T[]);
 

@@ -1,12 +1,12 @@
 import vscode = require('vscode');
-import { sumTokens } from './planner/planAttachments';
-import type { RequestBlocks } from './Prompt';
+import { sumTokens } from './planner/shares';
+import type { Blocks } from './Prompt';
 
 /** What must stay in a request doesn't fit the model's window. */
 export class PromptTooLargeError extends Error {
   override readonly name = 'PromptTooLargeError';
 
-  constructor({ renderer, tools, promptText, question, rounds, closing }: RequestBlocks) {
+  constructor({ renderer, tools, promptText, question, rounds, closing }: Blocks) {
     const parts = [
       {
         tokens: renderer.tools(tools).tokens,

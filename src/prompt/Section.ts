@@ -1,4 +1,4 @@
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { imageTokens } from '../elements/renderRaw';
 import {
   CALL_WEIGHT,
@@ -10,11 +10,12 @@ import {
 import { isDataPart } from '../providers/hostParts';
 import type { RecordedAttachment } from '../record/format';
 import { utf8Length } from '../util/bytes';
+import { chatApi } from '../util/chatApi';
 import { MAX_CHARS_PER_TOKEN, type CountTokens } from '../util/fit';
 import { isObject } from '../util/json';
 import { CHARS_PER_TOKEN } from '../util/tokens';
 import { isPdf, pdfTokens } from './attachments/content';
-import { sumTokens } from './planner/planAttachments';
+import { sumTokens } from './planner/shares';
 import { SEPARATOR } from './TokenCounter';
 
 export interface SectionInfo {
@@ -38,8 +39,8 @@ export interface SectionInfo {
   references?: readonly (vscode.Uri | vscode.Location)[];
 }
 
-/** Calls that are less of the text than this are not worth a second count, for their extra weight. */
-const SLIGHT_CALLS = 1 / 32;
+/** Calls weigh more than text, which takes a second count. Below this share, their bytes will do. */
+const MIN_SHARE_OF_CALLS = 1 / 32;
 
 /** Texts that are counted in one call. */
 class Texts {
@@ -47,10 +48,13 @@ class Texts {
   bytes = 0;
   length = 0;
 
-  add(text = ''): void {
-    if (text) this.list.push(text);
-    this.bytes += utf8Length(text);
-    this.length += text.length;
+  add(...texts: (string | undefined)[]): void {
+    for (const text of texts) {
+      if (!text) continue;
+      this.list.push(text);
+      this.bytes += utf8Length(text);
+      this.length += text.length;
+    }
   }
 
   async count(count: CountTokens): Promise<number> {
@@ -77,9 +81,9 @@ export class Section {
     private readonly weight = 1,
   ) {
     for (const { role, name, content } of messages) {
-      const isSplit = content.length > 1 && role === vscode.LanguageModelChatMessageRole.User;
+      const isSplit = content.length > 1 && role === chatApi.LanguageModelChatMessageRole.User;
       this.fixed += MESSAGE_TOKENS * (isSplit ? content.length : 1);
-      if (name) this.texts.add(name);
+      this.texts.add(name);
       for (const part of content) this.addPart(part);
     }
   }
@@ -94,29 +98,27 @@ export class Section {
     return this.counted ?? this.total(texts.bytes / CHARS_PER_TOKEN, calls.bytes / CHARS_PER_TOKEN);
   }
 
-  /** The tokens by `tokensByLength`, which is the unit in which a cut is aimed. */
+  /** The tokens by `tokensByLength`, which is the unit of a cut's size. */
   get size(): number {
     return this.total(this.texts.length / CHARS_PER_TOKEN, this.calls.length / CHARS_PER_TOKEN);
   }
 
-  /** It is taken to have at least these tokens, so that what is huge needs no count. */
+  /** The fewest tokens that it could have. A text that is too large even so needs no count. */
   get lowerBound(): number {
     return this.fixed + Math.floor(this.texts.length / MAX_CHARS_PER_TOKEN);
   }
 
   addCall(id: string, name: string, input: string): void {
     this.fixed += callTokens(id);
-    for (const text of [name, input]) {
-      this.texts.add(text);
-      this.calls.add(text);
-    }
+    this.texts.add(name, input);
+    this.calls.add(name, input);
   }
 
   async count(count: CountTokens): Promise<void> {
     const { texts, calls } = this;
     const [ofTexts, ofCalls] = await Promise.all([
       texts.count(count),
-      calls.bytes <= texts.bytes * SLIGHT_CALLS ? calls.bytes : calls.count(count),
+      calls.bytes <= texts.bytes * MIN_SHARE_OF_CALLS ? calls.bytes : calls.count(count),
     ]);
     this.counted = this.total(ofTexts, ofCalls);
   }
@@ -126,9 +128,9 @@ export class Section {
   }
 
   private addPart(part: unknown): void {
-    if (part instanceof vscode.LanguageModelToolCallPart) {
+    if (part instanceof chatApi.LanguageModelToolCallPart) {
       this.addCall(part.callId, part.name, JSON.stringify(part.input));
-    } else if (part instanceof vscode.LanguageModelToolResultPart) {
+    } else if (part instanceof chatApi.LanguageModelToolResultPart) {
       for (const inner of part.content) this.addPart(inner);
     } else if (isObject(part) && typeof part.value === 'string') {
       this.texts.add(part.value);
@@ -146,7 +148,7 @@ export function toolsSection(tools: readonly vscode.LanguageModelChatTool[]): Se
   const section = new Section({ kind: 'tools', label: 'Tool definitions' }, [], weight);
   if (tools.length) section.fixed = Math.ceil(weight * (base + each * tools.length));
   for (const { name, description, inputSchema } of tools) {
-    for (const text of [name, description, JSON.stringify(inputSchema)]) section.texts.add(text);
+    section.texts.add(name, description, JSON.stringify(inputSchema));
   }
   return section;
 }

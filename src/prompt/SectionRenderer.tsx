@@ -2,23 +2,27 @@ import { UserMessage, type Raw } from '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import { renderRound } from '../elements/renderRound';
 import type { Thinking } from '../providers/hostParts';
-import { takesPdfs } from '../providers/capabilities';
 import { callsAsText } from '../providers/messages';
-import type { ToldRound } from '../record/history';
+import type { PromptRound } from '../record/rounds';
 import type { Hint } from '../util/cut';
 import type { CountTokens } from '../util/fit';
+import type { CurrentTurnRound } from './blocks/Round';
 import type { CallIds } from './CallIds';
 import { toChatMessages } from './messages';
 import { renderPlain } from './renderPlain';
 import { countSections, Section, toolsSection, type SectionInfo } from './Section';
-import { readOn } from './wording';
+import { readOn, type Ask } from './wording';
 
-/** What a section's messages and cost depend on, beside its content. */
-export interface RequestTraits {
+/** What can change from one request of a turn to the next. */
+export interface RequestInput {
   model: vscode.LanguageModelChat;
   window: number;
   /** Without `read_more`. */
   tools: readonly vscode.LanguageModelChatTool[];
+  rounds: readonly CurrentTurnRound[];
+  ask?: Ask;
+  /** Stands for the entries of the history before `end`, which are then never sent. */
+  summary?: { text: string; end: number };
   /** The name under which a tool is sent. */
   toolName(name: string): string;
   /** The tokens that repairs will add to each call of the finished request. */
@@ -33,45 +37,44 @@ export interface RequestTraits {
     /** An earlier request of the turn has cut something. */
     isNeeded: boolean;
     /** The request's tools if it is among them. */
-    getTools(): Promise<RequestTraits['tools']>;
+    getTools(): Promise<RequestInput['tools']>;
   };
 }
 
-const toKey = ({ model, window, tools, readMore, extraCallTokens, refusesImages }: RequestTraits) =>
+/** What the messages and the cost of a section depend on, beside its content. */
+const toKey = ({ model, window, tools, readMore, extraCallTokens, refusesImages }: RequestInput) =>
   [model, window, tools.length > 0, readMore?.name, extraCallTokens, refusesImages] as const;
 
-/** After this many tries, a cut that fits will do, and one that doesn't is halved. */
-const AIMED_TRIES = 3;
+/** After this many guesses, a cut that fits will do, and one that doesn't is halved. */
+const MAX_GUESSES = 3;
 
-/** Makes the sections of requests that share a model, a window and their traits. */
+/** Makes sections, and keeps them for as long as a turn's requests have the same model and window. */
 export class SectionRenderer {
   private readonly texts = new Map<string, Section>();
   private readonly cuts = new WeakMap<Section, { allowance: number; cut?: Section }>();
   /** The names under which calls have been rendered. */
   private readonly sentNames = new Map<string, string>();
-  private readonly definitions = new WeakMap<RequestTraits['tools'], Section>();
+  private readonly definitions = new WeakMap<RequestInput['tools'], Section>();
   readonly window: number;
-  readonly takesPdfs: boolean;
 
   constructor(
-    public traits: RequestTraits,
+    public request: RequestInput,
     readonly count: CountTokens,
     readonly ids: CallIds,
   ) {
-    this.window = traits.window;
-    this.takesPdfs = takesPdfs(traits.model);
+    this.window = request.window;
   }
 
   /** Goes on with a later request, unless the sections so far would be wrong in it. */
-  tryReuse(next: RequestTraits): boolean {
-    const before = toKey(this.traits);
+  tryReuse(next: RequestInput): boolean {
+    const before = toKey(this.request);
     if (toKey(next).some((value, index) => value !== before[index])) return false;
     if ([...this.sentNames].some(([name, sent]) => next.toolName(name) !== sent)) return false;
-    this.traits = next;
+    this.request = next;
     return true;
   }
 
-  tools(list: RequestTraits['tools']): Section {
+  tools(list: RequestInput['tools']): Section {
     if (!this.definitions.has(list)) this.definitions.set(list, toolsSection(list));
     return this.definitions.get(list)!;
   }
@@ -85,29 +88,30 @@ export class SectionRenderer {
     return section;
   }
 
+  readonly optionalText = (kind: SectionInfo['kind'], label: string, text?: string | false) =>
+    text ? this.text({ kind, label }, text) : undefined;
+
   /** @param rounds With the ids that `CallIds.nameRound` gave them. */
-  rounds(info: SectionInfo, rounds: readonly ToldRound[], thinking?: readonly Thinking[]): Section {
-    return this.toSection(info, rounds.flatMap(renderRound).map(renderPlain), (id) => id, thinking);
-  }
-
-  /** For messages whose calls may have any ids. */
-  convert(info: SectionInfo, raw: readonly Raw.ChatMessage[]): Section {
-    return this.toSection(info, raw, (id, nth) =>
-      this.ids.claimAt(`${info.label}/${nth}/${id}`, id),
-    );
-  }
-
-  private toSection(
+  rounds(
     info: SectionInfo,
-    raw: readonly Raw.ChatMessage[],
-    callId: (id: string, nth: number) => string,
+    rounds: readonly PromptRound[],
     thinking?: readonly Thinking[],
   ): Section {
-    const { tools, readMore, extraCallTokens = 0 } = this.traits;
+    return this.convert(info, rounds.flatMap(renderRound).map(renderPlain), (id) => id, thinking);
+  }
+
+  /** prompt-tsx's messages as a section. By default, their calls get ids that are unique. */
+  convert(
+    info: SectionInfo,
+    raw: readonly Raw.ChatMessage[],
+    callId = (id: string, nth: number) => this.ids.claimAt(`${info.label}/${nth}/${id}`, id),
+    thinking?: readonly Thinking[],
+  ): Section {
+    const { tools, readMore, extraCallTokens = 0 } = this.request;
     const names: string[] = [];
     const toolName = (name: string): string => {
       names.push(name);
-      this.sentNames.set(name, this.traits.toolName(name));
+      this.sentNames.set(name, this.request.toolName(name));
       return this.sentNames.get(name)!;
     };
     const messages = toChatMessages(raw, { toolName, callId, thinking });
@@ -122,13 +126,13 @@ export class SectionRenderer {
 
   /** How a marker tells the model to read on in the text with this id, if it can. */
   readonly hintFor = (id: string): Hint | undefined => {
-    const { readMore } = this.traits;
+    const { readMore } = this.request;
     return readMore ? (line) => readOn(readMore.name, id, line) : undefined;
   };
 
   /**
-   * A section within an allowance: the whole, or else the largest cut that fits. Each cut is aimed by
-   * length and checked by one count, which also improves the aim. `undefined` if no cut fits.
+   * A section within an allowance: the whole, or else the largest cut that fits, if any does. The
+   * size of a cut is guessed from its length, and the guess is corrected by the model's count.
    *
    * @param cut Makes a form of about this `size`.
    * @param tolerance The share of the allowance that may stay unused.
@@ -143,17 +147,17 @@ export class SectionRenderer {
     const known = this.cuts.get(whole);
     if (known?.allowance === allowance) return known.cut;
 
-    const aim = allowance * (1 - tolerance / 2);
-    let size = whole.counted ? (aim * whole.size) / whole.tokens : aim;
+    const target = allowance * (1 - tolerance / 2);
+    let size = whole.counted ? (target * whole.size) / whole.tokens : target;
     let best: Section | undefined;
     for (let tries = 1; ; tries++) {
       const section = await cut(Math.floor(size));
       const tokens = await countSections([section], this.count);
       if (tokens <= allowance && tokens >= (best?.tokens ?? 0)) best = section;
-      if (best && (best.tokens >= allowance * (1 - tolerance) || tries >= AIMED_TRIES)) break;
+      if (best && (best.tokens >= allowance * (1 - tolerance) || tries >= MAX_GUESSES)) break;
       if (size < 1 && section !== best) break;
-      const aimed = size + ((aim - tokens) * section.size) / (tokens || 1);
-      size = Math.max(0, tries < AIMED_TRIES ? aimed : Math.min(aimed, size / 2));
+      const corrected = size + ((target - tokens) * section.size) / (tokens || 1);
+      size = Math.max(0, tries < MAX_GUESSES ? corrected : Math.min(corrected, size / 2));
     }
     this.cuts.set(whole, { allowance, cut: best });
     return best;

@@ -7,11 +7,11 @@ import { MAX_CHARS_PER_TOKEN } from '../util/fit';
 import { hash } from '../util/hash';
 
 /**
- * Goes between texts that are counted in one call. Tokenizers join a digit to no word or space, so
- * the texts cannot share a token, and it costs more than any rounding that they escape.
+ * Goes between texts that are counted in one call. No token spans a digit and a line break, so the
+ * count of the joined texts is never below the sum of their own counts.
  */
 export const SEPARATOR = '\n0\n';
-/** VS Code makes a new model object for each request, and one id can change its tokenizer. */
+/** Its count tells tokenizers apart in the cache, as a model can get another under the same id. */
 const FINGERPRINT = 'Fingerprinting tokenizers:\n\t{ "naïve": 1234567.89, "漢字": "🙂" }  // done';
 const COUNTS_AT_ONCE = 16;
 const MAX_CACHED_COUNTS = 20_000;
@@ -22,7 +22,7 @@ const cachedCounts = new Map<string, number>();
 const fingerprints = new WeakMap<vscode.LanguageModelChat, Promise<number | undefined>>();
 
 export interface CounterOptions {
-  token: vscode.CancellationToken;
+  token?: vscode.CancellationToken;
   /** How long to wait for one count. After that, the model is asked for no more in this turn. */
   stallTimeoutMs?: number;
   note?(note: string): void;
@@ -51,14 +51,9 @@ export class TokenCounter {
 
   private async lookUp(textHash: number, text: string): Promise<number> {
     const { model } = this;
-    if (!fingerprints.has(model)) fingerprints.set(model, this.ask(FINGERPRINT));
-    const key = [
-      model.vendor,
-      model.id,
-      model.version,
-      await fingerprints.get(model),
-      textHash,
-    ].join();
+    const tokenizer = fingerprints.get(model) ?? this.ask(FINGERPRINT);
+    fingerprints.set(model, tokenizer);
+    const key = [model.vendor, model.id, model.version, await tokenizer, textHash].join();
     const tokens = cachedCounts.get(key) ?? (await this.limit(() => this.ask(text)));
     if (tokens === undefined) return utf8Length(text);
     // A full window takes only some dozens of counts, so starting anew costs little.

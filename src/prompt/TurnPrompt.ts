@@ -3,7 +3,7 @@
 //   1. collect  Each part of the request becomes a block, which is rendered whole, once in a turn.
 //   2. count    A block costs its bytes, which is never too low. Only if that is too much is it counted.
 //   3. plan     planner/planPrompt.ts gives each block an allowance of tokens, from the costs alone.
-//   4. render   A block that costs more than its allowance is cut to it, and the cut is counted.
+//   4. render   Prompt.ts cuts each block that costs more than its allowance, and puts them in order.
 import type * as vscode from 'vscode';
 import { readTurnBefore } from '../record/earlierTurns';
 import { omitUndefined, type RecordedAttachment } from '../record/format';
@@ -13,35 +13,44 @@ import { getAttachments, getInstructionFiles } from './attachments/references';
 import { Attachment, cutsText, worthCounting } from './blocks/Attachment';
 import { History } from './blocks/History';
 import { renderRoundsNote, Round } from './blocks/Round';
-import type { PromptSource, RequestInput } from './input';
-import { renderParticipant } from './participant';
-import { LEFT_OUT, sumTokens } from './planner/planAttachments';
+import type { CallIds } from './CallIds';
+import { renderParticipant, type ElementOptions, type PromptElementAndProps } from './participant';
 import { extendPlan, planPrompt, type Plan, type PreviousPlan } from './planner/planPrompt';
-import { SHARES } from './planner/shares';
-import { Prompt, type RequestBlocks } from './Prompt';
+import { LEFT_OUT, SHARES, sumTokens } from './planner/shares';
+import { Prompt, type Blocks } from './Prompt';
 import { PromptTooLargeError } from './PromptTooLargeError';
-import { countSections, present, toolsSection, type SectionInfo } from './Section';
-import { SectionRenderer } from './SectionRenderer';
-import { TokenCounter } from './TokenCounter';
+import { countSections, present, toolsSection } from './Section';
+import { SectionRenderer, type RequestInput } from './SectionRenderer';
+import { TokenCounter, type CounterOptions } from './TokenCounter';
 import { closingText, GUIDANCE, questionText, SUMMARY, toolSetsText } from './wording';
 
-/** The blocks that the next request can use again, unless its model or window is another. */
-type CachedBlocks = Pick<
-  RequestBlocks,
-  'renderer' | 'instructions' | 'attachments' | 'history' | 'roundsNote' | 'rounds'
->;
+/** What stays the same through a turn. */
+interface PromptSource extends CounterOptions, ElementOptions {
+  request: Pick<vscode.ChatRequest, 'prompt' | 'command' | 'references'>;
+  history: vscode.ChatContext['history'];
+  prompt?: string | PromptElementAndProps;
+  instructions?: string | false;
+  ids: CallIds;
+  /** The index of the first entry of `history` that the turn before sent in its last request. */
+  historyStart?: number;
+  /** Present if the turn goes on from a record, which says what was attached when it began. */
+  resumed?: { attachments?: readonly RecordedAttachment[] };
+}
+
+type Reused = 'renderer' | 'instructions' | 'attachments' | 'history' | 'roundsNote' | 'rounds';
 
 /** Builds the requests of one turn. */
 export class TurnPrompt {
   private readonly reader: AttachmentReader;
   private readonly counters = new Map<vscode.LanguageModelChat, TokenCounter>();
-  private cached?: CachedBlocks;
+  /** The blocks that the next request can use again, unless its model or window is another. */
+  private cached?: Pick<Blocks, Reused>;
   /** The plan of the last request. The next one keeps to it if it can, so that both start the same. */
   private previous: PreviousPlan = {};
 
   constructor(private readonly source: PromptSource) {
     this.reader = new AttachmentReader(source);
-    // It comes from a stored record, which can say anything.
+    // The start comes from a stored record, which may be damaged.
     const { historyStart: start = NaN, history } = source;
     if (Number.isInteger(start) && start >= 0 && start <= history.length) {
       this.previous = { history: { start } };
@@ -55,18 +64,22 @@ export class TurnPrompt {
     if (typeof source.prompt === 'object') {
       // An element may grow to fill its room, so it is rendered once the rest has been measured.
       const [measured, { elementLimits }] = await this.plan(blocks, request);
-      const context = { ...source, renderer: blocks.renderer };
-      const element = await renderParticipant(source.prompt, elementLimits!, context);
-      blocks = { ...measured, element };
+      const element = await renderParticipant(
+        source.prompt,
+        elementLimits!,
+        blocks.renderer,
+        source,
+      );
+      blocks = { ...measured, element, awaitsElement: false };
     }
     const [planned, plan] = await this.plan(blocks, request);
     this.previous = plan;
     return Prompt.render(planned, plan);
   }
 
-  private async collect(request: RequestInput): Promise<RequestBlocks> {
+  private async collect(request: RequestInput): Promise<Blocks> {
     const { prompt, history, request: asked } = this.source;
-    const { summary, ask, toolSets } = request;
+    const { window, summary, ask, toolSets } = request;
     if (!this.cached?.renderer.tryReuse(request)) this.cached = await this.renderBlocks(request);
     const { cached } = this;
     const { renderer, rounds: known } = cached;
@@ -79,13 +92,13 @@ export class TurnPrompt {
     const changed = known.findIndex((round, nth) => round !== cached.rounds[nth]);
     if (changed >= 0) this.previous = forgetRounds(this.previous, changed);
 
-    const text = (kind: SectionInfo['kind'], label: string, content?: string | false) =>
-      content ? renderer.text({ kind, label }, content) : undefined;
+    const text = renderer.optionalText;
     return this.withTools(request.tools, {
       ...cached,
+      window,
       summary: text('summary', 'The summary of earlier turns', summary && SUMMARY + summary.text),
       promptText: text('prompt', "The participant's prompt", typeof prompt === 'string' && prompt),
-      element: typeof prompt === 'object' ? 'pending' : undefined,
+      awaitsElement: typeof prompt === 'object',
       question: present(
         text('question', 'The referenced tools', toolSetsText(toolSets)),
         text('question', 'The question', questionText(asked)),
@@ -94,7 +107,7 @@ export class TurnPrompt {
     });
   }
 
-  private async renderBlocks(request: RequestInput): Promise<CachedBlocks> {
+  private async renderBlocks(request: RequestInput): Promise<Pick<Blocks, Reused>> {
     const { source, reader } = this;
     const renderer = new SectionRenderer(request, this.countFor(request.model), source.ids);
     const files = getInstructionFiles(source.request.references);
@@ -102,7 +115,7 @@ export class TurnPrompt {
       Promise.all(files.map((one) => reader.readNew(one))),
       this.readAttachments(),
     ]);
-    // Of a plan for other costs, only the start of history is of any use.
+    // The last plan was for another model or window, so only its start of history still applies.
     const start = this.previous.history?.start;
     this.previous = start === undefined ? {} : { history: { start } };
     const turn = source.history.length;
@@ -117,21 +130,16 @@ export class TurnPrompt {
     };
   }
 
-  private withTools(
-    tools: RequestBlocks['tools'],
-    blocks: Omit<RequestBlocks, 'tools' | 'required'>,
-  ): RequestBlocks {
+  private withTools(tools: Blocks['tools'], blocks: Omit<Blocks, 'tools' | 'required'>): Blocks {
     const { renderer, promptText, question, closing } = blocks;
     const text = tools.length > 0 && (this.source.instructions ?? GUIDANCE);
-    const guidance = text
-      ? renderer.text({ kind: 'guidance', label: 'Guidance' }, text)
-      : undefined;
+    const guidance = renderer.optionalText('guidance', 'Guidance', text);
     const required = present(renderer.tools(tools), promptText, ...question, closing);
     return { ...blocks, tools, guidance, required };
   }
 
   /** From the first cut on, requests offer `read_more`, unless they fit only without it. */
-  private async plan(blocks: RequestBlocks, request: RequestInput): Promise<[RequestBlocks, Plan]> {
+  private async plan(blocks: Blocks, request: RequestInput): Promise<[Blocks, Plan]> {
     const { readMore } = request;
     // A provider refuses calls in a request that has no tools.
     const isOnlyTool =
@@ -171,11 +179,7 @@ export class TurnPrompt {
   }
 
   /** What some tool definitions cost. It may be an upper bound while that is under `limit`. */
-  toolTokens(
-    tools: readonly vscode.LanguageModelChatTool[],
-    model: vscode.LanguageModelChat,
-    limit: number,
-  ): Promise<number> {
+  toolTokens(tools: Blocks['tools'], model: vscode.LanguageModelChat, limit: number) {
     return countSections([toolsSection(tools)], this.countFor(model), limit);
   }
 
@@ -193,38 +197,33 @@ export class TurnPrompt {
   }
 }
 
-/** A plan fits whatever is left uncounted, so the model is asked only for counts that could make room. */
-async function countAndPlan(
-  blocks: RequestBlocks,
-  previous: PreviousPlan,
-): Promise<Plan | undefined> {
-  const { required, guidance, summary, element, history, rounds, attachments } = blocks;
-  const { window, count } = blocks.renderer;
+/** An uncounted block costs its bytes, which is safe. So it is counted only if that could make room. */
+async function countAndPlan(blocks: Blocks, previous: PreviousPlan): Promise<Plan | undefined> {
+  const { window, required, guidance, summary, element, history, rounds, attachments } = blocks;
+  const { count } = blocks.renderer;
   // While the last request can simply grow, nothing is counted.
-  const byBytes = extendPlan(blocks, window, previous);
+  const byBytes = extendPlan(blocks, previous);
   if (byBytes) return byBytes;
 
   const pinned = [...present(guidance, summary), ...worthCounting(blocks.instructions, window)];
   const others = [...worthCounting(attachments, window), ...rounds.map(({ whole }) => whole)];
   const couldBeWhole = [...pinned, ...others].filter(({ lowerBound }) => lowerBound <= window);
   await Promise.all([history.count(), countSections([...required, ...couldBeWhole], count)]);
-  const byCounts = extendPlan(blocks, window, previous);
+  const byCounts = extendPlan(blocks, previous);
   if (byCounts) return byCounts;
 
-  // Rounds shrink only if this turn wants more of the room than history would give up.
-  const isPending = element === 'pending';
-  const free =
-    window - sumTokens([...required, ...pinned]) - (isPending ? 0 : (element?.tokens ?? 0));
+  // The shorter forms of rounds are counted only if this turn wants more room than history gives up.
+  const free = window - sumTokens(present(...required, ...pinned, element?.section));
   const isTight = sumTokens(attachments) + sumTokens(rounds) > free * SHARES.contested;
-  const older = isTight && !isPending ? rounds.slice(0, -1) : [];
-  const newest = isTight || isPending ? rounds.at(-1) : undefined;
+  const older = isTight && !blocks.awaitsElement ? rounds.slice(0, -1) : [];
+  const newest = isTight || blocks.awaitsElement ? rounds.at(-1) : undefined;
   const note = older.length ? blocks.roundsNote : undefined;
   await countSections([...older.map((one) => one.lines), ...present(newest?.markers, note)], count);
-  return planPrompt(blocks, window, previous);
+  return planPrompt(blocks, previous);
 }
 
 /** Whether a plan leaves out some of a result or an attachment, which `read_more` could then read. */
-const leavesMoreToRead = (blocks: RequestBlocks, plan: Plan): boolean =>
+const leavesMoreToRead = (blocks: Blocks, plan: Plan): boolean =>
   cutsText(blocks.instructions, plan.instructions) ||
   cutsText(blocks.attachments, plan.attachments) ||
   plan.history.turns.some((one, index) => blocks.history.turns[index]!.isCutBy(one)) ||
@@ -235,7 +234,7 @@ const leavesMoreToRead = (blocks: RequestBlocks, plan: Plan): boolean =>
 /** A previous plan without what it says of the rounds from the nth on, for when those have changed. */
 function forgetRounds(previous: PreviousPlan, nth: number): PreviousPlan {
   const rounds = previous.rounds?.slice(0, nth) ?? [];
-  // The newest round that stays may not be one that is left out.
+  // A plan must not leave out the newest round, so such a plan is forgotten altogether.
   const stays = rounds.length > 0 && rounds.at(-1) !== LEFT_OUT;
   return stays ? { ...previous, rounds } : { ...previous, rounds: [], hasRoundsNote: false };
 }

@@ -1,19 +1,20 @@
 import { Raw } from '@vscode/prompt-tsx';
-import vscode = require('vscode');
+import type * as vscode from 'vscode';
 import { getMessageText } from '../elements/renderRaw';
+import { isDataPart, newerParts, type DataPart, type Thinking } from '../providers/hostParts';
+import { orderResponseParts } from '../providers/response/thinking';
 import {
-  stripDataUrlPrefix,
+  getTypeAtProvider,
   imageNote,
   imageType,
   MAX_IMAGE_BYTES,
-  getTypeAtProvider,
+  stripDataUrlPrefix,
 } from '../record/image';
 import { UNFINISHED } from '../record/runs';
 import { fromBase64 } from '../util/bytes';
+import { chatApi } from '../util/chatApi';
 import { parseObject, wellFormedJson } from '../util/json';
 import { isBlank } from '../util/markdown';
-import { isDataPart, newerParts, type DataPart, type Thinking } from '../providers/hostParts';
-import { orderResponseParts } from '../providers/response/thinking';
 
 /** The names under which calls are sent, and the reasoning that goes with them. */
 interface Conversion {
@@ -24,21 +25,22 @@ interface Conversion {
   thinking?: readonly Thinking[];
 }
 
+type Message = vscode.LanguageModelChatMessage;
 type Content = vscode.LanguageModelTextPart | DataPart;
 
 /**
  * Converts prompt-tsx's messages to ones that every provider accepts. Its own conversion drops
  * system messages and images, and sends blank text beside calls.
  */
-export function toChatMessages(
-  raw: readonly Raw.ChatMessage[],
-  how: Conversion,
-): vscode.LanguageModelChatMessage[] {
-  const messages: vscode.LanguageModelChatMessage[] = [];
+export function toChatMessages(raw: readonly Raw.ChatMessage[], how: Conversion): Message[] {
+  const messages: Message[] = [];
   const add = (role: 'User' | 'Assistant', parts: unknown[], name?: string): void => {
     if (!parts.length) return;
-    const message = vscode.LanguageModelChatMessage[role]('', name?.toWellFormed());
-    message.content = parts.map(declareTypeOnArrival) as typeof message.content;
+    for (const part of parts) {
+      if (isDataPart(part)) part.mimeType = getTypeAtProvider(part.data, part.mimeType);
+    }
+    const message = chatApi.LanguageModelChatMessage[role]('', name?.toWellFormed());
+    message.content = parts as typeof message.content;
     messages.push(message);
   };
 
@@ -53,8 +55,6 @@ export function toChatMessages(
 
     const results: Raw.ToolChatMessage[] = [];
     while (raw[i + 1]?.role === Raw.ChatRole.Tool) results.push(raw[++i] as Raw.ToolChatMessage);
-    // Last first, so that taking them in the usual order moves none of the others.
-    results.reverse();
     const calls = (message.toolCalls ?? []).map((call) => ({
       name: how.toolName(call.function.name),
       id: how.callId(call.id, nth++),
@@ -62,52 +62,39 @@ export function toChatMessages(
       result: takeResult(results, call.id),
     }));
 
-    const parts = calls.map((c) => new vscode.LanguageModelToolCallPart(c.id, c.name, c.input));
+    const parts = calls.map((c) => new chatApi.LanguageModelToolCallPart(c.id, c.name, c.input));
     const thinking = messages.length ? [] : how.thinking;
-    add(
-      'Assistant',
-      orderResponseParts(thinking, textParts(getMessageText(message)), parts),
-      message.name,
-    );
+    const text = textParts(getMessageText(message));
+    add('Assistant', orderResponseParts(thinking, text, parts), message.name);
     for (const { id, result } of calls) {
-      add('User', [new vscode.LanguageModelToolResultPart(id, result)]);
+      add('User', [new chatApi.LanguageModelToolResultPart(id, result)]);
     }
-    for (const orphan of results.reverse()) add('User', convertContent(orphan));
+    for (const orphan of results) add('User', convertContent(orphan));
   }
   return messages;
 }
 
-function declareTypeOnArrival(part: unknown): unknown {
-  if (isDataPart(part)) part.mimeType = getTypeAtProvider(part.data, part.mimeType);
-  return part;
-}
-
 /** Pruning inside the participant's element can leave a call with no result. */
 function takeResult(results: Raw.ToolChatMessage[], id: string): Content[] {
-  const index = results.findLastIndex((result) => result.toolCallId === id);
+  const index = results.findIndex((result) => result.toolCallId === id);
   const content = index < 0 ? [] : convertContent(results.splice(index, 1)[0]!);
   return content.length ? content : textParts(UNFINISHED);
 }
 
 const textParts = (text: string): vscode.LanguageModelTextPart[] =>
-  isBlank(text) ? [] : [new vscode.LanguageModelTextPart(text.toWellFormed())];
+  isBlank(text) ? [] : [new chatApi.LanguageModelTextPart(text.toWellFormed())];
 
 function convertContent(message: Raw.ChatMessage): Content[] {
   return message.content.flatMap((part) => {
-    switch (part.type) {
-      case Raw.ChatCompletionContentPartKind.Text:
-        return textParts(part.text);
-      case Raw.ChatCompletionContentPartKind.Image:
-        return dataParts(part.imageUrl.url, undefined);
-      case Raw.ChatCompletionContentPartKind.Document:
-        return dataParts(part.documentData.data, part.documentData.mediaType);
-      default:
-        return [];
-    }
+    if ('text' in part) return textParts(part.text);
+    if ('imageUrl' in part) return dataParts(part.imageUrl.url);
+    if ('documentData' in part)
+      return dataParts(part.documentData.data, part.documentData.mediaType);
+    return [];
   });
 }
 
-function dataParts(source: string, declaredType: string | undefined): Content[] {
+function dataParts(source: string, declaredType?: string): Content[] {
   const Part = newerParts.LanguageModelDataPart;
   if (!Part) return textParts(imageNote('this version of VS Code cannot send images'));
   const bytes = fromBase64(stripDataUrlPrefix(source));
@@ -115,13 +102,11 @@ function dataParts(source: string, declaredType: string | undefined): Content[] 
   return mimeType ? [new Part(bytes, mimeType)] : textParts(imageNote('it could not be used'));
 }
 
-/** Copies that share nothing with the originals that can be edited, but for bytes. */
-export function copyMessages(
-  lists: readonly { messages: readonly vscode.LanguageModelChatMessage[] }[],
-): vscode.LanguageModelChatMessage[] {
+/** Deep copies of the messages of some sections. Only the bytes of images and PDFs are shared. */
+export function copyMessages(lists: readonly { messages: readonly Message[] }[]): Message[] {
   // This runs for every part of every request, and each of these can be a getter.
-  const { LanguageModelChatMessage: Message, LanguageModelTextPart: Text } = vscode;
-  const { LanguageModelToolCallPart: Call, LanguageModelToolResultPart: Result } = vscode;
+  const { LanguageModelChatMessage: Message, LanguageModelTextPart: Text } = chatApi;
+  const { LanguageModelToolCallPart: Call, LanguageModelToolResultPart: Result } = chatApi;
   const copyPart = (part: unknown): unknown => {
     if (part instanceof Text) return new Text(part.value);
     if (part instanceof Call) return new Call(part.callId, part.name, copyJson(part.input));
@@ -131,7 +116,7 @@ export function copyMessages(
     return new newerParts.LanguageModelThinkingPart!(value, id, metadata && { ...metadata });
   };
 
-  const copies: vscode.LanguageModelChatMessage[] = [];
+  const copies: Message[] = [];
   for (const { messages } of lists) {
     for (const { role, content, name } of messages) {
       copies.push(new Message(role, content.map(copyPart) as typeof content, name));

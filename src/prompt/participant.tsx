@@ -7,11 +7,11 @@ import {
   type PromptPiece,
 } from '@vscode/prompt-tsx';
 import vscode = require('vscode');
-import { isLocation, isUri } from './attachments/uris';
 import { AuthorRenderer, type AuthorRender } from '../elements/AuthorRenderer';
 import { getMessageText } from '../elements/renderRaw';
+import { getErrorMessage } from '../util/errors';
 import type { CountTokens } from '../util/fit';
-import type { Block } from './planner/planAttachments';
+import { isLocation, isUri } from './attachments/uris';
 import type { ElementLimits } from './planner/planPrompt';
 import { countSections, type Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
@@ -28,16 +28,15 @@ export interface ElementAndProps<Props> {
 export type PromptElementAndProps<T extends Pick<PromptElement, 'props'> = PromptElement> =
   ElementAndProps<T['props']>;
 
-export interface RenderedElement extends Block {
+export interface RenderedElement {
   section: Section;
   /** The tokens that it keeps when results need the room: fewer if it only filled its budget. */
   least(): Promise<number>;
   tracer?: ITracer;
 }
 
-interface ElementContext {
-  renderer: SectionRenderer;
-  token: vscode.CancellationToken;
+export interface ElementOptions {
+  token?: vscode.CancellationToken;
   createTracer(): ITracer | undefined;
 }
 
@@ -53,19 +52,19 @@ export function toPiece({ promptElement, props }: PromptElementAndProps): Prompt
 export async function renderParticipant(
   prompt: PromptElementAndProps,
   { budget, whole, pruned }: ElementLimits,
-  context: ElementContext,
+  renderer: SectionRenderer,
+  options: ElementOptions,
 ): Promise<RenderedElement | undefined> {
-  const at = (limit: number): Promise<Attempt> =>
-    attempt(prompt, Math.min(budget, limit), limit, context);
+  const at = (limit: number) => attempt(toPiece(prompt), { budget, limit }, renderer, options);
 
   const first = await at(budget);
   let best = first;
   if (first.pruned && whole > budget) {
     const second = await at(whole);
     if (second.pruned < first.pruned || !first.section) best = second;
-    // Some nodes go under any limit, as in a TokenLimit. Only more than those mean it isn't whole.
+    // A `TokenLimit` prunes nodes under any limit. A render with room to spare shows how many.
     const isLarge = second.pruned > 0 && best.tokens > pruned;
-    if (isLarge && second.pruned > (await at(2 * context.renderer.window)).pruned) {
+    if (isLarge && second.pruned > (await at(2 * renderer.window)).pruned) {
       best = pruned > budget ? await at(pruned) : first;
     }
   }
@@ -82,26 +81,27 @@ export async function renderParticipant(
     const small = await at(Math.floor(whole / 4));
     return small.pruned > first.pruned ? tokens : small.tokens;
   };
-  return section && tokens <= whole ? { section, tokens, least, tracer } : undefined;
+  return section && tokens <= whole ? { section, least, tracer } : undefined;
 }
 
 interface Attempt extends Pick<AuthorRender, 'pruned' | 'check'> {
   section?: Section;
   tokens: number;
-  /** By prompt-tsx. */
+  /** The tokens as prompt-tsx counted them. */
   counted: number;
   tracer?: ITracer;
 }
 
+/** Renders an element that is told that it has `budget`, and is pruned only beyond `limit`. */
 async function attempt(
-  prompt: PromptElementAndProps,
-  budget: number,
-  limit: number,
-  { renderer, token, createTracer }: ElementContext,
+  element: PromptPiece,
+  { budget, limit }: { budget: number; limit: number },
+  renderer: SectionRenderer,
+  { token, createTracer }: ElementOptions,
 ): Promise<Attempt> {
   const piece = (
     <>
-      {toPiece(prompt)}
+      {element}
       {limit > budget && <LogicalWrapper flexGrow={-1} flexReserve={limit - budget} />}
     </>
   );
@@ -110,7 +110,8 @@ async function attempt(
   try {
     render = await new AuthorRenderer(piece, limit, renderer.count).run(token, tracer);
   } catch (error) {
-    if (!isBudgetExceeded(error)) throw error;
+    // prompt-tsx doesn't export the class of its error for what cannot be pruned any further.
+    if (!getErrorMessage(error).startsWith('No lowest priority node found')) throw error;
     const check = (): never => {
       const message = vscode.l10n.t(
         "The participant's prompt cannot be pruned to the {0} tokens that are left of the model's {1}.",
@@ -122,24 +123,14 @@ async function attempt(
     return { pruned: Infinity, tokens: 0, counted: 0, check };
   }
 
-  const section = renderer.convert(
-    {
-      kind: 'prompt',
-      label: "The participant's element",
-      cut: render.pruned ? `${render.pruned} nodes pruned by priority` : undefined,
-      references: render.references
-        .map(({ anchor }) => anchor)
-        .filter((anchor) => isUri(anchor) || isLocation(anchor)),
-    },
-    render.messages,
-  );
+  const cut = render.pruned ? `${render.pruned} nodes pruned by priority` : undefined;
+  const anchors = render.references.map(({ anchor }) => anchor);
+  const references = anchors.filter((anchor) => isUri(anchor) || isLocation(anchor));
+  const info = { kind: 'prompt', label: "The participant's element", cut, references } as const;
+  const section = renderer.convert(info, render.messages);
   const tokens = await countSections([section], renderer.count);
   return { ...render, section, tokens, counted: render.tokenCount, tracer };
 }
-
-/** prompt-tsx doesn't export the class of this error. */
-const isBudgetExceeded = (error: unknown): boolean =>
-  error instanceof Error && error.message.startsWith('No lowest priority node found');
 
 /** The text of an element, whether it yields messages or content for one. */
 export async function renderText(

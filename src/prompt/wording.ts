@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { ToldRound } from '../record/history';
+import type { PromptRound } from '../record/rounds';
 import { isBlank } from '../util/markdown';
 
 /** Small models fill arguments with placeholders, and give a tool's error as their answer. */
@@ -17,7 +17,7 @@ export const STANDING = "The user's standing instructions. Follow them in every 
 
 export const SUMMARY = '[A summary of the earlier turns of this conversation]\n';
 
-/** It gives no number, which would be one more way for the start of a request to change. */
+/** It has no number in it, so that it stays the same when more turns are dropped. */
 export const TURNS_LEFT_OUT =
   '[Earlier turns of this conversation are left out, for lack of room.]';
 
@@ -27,10 +27,6 @@ export const readOn = (tool: string, id: string, line: number): string =>
 /** Why an attachment is not shown. */
 export const NO_ROOM = 'there is no room for it';
 export const ATTACHED_AGAIN = 'it is attached again below';
-
-/** A line of the list that `read_more` gives for rounds that were left out. */
-export const listedCall = (id: string, name: string, input: string): string =>
-  `Result id ${id}: ${name} ${input}`;
 
 /** What `summarizeHistory` asks. */
 export const SUMMARIZER = {
@@ -52,16 +48,12 @@ export const CLOSING = {
   rest: 'Your response broke off there. Go on from exactly that point, and repeat none of it.',
 };
 
-/** What a closing message asks of the model. */
-export type Ask =
-  /** A limit is reached, so no more tools. */
-  | { for: 'answer' }
-  /** The last round's text broke off. */
-  | { for: 'rest' };
+/** What a closing message asks for: the answer at a limit, or the rest of a text that broke off. */
+export type Ask = 'answer' | 'rest';
 
 /** A request ends on its results where it can: Mistral refuses a user's message after them. */
-export function closingText(rounds: readonly ToldRound[], ask?: Ask): string | undefined {
-  if (ask?.for === 'rest') return CLOSING.rest;
+export function closingText(rounds: readonly PromptRound[], ask?: Ask): string | undefined {
+  if (ask === 'rest') return CLOSING.rest;
   if (ask && rounds.some(({ calls }) => calls.length)) return CLOSING.atLimit;
   const round = rounds.at(-1);
   if (!round || round.feedback?.some((note) => !isBlank(note))) return undefined;
@@ -69,13 +61,9 @@ export function closingText(rounds: readonly ToldRound[], ask?: Ask): string | u
 }
 
 export function toolSetsText(sets: readonly (readonly string[])[] = []): string {
-  return sets
-    .filter((names) => names.length)
-    .map(
-      (names) =>
-        `For the next question, the user points you to these tools: ${names.join(', ')}. Use those that help.`,
-    )
-    .join('\n');
+  const toLine = (names: readonly string[]): string =>
+    `For the next question, the user points you to these tools: ${names.join(', ')}. Use those that help.`;
+  return sets.flatMap((names) => (names.length ? toLine(names) : [])).join('\n');
 }
 
 export function questionText(request: Pick<vscode.ChatRequestTurn, 'prompt' | 'command'>): string {

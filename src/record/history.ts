@@ -5,8 +5,6 @@ import { readOriginal } from './original';
 import { getTurnRecord } from './read';
 import type { PromptCall, PromptRound } from './rounds';
 
-export type { PromptCall as ToldCall, PromptRound as ToldRound };
-
 export type HistoryEntry = vscode.ChatContext['history'][number];
 
 // Entries go by shape, not by class, as authors may make their own.

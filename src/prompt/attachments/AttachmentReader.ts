@@ -3,23 +3,23 @@ import type * as vscode from 'vscode';
 import type { RecordedAttachment } from '../../record/format';
 import { throwIfCancelled, withTimeout } from '../../util/cancellation';
 import { getErrorMessage } from '../../util/errors';
-import { fileContent, noteContent, toHash, type AttachmentContent } from './content';
-import type { Reference, ReadContext } from './references';
+import { fileContent, folderContent, mediaContent, noteContent, toHash } from './content';
+import type { AttachmentContent } from './content';
 import { NOT_KEPT, readDocument, type DocumentContent, type ReadOptions } from './readDocument';
+import type { Readable, Reference } from './references';
+import { walkTree, type TreeEntry } from './walkTree';
 
 /** What one turn reads of all its attachments, those of earlier turns included. */
 const MAX_TOTAL_BYTES = 64 * 1024 * 1024;
 const READS_AT_ONCE = 8;
+/** Entries that say nothing about a project, and would fill a folder's tree. */
+const NOISE = /\/(\.git|node_modules)$/;
+/** More than a tree's share of a window of 128,000 tokens holds. */
+const MAX_ENTRIES = 5000;
 
 const CHANGED = '[This has changed since it was attached. Here it is as it is saved now.]\n';
 const MAY_HAVE_CHANGED =
   '[This may have changed since it was attached. Here it is as it is saved now.]\n';
-
-interface ReaderOptions {
-  token?: vscode.CancellationToken;
-  /** How long to wait for one attachment. Default: no limit. */
-  stallTimeoutMs?: number;
-}
 
 export interface ReadAttachment extends Reference {
   content: AttachmentContent;
@@ -30,13 +30,15 @@ export interface ReadAttachment extends Reference {
 }
 
 /** Reads attachments for one turn: a few at a time, each of them once, and each file once. */
-export class AttachmentReader implements ReadContext {
+export class AttachmentReader {
   private readonly contents = new Map<unknown, Promise<AttachmentContent>>();
   private readonly documents = new Map<string, Promise<DocumentContent>>();
   private readonly limit = pLimit(READS_AT_ONCE);
   private bytes = 0;
 
-  constructor(private readonly options: ReaderOptions = {}) {}
+  constructor(
+    private options: { token?: vscode.CancellationToken; stallTimeoutMs?: number } = {},
+  ) {}
 
   /** Something that the user has just attached. */
   async readNew(attachment: Reference): Promise<ReadAttachment> {
@@ -72,7 +74,7 @@ export class AttachmentReader implements ReadContext {
   }
 
   /** It never rejects: what cannot be read becomes a note. */
-  read(attachment: Pick<Reference, 'key' | 'label' | 'read'>): Promise<AttachmentContent> {
+  read(attachment: Omit<Readable, 'source'>): Promise<AttachmentContent> {
     const { token, stallTimeoutMs: ms } = this.options;
     const content =
       this.contents.get(attachment.key) ??
@@ -81,6 +83,22 @@ export class AttachmentReader implements ReadContext {
       );
     this.contents.set(attachment.key, content);
     return content;
+  }
+
+  async readUri(uri: vscode.Uri, label: string, options?: ReadOptions): Promise<AttachmentContent> {
+    const document = await this.readDocument(uri, options);
+    if (document.kind === 'media') return mediaContent(label, document.bytes);
+    if (document.kind === 'unreadable') return noteContent(label, document.problem);
+    if (document.kind === 'text') {
+      return { ...fileContent(label, document.text, document.note), isSaved: document.isSaved };
+    }
+    const ignore = (uris: vscode.Uri[]) => uris.filter(({ path }) => NOISE.test(path));
+    const entries: TreeEntry[] = [];
+    for await (const batch of walkTree({ root: uri, ignore })) {
+      this.reserve(batch.reduce((bytes, { line }) => bytes + line.length, 0));
+      if (entries.push(...batch) > MAX_ENTRIES) break;
+    }
+    return folderContent(label, entries.slice(0, MAX_ENTRIES), entries.length > MAX_ENTRIES);
   }
 
   readDocument(uri: vscode.Uri, options: ReadOptions = {}): Promise<DocumentContent> {
@@ -92,6 +110,7 @@ export class AttachmentReader implements ReadContext {
     return document;
   }
 
+  /** Counts bytes toward the turn's total. Throws past it, and after Stop. */
   reserve(bytes: number): void {
     throwIfCancelled(this.options.token);
     if (this.bytes + bytes > MAX_TOTAL_BYTES) {

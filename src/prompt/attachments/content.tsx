@@ -18,20 +18,13 @@ export interface AttachmentContent {
   problem?: string;
   /** A file holds it, so the record need not. */
   isSaved?: boolean;
-  /** It could fill any window, as a folder's tree can, so it gets only a share. */
-  isEndless?: boolean;
-  /** `undefined` if nothing fits. */
-  show(options: ShowOptions): Shown | undefined;
+  /** A folder's tree could fill any window, so it gets only a share. */
+  isTree?: boolean;
+  /** About `maxLength` characters of it, besides a heading and markers. `undefined` if nothing fits. */
+  show(maxLength: number, hint?: Hint, takesPdfs?: boolean): Shown | undefined;
 }
 
-export interface ShowOptions {
-  /** About how many characters to show, besides the heading, the fence and any marker. */
-  maxLength: number;
-  hint?: Hint;
-  takesPdfs: boolean;
-}
-
-export interface Shown {
+interface Shown {
   text: string;
   /** An image or a PDF, which follows the text whatever `maxLength` is. */
   media?: PromptPieceChild;
@@ -54,14 +47,8 @@ export const notShown = (label: string, problem: string): string =>
   `[${oneLine(label)} is not shown: ${problem}.]`;
 
 /** A text under its heading, inside a fence that it cannot close. */
-export function formatFile(
-  label: string,
-  body: string,
-  note?: string,
-  fence = fenceFor(body),
-): string {
-  return `# ${oneLine(label)}\n${note ? `[${note}]\n` : ''}${fence}\n${body}\n${fence}\n`;
-}
+export const formatFile = (label: string, body: string, note?: string, fence = fenceFor(body)) =>
+  `# ${oneLine(label)}\n${note ? `[${note}]\n` : ''}${fence}\n${body}\n${fence}\n`;
 
 export const noteContent = (label: string, problem: string): AttachmentContent => ({
   problem,
@@ -72,11 +59,14 @@ export const noteContent = (label: string, problem: string): AttachmentContent =
 export const textContent = (text: string): AttachmentContent => ({
   text,
   hash: toHash(text),
-  show({ maxLength, hint }) {
-    const shown = cutMiddle(text, Math.max(0, Math.floor(maxLength)), '\n', hint);
+  show(maxLength, hint) {
+    const shown = cutMiddle(text, maxLength, '\n', hint);
     if (shown === text) return { text };
-    const sent = Math.max(0, Math.floor(maxLength));
-    return { text: shown, cut: true, amount: { sent, of: text.length, unit: 'character' } };
+    return {
+      text: shown,
+      cut: true,
+      amount: { sent: maxLength, of: text.length, unit: 'character' },
+    };
   },
 });
 
@@ -86,25 +76,23 @@ export function fileContent(label: string, text: string, note?: string): Attachm
   return {
     text,
     hash: toHash(text),
-    show({ maxLength, hint }) {
+    show(maxLength, hint) {
       if (text.length <= maxLength) {
         return { text: formatFile(label, lines.slice(0, text.length), note) };
       }
       let whole = 0;
       while (lines.has(whole + 1) && lines.offset(whole + 1) <= maxLength) whole++;
       const [start, length] = [lines.offset(whole), lines.getLength(whole)];
-      const room = length > LONG_LINE ? Math.min(length - 1, Math.floor(maxLength) - start) : 0;
+      const room = length > LONG_LINE ? Math.min(length - 1, maxLength - start) : 0;
       const part = charBoundary(text, start + Math.max(0, room)) - start;
       if (!whole && !part) return undefined;
 
       // A line break at the end of the text starts no further line.
       const total = lines.count - Number(!lines.getLength(lines.count - 1));
       const linesLeft = total - whole - Number(part > 0);
-      const markers = [
-        part && ` ${omitted(length - part)}`,
-        linesLeft && omitted(linesLeft, 'line'),
-      ];
-      const body = lines.slice(0, start + part) + markers.filter(Boolean).join('\n');
+      let body = lines.slice(0, start + part);
+      if (part) body += ` ${omitted(length - part)}${linesLeft ? '\n' : ''}`;
+      if (linesLeft) body += omitted(linesLeft, 'line');
       return {
         text: formatFile(label, hint ? `${body} ${hint(whole + 1)}` : body, note),
         cut: true,
@@ -120,9 +108,9 @@ export const folderContent = (
   entries: readonly TreeEntry[],
   hasMore: boolean,
 ): AttachmentContent => ({
-  isEndless: true,
+  isTree: true,
   hash: toHash(entries.map(({ line }) => line).join('')),
-  show({ maxLength }) {
+  show(maxLength) {
     let length = 0;
     const fitting = entries.filter(({ line }) => (length += line.length) <= maxLength);
     if (entries.length && !fitting.length) return undefined;
@@ -156,11 +144,9 @@ export function mediaContent(label: string, bytes: Uint8Array): AttachmentConten
     const data = toBase64(bytes);
     const media = <Document data={data} mediaType="application/pdf" />;
     const refusal = noteContent(label, 'it is a PDF, which cannot be sent to this model');
-    return {
-      hash: toHash(data),
-      show: (options) =>
-        options.takesPdfs ? { text: `${heading}The PDF follows.`, media } : refusal.show(options),
-    };
+    const show: AttachmentContent['show'] = (maxLength, _hint, takesPdfs) =>
+      takesPdfs ? { text: `${heading}The PDF follows.`, media } : refusal.show(maxLength);
+    return { hash: toHash(data), show };
   }
   const image = readImage(bytes);
   if (typeof image === 'string') {

@@ -66,7 +66,10 @@ async function readFile(
   // Opening it would make a new, empty one.
   if (uri.scheme === 'untitled') throw new Error('its editor has been closed');
 
-  const stat = await findFile(uri);
+  // Notebook cells and the documents of content providers have no file, which is another error.
+  const stat = await workspace.fs.stat(uri).then(undefined, (error: unknown) => {
+    if (isMissing(error)) throw error;
+  });
   if (!stat && savedOnly) throw new Error(NOT_KEPT);
   if (stat && stat.type & vscode.FileType.Directory) {
     return { kind: 'folder', problem: 'it is a folder' };
@@ -96,19 +99,7 @@ async function readFile(
 /** Why something that an earlier turn had, and that no file holds, is not shown. */
 export const NOT_KEPT = 'the text that was attached was not kept';
 
-/** `undefined` for notebook cells and the documents of content providers, which have no file. */
-async function findFile(uri: vscode.Uri): Promise<vscode.FileStat | undefined> {
-  try {
-    return await vscode.workspace.fs.stat(uri);
-  } catch (error) {
-    if (isMissing(error)) throw error;
-    return undefined;
-  }
-}
-
 const isMissing = (error: unknown): boolean => isObject(error) && error.code === 'FileNotFound';
 
-function isAt(uri: vscode.Uri): (document: { uri: vscode.Uri }) => boolean {
-  const key = uri.toString();
-  return (document) => document.uri.toString() === key;
-}
+const isAt = (uri: vscode.Uri) => (document: { uri: vscode.Uri }) =>
+  document.uri.toString() === uri.toString();

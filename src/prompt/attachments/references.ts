@@ -1,64 +1,36 @@
-// What a request's references attach, and how each kind is read. To add a kind, list it in KINDS.
+// What a request's references attach, and how each kind is read. To add a kind, list it in `recognize`.
 import type * as vscode from 'vscode';
 import type { RecordedAttachment } from '../../record/format';
 import { isObject } from '../../util/json';
+import type { AttachmentReader } from './AttachmentReader';
+import { fileContent, mediaContent, noteContent, textContent } from './content';
+import type { AttachmentContent } from './content';
 import { Lines } from './Lines';
-import {
-  fileContent,
-  folderContent,
-  mediaContent,
-  noteContent,
-  textContent,
-  type AttachmentContent,
-} from './content';
 import { isIpynb } from './notebook';
 import { formatProblems } from './problems';
-import type { DocumentContent, ReadOptions } from './readDocument';
+import type { ReadOptions } from './readDocument';
 import { isLocation, isUri, revive } from './uris';
-import { walkTree, type TreeEntry } from './walkTree';
 
-interface Given {
+/** Something that the user attached, before it is read. */
+export interface Reference extends Readable {
   /** Its place among the request's references. */
   index: number;
   id: string;
   value: unknown;
   description?: string;
+  /** What its turn's record says of it, if it was attached to an earlier request. */
+  recorded?: RecordedAttachment;
 }
 
-/** What the turn's reader lends to a kind. */
-export interface ReadContext {
-  /** Reads each file once in a turn, within the turn's total. */
-  readDocument(uri: vscode.Uri, options?: ReadOptions): Promise<DocumentContent>;
-  /** Counts bytes toward the turn's total. Throws past it, and after Stop. */
-  reserve(bytes: number): void;
-}
-
-/** Something that the user attached, before it is read. */
-export interface Reference extends Given {
+export interface Readable {
   /** Equal for two references to the same thing. */
   key: unknown;
   label: string;
-  /**
-   * Where its content is: in the reference, in a file, or in an editor or a view, which may hold
-   * something else in a later turn.
-   */
+  /** Where its content is. An editor or a view may hold something else in a later turn. */
   source: 'reference' | 'file' | 'editor';
-  /** What its turn's record says of it, if it was attached to an earlier request. */
-  recorded?: RecordedAttachment;
   /** If it throws, the model gets a note with the error's message. */
-  read(context: ReadContext, options?: ReadOptions): AttachmentContent | Promise<AttachmentContent>;
+  read(reader: AttachmentReader, how?: ReadOptions): AttachmentContent | Promise<AttachmentContent>;
 }
-
-type Recognized = Pick<Reference, 'key' | 'label' | 'source' | 'read'>;
-
-/** Each returns `undefined` for a reference that is not of its kind. The first to answer has it. */
-const KINDS: ((reference: Given) => Recognized | undefined)[] = [
-  asFileOrFolder,
-  asSelection,
-  asBinaryData,
-  asProblems,
-  asText,
-];
 
 /** `AGENTS.md` and its kin, which VS Code adds to every request. */
 const INSTRUCTIONS = 'vscode.instructions.';
@@ -90,7 +62,7 @@ export function getAttachments(
 export const getInstructionFiles = (references?: References): Reference[] =>
   select(references, (id) => id.startsWith(INSTRUCTIONS));
 
-/** Each once: VS Code can give a selection twice. A stored history may have lost any shape. */
+/** Each only once, as VS Code can give a selection twice. Those of a stored history may be damaged. */
 function select(references: References, wanted: (id: string) => boolean): Reference[] {
   const unique = new Map<unknown, Reference>();
   const list: unknown[] = Array.isArray(references) ? references : [];
@@ -100,85 +72,55 @@ function select(references: References, wanted: (id: string) => boolean): Refere
     if (!wanted(id)) continue;
     const { modelDescription } = reference;
     const description = typeof modelDescription === 'string' ? modelDescription : undefined;
-    const attachment = recognize({ index, id, value: revive(reference.value), description });
+    const value = revive(reference.value);
+    const attachment = { index, id, value, description, ...recognize(id, value, description) };
     if (!unique.has(attachment.key)) unique.set(attachment.key, attachment);
   }
   return [...unique.values()];
 }
 
-function recognize(reference: Given): Reference {
-  for (const asKind of KINDS) {
-    const recognized = asKind(reference);
-    if (recognized) return { ...reference, ...recognized };
+function recognize(id: string, value: unknown, description?: string): Readable {
+  if (isUri(value)) return asFileOrFolder(value);
+  if (isLocation(value)) return asSelection(value);
+  if (isObject(value) && typeof value.mimeType === 'string') return asBinaryData(id, value);
+  if (isObject(value) && Array.isArray(value.diagnostics)) {
+    const { diagnostics } = value;
+    const read = () => fileContent('Problems', formatProblems(id, diagnostics));
+    return { key: `problems ${id}`, label: 'Problems', source: 'editor', read };
   }
-  const { id } = reference;
+  // A reference may be nothing but its description.
+  const text = value ?? (description && '');
+  if (typeof text === 'string') {
+    return {
+      key: value ?? description,
+      label: id,
+      source: 'reference',
+      read: () => textContent(text),
+    };
+  }
   const read = () => noteContent(id, 'it is of a kind that cannot be read');
-  return { ...reference, key: Symbol(id), label: id, source: 'reference', read };
+  return { key: Symbol(id), label: id, source: 'reference', read };
 }
 
-function asFileOrFolder({ value: uri }: Given): Recognized | undefined {
-  if (!isUri(uri)) return undefined;
-  const label = uri.fsPath;
-  return {
-    key: uri.toString(),
-    label,
-    source: uri.scheme === 'untitled' ? 'editor' : 'file',
-    read: (context, options) => readUri(uri, label, context, options),
-  };
+function asFileOrFolder(uri: vscode.Uri): Readable {
+  const source = uri.scheme === 'untitled' ? 'editor' : 'file';
+  const read: Readable['read'] = (reader, options) => reader.readUri(uri, uri.fsPath, options);
+  return { key: uri.toString(), label: uri.fsPath, source, read };
 }
 
-export async function readUri(
-  uri: vscode.Uri,
-  label: string,
-  context: ReadContext,
-  options?: ReadOptions,
-): Promise<AttachmentContent> {
-  const document = await context.readDocument(uri, options);
-  switch (document.kind) {
-    case 'text':
-      return { ...fileContent(label, document.text, document.note), isSaved: document.isSaved };
-    case 'media':
-      return mediaContent(label, document.bytes);
-    case 'folder':
-      return readFolder(uri, label, context);
-    case 'unreadable':
-      return noteContent(label, document.problem);
-  }
-}
-
-/** Entries that say nothing about a project, and would fill a folder's tree. */
-const NOISE = /\/(\.git|node_modules)$/;
-/** More than a tree's share of a window of 128,000 tokens holds. */
-const MAX_ENTRIES = 5000;
-
-async function readFolder(root: vscode.Uri, label: string, context: ReadContext) {
-  const ignore = (uris: vscode.Uri[]) => uris.filter(({ path }) => NOISE.test(path));
-  const entries: TreeEntry[] = [];
-  for await (const batch of walkTree({ root, ignore })) {
-    context.reserve(batch.reduce((bytes, { line }) => bytes + line.length, 0));
-    if (entries.push(...batch) > MAX_ENTRIES) break;
-  }
-  return folderContent(label, entries.slice(0, MAX_ENTRIES), entries.length > MAX_ENTRIES);
-}
-
-function asSelection({ value }: Given): Recognized | undefined {
-  if (!isLocation(value)) return undefined;
-  const { uri, range } = value;
+function asSelection({ uri, range }: vscode.Location): Readable {
   const { start, end } = range;
   // A selection of whole lines ends at the start of the next one.
   const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
   const label = `${uri.fsPath}:${start.line + 1}-${last}`;
-  return {
-    key: [uri, start.line, start.character, end.line, end.character].join(' '),
-    label,
-    source: 'editor',
-    async read(context) {
-      // A selection in a notebook's file counts lines of its JSON.
-      const document = await context.readDocument(uri, { asJson: isIpynb(uri) });
-      if (document.kind !== 'text') return noteContent(label, document.problem);
-      return fileContent(label, sliceRange(new Lines(document.text), range), document.note);
-    },
-  };
+  const key = [uri, start.line, start.character, end.line, end.character].join(' ');
+  async function read(reader: AttachmentReader): Promise<AttachmentContent> {
+    // A selection in a notebook's file counts lines of its JSON.
+    const document = await reader.readDocument(uri, { asJson: isIpynb(uri) });
+    if (document.kind !== 'text') return noteContent(label, document.problem);
+    return fileContent(label, sliceRange(new Lines(document.text), range), document.note);
+  }
+  return { key, label, source: 'editor', read };
 }
 
 function sliceRange(lines: Lines, { start, end }: vscode.Range): string {
@@ -193,38 +135,13 @@ function sliceRange(lines: Lines, { start, end }: vscode.Range): string {
 }
 
 /** A pasted or attached image. */
-function asBinaryData({ id, value }: Given): Recognized | undefined {
-  if (!isObject(value) || typeof value.mimeType !== 'string') return undefined;
-  return {
-    key: value,
-    label: id,
-    source: 'reference',
-    async read(context) {
-      // A stored history has lost the function.
-      if (typeof value.data !== 'function') return noteContent(id, 'its data was not kept');
-      const bytes = (await value.data()) as Uint8Array;
-      context.reserve(bytes.length);
-      return mediaContent(id, bytes);
-    },
-  };
-}
-
-/** One problem, a file's or all, from the Problems view. */
-function asProblems({ id, value }: Given): Recognized | undefined {
-  if (!isObject(value) || !Array.isArray(value.diagnostics)) return undefined;
-  const { diagnostics } = value;
-  const read = () => fileContent('Problems', formatProblems(id, diagnostics));
-  return { key: `problems ${id}`, label: 'Problems', source: 'editor', read };
-}
-
-/** A string, or a reference that is nothing but its description. */
-function asText({ id, value, description }: Given): Recognized | undefined {
-  const text = value ?? (description && '');
-  if (typeof text !== 'string') return undefined;
-  return {
-    key: value ?? description,
-    label: id,
-    source: 'reference',
-    read: () => textContent(text),
-  };
+function asBinaryData(id: string, value: Record<string, unknown>): Readable {
+  async function read(reader: AttachmentReader): Promise<AttachmentContent> {
+    // A stored history has lost the function.
+    if (typeof value.data !== 'function') return noteContent(id, 'its data was not kept');
+    const bytes = (await value.data()) as Uint8Array;
+    reader.reserve(bytes.length);
+    return mediaContent(id, bytes);
+  }
+  return { key: value, label: id, source: 'reference', read };
 }

@@ -45,7 +45,9 @@ export async function* walkTree(options: TreeOptions): AsyncGenerator<TreeEntry[
   for (const { folder, distance } of queue) {
     const onPath = path.indexOf(folder);
     const known = onPath < 0 ? undefined : path[onPath + 1]?.name;
-    const listing = await list(folder);
+    const listing = await vscode.workspace.fs
+      .readDirectory(getUri(folder))
+      .then(undefined, () => []);
     for (let start = 0; start < listing.length; start += BATCH) {
       const batch = listing.slice(start, start + BATCH).filter(([name]) => name !== known);
       const entries = batch.map(([name, type]) =>
@@ -68,31 +70,15 @@ export async function* walkTree(options: TreeOptions): AsyncGenerator<TreeEntry[
 const AMBIGUOUS =
   /^[\s"`~│┃├└┣┗╰]|^([-*|]|[|+\\]-{2,})(\s|$)|\s$|\s(#|\/\/|←|<-)\s|[\p{Cc}\u2028\u2029]|^(\.{3}|…)$/u;
 
-/** One line of a tree. A name that would not parse back as itself is quoted. */
-function formatLine(name: string, depth: number, isFolder: boolean): string {
-  const shown = AMBIGUOUS.test(name) ? JSON.stringify(name) : name;
-  return `${'\t'.repeat(depth)}${shown}${isFolder ? '/' : ''}\n`;
-}
-
-function createEntry(
-  parent: TreeEntry,
-  name: string,
-  isFolder: boolean,
-  distance: number,
-): TreeEntry {
+/** A name that would not parse back as itself is quoted in its line. */
+function createEntry(parent: TreeEntry, name: string, isFolder: boolean, distance = 0): TreeEntry {
   const depth = parent.depth + 1;
-  return { parent, name, isFolder, depth, distance, line: formatLine(name, depth, isFolder) };
+  const shown = AMBIGUOUS.test(name) ? JSON.stringify(name) : name;
+  const line = `${'\t'.repeat(depth)}${shown}${isFolder ? '/' : ''}\n`;
+  return { parent, name, isFolder, depth, distance, line };
 }
 
-async function list(folder: TreeEntry): Promise<[string, vscode.FileType][]> {
-  try {
-    return await vscode.workspace.fs.readDirectory(getUri(folder));
-  } catch {
-    return [];
-  }
-}
-
-/** The root, then each folder down to the focus. A focus that is no folder yields to its parent. */
+/** The root, then each folder down to the focus. If the focus is no folder, its parent is taken. */
 async function pathToFocus(top: TreeEntry, { root, focusOn }: TreeOptions): Promise<TreeEntry[]> {
   const path = [top];
   if (!focusOn) return path;
@@ -107,18 +93,16 @@ async function pathToFocus(top: TreeEntry, { root, focusOn }: TreeOptions): Prom
   if (!inside) {
     throw new Error(`FileTree: focusOn (${focusOn.path}) must be inside root (${root.path}).`);
   }
-  for (const name of focus.slice(base.length)) path.push(createEntry(path.at(-1)!, name, true, 0));
+  for (const name of focus.slice(base.length)) path.push(createEntry(path.at(-1)!, name, true));
   while (path.length > 1 && !(await isFolder(getUri(path.at(-1)!)))) path.pop();
   return path;
 }
 
-async function isFolder(uri: vscode.Uri): Promise<boolean> {
-  try {
-    return !!((await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory);
-  } catch {
-    return false;
-  }
-}
+const isFolder = (uri: vscode.Uri): Thenable<boolean> =>
+  vscode.workspace.fs.stat(uri).then(
+    ({ type }) => !!(type & vscode.FileType.Directory),
+    () => false,
+  );
 
 /** Neighbouring lines of about the same importance. */
 export interface Run {

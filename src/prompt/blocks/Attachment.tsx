@@ -1,27 +1,25 @@
 import { UserMessage } from '@vscode/prompt-tsx';
-import { omitUndefined, type RecordedAttachment } from '../../record/format';
-import type { ReadAttachment } from '../attachments/AttachmentReader';
-import { notShown, type Shown } from '../attachments/content';
-import { isLocation, isUri } from '../attachments/uris';
 import { renderRaw } from '../../elements/renderRaw';
 import { Tag } from '../../elements/Tag';
+import { takesPdfs } from '../../providers/capabilities';
+import { omitUndefined, type RecordedAttachment } from '../../record/format';
 import { cutMiddle, omitted } from '../../util/cut';
 import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../util/fit';
 import { CHARS_PER_TOKEN } from '../../util/tokens';
-import { LEFT_OUT, WHOLE, type AttachmentsPlan, type Block } from '../planner/planAttachments';
-import { SHARES } from '../planner/shares';
+import type { ReadAttachment } from '../attachments/AttachmentReader';
+import { notShown } from '../attachments/content';
+import { isLocation, isUri } from '../attachments/uris';
+import type { AttachmentPlan } from '../planner/planAttachments';
+import { LEFT_OUT, SHARES, WHOLE } from '../planner/shares';
 import { countSections, present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { NO_ROOM, STANDING } from '../wording';
 
-/** The standing instructions go with the guidance. */
-const ROLES = {
-  guidance: { tag: 'instructions', cut: 'cut, as it would take over half the room in the window' },
-  attachment: { tag: 'attachment', cut: 'cut, as the window has no room for all of it' },
-  history: {
-    tag: 'attachment',
-    cut: "cut to the share of the window that an earlier turn's attachments get",
-  },
+/** Why an attachment of each kind is cut. The user's standing instructions count as guidance. */
+const CUT = {
+  guidance: 'cut, as it would take over half the room in the window',
+  attachment: 'cut, as the window has no room for all of it',
+  history: "cut to the share of the window that an earlier turn's attachments get",
 };
 const NO_IMAGES = 'it is an image, which cannot be sent to this model';
 const TREE_CUT = "cut to the share of the window that a folder's tree gets";
@@ -33,12 +31,13 @@ const FRAME_SIZE = 24;
 /** A cut may fall this far short of its allowance, so that most take only one count. */
 const TOLERANCE = 0.12;
 
-type Kind = keyof typeof ROLES;
+type Kind = keyof typeof CUT;
+const tagOf = (kind: Kind): string => (kind === 'guidance' ? 'instructions' : 'attachment');
 
 /** Something that the user attached, as a message. The kinds are in `attachments/references.ts`. */
-export class Attachment implements Block {
+export class Attachment {
   whole!: Section;
-  /** By which `read_more` reads it, if it is a text. */
+  /** The id by which `read_more` reads it, if it is a text. */
   readonly id?: string;
 
   private constructor(
@@ -61,11 +60,11 @@ export class Attachment implements Block {
     const { window } = renderer;
     const attachments: Attachment[] = [];
     for (const [index, attached] of all.entries()) {
-      const name = `${ROLES[kind].tag}_${turn}_${index + 1}`;
+      const name = `${tagOf(kind)}_${turn}_${index + 1}`;
       const one = new Attachment(attached, kind, name, renderer);
-      one.whole = attached.content.isEndless
+      one.whole = attached.content.isTree
         ? await one.show(window * SHARES.folderTree * TREE_CHARS_PER_TOKEN, TREE_CUT)
-        : await one.show(window * MAX_CHARS_PER_TOKEN, ROLES[kind].cut);
+        : await one.show(window * MAX_CHARS_PER_TOKEN, CUT[kind]);
       attachments.push(one);
     }
     return attachments;
@@ -79,7 +78,7 @@ export class Attachment implements Block {
   async render(allowance: number): Promise<Section | undefined> {
     if (allowance === LEFT_OUT) return undefined;
     const cut = (size: number): Promise<Section> =>
-      this.show((size - FRAME_SIZE) * CHARS_PER_TOKEN, ROLES[this.kind].cut, false);
+      this.show((size - FRAME_SIZE) * CHARS_PER_TOKEN, CUT[this.kind], false);
     return this.renderer.cutToFit(this.whole, allowance, cut, TOLERANCE);
   }
 
@@ -87,7 +86,7 @@ export class Attachment implements Block {
   toRecord(section?: Section): RecordedAttachment {
     const { stored, content } = this.attached;
     const { problem, cut, amount } = section?.info ?? { problem: NO_ROOM };
-    const refusal = content.image && this.renderer.traits.refusesImages ? NO_IMAGES : undefined;
+    const refusal = content.image && this.renderer.request.refusesImages ? NO_IMAGES : undefined;
     const reason = content.problem ?? problem ?? refusal;
     const sent = !section ? 'leftOut' : reason ? 'note' : cut ? 'cut' : 'whole';
     return omitUndefined({ ...stored, sent, reason, amount });
@@ -103,9 +102,7 @@ export class Attachment implements Block {
 
     const hint = this.id ? renderer.hintFor(this.id) : undefined;
     const room = maxLength - intro.length - warning.length;
-    const { takesPdfs } = renderer;
-    let shown: Shown | undefined =
-      room > 0 ? content.show({ maxLength: room, hint, takesPdfs }) : undefined;
+    let shown = room > 0 && content.show(room, hint, takesPdfs(renderer.request.model));
     if (!shown || (shown.media && !takesMedia)) {
       const text = present(notShown(label, NO_ROOM), hint?.(1)).join(' ');
       shown = { text, cut: true, problem: NO_ROOM };
@@ -115,7 +112,7 @@ export class Attachment implements Block {
     const text = intro + (problem ? '' : warning) + shown.text;
     const { messages } = await renderRaw(
       <UserMessage>
-        <Tag name={chooseTag(ROLES[kind].tag, text)}>{text}</Tag>
+        <Tag name={chooseTag(tagOf(kind), text)}>{text}</Tag>
         {shown.media}
       </UserMessage>,
     );
@@ -126,7 +123,7 @@ export class Attachment implements Block {
   }
 }
 
-/** The whole forms that are worth a count: those that could be whole in a fair share of the window. */
+/** Counting is slow, so it is skipped for attachments that are too long to be sent whole anyway. */
 export function worthCounting(attachments: readonly Attachment[], window: number): Section[] {
   const wholes = attachments.map(({ whole }) => whole);
   const needs = wholes.map(({ lowerBound }) => lowerBound);
@@ -139,11 +136,11 @@ export function worthCounting(attachments: readonly Attachment[], window: number
 /** Some attachments as their plan has them, with a note that counts any for which it has no room. */
 export async function renderAttachments(
   attachments: readonly Attachment[],
-  { each, total }: AttachmentsPlan,
+  { each, total }: AttachmentPlan,
   renderer: SectionRenderer,
 ): Promise<{ sections: Section[]; each: (Section | undefined)[] }> {
   const rendered = await Promise.all(attachments.map((one, i) => one.render(each[i] ?? WHOLE)));
-  const sections = rendered.filter((section) => section !== undefined);
+  const sections = present(...rendered);
   const leftOut = attachments.length - sections.length;
   if (leftOut) {
     const info = { kind: attachments[0]!.kind, label: 'A note on attachments' };
@@ -154,7 +151,7 @@ export async function renderAttachments(
 }
 
 /** Whether a plan leaves something of these attachments for `read_more` to read. */
-export const cutsText = (attachments: readonly Attachment[], { each }: AttachmentsPlan): boolean =>
+export const cutsText = (attachments: readonly Attachment[], { each }: AttachmentPlan): boolean =>
   attachments.some(
     ({ id, whole }, i) => id && (whole.info.cut || whole.tokens > (each[i] ?? WHOLE)),
   );

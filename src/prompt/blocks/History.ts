@@ -1,29 +1,22 @@
 import type * as vscode from 'vscode';
 import { IMAGE_TOKENS, MESSAGE_TOKENS } from '../../providers/costs';
 import { readTurnBefore, type EarlierTurn } from '../../record/earlierTurns';
-import { isRequestTurn, type ToldRound } from '../../record/history';
+import { isRequestTurn } from '../../record/history';
+import type { PromptRound } from '../../record/rounds';
 import { abbreviate, omitted } from '../../util/cut';
 import { estimateTokens } from '../../util/tokens';
 import type { AttachmentReader, ReadAttachment } from '../attachments/AttachmentReader';
 import { notShown } from '../attachments/content';
 import { getAttachments, type Reference } from '../attachments/references';
-import { sumTokens } from '../planner/planAttachments';
-import {
-  alignment,
-  blockTokens,
-  leastTokens,
-  type HistoryBlock,
-  type HistoryBlockPlan,
-  type HistoryBlocks,
-} from '../planner/planHistory';
-import { SHARES } from '../planner/shares';
+import { alignment, blockTokens, leastTokens, type HistoryBlockPlan } from '../planner/planHistory';
+import { SHARES, sumTokens } from '../planner/shares';
 import { countSections, present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { ATTACHED_AGAIN, questionText, TURNS_LEFT_OUT } from '../wording';
 import { Attachment, cutsText, renderAttachments, worthCounting } from './Attachment';
 import { cutRounds, hasLongResult } from './cutRounds';
 
-/** A low guess for text that is not counted yet, so that little is read and counted in vain. */
+/** For text that is not counted yet. It overestimates, so that few turns are read and then dropped. */
 const BYTES_PER_TOKEN = 3;
 
 interface Context {
@@ -35,11 +28,13 @@ interface Context {
 }
 
 /** The earlier turns of a chat. Each is read once, and only as far back as the window could reach. */
-export class History implements HistoryBlocks {
+export class History {
   /** Newest first. */
-  readonly turns: EarlierTurns[] = [];
+  readonly turns: HistoryBlock[] = [];
+  /** A summary stands for the entries before this index. */
   floor = 0;
   readonly end: number;
+  /** Tells the model that turns are left out. */
   readonly note: Section;
   /** How many of the blocks are counted. */
   private counted = 0;
@@ -61,7 +56,7 @@ export class History implements HistoryBlocks {
     );
   }
 
-  /** Reads the turns that a summary up to `end` leaves. It comes from a record, which can say anything. */
+  /** Reads the turns after a summary. Its `end` comes from a record, which may be damaged. */
   async readAfter(end = 0): Promise<void> {
     this.floor = Math.max(0, Math.min(Math.floor(end) || 0, this.end));
     await this.read();
@@ -100,10 +95,10 @@ export class History implements HistoryBlocks {
    * The block that ends before the index `end`. Short turns share a block, so that a long chat takes
    * few counts. The newest turn is a block alone, and so is one that a plan might cut.
    */
-  private async readBlock(end: number): Promise<EarlierTurns> {
+  private async readBlock(end: number): Promise<HistoryBlock> {
     const { entries, renderer, context } = this;
     const blockSize = renderer.window * SHARES.historyBlock;
-    const rounds: ToldRound[] = [];
+    const rounds: PromptRound[] = [];
     let [start, size, question] = [end, 0, ''];
     let shown: Reference[] = [];
 
@@ -138,7 +133,7 @@ export class History implements HistoryBlocks {
       first < last
         ? `Earlier turns ${first} to ${last}`
         : `Earlier turn ${first}${question && `: "${abbreviate(question)}"`}`;
-    return new EarlierTurns(start, last - first + 1, label, rounds, attachments, renderer);
+    return new HistoryBlock(start, last - first + 1, label, rounds, attachments, renderer);
   }
 
   /** A file is shown once. An editor's text is the same only if its hash says so. */
@@ -149,18 +144,19 @@ export class History implements HistoryBlocks {
   }
 }
 
-/** An earlier question with its attachments and its response, or several short ones. */
-class EarlierTurns implements HistoryBlock {
+/** An earlier turn, or several short ones, which are never cut. `tokens` is without attachments. */
+export class HistoryBlock {
   /** All but the attachments. */
   readonly conversation: Section;
   /** All of it, whole. */
   private readonly sections: readonly Section[];
 
+  /** @param start The index of its first entry in the chat's history. */
   constructor(
     readonly start: number,
     readonly questions: number,
     label: string,
-    private readonly rounds: readonly ToldRound[],
+    private readonly rounds: readonly PromptRound[],
     readonly attachments: readonly Attachment[],
     private readonly renderer: SectionRenderer,
   ) {
@@ -194,7 +190,7 @@ class EarlierTurns implements HistoryBlock {
   /** With very many rounds even their markers are too much, so only the question and the last stay. */
   private async cutConversation(size: number): Promise<Section> {
     const { renderer } = this;
-    const [first, ...later] = this.rounds as [ToldRound, ...ToldRound[]];
+    const [first, ...later] = this.rounds as [PromptRound, ...PromptRound[]];
     for (let kept = later.length; ; kept = Math.floor(kept / 2)) {
       const gone = later.length - kept;
       const gap = gone ? [{ text: '', calls: [], feedback: [omitted(gone, 'round')] }] : [];

@@ -1,19 +1,24 @@
+import type * as vscode from 'vscode';
 import type { Thinking } from '../../providers/hostParts';
-import type { ToldRound } from '../../record/history';
+import type { PromptRound } from '../../record/rounds';
 import { abbreviate, omitted } from '../../util/cut';
 import { tokensByLength } from '../../util/tokens';
-import type { CurrentTurnRound } from '../input';
-import type { RoundAllowance, RoundBlock } from '../planner/planPrompt';
+import type { RoundAllowance } from '../planner/planPrompt';
 import { SHARES } from '../planner/shares';
 import { present, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
-import { listedCall } from '../wording';
 import { cutRounds, hasLongResult, LINE_LENGTH, shortenRound } from './cutRounds';
 
-/** A round of this turn. Its shorter forms are rendered only once they are needed. */
-export class Round implements RoundBlock {
+/** A round of this turn. One that has not changed is the same object in the next request. */
+export interface CurrentTurnRound extends PromptRound {
+  /** Reasoning goes back only to the model that wrote it. */
+  thinking?: { model: vscode.LanguageModelChat; parts: readonly Thinking[] };
+}
+
+/** The block of such a round. Its shorter forms are rendered only once they are needed. */
+export class Round {
   /** With the ids that its calls are sent under. */
-  readonly round: ToldRound;
+  readonly round: PromptRound;
   readonly whole: Section;
   private readonly thinking?: readonly Thinking[];
   private readonly forms: { lines?: Section; markers?: Section } = {};
@@ -26,7 +31,7 @@ export class Round implements RoundBlock {
     private readonly renderer: SectionRenderer,
   ) {
     this.round = renderer.ids.nameRound(given, turn, nth);
-    if (given.thinking?.model === renderer.traits.model) this.thinking = given.thinking.parts;
+    if (given.thinking?.model === renderer.request.model) this.thinking = given.thinking.parts;
     const names = [...new Set(given.calls.map(({ name }) => name))].join(', ');
     const label = `Round ${nth + 1}${names && ` (${abbreviate(names)})`}`;
     this.whole = renderer.rounds({ kind: 'round', label }, [this.round], this.thinking);
@@ -46,10 +51,9 @@ export class Round implements RoundBlock {
 
   /** With each text shortened to a line. */
   get lines(): Section {
-    return (this.forms.lines ??= this.form(
-      shortenRound(this.round, LINE_LENGTH, this.renderer.hintFor),
-      'shrunk to a line, to make room for newer rounds',
-    ));
+    const how = 'shrunk to a line, to make room for newer rounds';
+    const { hintFor } = this.renderer;
+    return (this.forms.lines ??= this.form(shortenRound(this.round, LINE_LENGTH, hintFor), how));
   }
 
   /** With a marker in place of each text. */
@@ -85,7 +89,7 @@ export class Round implements RoundBlock {
     return form.tokens < this.tokens ? form : this.whole;
   }
 
-  private form(round: ToldRound, cut: string, thinking?: readonly Thinking[]): Section {
+  private form(round: PromptRound, cut: string, thinking?: readonly Thinking[]): Section {
     const section = this.renderer.rounds({ ...this.whole.info, cut }, [round], thinking);
     return section.size < this.whole.size ? section : this.whole;
   }
@@ -95,14 +99,11 @@ const NOTE_ID = 'earlier_rounds';
 
 /** Says that some rounds are left out. Its id leads to a list of their calls, and theirs to the results. */
 export function renderLeftOutRounds(leftOut: readonly Round[], renderer: SectionRenderer): Section {
-  const list = (): string =>
-    leftOut
-      .flatMap(({ round: { text, calls } }) => [
-        ...(text ? [text] : []),
-        ...calls.map(({ id, name, input }) => listedCall(id, name, input)),
-      ])
-      .join('\n');
-  renderer.ids.claimAt(NOTE_ID, NOTE_ID, list);
+  const toLines = ({ round: { text, calls } }: Round): string[] => [
+    text,
+    ...calls.map(({ id, name, input }) => `Result id ${id}: ${name} ${input}`),
+  ];
+  renderer.ids.claimAt(NOTE_ID, NOTE_ID, () => leftOut.flatMap(toLines).filter(Boolean).join('\n'));
   return renderRoundsNote(leftOut.length, renderer);
 }
 

@@ -1,12 +1,12 @@
 import { countImageTokens, fitOutput } from '../../elements/fitOutput';
 import { CALL_WEIGHT, callTokens, MESSAGE_TOKENS } from '../../providers/costs';
-import type { ToldRound } from '../../record/history';
+import type { PromptRound } from '../../record/rounds';
 import { withoutImages } from '../../record/toolOutput';
 import { charBoundary, cutToBudget, fullLength, markerAfter, type Hint } from '../../util/cut';
 import { shareFairly } from '../../util/fit';
 import { cutJson } from '../../util/json';
 import { tokensByLength } from '../../util/tokens';
-import { sumTokens } from '../planner/planAttachments';
+import { sumTokens } from '../planner/shares';
 
 type HintFor = (id: string) => Hint | undefined;
 
@@ -21,15 +21,13 @@ interface Claim {
  * have half of it, however many calls there are: a follow-up most often refers to the answer.
  */
 export async function cutRounds(
-  whole: readonly ToldRound[],
+  whole: readonly PromptRound[],
   size: number,
   hintFor: HintFor,
-): Promise<ToldRound[]> {
-  const rounds = whole.map(({ text, calls, feedback = [] }) => ({
-    text,
-    calls: [...calls],
-    feedback: [...feedback],
-  }));
+): Promise<PromptRound[]> {
+  const rounds = whole.map(({ text, calls, feedback = [] }) => {
+    return { text, calls: [...calls], feedback: [...feedback] };
+  });
   const prose: Claim[] = [];
   const payloads: Claim[] = [];
   let room = size;
@@ -83,7 +81,7 @@ async function cutToShares(claims: readonly Claim[], budget: number): Promise<vo
 export const LINE_LENGTH = 100;
 
 /** A round with each text shortened to its first `length` characters and a marker. */
-export function shortenRound(round: ToldRound, length: number, hintFor?: HintFor): ToldRound {
+export function shortenRound(round: PromptRound, length: number, hintFor?: HintFor): PromptRound {
   const shorten = (text: string, hint?: Hint): string => {
     if (text.length <= 1.5 * length) return text;
     const head = text.slice(0, charBoundary(text, length));
@@ -104,5 +102,5 @@ export function shortenRound(round: ToldRound, length: number, hintFor?: HintFor
 }
 
 /** Whether a cut of these rounds would leave something for `read_more` to read. */
-export const hasLongResult = (rounds: readonly ToldRound[]): boolean =>
+export const hasLongResult = (rounds: readonly PromptRound[]): boolean =>
   rounds.some(({ calls }) => calls.some(({ result }) => result.length > 1.5 * LINE_LENGTH));

@@ -1,35 +1,15 @@
+import type { History, HistoryBlock } from '../blocks/History';
 import {
   ALL_WHOLE,
   attachmentTokens,
   planAttachments,
-  WHOLE,
-  type AttachmentsPlan,
-  type Block,
+  type AttachmentPlan,
 } from './planAttachments';
-import { SHARES, summaryBudget, tokensToClear } from './shares';
-
-/** An earlier turn, or several short ones, which are never cut. `tokens` is without attachments. */
-export interface HistoryBlock extends Block {
-  /** The index in the chat's history of its first entry. */
-  readonly start: number;
-  readonly questions: number;
-  readonly attachments: readonly Block[];
-}
-
-export interface HistoryBlocks {
-  /** Newest first, back to `floor` or at least as far as the window could hold. */
-  turns: readonly HistoryBlock[];
-  /** A summary stands for the entries before this index. */
-  floor: number;
-  /** How many entries the history has. */
-  end: number;
-  /** Tells the model that turns are left out. */
-  note: Block;
-}
+import { SHARES, summaryBudget, tokensToClear, WHOLE } from './shares';
 
 export interface HistoryBlockPlan {
   allowance: number;
-  attachments: AttachmentsPlan;
+  attachments: AttachmentPlan;
 }
 
 export interface HistoryPlan {
@@ -44,7 +24,7 @@ export interface HistoryRoom {
   window: number;
   /** The tokens that history may take. */
   limit: number;
-  /** Clearing room leaves it this many, if the limit does. */
+  /** The tokens that history keeps when old turns are dropped to clear room. */
   reserve: number;
   /** Where the request before began its history, if that is known. */
   previousStart?: number;
@@ -55,7 +35,7 @@ const WHOLE_TURN: HistoryBlockPlan = { allowance: WHOLE, attachments: ALL_WHOLE 
 export const blockTokens = (turn: HistoryBlock, plan = WHOLE_TURN): number =>
   Math.min(turn.tokens, plan.allowance) + attachmentTokens(turn.attachments, plan.attachments);
 
-export function historyTokens({ turns, note }: HistoryBlocks, plan: HistoryPlan): number {
+export function historyTokens({ turns, note }: History, plan: HistoryPlan): number {
   let tokens = plan.hasNote ? note.tokens : 0;
   plan.turns.forEach((one, index) => (tokens += blockTokens(turns[index]!, one)));
   return tokens;
@@ -66,18 +46,18 @@ export const leastTokens = (turn: HistoryBlock, window: number): number =>
   blockTokens(turn, shorten(turn, window / 2));
 
 /** The plan that sends all of the history whole, if the blocks reach back that far. */
-export function wholeHistory({ turns, floor, end }: HistoryBlocks): HistoryPlan | undefined {
+export function wholeHistory({ turns, floor, end }: History): HistoryPlan | undefined {
   if ((turns.at(-1)?.start ?? end) > floor) return undefined;
   const sent = turns.filter(({ start }) => start >= floor);
   return { start: floor, turns: sent.map(() => WHOLE_TURN), hasNote: false };
 }
 
 /** Chooses the newest turns that fit, with the large ones cut so that they hide no older ones. */
-export function planHistory(history: HistoryBlocks, room: HistoryRoom): HistoryPlan {
+export function planHistory(history: History, room: HistoryRoom): HistoryPlan {
   const { window, limit } = room;
   const turns = history.turns.filter(({ start }) => start >= history.floor);
-  // Cuts are measured against one of only two sizes, so that a cut turn stays the same from one
-  // request to the next.
+  // Cuts depend on one of two fixed sizes, and not on the limit, which changes with every round.
+  // That way a cut turn has the same text in the next request.
   const span = limit >= window / 2 ? window : window / 2;
   // A follow-up most often refers to the turn before it, which stays whole if it leaves any room.
   const newestLimit = Math.max(
@@ -126,12 +106,12 @@ interface Option {
 }
 
 /**
- * History begins where it did for as long as that fits. Then it gives way by enough for several more
- * requests, so that a provider's cache holds in between.
+ * How many blocks to send. History keeps its first turn for as long as that fits. Then several old
+ * turns are dropped at once, so that the next requests start the same and can be cached.
  */
 function chooseOption(
   options: readonly Option[],
-  { floor, note, turns }: HistoryBlocks,
+  { floor, note, turns }: History,
   { window, limit, reserve, previousStart }: HistoryRoom,
 ): number {
   const oldest = options.at(-1)!;
@@ -143,8 +123,8 @@ function chooseOption(
   if (stillFits && limit - previousTokens <= plenty) return previous;
   if (oldest.start <= floor && oldest.tokens <= limit) return options.length - 1;
 
-  // History is not dropped below its reserve, unless the reserve is all that it has had for several
-  // turns. Then half of that goes at once, so that the next requests start the same and can be cached.
+  // History keeps at least its reserve. But if it had no more than that in the last turn too, each new
+  // turn would push out an old one and spoil the cache. So then it drops to half of the reserve.
   const newest = options[1]?.tokens ?? Infinity;
   const outgrewReserve = !stillFits && !!previousStart && previousTokens - newest <= reserve;
   const least = Math.min(room, outgrewReserve ? reserve / 2 : reserve - note.tokens);
@@ -170,5 +150,5 @@ function chooseOption(
   return Math.max(chosen, stillFits ? previous : 0, newest <= room ? 1 : 0);
 }
 
-/** The largest power of two that divides the number of a turn, going by two entries for each. */
+/** The largest power of two that divides a turn's number. Each turn has two entries in the history. */
 export const alignment = (start: number): number => (start >> 1) & -(start >> 1) || Infinity;

@@ -1,74 +1,59 @@
-// The planner decides what a request holds whole, what it holds cut, and what it leaves out. It works
-// on numbers alone: nothing in this folder renders, counts or reads anything.
+// The planner decides what a request holds whole, what it holds cut, and what it leaves out. It looks
+// at costs in tokens alone: nothing in this folder renders, counts or reads anything.
 //
 // A provider can cache the start of a request if it repeats the last one. So the previous plan is kept
-// for as long as it fits, and then enough room is cleared at once for several more requests.
+// for as long as it fits, and then enough room is cleared at once for several more requests. History
+// gives way first: `planHistory` cuts very large turns and drops the oldest, down to a quarter of the
+// window. Then older results shrink to a line and attachments are cut, then the oldest rounds go,
+// and last the newest results are cut.
+import type { Round } from '../blocks/Round';
+import type { Blocks } from '../Prompt';
+import type { Section } from '../Section';
 import {
   ALL_WHOLE,
   attachmentTokens,
-  LEFT_OUT,
   planAttachments,
-  sumTokens,
-  WHOLE,
-  type AttachmentsPlan,
-  type Block,
+  type AttachmentPlan,
 } from './planAttachments';
 import {
   blockTokens,
   historyTokens,
   planHistory,
   wholeHistory,
-  type HistoryBlocks,
   type HistoryPlan,
   type HistoryRoom,
 } from './planHistory';
-import { briefRoundsBudget, SHARES, summaryBudget, tokensToClear } from './shares';
+import {
+  briefRoundsBudget,
+  LEFT_OUT,
+  SHARES,
+  summaryBudget,
+  sumTokens,
+  tokensToClear,
+  WHOLE,
+} from './shares';
 
-/** A response of the model in this turn, with the results of its calls. */
-export interface RoundBlock extends Block {
-  /** What it costs with each text shortened to a line. */
-  readonly brief: number;
-  /** What it costs with a marker in place of each text. */
-  readonly least: number;
-}
-
-/** Everything that a request could hold. */
-export interface Blocks {
-  /** What always stays: tool definitions, a string prompt, the question and a closing message. */
-  required: readonly Block[];
-  guidance?: Block;
-  /** The user's standing instructions. */
-  instructions: readonly Block[];
-  summary?: Block;
-  /** The participant's element. For one that is `'pending'`, the plan gives the limits to render it in. */
-  element?: Block | 'pending';
-  history: HistoryBlocks;
-  attachments: readonly Block[];
-  /** This turn's, oldest first. */
-  rounds: readonly RoundBlock[];
-  /** The longest note that could tell the model that rounds are left out. */
-  roundsNote: Block;
-}
-
+/** `brief` is a round with each text shortened to a line. */
 export type RoundAllowance = number | 'brief';
 
-/** For what this turn adds to its question. */
+/** The allowances of this turn's own attachments and rounds. */
 interface TurnPlan {
-  attachments: AttachmentsPlan;
+  attachments: AttachmentPlan;
   rounds: readonly RoundAllowance[];
   hasRoundsNote: boolean;
 }
 
-/** What gives way only in a window that has hardly room for anything else. */
+/** The allowances of the blocks that open a request, which are cut only in a very small window. */
 interface PinnedPlan {
   guidance: number;
-  instructions: AttachmentsPlan;
+  instructions: AttachmentPlan;
   summary: number;
 }
 
 /** The allowance of every block. */
 export interface Plan extends PinnedPlan, TurnPlan {
   history: HistoryPlan;
+  /** Present while the participant's element has yet to be rendered. */
   elementLimits?: ElementLimits;
 }
 
@@ -82,9 +67,7 @@ export interface ElementLimits {
 }
 
 /** The plan of the request before. Of an earlier turn's plan, only the start of history is known. */
-export type PreviousPlan = Partial<TurnPlan> & {
-  history?: HistoryPlan | Pick<HistoryPlan, 'start'>;
-};
+export type PreviousPlan = Partial<TurnPlan> & { history?: HistoryPlan | { start: number } };
 
 /**
  * Decides what fits a window. For as long as it can, that is the previous request with the new rounds
@@ -92,20 +75,17 @@ export type PreviousPlan = Partial<TurnPlan> & {
  *
  * @returns `undefined` if not even the required blocks and the newest round's calls fit.
  */
-export function planPrompt(
-  blocks: Blocks,
-  window: number,
-  previous: PreviousPlan = {},
-): Plan | undefined {
-  const extended = extendPlan(blocks, window, previous);
+export function planPrompt(blocks: Blocks, previous: PreviousPlan = {}): Plan | undefined {
+  const { window } = blocks;
+  const extended = extendPlan(blocks, previous);
   if (extended) return extended;
 
-  // `free` is the room that is not given away yet. The newest round needs `least` of it.
+  // `free` is the room that is not given away yet. The newest round needs at least `least` of it.
   let free = window - sumTokens(blocks.required);
   const newest = blocks.rounds.at(-1) ?? { tokens: 0, least: 0 };
   const least = newest.tokens <= free * SHARES.negligible ? newest.tokens : newest.least;
   if (least > free) return undefined;
-  const pinned = planPinned(blocks, window, free - least);
+  const pinned = planPinned(blocks, free - least);
   const turn = extendTurn(blocks, previous);
   const wanted = turnTokens(blocks, turn);
   free -= pinnedTokens(blocks, pinned);
@@ -119,12 +99,13 @@ export function planPrompt(
     return { window, reserve, limit: Math.max(free - wanted, reserve), previousStart };
   };
 
-  if (blocks.element) {
-    const beside = planElement(blocks.history, historyRoom(), free - least, wanted - least);
-    if (blocks.element === 'pending') return { ...pinned, ...turn, ...beside };
-    free -= blocks.element.tokens;
-    const fillsBudget =
-      blocks.element.tokens >= beside.elementLimits.budget * (1 - SHARES.negligible);
+  if (blocks.element || blocks.awaitsElement) {
+    const beside = planElement(blocks, historyRoom(), free - least, wanted - least);
+    if (!blocks.element) return { ...pinned, ...turn, ...beside };
+    const { tokens } = blocks.element.section;
+    free -= tokens;
+    // An element that grew to its budget was sized beside this history, so the two are sent together.
+    const fillsBudget = tokens >= beside.elementLimits.budget * (1 - SHARES.negligible);
     if (fillsBudget && wanted + historyTokens(blocks.history, beside.history) <= free) {
       return { ...pinned, ...turn, history: beside.history };
     }
@@ -134,7 +115,7 @@ export function planPrompt(
   const room = free - historyTokens(blocks.history, history);
   if (wanted <= room) return { ...pinned, ...turn, history };
 
-  const shortened = planRounds(blocks, window, room, turn.attachments);
+  const shortened = planRounds(blocks, room, turn.attachments);
   // Cutting one huge result can free far more room than was needed, and history may have that.
   const used = turnTokens(blocks, shortened);
   if (room - used > window * SHARES.historyReturns) {
@@ -148,34 +129,28 @@ export function planPrompt(
  * The first step of `planPrompt`: the previous plan with the new rounds whole, if that fits. It holds
  * for any lower costs too, so it can be tried on upper bounds before anything is counted.
  */
-export function extendPlan(
-  blocks: Blocks,
-  window: number,
-  previous: PreviousPlan,
-): Plan | undefined {
-  const history = extendHistory(blocks.history, previous.history);
-  if (!history || blocks.element === 'pending') return undefined;
+export function extendPlan(blocks: Blocks, previous: PreviousPlan): Plan | undefined {
+  const { window } = blocks;
+  const history = extendHistory(blocks, previous.history);
+  if (!history || blocks.awaitsElement) return undefined;
   const pinned = { guidance: WHOLE, instructions: ALL_WHOLE, summary: summaryBudget(window) };
   const turn = extendTurn(blocks, previous);
   const tokens =
     sumTokens(blocks.required) +
-    within(blocks.element) +
+    within(blocks.element?.section) +
     pinnedTokens(blocks, pinned) +
     historyTokens(blocks.history, history) +
     turnTokens(blocks, turn);
   return tokens <= window ? { ...pinned, ...turn, history } : undefined;
 }
 
-function extendHistory(
-  blocks: HistoryBlocks,
-  previous: PreviousPlan['history'],
-): HistoryPlan | undefined {
+function extendHistory({ history }: Blocks, previous: PreviousPlan['history']) {
   if (previous && 'turns' in previous) {
     const { start, hasNote } = previous;
     // A new summary takes the place of the note, and of any turns that it covers.
-    if (start > blocks.floor || (start === blocks.floor && !hasNote)) return previous;
+    if (start > history.floor || (start === history.floor && !hasNote)) return previous;
   }
-  return (previous?.start ?? 0) <= blocks.floor ? wholeHistory(blocks) : undefined;
+  return (previous?.start ?? 0) <= history.floor ? wholeHistory(history) : undefined;
 }
 
 function extendTurn({ rounds }: Blocks, previous: PreviousPlan): TurnPlan {
@@ -187,16 +162,15 @@ function extendTurn({ rounds }: Blocks, previous: PreviousPlan): TurnPlan {
 }
 
 /** What a block costs within an allowance, if it is there. */
-const within = (block?: Block, allowance = WHOLE): number =>
-  Math.min(block?.tokens ?? 0, allowance);
+const within = (block?: Section, allowance = WHOLE) => Math.min(block?.tokens ?? 0, allowance);
 
-/** In a very small window the turn's own content is worth more, so each takes at most half. */
-function planPinned(blocks: Blocks, window: number, room: number): PinnedPlan {
+/** Each takes at most half of the room that is left, as the turn's own content is worth more. */
+function planPinned(blocks: Blocks, room: number): PinnedPlan {
   const instructions = planAttachments(blocks.instructions, room * SHARES.contested);
   room -= attachmentTokens(blocks.instructions, instructions);
   const guidance = within(blocks.guidance) <= room * SHARES.contested ? WHOLE : LEFT_OUT;
   room -= within(blocks.guidance, guidance);
-  const summary = Math.min(summaryBudget(window), Math.floor(room * SHARES.contested));
+  const summary = Math.min(summaryBudget(blocks.window), Math.floor(room * SHARES.contested));
   return { instructions, guidance, summary };
 }
 
@@ -209,19 +183,15 @@ const pinnedTokens = (blocks: Blocks, plan: PinnedPlan): number =>
 const ELEMENT_OVERSHOOT = 16;
 
 /** The limits of the participant's element, and the history that stays if it fills its budget. */
-function planElement(
-  blocks: HistoryBlocks,
-  historyRoom: HistoryRoom,
-  room: number,
-  wantedByTurn: number,
-): { elementLimits: ElementLimits; history: HistoryPlan } {
+function planElement(blocks: Blocks, historyRoom: HistoryRoom, room: number, wantedByTurn: number) {
   const { reserve } = historyRoom;
-  const newest = blocks.turns[0] ? blockTokens(blocks.turns[0]) : 0;
+  const newest = blocks.history.turns[0] ? blockTokens(blocks.history.turns[0]) : 0;
   const withNewest = newest > reserve ? Math.min(reserve + newest, room * SHARES.contested) : 0;
-  const history = planHistory(blocks, { ...historyRoom, limit: Math.max(reserve, withNewest) });
+  const limit = Math.max(reserve, withNewest);
+  const history = planHistory(blocks.history, { ...historyRoom, limit });
 
   const overshoot = Math.min(ELEMENT_OVERSHOOT, room * SHARES.negligible);
-  const left = room - wantedByTurn - historyTokens(blocks, history) - overshoot;
+  const left = room - wantedByTurn - historyTokens(blocks.history, history) - overshoot;
   const elementLimits = {
     budget: Math.floor(Math.max(left, room * SHARES.guaranteed)),
     whole: Math.floor(room),
@@ -236,7 +206,7 @@ function turnTokens(blocks: Blocks, plan: TurnPlan): number {
   return tokens + (plan.hasRoundsNote ? blocks.roundsNote.tokens : 0);
 }
 
-const roundTokens = (round: RoundBlock, allowance: RoundAllowance): number =>
+const roundTokens = (round: Round, allowance: RoundAllowance): number =>
   allowance === 'brief' ? round.brief : Math.min(round.tokens, allowance);
 
 /** Attachments keep their earlier cut unless this many times as much room is now theirs. */
@@ -246,12 +216,8 @@ const WORTH_A_NEW_CUT = 1.25;
  * Fits this turn's attachments and rounds into `room`. Older results shrink to a line and
  * attachments are cut, and only then are whole rounds left out.
  */
-function planRounds(
-  blocks: Blocks,
-  window: number,
-  room: number,
-  previous: AttachmentsPlan,
-): TurnPlan {
+function planRounds(blocks: Blocks, room: number, previous: AttachmentPlan): TurnPlan {
+  const { window } = blocks;
   const older = blocks.rounds.slice(0, -1);
   const newest = blocks.rounds.at(-1);
   const wanted = sumTokens(older) + sumTokens(blocks.attachments);
@@ -264,7 +230,7 @@ function planRounds(
     room -= newestAllowance;
   } else if (newest) {
     room -= newest.tokens;
-    // More gives way than has to, so that the next rounds only add to this request.
+    // Clear more room than is needed now, so that the next requests start the same and can be cached.
     const typical = sumTokens(blocks.rounds) / blocks.rounds.length;
     const cleared = tokensToClear(window, typical, SHARES.maxClearedRounds);
     if (wanted > room) room -= Math.min(cleared, room * SHARES.contested);
@@ -276,20 +242,16 @@ function planRounds(
   const attachments = keepsCut ? previous : planAttachments(blocks.attachments, share);
   room -= attachmentTokens(blocks.attachments, attachments);
 
-  const { rounds, hasRoundsNote } = planOlderRounds(older, blocks.roundsNote.tokens, window, room);
+  const { rounds, hasRoundsNote } = planOlderRounds(blocks, older, room);
   return { attachments, rounds: newest ? [...rounds, newestAllowance] : [], hasRoundsNote };
 }
 
-const sumBriefs = (rounds: readonly RoundBlock[]): number =>
+const sumBriefs = (rounds: readonly Round[]): number =>
   rounds.reduce((sum, { brief }) => sum + brief, 0);
 
 /** Leaves out the oldest rounds if even their lines are too much, and keeps the newest ones whole. */
-function planOlderRounds(
-  older: readonly RoundBlock[],
-  note: number,
-  window: number,
-  room: number,
-): Omit<TurnPlan, 'attachments'> {
+function planOlderRounds({ window, roundsNote }: Blocks, older: readonly Round[], room: number) {
+  const note = roundsNote.tokens;
   const rounds: RoundAllowance[] = older.map(() => 'brief');
   let [briefs, whole] = [sumBriefs(older), sumTokens(older)];
   let first = 0;

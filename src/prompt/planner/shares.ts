@@ -1,3 +1,15 @@
+/** A part of the prompt, with the tokens that it costs whole. */
+export interface Block {
+  readonly tokens: number;
+}
+
+/** A plan gives each block an allowance: the most tokens that it may take. These are the extremes. */
+export const WHOLE = Infinity;
+export const LEFT_OUT = 0;
+
+export const sumTokens = (blocks: readonly Block[]): number =>
+  blocks.reduce((sum, { tokens }) => sum + tokens, 0);
+
 /** How a full window is divided. Each figure is a share of the window, unless it says otherwise. */
 export const SHARES = {
   /** What history keeps when this turn's results and attachments want the room. */
@@ -10,7 +22,7 @@ export const SHARES = {
   summary: 1 / 8,
   /** The one-line forms of older rounds, up to `MAX_TOKENS.briefRounds`. */
   briefRounds: 1 / 3,
-  /** How far a folder's tree is read, as it has no natural end. */
+  /** The most that an attached folder's tree takes. */
   folderTree: 1 / 8,
 
   /** Tool definitions. Beyond this, the model has to search for tools. */
@@ -33,10 +45,10 @@ export const SHARES = {
   maxClearedHistory: 1 / 2,
   /** The most that is cleared of this turn's rounds, which the model is still working with. */
   maxClearedRounds: 1 / 3,
-  /** How far history may fall short of its room, to begin where the next turn will begin too. */
+  /** How much more history may be dropped, so that the next turn chooses the same start. */
   startTolerance: 1 / 8,
 
-  /** Of the free room: the most that one part takes, when it and the rest both want all of it. */
+  /** Of the free room: the most that one part takes when the others want the room too. */
   contested: 1 / 2,
   /** Of the free room: what is kept for a part that gives way, so that it never vanishes. */
   guaranteed: 1 / 4,

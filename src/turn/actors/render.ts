@@ -1,5 +1,5 @@
 import type { ActorInput } from '../../../machines/context';
-import type { CurrentTurnRound } from '../../prompt/input';
+import type { CurrentTurnRound } from '../../prompt/blocks/Round';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
 import type { Ask } from '../../prompt/wording';
 import { deniesTools, supports } from '../../providers/capabilities';
@@ -119,9 +119,9 @@ async function buildRequest(turn: Turn, purpose: Purpose): Promise<RenderedReque
   };
 
   let { rounds } = purpose;
-  let ask: Ask | undefined = last && !forced ? { for: 'answer' } : undefined;
+  let ask: Ask | undefined = last && !forced ? 'answer' : undefined;
   const broken = getBrokenText(store.state);
-  if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], { for: 'rest' }];
+  if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], 'rest'];
 
   const prompt = await turn.prompt.fit({
     model,

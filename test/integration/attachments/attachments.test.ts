@@ -219,7 +219,7 @@ describe('a cut file', () => {
   it('shows every character or counts it as omitted, at any length, and names the next line', () => {
     const content = fileContent('a', `one\r\n${'🙂'.repeat(300)}\nthree\n`);
     const show = (maxLength) =>
-      content.show({ maxLength, hint: (line) => `Go to ${line}.` })?.text.slice(8, -5);
+      content.show(maxLength, (line) => `Go to ${line}.`)?.text.slice(8, -5);
     expect([4, 5, 10, 605, 606, 612].map(show)).to.deep.equal([
       undefined,
       'one\n[… 2 lines omitted …] Go to 2.',

@@ -9,7 +9,7 @@ import { PDF } from '../../support/documents';
 async function show(references, maxLength = Infinity) {
   const reader = new AttachmentReader();
   const contents = await Promise.all(getAttachments(references).map((one) => reader.read(one)));
-  return contents.map((content) => content.show({ maxLength, takesPdfs: false })?.text);
+  return contents.map((content) => content.show(maxLength)?.text);
 }
 
 describe('problems from the Problems view', () => {

@@ -12,10 +12,10 @@ describe('the end of a request', () => {
   });
 
   it('asks for an answer, or the rest of a response that broke off', async () => {
-    expect(await lastLine({ rounds, ask: { for: 'answer' } })).to.include('no more tools');
+    expect(await lastLine({ rounds, ask: 'answer' })).to.include('no more tools');
     const { lines } = await promptOf(8000).build({
       rounds: [{ text: 'Once upon', calls: [] }],
-      ask: { for: 'rest' },
+      ask: 'rest',
     });
     expect(lines.at(-2)).to.equal('assistant: Once upon');
     expect(lines.at(-1)).to.include('from exactly that point');

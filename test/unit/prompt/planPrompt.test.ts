@@ -16,7 +16,8 @@ function blocks({ turns = [], rounds = [], attachments, instructions, floor = 0,
     required: toBlocks([others.required ?? 0]),
     guidance: { tokens: others.guidance ?? 0 },
     summary: { tokens: others.summary ?? 0 },
-    element: others.element,
+    window: WINDOW,
+    awaitsElement: others.awaitsElement,
     roundsNote: { tokens: 20 },
     history: { turns: earlier.reverse(), floor, end: 2 * turns.length, note: { tokens: 20 } },
     attachments: toBlocks(attachments),
@@ -91,24 +92,24 @@ describe('planPrompt, in a window of 10,000,', () => {
   ];
   for (const [name, given, expected, previous] of TABLE) {
     it(name, () => {
-      expect(sent(given, planPrompt(blocks(given), WINDOW, previous))).to.deep.include(expected);
+      expect(sent(given, planPrompt(blocks(given), previous))).to.deep.include(expected);
     });
   }
 
   it('has no plan when what must stay does not fit', () => {
-    expect(planPrompt(blocks({ required: 9980, rounds: [500] }), WINDOW)).to.equal(undefined);
+    expect(planPrompt(blocks({ required: 9980, rounds: [500] }))).to.equal(undefined);
   });
 
   it("gives an element what this turn and history's quarter leave", () => {
-    const given = { element: 'pending', turns: times(100, 100), rounds: [1000] };
-    const { elementLimits } = planPrompt(blocks(given), WINDOW);
+    const given = { awaitsElement: true, turns: times(100, 100), rounds: [1000] };
+    const { elementLimits } = planPrompt(blocks(given));
     expect(elementLimits).to.deep.equal({ budget: 6564, whole: 9000, pruned: 9000 });
   });
 
   it('only adds to the previous plan for as long as that fits', () => {
     let [plan, changes] = [undefined, 0];
     for (let count = 1; count <= 100; count++) {
-      const next = planPrompt(blocks({ rounds: times(count, 400) }), WINDOW, plan);
+      const next = planPrompt(blocks({ rounds: times(count, 400) }), plan);
       if (plan?.rounds.some((allowance, i) => allowance !== next.rounds[i])) changes++;
       plan = next;
     }
@@ -120,7 +121,7 @@ describe('planPrompt, in a window of 10,000,', () => {
       let [previous, evaluated] = [{}, 0];
       const full = Math.ceil(WINDOW / size);
       for (let count = full - 1; count < full + 20; count++) {
-        const { history } = planPrompt(blocks({ turns: times(count, size) }), WINDOW, previous);
+        const { history } = planPrompt(blocks({ turns: times(count, size) }), previous);
         const isSame = history.start === previous.history?.start;
         if (count >= full) evaluated += isSame ? size : history.turns.length * size;
         previous = { history: { start: history.start } };
@@ -141,7 +142,7 @@ describe('planPrompt, in a window of 10,000,', () => {
     const property = fc.property(prompts, (all) => {
       for (let count = 0, plan; count <= all.rounds.length; count++) {
         const given = { ...all, rounds: all.rounds.slice(0, count) };
-        plan = planPrompt(blocks(given), WINDOW, plan);
+        plan = planPrompt(blocks(given), plan);
         const parts = Object.values(sent(given, plan)).flat(2);
         expect(Math.min(...parts)).to.be.at.least(0);
         expect(parts.reduce((a, b) => a + b, given.required)).to.be.at.most(WINDOW);
