@@ -11,6 +11,7 @@ import type * as vscode from 'vscode';
 import { FilesContext, type IFilesToInclude } from '../elements/FilesContext';
 import { HistoryMessages } from '../elements/History';
 import { inAnyCopy } from '../elements/copies/inAnyCopy';
+import { toToolCall } from '../elements/renderRound';
 import { Tag } from '../elements/Tag';
 import { ToolCall, type IToolCallElementProps } from '../elements/ToolCall';
 import { toPiece, type ElementAndProps } from '../prompt/participant';
@@ -77,11 +78,9 @@ export class ToolUserPrompt extends PromptElement<ToolUserProps, void> {
 
   private round({ response, toolCalls }: ToolCallRound): PromptPiece {
     const { request, toolCallResults: known, tools } = this.props;
-    const calls = toolCalls.map(({ callId, name, input }) => ({
-      id: callId,
-      type: 'function' as const,
-      function: { name, arguments: JSON.stringify(input) },
-    }));
+    const calls = toolCalls.map(({ callId, name, input }) =>
+      toToolCall({ id: callId, name, input: JSON.stringify(input) }),
+    );
     return (
       <Chunk flexGrow={3}>
         <AssistantMessage toolCalls={calls}>{response}</AssistantMessage>

@@ -84,7 +84,7 @@ export class AuthorRenderer extends PromptRenderer<Props, OutputMode.Raw> {
     return own;
   }
 
-  /** Kept whole or removed whole, a wrapper meant the same whichever of the three it was. */
+  /** An element that was not recognised does harm only if it was pruned in part. */
   private checkAmbiguous({ container, removed }: Tree): void {
     const leaves = (node: object): number =>
       'children' in node

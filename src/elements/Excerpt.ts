@@ -132,22 +132,16 @@ export async function growExcerpts(
   for (const { index, step } of planned.slice(0, amount)) excerpts[index]!.add(step);
 }
 
+/** The steps of all excerpts in one order: next is always that of the one that would be shortest. */
 function* interleave(excerpts: readonly Excerpt[]): Generator<{ index: number; step: Step }> {
-  const queues = excerpts.map((excerpt, index) => ({
-    index,
-    steps: excerpt.planSteps(),
-    step: undefined as Step | undefined,
-    /** How long the excerpt would be with `step`. */
-    length: 0,
-  }));
-  const advance = (queue: (typeof queues)[number]): void => {
-    queue.step = queue.steps.next().value;
-    queue.length += queue.step ? queue.step.end - queue.step.start : Infinity;
-  };
-  queues.forEach(advance);
-  while (queues.some(({ step }) => step)) {
-    const shortest = queues.reduce((best, queue) => (queue.length < best.length ? queue : best));
-    yield { index: shortest.index, step: shortest.step! };
-    advance(shortest);
+  const queues = excerpts.map((excerpt) => excerpt.planSteps());
+  const steps = queues.map((queue) => queue.next().value);
+  const lengthOf = (step?: Step): number => (step ? step.end - step.start : Infinity);
+  const lengths = steps.map(lengthOf);
+  while (steps.some(Boolean)) {
+    const index = lengths.indexOf(Math.min(...lengths));
+    yield { index, step: steps[index]! };
+    steps[index] = queues[index]!.next().value;
+    lengths[index]! += lengthOf(steps[index]);
   }
 }

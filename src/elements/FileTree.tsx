@@ -112,10 +112,7 @@ async function fitTree(
 ): Promise<TreeEntry[]> {
   const entries: TreeEntry[] = [];
   const between = (from: number, to: number): string =>
-    entries
-      .slice(from, to)
-      .map((entry) => entry.line)
-      .join('');
+    entries.slice(from, to).reduce((text, { line }) => text + line, '');
   let amount = await growToFit(
     {
       firstBlock: SMALL_TREE,
@@ -123,7 +120,7 @@ async function fitTree(
         while (entries.length < wanted && !token?.isCancellationRequested) {
           const { value } = await walk.next();
           if (!value) break;
-          for (const entry of value) entries.push(entry);
+          entries.push(...value);
         }
         return Math.min(wanted, entries.length);
       },
@@ -132,7 +129,7 @@ async function fitTree(
     Math.max(0, budget),
     count,
   );
-  // The margins of that fit are a whole entry or more of a small tree, which is cheap to count again.
+  // `growToFit` keeps a margin, which would cost a small tree whole entries. So it is counted exactly.
   const most = Math.min(entries.length, SMALL_TREE);
   while (amount < most && (await count(between(0, amount + 1))) <= budget) amount++;
   return entries.slice(0, amount);

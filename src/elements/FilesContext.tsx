@@ -70,12 +70,9 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   const { value, document } = file as Partial<IFilesToInclude & DocumentToInclude>;
   const source = value ?? document;
   const range = file.range ?? (isLocation(source) ? source.range : undefined);
-  const options = {
-    focus: range && { first: range.start.line, last: range.end.line },
-    expand: file.expand,
-  };
+  const focus = range && { first: range.start.line, last: range.end.line };
   const excerpt = (path: string, text: string, note?: string): Excerpt =>
-    new Excerpt(file.label || path, text, { ...options, note });
+    new Excerpt(file.label || path, text, { focus, expand: file.expand, note });
 
   if (typeof source === 'string') return { excerpt: excerpt('Untitled', source) };
   // Authors pass `request.references` as they are, whose values can be of any kind.
@@ -90,17 +87,14 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   return { excerpt: excerpt(uri.fsPath, notShown('This file', content.problem)) };
 }
 
-const renderFile = (file: OpenFile): PromptPiece | undefined =>
-  file.excerpt.shown && (
-    <Chunk>
-      {referenceTo(file)}
-      {file.excerpt.toString()}
-    </Chunk>
-  );
-
-function referenceTo({ excerpt, uri }: OpenFile): PromptPiece | undefined {
-  if (!excerpt.shown || !uri) return undefined;
+function renderFile({ excerpt, uri }: OpenFile): PromptPiece | undefined {
+  if (!excerpt.shown) return undefined;
   const { first, last } = excerpt.shown;
   const range = new vscode.Range(first, 0, last, excerpt.getEndColumn(last));
-  return <references value={[new PromptReference(new vscode.Location(uri, range))]} />;
+  return (
+    <Chunk>
+      {uri && <references value={[new PromptReference(new vscode.Location(uri, range))]} />}
+      {excerpt.toString()}
+    </Chunk>
+  );
 }

@@ -58,14 +58,11 @@ export class History extends PromptElement<IHistoryProps> {
     const { history, n = 2, newer, older } = this.props;
     const renderTurn = createTurnRenderer(this.props);
     const split = Math.max(0, history.length - n);
+    const [before, latest] = [history.slice(0, split), history.slice(split)];
     return (
       <>
-        <HistoryMessages
-          history={history.slice(0, split)}
-          priority={older}
-          renderTurn={renderTurn}
-        />
-        <HistoryMessages history={history.slice(split)} priority={newer} renderTurn={renderTurn} />
+        <HistoryMessages history={before} priority={older} renderTurn={renderTurn} />
+        <HistoryMessages history={latest} priority={newer} renderTurn={renderTurn} />
       </>
     );
   }

@@ -7,11 +7,9 @@ import type { CountTokens } from '../util/fit';
 import { getMessageText, imageTokens, renderRaw } from './renderRaw';
 
 /** The nodes of a result's prompt-tsx parts. */
-export function promptTsxNodes({
-  content,
-}: vscode.LanguageModelToolResult): JSONTree.PromptNodeJSON[] {
+export function promptTsxNodes(result: vscode.LanguageModelToolResult): JSONTree.PromptNodeJSON[] {
   const nodes: JSONTree.PromptNodeJSON[] = [];
-  for (const part of content.filter(isPromptTsxPart)) {
+  for (const part of result.content.filter(isPromptTsxPart)) {
     JSONTree.forEachNode(part.value.node as JSONTree.PromptNodeJSON, (node) => nodes.push(node));
   }
   return nodes;

@@ -5,26 +5,21 @@ import {
   UserMessage,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
-import type { PromptRound } from '../record/rounds';
+import type { PromptCall, PromptRound } from '../record/rounds';
 import { toDataUrl } from '../record/image';
 import type { ToolOutput } from '../record/toolOutput';
 
+export const toToolCall = ({ id, name, input }: Pick<PromptCall, 'id' | 'name' | 'input'>) =>
+  ({ id, type: 'function', function: { name, arguments: input } }) as const;
+
 /** A round as messages: the response, a result for each call, and any feedback. */
 export function renderRound({ text, calls, feedback = [] }: PromptRound): PromptPiece[] {
-  const toolCalls = calls.map(({ id, name, input }) => ({
-    id,
-    type: 'function' as const,
-    function: { name, arguments: input },
-  }));
-  const messages: PromptPiece[] = [];
-  if (text || calls.length) {
-    messages.push(<AssistantMessage toolCalls={toolCalls}>{text}</AssistantMessage>);
-  }
-  for (const call of calls) {
-    messages.push(<ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>);
-  }
-  for (const note of feedback) messages.push(<UserMessage>{note}</UserMessage>);
-  return messages;
+  const response = <AssistantMessage toolCalls={calls.map(toToolCall)}>{text}</AssistantMessage>;
+  return [
+    ...(text || calls.length ? [response] : []),
+    ...calls.map((call) => <ToolMessage toolCallId={call.id}>{outputContent(call)}</ToolMessage>),
+    ...feedback.map((note) => <UserMessage>{note}</UserMessage>),
+  ];
 }
 
 /** The content of a tool's message. An empty message would vanish, and orphan its call. */

@@ -99,7 +99,7 @@ function describeWait({ record, resumptions, calls: all }: Turn, step: number): 
   const isLast = step === record.transitions.length - 1;
   const question =
     resumptions?.find((one) => one.step === step + 1)?.question ??
-    (isLast && record.paused && record.rounds.at(-1)?.text);
+    (isLast && record.outcome === 'paused' && record.rounds.at(-1)?.text);
   const { pause = [] } = record.decisions?.findLast((one) => one.step === step - 1) ?? {};
   const calls = waitingCallsAt(record, step);
   return {

@@ -42,9 +42,9 @@ export const IMPORT_ADVICE =
 const copies = new WeakMap<object, Copy>();
 
 /**
- * Renders nothing, and calls `found` before its siblings are made if the renderer is of another copy
- * of prompt-tsx. That copy may be inside a bundle, where no import reaches it. But a renderer reads
- * JSON by passing its own node factory to `children.map`, and nodes lead to the classes.
+ * Renders nothing. If the renderer is of another copy of prompt-tsx, it calls `found` before its
+ * siblings are made. That copy may be inside a bundle, where no import reaches it. But a renderer
+ * passes its node factory to `children.map` of rendered JSON, and those nodes have its classes.
  */
 export function copyOfRenderer(found: (getCopy: () => Copy) => void): PromptPiece {
   const map = (nodeFrom: NodeFromJSON): [] => {

@@ -20,7 +20,7 @@ class NoImage extends PromptElement<Props> {
   }
 }
 
-/** The copy's `UserMessage` cannot be found. A renderer tells the two apart by the role alone. */
+/** The copy's `UserMessage` cannot be found, so this is its `AssistantMessage` with the user's role. */
 const userMessage: Make = (copy, props) => {
   const message = new copy.AssistantMessage(props);
   props.role = typeof props.role === 'string' ? 'user' : Raw.ChatRole.User;

@@ -108,7 +108,7 @@ describe("the trace page, and the user's place", () => {
 
   for (const status of [500, 404, 200]) {
     it(`keeps what it shows when a proxy answers ${status} for a stopped extension`, async () => {
-      const link = new URL(linkIn((await twoTurns())[1].text));
+      const link = new URL(linkIn((await twoTurns())[0].text));
       const proxy = createServer(async (request, response) => {
         const answer = await fetch(link.origin + request.url).catch(() => undefined);
         response.writeHead(answer?.status ?? status, Object.fromEntries(answer?.headers ?? []));
@@ -125,7 +125,7 @@ describe("the trace page, and the user's place", () => {
         await page.getByRole('status').getByText('The extension has stopped').waitFor();
         expect(await shown()).to.deep.equal(before);
 
-        expect(await choose('stream')).to.include('Second answer');
+        expect(await choose('invokeTools')).to.include('read result');
         await page.locator('#step-0').click();
         await detail('not loaded before the extension stopped');
         expect(await count('#pwned')).to.equal(0);

@@ -28,6 +28,17 @@ describe("an earlier turn's attachment", () => {
       .and.not.include('hunter2');
   });
 
+  it('that is an untitled editor has its text after a reload too', async () => {
+    host.openEditor(UNTITLED, 'A draft');
+    const before = chatWith(['A']);
+    await before.send('One', { attachments: [UNTITLED] });
+    host.reset();
+    host.openEditor(UNTITLED, 'hunter2');
+    const chat = chatWith(['B'], {}, { history: JSON.parse(JSON.stringify(before.history)) });
+    await chat.send('Two');
+    expect(chat.requests[0].text).to.include(fenced('A draft')).and.not.include('hunter2');
+  });
+
   it('that is a selection has the lines that were selected, after a line is inserted above', async () => {
     const uri = folderWith({ a: 'one\ntwo\nthree\n' })('a');
     const insert = () => writeFileSync(uri.fsPath, 'zero\none\ntwo\nthree\n');

@@ -54,6 +54,7 @@ describe('the trace of a turn with a sub-agent and then an approval', () => {
     const paused = await get('turns/1');
     expect(paused.status).to.equal('paused');
     expectPayToWait(paused, '$paused');
+    expect(paused.steps.at(-1).details.join()).to.include('Allow this tool call?');
     expect(callsOf(paused, paused.steps.at(-2)).map(({ name }) => name)).to.deep.equal(['pay']);
     await expectSubAgentRequests(paused);
 
