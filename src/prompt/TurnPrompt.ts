@@ -59,17 +59,12 @@ export class TurnPrompt {
 
   /** The next request, fitted to its window. @throws PromptTooLargeError */
   async fit(request: RequestInput): Promise<Prompt> {
-    const { source } = this;
+    const { prompt } = this.source;
     let blocks = await this.collect(request);
-    if (typeof source.prompt === 'object') {
+    if (typeof prompt === 'object') {
       // An element may grow to fill its room, so it is rendered once the rest has been measured.
       const [measured, { elementLimits }] = await this.plan(blocks, request);
-      const element = await renderParticipant(
-        source.prompt,
-        elementLimits!,
-        blocks.renderer,
-        source,
-      );
+      const element = await renderParticipant(prompt, elementLimits!, blocks.renderer, this.source);
       blocks = { ...measured, element, awaitsElement: false };
     }
     const [planned, plan] = await this.plan(blocks, request);
