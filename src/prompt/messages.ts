@@ -88,9 +88,8 @@ function convertContent(message: Raw.ChatMessage): Content[] {
   return message.content.flatMap((part) => {
     if ('text' in part) return textParts(part.text);
     if ('imageUrl' in part) return dataParts(part.imageUrl.url);
-    if ('documentData' in part)
-      return dataParts(part.documentData.data, part.documentData.mediaType);
-    return [];
+    if (!('documentData' in part)) return [];
+    return dataParts(part.documentData.data, part.documentData.mediaType);
   });
 }
 

@@ -3,7 +3,7 @@ import { isObject } from '../util/json';
 import type { RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
 import { getTurnRecord } from './read';
-import type { PromptCall, PromptRound } from './rounds';
+import type { PromptRound } from './rounds';
 
 export type HistoryEntry = vscode.ChatContext['history'][number];
 

@@ -6,8 +6,9 @@ import { disposeTraceServer } from '../../../src/inspector';
 import { host } from '../../../src/testing';
 import { chatWith, prose, scripted, tool } from '../../support/chat';
 import { earlierTurns } from '../../support/history';
-import { choose, count, detail, extensionMode, gate, HOSTILE, marks, openFile } from './tracePage';
-import { openLink, page, PAGES, readAll, screenshot, textOf, textsOf, usePage } from './tracePage';
+import { choose, count, detail, errors, extensionMode, gate, HOSTILE, marks } from './tracePage';
+import { openFile, openLink, page, PAGES, readAll, screenshot, textOf, textsOf } from './tracePage';
+import { usePage } from './tracePage';
 
 const agent = (name, script, options = {}) =>
   defineAgentTool({ name, description: 'Looks.', model: scripted(script), ...options });
@@ -345,6 +346,9 @@ describe('the machine in the trace page', () => {
     expect(await readAll()).to.include('Repair: constructor');
     await page.locator('#turn-1').click();
     await detail('No steps to show.');
+    // The browser reports the image that is none.
+    await page.goto('data:,');
+    expect(errors.splice(0).filter((error) => !/ERR_INVALID_URL/.test(error))).to.deep.equal([]);
   });
 
   it('follows the light and the dark theme, wide and narrow', async () => {
