@@ -76,12 +76,12 @@ export const isLinkIn = (history: readonly HistoryEntry[], prompt: string): bool
 
 /** A link that was already answered is no question, so no model is told of it. */
 export function withoutAnsweredLinks(history: readonly HistoryEntry[]): readonly HistoryEntry[] {
-  const isNotice = (index: number): boolean => {
-    const result = getResult(history[index]);
-    const [first] = [peekRecordField(result, 'transitions')].flat() as ({ to?: string } | null)[];
-    return first?.to === '$resume' && !peekRecordField(result, 'resumed');
-  };
-  return history.filter((_, index) => !isNotice(index) && !isNotice(index + 1));
+  const isNotice = history.map(getResult).map((result) => {
+    const transitions = peekRecordField(result, 'transitions') as { to?: unknown }[] | undefined;
+    return transitions?.[0]?.to === '$resume' && !peekRecordField(result, 'resumed');
+  });
+  if (!isNotice.includes(true)) return history;
+  return history.filter((_, index) => !isNotice[index] && !isNotice[index + 1]);
 }
 
 /** The request that came, with the question, command and attachments of the paused turn. */
