@@ -6,44 +6,15 @@ import type { PromptCall } from '../record/rounds';
 import { cutToBudget } from '../util/cut';
 import type { CountTokens } from '../util/fit';
 import { tokensByLength } from '../util/tokens';
-import { renderAttachments, type Attachment } from './blocks/Attachment';
-import type { History } from './blocks/History';
-import { renderLeftOutRounds, type Round } from './blocks/Round';
+import { renderAttachments } from './blocks/Attachment';
+import { renderLeftOutRounds } from './blocks/Round';
 import { copyMessages } from './messages';
-import type { RenderedElement } from './participant';
 import { blockTokens } from './planner/planHistory';
-import type { Plan } from './planner/planPrompt';
+import type { Blocks, Plan } from './planner/planPrompt';
 import { LEFT_OUT, SHARES, sumTokens } from './planner/shares';
 import { countSections, present, Section, type SectionInfo } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { CLOSING } from './wording';
-
-/** Everything that one request could hold, in the order that it is sent. Each is rendered whole. */
-export interface Blocks {
-  window: number;
-  renderer: SectionRenderer;
-  tools: readonly vscode.LanguageModelChatTool[];
-  guidance?: Section;
-  /** The user's standing instructions. */
-  instructions: readonly Attachment[];
-  summary?: Section;
-  history: History;
-  /** The participant's prompt is a text or an element. */
-  promptText?: Section;
-  element?: RenderedElement;
-  /** The element is yet to be rendered, within limits that the plan gives. */
-  awaitsElement?: boolean;
-  attachments: readonly Attachment[];
-  /** With the names of any tools that it refers to. */
-  question: readonly Section[];
-  /** The longest note that could tell the model that rounds are left out. */
-  roundsNote: Section;
-  /** This turn's responses with their results, oldest first. */
-  rounds: readonly Round[];
-  closing?: Section;
-  /** What always stays: the tools' definitions, `promptText`, `question` and `closing`. */
-  required: readonly Section[];
-}
 
 /** The prompt of one request, fitted to the window. */
 export class Prompt {

@@ -1,6 +1,6 @@
 import vscode = require('vscode');
+import type { Blocks } from './planner/planPrompt';
 import { sumTokens } from './planner/shares';
-import type { Blocks } from './Prompt';
 
 /** What must stay in a request doesn't fit the model's window. */
 export class PromptTooLargeError extends Error {

@@ -6,12 +6,17 @@ import { callsAsText } from '../providers/messages';
 import type { PromptRound } from '../record/rounds';
 import type { Hint } from '../util/cut';
 import type { CountTokens } from '../util/fit';
-import type { CurrentTurnRound } from './blocks/Round';
 import type { CallIds } from './CallIds';
 import { toChatMessages } from './messages';
 import { renderPlain } from './renderPlain';
 import { countSections, Section, toolsSection, type SectionInfo } from './Section';
 import { readOn, type Ask } from './wording';
+
+/** A round of this turn. One that has not changed is the same object in the next request. */
+export interface CurrentTurnRound extends PromptRound {
+  /** Reasoning goes back only to the model that wrote it. */
+  thinking?: { model: vscode.LanguageModelChat; parts: readonly Thinking[] };
+}
 
 /** What can change from one request of a turn to the next. */
 export interface RequestInput {

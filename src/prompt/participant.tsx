@@ -12,7 +12,6 @@ import { getMessageText } from '../elements/renderRaw';
 import { getErrorMessage } from '../util/errors';
 import type { CountTokens } from '../util/fit';
 import { isLocation, isUri } from './attachments/uris';
-import type { ElementLimits } from './planner/planPrompt';
 import { countSections, type Section } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 
@@ -27,6 +26,15 @@ export interface ElementAndProps<Props> {
 /** A prompt-tsx element that yields messages, with its props. */
 export type PromptElementAndProps<T extends Pick<PromptElement, 'props'> = PromptElement> =
   ElementAndProps<T['props']>;
+
+export interface ElementLimits {
+  /** What the element is told that it has, and fills if it grows. */
+  budget: number;
+  /** What an element of fixed size may take, if that keeps it whole. */
+  whole: number;
+  /** What it may take if it has to be pruned anyway. */
+  pruned: number;
+}
 
 export interface RenderedElement {
   section: Section;

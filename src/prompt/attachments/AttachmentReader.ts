@@ -6,7 +6,6 @@ import { getErrorMessage } from '../../util/errors';
 import { fileContent, folderContent, mediaContent, noteContent, toHash } from './content';
 import type { AttachmentContent } from './content';
 import { NOT_KEPT, readDocument, type DocumentContent, type ReadOptions } from './readDocument';
-import type { Readable, Reference } from './references';
 import { walkTree, type TreeEntry } from './walkTree';
 
 /** What one turn reads of all its attachments, those of earlier turns included. */
@@ -20,6 +19,27 @@ const MAX_ENTRIES = 5000;
 const CHANGED = '[This has changed since it was attached. Here it is as it is saved now.]\n';
 const MAY_HAVE_CHANGED =
   '[This may have changed since it was attached. Here it is as it is saved now.]\n';
+
+/** Something that the user attached, before it is read. */
+export interface Reference extends Readable {
+  /** Its place among the request's references. */
+  index: number;
+  id: string;
+  value: unknown;
+  description?: string;
+  /** What its turn's record says of it, if it was attached to an earlier request. */
+  recorded?: RecordedAttachment;
+}
+
+export interface Readable {
+  /** Equal for two references to the same thing. */
+  key: unknown;
+  label: string;
+  /** Where its content is. An editor or a view may hold something else in a later turn. */
+  source: 'reference' | 'file' | 'editor';
+  /** If it throws, the model gets a note with the error's message. */
+  read(reader: AttachmentReader, how?: ReadOptions): AttachmentContent | Promise<AttachmentContent>;
+}
 
 export interface ReadAttachment extends Reference {
   content: AttachmentContent;

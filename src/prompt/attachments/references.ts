@@ -2,35 +2,13 @@
 import type * as vscode from 'vscode';
 import type { RecordedAttachment } from '../../record/format';
 import { isObject } from '../../util/json';
-import type { AttachmentReader } from './AttachmentReader';
+import type { AttachmentReader, Readable, Reference } from './AttachmentReader';
 import { fileContent, mediaContent, noteContent, textContent } from './content';
 import type { AttachmentContent } from './content';
 import { Lines } from './Lines';
 import { isIpynb } from './notebook';
 import { formatProblems } from './problems';
-import type { ReadOptions } from './readDocument';
 import { isLocation, isUri, revive } from './uris';
-
-/** Something that the user attached, before it is read. */
-export interface Reference extends Readable {
-  /** Its place among the request's references. */
-  index: number;
-  id: string;
-  value: unknown;
-  description?: string;
-  /** What its turn's record says of it, if it was attached to an earlier request. */
-  recorded?: RecordedAttachment;
-}
-
-export interface Readable {
-  /** Equal for two references to the same thing. */
-  key: unknown;
-  label: string;
-  /** Where its content is. An editor or a view may hold something else in a later turn. */
-  source: 'reference' | 'file' | 'editor';
-  /** If it throws, the model gets a note with the error's message. */
-  read(reader: AttachmentReader, how?: ReadOptions): AttachmentContent | Promise<AttachmentContent>;
-}
 
 /** `AGENTS.md` and its kin, which VS Code adds to every request. */
 const INSTRUCTIONS = 'vscode.instructions.';

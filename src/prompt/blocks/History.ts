@@ -5,9 +5,9 @@ import { isRequestTurn } from '../../record/history';
 import type { PromptRound } from '../../record/rounds';
 import { abbreviate, omitted } from '../../util/cut';
 import { estimateTokens } from '../../util/tokens';
-import type { AttachmentReader, ReadAttachment } from '../attachments/AttachmentReader';
+import type { AttachmentReader, ReadAttachment, Reference } from '../attachments/AttachmentReader';
 import { notShown } from '../attachments/content';
-import { getAttachments, type Reference } from '../attachments/references';
+import { getAttachments } from '../attachments/references';
 import { alignment, blockTokens, leastTokens, type HistoryBlockPlan } from '../planner/planHistory';
 import { SHARES, sumTokens } from '../planner/shares';
 import { countSections, present, type Section } from '../Section';
@@ -145,7 +145,7 @@ export class History {
 }
 
 /** An earlier turn, or several short ones, which are never cut. `tokens` is without attachments. */
-export class HistoryBlock {
+class HistoryBlock {
   /** All but the attachments. */
   readonly conversation: Section;
   /** All of it, whole. */

@@ -1,21 +1,16 @@
-import type * as vscode from 'vscode';
 import type { Thinking } from '../../providers/hostParts';
 import type { PromptRound } from '../../record/rounds';
 import { abbreviate, omitted } from '../../util/cut';
 import { tokensByLength } from '../../util/tokens';
-import type { RoundAllowance } from '../planner/planPrompt';
 import { SHARES } from '../planner/shares';
 import { present, type Section } from '../Section';
-import type { SectionRenderer } from '../SectionRenderer';
+import type { CurrentTurnRound, SectionRenderer } from '../SectionRenderer';
 import { cutRounds, hasLongResult, LINE_LENGTH, shortenRound } from './cutRounds';
 
-/** A round of this turn. One that has not changed is the same object in the next request. */
-export interface CurrentTurnRound extends PromptRound {
-  /** Reasoning goes back only to the model that wrote it. */
-  thinking?: { model: vscode.LanguageModelChat; parts: readonly Thinking[] };
-}
+/** `brief` is a round with each text shortened to a line. */
+export type RoundAllowance = number | 'brief';
 
-/** The block of such a round. Its shorter forms are rendered only once they are needed. */
+/** A round of this turn. Its shorter forms are rendered only once they are needed. */
 export class Round {
   /** With the ids that its calls are sent under. */
   readonly round: PromptRound;

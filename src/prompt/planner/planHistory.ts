@@ -1,11 +1,20 @@
-import type { History, HistoryBlock } from '../blocks/History';
 import {
   ALL_WHOLE,
   attachmentTokens,
   planAttachments,
   type AttachmentPlan,
 } from './planAttachments';
-import { SHARES, summaryBudget, tokensToClear, WHOLE } from './shares';
+import { SHARES, summaryBudget, tokensToClear, WHOLE, type Block } from './shares';
+
+/** What the planner needs of `History` in blocks/History.ts, where the fields are explained. */
+interface History {
+  turns: readonly HistoryBlock[];
+  floor: number;
+  end: number;
+  note: Block;
+}
+
+type HistoryBlock = Block & { start: number; questions: number; attachments: readonly Block[] };
 
 export interface HistoryBlockPlan {
   allowance: number;

@@ -6,9 +6,12 @@
 // gives way first: `planHistory` cuts very large turns and drops the oldest, down to a quarter of the
 // window. Then older results shrink to a line and attachments are cut, then the oldest rounds go,
 // and last the newest results are cut.
-import type { Round } from '../blocks/Round';
-import type { Blocks } from '../Prompt';
+import type { Attachment } from '../blocks/Attachment';
+import type { History } from '../blocks/History';
+import type { Round, RoundAllowance } from '../blocks/Round';
+import type { ElementLimits, RenderedElement } from '../participant';
 import type { Section } from '../Section';
+import type { RequestInput, SectionRenderer } from '../SectionRenderer';
 import {
   ALL_WHOLE,
   attachmentTokens,
@@ -33,8 +36,32 @@ import {
   WHOLE,
 } from './shares';
 
-/** `brief` is a round with each text shortened to a line. */
-export type RoundAllowance = number | 'brief';
+/** Everything that one request could hold, in the order that it is sent. Each is rendered whole. */
+export interface Blocks {
+  window: number;
+  renderer: SectionRenderer;
+  tools: RequestInput['tools'];
+  guidance?: Section;
+  /** The user's standing instructions. */
+  instructions: readonly Attachment[];
+  summary?: Section;
+  history: History;
+  /** The participant's prompt is a text or an element. */
+  promptText?: Section;
+  element?: RenderedElement;
+  /** The element is yet to be rendered, within limits that the plan gives. */
+  awaitsElement?: boolean;
+  attachments: readonly Attachment[];
+  /** With the names of any tools that it refers to. */
+  question: readonly Section[];
+  /** The longest note that could tell the model that rounds are left out. */
+  roundsNote: Section;
+  /** This turn's responses with their results, oldest first. */
+  rounds: readonly Round[];
+  closing?: Section;
+  /** What always stays: the tools' definitions, `promptText`, `question` and `closing`. */
+  required: readonly Section[];
+}
 
 /** The allowances of this turn's own attachments and rounds. */
 interface TurnPlan {
@@ -55,15 +82,6 @@ export interface Plan extends PinnedPlan, TurnPlan {
   history: HistoryPlan;
   /** Present while the participant's element has yet to be rendered. */
   elementLimits?: ElementLimits;
-}
-
-export interface ElementLimits {
-  /** What the element is told that it has, and fills if it grows. */
-  budget: number;
-  /** What an element of fixed size may take, if that keeps it whole. */
-  whole: number;
-  /** What it may take if it has to be pruned anyway. */
-  pruned: number;
 }
 
 /** The plan of the request before. Of an earlier turn's plan, only the start of history is known. */

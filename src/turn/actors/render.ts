@@ -1,5 +1,5 @@
 import type { ActorInput } from '../../../machines/context';
-import type { CurrentTurnRound } from '../../prompt/blocks/Round';
+import type { CurrentTurnRound } from '../../prompt/SectionRenderer';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
 import type { Ask } from '../../prompt/wording';
 import { deniesTools, supports } from '../../providers/capabilities';

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import { CallIds } from '../../prompt/CallIds';
-import type { CurrentTurnRound } from '../../prompt/blocks/Round';
+import type { CurrentTurnRound } from '../../prompt/SectionRenderer';
 import type { Prompt } from '../../prompt/Prompt';
 import type { TurnRecord } from '../../record/format';
 import { attachFeedback } from '../../record/history';
