@@ -45,6 +45,18 @@ const forbid = (files, regex, message, ignores = []) => ({
   rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
 });
 
+const CHAT_API = '/^(lm$|chat$|LanguageModel|Chat)/';
+
+/** The ways to take a value of the chat API from `vscode`. Its types are free to use. */
+const chatApiValues = [
+  `:not(TSInterfaceHeritage, TSClassImplements) > MemberExpression[object.name=vscode][property.name=${CHAT_API}]`,
+  `VariableDeclarator[init.name=vscode] > ObjectPattern > Property[key.name=${CHAT_API}]`,
+  `ImportDeclaration[source.value=vscode][importKind=value] > [importKind=value][imported.name=${CHAT_API}]`,
+].map((selector) => ({
+  selector,
+  message: 'Other editors lack this, or have a stub. Take it from src/util/chatApi.ts.',
+}));
+
 export default defineConfig(
   { ignores: ['**/dist/', '.cache/', 'src/**/page.generated.ts', 'test/e2e/docs/generated/'] },
   js.configs.recommended,
@@ -76,6 +88,11 @@ export default defineConfig(
       '@typescript-eslint/no-floating-promises': 'error',
       'import-x/no-restricted-paths': ['error', { zones: upwardImports }],
     },
+  },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    ignores: ['src/util/chatApi.ts', 'src/testing/**'],
+    rules: { 'no-restricted-syntax': ['error', ...chatApiValues] },
   },
   forbid(['src/**'], '^node:', 'This code also runs in web extensions.', ['src/{testing,cli}/**']),
   forbid(['src/turn/state/**'], '^(node:|vscode$)', "A turn's state is plain data."),
