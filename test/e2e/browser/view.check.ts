@@ -64,6 +64,20 @@ describe("the chat view's page", () => {
       expect(await view.locator('pre').allInnerTexts()).to.deep.equal([input.text, result.text]);
     });
 
+    it('indents a result of JSON, unless that would change it', async () => {
+      await view.open();
+      await view.show({ blocks: [card('Read')] });
+      await view.card('Read').locator('summary').click();
+      const deep = '['.repeat(500) + ']'.repeat(500);
+      const unchanged = ['{"id":9007199254740993}', '{"a":1,"a":2}', deep, '{"cut":'];
+      for (const [text, shown = text] of [['[1]', '[\n  1\n]'], ...unchanged.map((one) => [one])]) {
+        const input = { text: 'Input', format: 'text' };
+        const details = { name: 'read', input, result: { text, format: 'json' } };
+        await view.send({ type: 'details', turn: 1, card: 'Read', details });
+        await until(shown, async () => (await view.locator('pre').allInnerTexts())[1] === shown);
+      }
+    });
+
     it('shows all 50,000 characters of what is to be allowed, with nothing to scroll in', async () => {
       await view.open();
       const sql = `${'SELECT 1;\n'.repeat(2000)}${'x'.repeat(29_980)}; DELETE FROM birds;`;

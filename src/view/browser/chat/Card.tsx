@@ -118,11 +118,25 @@ function FetchedDetails({ card, turn }: Props) {
       {details.result && (
         <>
           <small>{strings.cardResult}</small>
-          <ExcerptView {...details.result} turn={turn} />
+          <ExcerptView {...indentJson(details.result)} turn={turn} />
         </>
       )}
     </div>
   );
+}
+
+/** Only if nothing else changes. Parsing could round a long number, or drop a repeated key. */
+function indentJson(excerpt: Excerpt): Excerpt {
+  const { text, format } = excerpt;
+  try {
+    const value: unknown = format === 'json' && JSON.parse(text);
+    if (!value || JSON.stringify(value) !== text) return excerpt;
+    const indented = JSON.stringify(value, undefined, 2);
+    // What is nested very deep would be mostly spaces.
+    return indented.length > 10 * text.length ? excerpt : { ...excerpt, text: indented };
+  } catch {
+    return excerpt;
+  }
 }
 
 const ExcerptView = ({ text, format, more, turn }: Excerpt & { turn: number }) => (

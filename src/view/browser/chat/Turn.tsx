@@ -24,8 +24,9 @@ export class Turn extends Component<Props, State> {
 
   componentDidMount() {
     this.element.current!.addEventListener('contentvisibilityautostatechange', (event) => {
-      if (!(event as ContentVisibilityAutoStateChangeEvent).skipped)
+      if (!(event as ContentVisibilityAutoStateChangeEvent).skipped) {
         this.setState({ isDrawn: true });
+      }
     });
   }
 

@@ -5,8 +5,12 @@ import { host } from '../host';
 export function attachImages(event: Event, transfer: DataTransfer | null): void {
   const images = [...(transfer?.files ?? [])].filter(({ type }) => type.startsWith('image/'));
   // A spreadsheet or a word processor also offers a picture of the text that was copied.
-  if (!images.length || (transfer!.types.includes('text/html') && transfer!.getData('text/plain')))
+  if (
+    !images.length ||
+    (transfer!.types.includes('text/html') && transfer!.getData('text/plain'))
+  ) {
     return;
+  }
   event.preventDefault();
   for (const image of images) {
     const post = (data?: string) =>
