@@ -6,8 +6,16 @@ interface Document {
   language?: string;
 }
 
-/** Shows a text read-only, beside the active editor, which keeps the focus. */
-export async function openInEditor(name: string, text: string, language?: string): Promise<void> {
+/** Shows a text read-only. By default that is beside the active editor, which keeps the focus. */
+export async function openInEditor(
+  name: string,
+  text: string,
+  language?: string,
+  options: vscode.TextDocumentShowOptions = {
+    viewColumn: vscode.ViewColumn.Beside,
+    preserveFocus: true,
+  },
+): Promise<void> {
   // A scheme has one provider in a window, and other extensions may have this library too.
   const scheme = `chat-text-${crypto.randomUUID()}`;
   const provider = vscode.workspace.registerTextDocumentContentProvider(scheme, {
@@ -16,10 +24,7 @@ export async function openInEditor(name: string, text: string, language?: string
   try {
     const path = `/${name.replace(/[^\p{L}\p{N}_-]/gu, '_')}`;
     const document = await vscode.workspace.openTextDocument(vscode.Uri.from({ scheme, path }));
-    await vscode.window.showTextDocument(document, {
-      viewColumn: vscode.ViewColumn.Beside,
-      preserveFocus: true,
-    });
+    await vscode.window.showTextDocument(document, options);
     try {
       if (language) await vscode.languages.setTextDocumentLanguage(document, language);
     } catch {

@@ -84,7 +84,9 @@ export function describeDetails(call: CallCard, actions: Actions): CardDetails {
       ? {
           label: vscode.l10n.t('Open All ({0} more characters)', hidden.toLocaleString()),
           icon: 'go-to-file',
-          action: actions.offer({ call: () => openInEditor(name, whole, language) }),
+          action: actions.offer({
+            call: () => openInEditor(name, whole, language, { preserveFocus: false }),
+          }),
         }
       : undefined;
     if (language === 'json') return { text, format: 'json', more };
