@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { until } from '../../support/browser';
 import { ROOT } from '../../support/bundle';
 
-const SCREENSHOTS = join(ROOT, '.cache/screenshots', process.env.VSCODE_VERSION ?? '');
+export const SCREENSHOTS = join(ROOT, '.cache/screenshots', process.env.VSCODE_VERSION ?? '');
 
 /** Keeps a picture of the window in `.cache/screenshots`. */
 export const screenshot = (page, title) =>

@@ -1,7 +1,8 @@
 // A participant that writes every kind of part. With no command, it asks the model.
 import * as vscode from 'vscode';
-import { sendChatParticipantRequest } from '../../../../src';
-import { SAMPLE } from './samples';
+import { approveTools, sendChatParticipantRequest } from '../../../../src';
+import { AWKWARD, CODE, SAMPLE } from './samples';
+import { marks, TOOLS } from './tools';
 
 const inWorkspace = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
 
@@ -9,6 +10,8 @@ const trusted = (text, ...enabledCommands) =>
   Object.assign(new vscode.MarkdownString(text, true), { isTrusted: { enabledCommands } });
 
 let attempts = 0;
+
+export const slowAnswer = { end() {} };
 
 const COMMANDS = {
   explain(stream) {
@@ -38,8 +41,8 @@ const COMMANDS = {
   async slow(stream, token) {
     stream.markdown('The first words.');
     stream.progress('Counting herons…');
-    await new Promise((resolve) => token.onCancellationRequested(resolve));
-    await vscode.commands.executeCommand('birds.mark', 'stopped');
+    await new Promise((resolve) => token.onCancellationRequested((slowAnswer.end = resolve)));
+    if (token.isCancellationRequested) marks.push('stopped');
   },
   /** Writes 100,000 characters at once, then some 5,000 a second until it is stopped. */
   async long(stream, token) {
@@ -51,20 +54,28 @@ const COMMANDS = {
       }
     }
   },
+  code: (stream) => stream.markdown(CODE),
+  awkward: (stream) => stream.markdown(AWKWARD),
   flaky(stream) {
     if (attempts++ % 2 === 0) throw new Error('The hide is closed.');
     stream.markdown('The hide is open.');
   },
 };
 
-export async function handler(request, context, stream, token) {
+export const createHandler = (options) => async (request, context, stream, token) => {
   if (request.command) {
     await COMMANDS[request.command](stream, token);
     return { metadata: { command: request.command } };
   }
   const responseStreamOptions = { stream, responseText: true, references: true };
-  return sendChatParticipantRequest(request, context, { responseStreamOptions }, token).result;
-}
+  return sendChatParticipantRequest(request, context, { ...options, responseStreamOptions }, token)
+    .result;
+};
+
+export const handler = createHandler({
+  tools: TOOLS,
+  states: [approveTools({ tools: ['birds_change'], ask: 'chat', remember: true })],
+});
 
 export const followupProvider = {
   provideFollowups: ({ metadata }) =>

@@ -30,3 +30,23 @@ export const MARKUP = [
   '```html\n</code><img src=x onerror="document.title = `ran`">\n```',
   'The end.',
 ].join('\n\n');
+
+export const DUPLICATES = `Two sightings were entered twice:
+
+| Species | Day | Copies |
+| --- | --- | ---: |
+| Grey heron | 3 May | 2 |
+| Kingfisher | 9 May | 2 |
+
+I will keep the first of each.`;
+
+/** Code for the extension's own action, and in its own language. */
+export const CODE = '```sql\nSELECT 1\n```\n\n```birdsong\nsing "tweet" 3 # at dawn\n```';
+
+/** Text that plain markdown would garble. */
+export const AWKWARD = [
+  'הרץ את npm test ואז שמור.',
+  String.raw`\(\pi r^2\) and $a*b*c$ cost $5 and $6 in E:\work\_build\out.txt`,
+  '**注意：**保存して',
+  '| Cell |\n| --- |\n| one<br>two <b>three</b> |',
+].join('\n\n');
