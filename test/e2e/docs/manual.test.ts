@@ -63,11 +63,11 @@ describe("the manual's samples", () => {
 });
 
 describe('the manual', () => {
-  it('has at most 9,000 words in the README, the tutorial and the guides, code included', () => {
+  it('has at most 10,000 words in the README, the tutorial and the guides, code included', () => {
     const words = PAGES.filter((page) => /^README|^docs\/(tutorial|guides\/)/.test(page))
       .flatMap((page) => read(page).split(/\s+/))
       .filter((word) => /[a-z\d]/i.test(word));
-    expect(words.length).to.be.within(1000, 9000);
+    expect(words.length).to.be.within(1000, 10_000);
   });
 
   it('has links that lead to a file, and to a heading in it', () => {

@@ -93,6 +93,6 @@ describe('an author who follows migrate', function () {
     const spec = join(__dirname, 'inVSCode.ts');
     const output = run(ROOT, 'env', `MIGRATED=${packed.join(delimiter)}`, 'npx', ...offline, spec);
     console.log(output);
-    expect(output).to.include('5 passing');
+    expect(output).to.include('6 passing');
   });
 });

@@ -1,9 +1,16 @@
 // Started by extensions.check.ts, once it has packed the extensions.
 import { expect } from 'chai';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { until } from '../../support/browser';
 import { findView } from '../../support/viewPage';
 import { useVSCode } from '../vscode/session';
+
+const SAVED = {
+  ferns: 'The gardener got /water My maidenhair',
+  knots: 'The rigger got /tie A bowline',
+  stars: 'The watcher got /find Planets tonight',
+};
 
 describe('after migrate', () => {
   // The fixture brings a model, whose answer to these questions is "Nothing to do."
@@ -13,6 +20,23 @@ describe('after migrate', () => {
     extensions: process.env.MIGRATED.split(delimiter),
   });
   const findTab = (name) => code.page.locator('.activitybar').getByRole('tab', { name });
+  const findProblems = () =>
+    code.page.locator('.notification-list-item:has(.codicon-warning, .codicon-error)');
+  const findStorage = (name) => code.inData(`User/globalStorage/test.${name}`);
+
+  function readSaved(name) {
+    const folder = findStorage(name);
+    try {
+      return readdirSync(folder, { recursive: true })
+        .filter((path) => path.endsWith('.txt'))
+        .map((path) => readFileSync(join(folder, path), 'utf8'))
+        .join('\n');
+    } catch (error) {
+      // The folder is not there yet, or a file was just replaced.
+      if (error.code === 'ENOENT') return '';
+      throw error;
+    }
+  }
 
   it('the extension that tsc built welcomes, and asks in its view from its command', async () => {
     const view = findView(code, 'test.ferns');
@@ -64,11 +88,20 @@ describe('after migrate', () => {
     }
   });
 
-  it('none has shown a warning or an error', async () => {
+  it('each has saved its chat, and none has shown a warning or an error', async () => {
+    for (const [name, answer] of Object.entries(SAVED)) {
+      await until(`the chat of ${name}`, () => readSaved(name).includes(answer));
+    }
     await code.call('run', 'notifications.showList');
-    const list = code.page.locator('.notifications-center');
-    await list.waitFor();
-    const problems = list.locator('.notification-list-item:has(.codicon-warning, .codicon-error)');
-    expect(await problems.allTextContents()).to.deep.equal([]);
+    await code.page.locator('.notifications-center').waitFor();
+    expect(await findProblems().allTextContents()).to.deep.equal([]);
+  });
+
+  // This also shows that the test before it would have seen a warning.
+  it('one whose folder cannot be written says so', async () => {
+    rmSync(findStorage('stars'), { recursive: true, maxRetries: 5 });
+    writeFileSync(findStorage('stars'), '');
+    await code.call('run', 'stars.tonight');
+    await findProblems().filter({ hasText: 'could not be read or saved' }).first().waitFor();
   });
 });
