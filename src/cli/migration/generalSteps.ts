@@ -46,7 +46,7 @@ export function describeGeneralSteps(
 export const GENERAL_NOTES = [
   'Your source was not read, since that takes TypeScript 5 or 6 in node_modules. For steps that fit ' +
     'it, run "npm install --no-save typescript@6", then migrate again, then "npm install".',
-  'Search your code for "workbench.action.chat.". Where that opens the chat with your @name, call ' +
+  'Search your code for "workbench.action.chat." and "workbench.panel.chat.". Where that opens the chat with your @name, call ' +
     'ask(prompt, { command }) of what registerChatView returns, or show({ draft }) for isPartialQuery.',
   "Search it for vendor: 'copilot'. In a handler, write request.model. Elsewhere, write await selectModel().",
   'Search it for onDidReceiveFeedback, and give the same listener to onDidReceiveFeedback of the view.',

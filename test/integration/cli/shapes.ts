@@ -248,6 +248,11 @@ export const OPENERS = {
     prints: "void chatViews.cat.show({ newChat: true }).then(() => chatViews.cat.ask('Hi'));",
     asked: ['Hi'],
   },
+  'a query after it gave the chat the focus': {
+    files: withOpener(`${RUN}('workbench.panel.chat.view.copilot.focus');\n  ${OPEN} '@cat Hi');`),
+    prints: "void chatViews.cat.ask('Hi');",
+    asked: ['Hi'],
+  },
   'a function that is given the query': {
     files: withOpener(
       "await send(`@Cat /teach ${topic}`, false);\n  await send('@cat Next', true);",

@@ -8,7 +8,7 @@ const SOURCE_FILE = /(?<!\.(d|min|test|spec))\.[cm]?[jt]sx?$/;
 /** A larger file is a bundle. */
 const MAX_BYTES = 1_000_000;
 /** A file with one of these would get steps, so it cannot be left out. */
-const NEEDED = /createChatParticipant|workbench\.action\.\w*chat/i;
+const NEEDED = /createChatParticipant|workbench\.(action|panel)\.\w*chat/i;
 
 /** The author's source files, parsed. Libraries are not read, so only the author's names resolve. */
 export class Project {

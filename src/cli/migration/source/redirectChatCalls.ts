@@ -6,9 +6,9 @@ import type { Plan } from './Plan';
 import { getKey } from './Project';
 import { readQuery, writeString, type Query } from './readQuery';
 
-/** The commands that take a query. */
+/** The commands that take a query, and those that give the chat the focus before one is sent. */
 export const MENTIONS_COMMAND =
-  /\bworkbench\.action\.(chat\.(open([Aa]sk|[Ee]dit|[Aa]gent)?|newChat|sendToNewChat|submit)|quickchat\.toggle|openQuickChat)(?![\w.])/;
+  /\bworkbench\.(action\.(chat\.(open([Aa]sk|[Ee]dit|[Aa]gent)?|newChat|sendToNewChat|submit|focusInput)|quickchat\.toggle|openQuickChat)|panel\.chat\.view\.copilot\.focus)(?![\w.])/;
 
 /** The options that a view has a match for, or no need of. */
 const KNOWN_OPTIONS = /^(query|inputValue|isPartialQuery|attachFiles|mode|blockOnResponse)$/;
