@@ -3,6 +3,7 @@ import { expect } from 'chai';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { runInNewContext } from 'node:vm';
 import webpack from 'webpack';
 import { bundle } from '../../support/bundle';
 import { installedExtension, measureVsix, run } from './run';
@@ -95,6 +96,14 @@ for (const [name, bundleWith] of Object.entries(BUNDLERS)) {
 
     it('of sendChatParticipantRequest is at most 550 KB', () => {
       expect(sendBytes).to.be.within(200_000, 550_000);
+    });
+
+    it('of sendChatParticipantRequest runs none of the turn, nor prompt-tsx, while it loads', async () => {
+      const module = { exports: {} };
+      const globals = { module, require: (name) => expect.fail(`It asked for ${name}.`) };
+      runInNewContext(await bundleWith(SEND, installedExtension()), globals);
+      expect(module.exports.sendChatParticipantRequest).to.be.a('function');
+      expect(globals).not.to.have.property('vscpp');
     });
 
     it('grows by at most 650 KB with registerChatView', async () => {
