@@ -1,3 +1,5 @@
+// Sets the globals that JSX compiles to. A caller may write JSX in the options of the first call.
+import '@vscode/prompt-tsx';
 import type * as vscode from 'vscode';
 import type { ChatHandlerResult, OptionsFor } from './options';
 import type * as Start from './startParticipantTurn';

@@ -3,7 +3,6 @@ import { expect } from 'chai';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { runInNewContext } from 'node:vm';
 import webpack from 'webpack';
 import { bundle } from '../../support/bundle';
 import { installedExtension, measureVsix, run } from './run';
@@ -98,12 +97,12 @@ for (const [name, bundleWith] of Object.entries(BUNDLERS)) {
       expect(sendBytes).to.be.within(200_000, 550_000);
     });
 
-    it('of sendChatParticipantRequest runs none of the turn, nor prompt-tsx, while it loads', async () => {
-      const module = { exports: {} };
-      const globals = { module, require: (name) => expect.fail(`It asked for ${name}.`) };
-      runInNewContext(await bundleWith(SEND, installedExtension()), globals);
-      expect(module.exports.sendChatParticipantRequest).to.be.a('function');
-      expect(globals).not.to.have.property('vscpp');
+    it('of sendChatParticipantRequest gives JSX its globals as it loads, and leaves the rest for later', async () => {
+      const project = installedExtension();
+      writeFileSync(join(project, '.send.js'), await bundleWith(SEND, project));
+      // There is no `vscode` here, which the code of a turn would ask for.
+      const script = "require('./.send.js'); console.log(typeof vscpp);";
+      expect(run(project, process.execPath, '-e', script)).to.equal('function\n');
     });
 
     it('grows by at most 650 KB with registerChatView', async () => {
