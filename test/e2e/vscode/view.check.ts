@@ -407,6 +407,8 @@ describe('the chat view', () => {
       await view.ask('Save the report', 'OK.');
       await view.ask('/code ', 'at dawn');
       await view.ask('Remove the duplicates', 'DELETE FROM sightings');
+      // Otherwise what it happens to lie on would have other colours.
+      await code.page.mouse.move(700, 300);
       // The page is transparent, and axe would take that for white.
       await view.locator('body').evaluate(({ style }) => {
         style.background = 'var(--vscode-sideBar-background)';
