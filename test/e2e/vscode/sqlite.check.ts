@@ -46,6 +46,8 @@ describe('the SQLite example', () => {
     const db = new Database(readFileSync(code.inWorkspace('data.sqlite')));
     return db.exec('SELECT seen FROM birds')[0].values[0][0];
   }
+  const dialog = (hasText) => code.page.locator('.monaco-dialog-box', { hasText });
+  const press = (text, name) => dialog(text).getByRole('button', { name, exact: true }).click();
   const link = (name) => code.chat.response().getByRole('link', { name, exact: true });
 
   it('asks for the table, reads it, and writes once on Allow, as a participant', async () => {
@@ -63,19 +65,26 @@ describe('the SQLite example', () => {
 
   it('does the same in its own view', async () => {
     await code.call('run', 'sqlite-chat.view.focus');
+    await view.button('What is in this database?').waitFor();
+    await screenshot(code.page, 'The welcome');
     await view.ask('I saw another heron', 'Which table do you mean?');
     await view.ask('the one with birds', 'The count is 3.');
-    expect(await view.turn().locator('pre').innerText()).to.match(SQL);
+    const shown = await view.card('Change the Database').locator('pre').innerText();
+    expect(shown).to.match(SQL).and.include('data.sqlite');
     await screenshot(code.page, 'SQL waits in the view');
     expect(readSeen()).to.equal(3);
+
+    const badge = code.page.getByRole('tab', { name: /^SQLite/ }).locator('.badge-content');
+    await code.call('run', 'workbench.view.explorer');
+    await badge.getByText('1').waitFor();
+    await code.call('run', 'sqlite-chat.view.focus');
+    await badge.getByText('1').waitFor({ state: 'hidden' });
     await view.button('Allow').click();
     await view.shows('Done: 1 row.');
     expect(readSeen()).to.equal(4);
   });
 
   it('does the same as a tool, in dialogs', async () => {
-    const dialog = (hasText) => code.page.locator('.monaco-dialog-box', { hasText });
-    const press = (text, name) => dialog(text).getByRole('button', { name, exact: true }).click();
     const result = code.call('ask', 'I saw another heron');
     await press('Which table do you mean?', 'Type an answer…');
     const input = code.page.locator('.quick-input-widget input.input');
