@@ -77,11 +77,6 @@ describe("a view on the extension's own models", () => {
     expect(await view.turn().innerText()).to.include(`qwn3 at ${service.baseURL}`);
   });
 
-  it('opens the settings, in which that name is', async () => {
-    await view.button('Open Settings').click();
-    await code.page.locator('.settings-editor [data-key="own.localModel"]').waitFor();
-  });
-
   it('says that the server is down', async () => {
     const service = await serve('openai-compatible', 'v3', { isOpen: true });
     await code.call('configure', { localUrl: service.baseURL, localModel: 'qwen3' });
@@ -95,5 +90,14 @@ describe("a view on the extension's own models", () => {
     await view.button('Pick Another Model').click();
     await pick('Claude');
     await view.shows('Herons wade.');
+  });
+
+  // It comes last, since the settings open in a modal editor.
+  it("has a button that opens the settings with the server's address", async () => {
+    await view.locator('button.model').click();
+    await pick('Local');
+    await view.ask('And cranes?', 'Check that it is running');
+    await view.button('Open Settings').click();
+    await code.page.locator('.settings-editor [data-key="own.localUrl"]').waitFor();
   });
 });
