@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { AppliedRepair } from './repairs';
+import type { AppliedRepair } from './repairs/RepairDefinition';
 import { TruncationDetector } from './response/TruncationDetector';
 
 /** Servers are restarted and upgraded, so a repair is forgotten. One refused request renews it. */

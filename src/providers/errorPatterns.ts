@@ -2,7 +2,19 @@
 // that matches wins. The patterns of the repairs are tried between the two lists below.
 import vscode = require('vscode');
 import type { ErrorText } from './errorText';
-import type { FaultKind } from './faults';
+
+/** Why a model gave no response. */
+export type FaultKind =
+  | 'quota'
+  | 'rateLimit'
+  | 'permission'
+  | 'unavailable'
+  | 'filtered'
+  | 'tooLong'
+  | 'refused'
+  | 'outage'
+  | 'stalled'
+  | 'other';
 
 /** How one sort of error is recognised, and what it means. */
 export interface ErrorPattern {

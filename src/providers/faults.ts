@@ -1,21 +1,11 @@
 import vscode = require('vscode');
 import { getErrorMessage } from '../util/errors';
-import { AFTER_REPAIRS, BEFORE_REPAIRS, matches, type ErrorPattern } from './errorPatterns';
+import { AFTER_REPAIRS, BEFORE_REPAIRS, matches } from './errorPatterns';
+import type { ErrorPattern, FaultKind } from './errorPatterns';
 import { parseWait, readError } from './errorText';
 import { REPAIRS } from './repairs';
 
-/** Why a model gave no response. */
-export type FaultKind =
-  | 'quota'
-  | 'rateLimit'
-  | 'permission'
-  | 'unavailable'
-  | 'filtered'
-  | 'tooLong'
-  | 'refused'
-  | 'outage'
-  | 'stalled'
-  | 'other';
+export type { FaultKind };
 
 /** What a model's error means. */
 export interface Diagnosis {

@@ -9,7 +9,6 @@ import type { ToolEnd, ToolRun } from '../tools/runTool';
 import type { Tool } from '../tools/tool';
 import { getTraits } from '../tools/traits';
 import { openStore, type Store } from '../util/store/Store';
-import { DEFAULT_STALL_MS } from './actors/stallTimeout';
 import { CallCards, combineSinks, type CardSink } from './observers/CallCards';
 import { Spans, type Span } from './observers/Spans';
 import type { ChatHandlerOptions } from './options';
@@ -23,6 +22,8 @@ import { readToolReferences, TurnTools } from './services/TurnTools';
 import { NEW_TURN } from './state/TurnState';
 import { TurnStore } from './state/TurnStore';
 import type { TurnHost } from './TurnHost';
+
+export const DEFAULT_STALL_MS = 300_000;
 
 /** What a turn is made from. */
 export interface TurnInput extends Pick<TurnRecord, 'dropped'> {
@@ -150,7 +151,7 @@ export function createTurn(
     createTracer: () => trace?.createTracer(),
   });
   const tools = new TurnTools(input, store, prompt, history.earlier.found);
-  const models = new TurnModels(input, store);
+  const models = new TurnModels(input, store, input.effects.repairs);
   for (const note of input.notes ?? []) store.note(note);
 
   const { id, vendor } = models.current;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { sendChatParticipantRequest } from '../../src';
 import { createConversation, createScriptedModel } from '../../src/testing';
-import { DEFAULT_STALL_MS } from '../../src/turn/actors/stallTimeout';
+import { DEFAULT_STALL_MS } from '../../src/turn/Turn';
 
 /** Every model of the running test, for the hook that checks their requests. */
 export const models = [];

@@ -3,7 +3,7 @@ import { hash } from '../../util/hash';
 import { NOT_BAD_REQUEST, refusedWith } from '../errorPatterns';
 import type { DataPart } from '../hostParts';
 import { isImage, listFiles, replaceFiles } from '../messages';
-import type { RepairDefinition } from '.';
+import type { RepairDefinition } from './RepairDefinition';
 
 /** The model takes no images at all. For an image that is itself at fault, see `omitFile`. */
 export const noImages: RepairDefinition = {

@@ -14,7 +14,7 @@ import {
   isThinking,
   isUser,
 } from '../messages';
-import type { RepairDefinition } from '.';
+import type { RepairDefinition } from './RepairDefinition';
 
 const CLOSING = 'Go on from these results. The user has not seen them.';
 

@@ -4,7 +4,7 @@ import { chatApi } from '../../util/chatApi';
 import { MESSAGE_TOKENS } from '../costs';
 import { refusedWith } from '../errorPatterns';
 import { appendUserText, callsAsText, isCall, isResult, mapParts, shortCallId } from '../messages';
-import type { RepairDefinition } from '.';
+import type { RepairDefinition } from './RepairDefinition';
 
 const NO_TOOLS = 'Whatever is said of tools below, you can call none. Answer with what you have.';
 

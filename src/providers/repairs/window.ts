@@ -1,7 +1,7 @@
 import { NOT_READ } from '../errorPatterns';
 import type { ErrorText } from '../errorText';
 import { listFiles } from '../messages';
-import type { RepairDefinition } from '.';
+import type { RepairDefinition } from './RepairDefinition';
 
 const MAX_ATTEMPTS = 8;
 /** The share of a request that is tried next, when a provider gives no figures. */

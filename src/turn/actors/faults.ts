@@ -1,7 +1,8 @@
 import type { ActorFailure } from '../../../machines/context';
 import type { Diagnosis } from '../../providers/faults';
 import { readError } from '../../providers/errorText';
-import { applyRepairs, getRepair, type AppliedRepair } from '../../providers/repairs';
+import { applyRepairs, getRepair } from '../../providers/repairs';
+import type { AppliedRepair } from '../../providers/repairs/RepairDefinition';
 import type { RecordedFault } from '../../record/format';
 import { getErrorMessage } from '../../util/errors';
 import type { Fault, TurnState } from '../state/TurnState';

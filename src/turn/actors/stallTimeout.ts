@@ -1,9 +1,7 @@
 import vscode = require('vscode');
 import { getKey } from '../../providers/selectModel';
 import { MAX_TIMER_MS, withTimeout } from '../../util/cancellation';
-import type { Turn } from '../Turn';
-
-export const DEFAULT_STALL_MS = 300_000;
+import { DEFAULT_STALL_MS, type Turn } from '../Turn';
 
 /** A tick costs less than a new timer for each part. A stall is noticed at most a tenth late. */
 const TICKS = 10;

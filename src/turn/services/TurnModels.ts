@@ -1,15 +1,24 @@
 import type * as vscode from 'vscode';
 import { readError } from '../../providers/errorText';
 import { REPAIR_LIFETIME_MS, type RepairMemory } from '../../providers/RepairMemory';
-import { getRepair, type AppliedRepair } from '../../providers/repairs';
+import { getRepair } from '../../providers/repairs';
+import type { AppliedRepair } from '../../providers/repairs/RepairDefinition';
 import { getInputLimit, getUsableWindow } from '../../providers/window';
 import type { RecordedFault } from '../../record/format';
 import { getTurnRecord, peekRecordField } from '../../record/read';
+import type { ChatHandlerOptions } from '../options';
 import type { TurnStore } from '../state/TurnStore';
-import type { TurnInput } from '../Turn';
 
 type Model = vscode.LanguageModelChat;
 type RepairedFault = RecordedFault & AppliedRepair;
+
+/** The part of a turn's input that is read here. */
+interface Input {
+  request: vscode.ChatRequest;
+  history: vscode.ChatContext['history'];
+  options: ChatHandlerOptions;
+  parent?: Pick<TurnModels, 'pickedWindow'>;
+}
 
 /** An older repair that is still needed costs one refused request, and is then recent again. */
 const MAX_ENTRIES_READ = 200;
@@ -17,15 +26,14 @@ const MAX_ENTRIES_READ = 200;
 /** The model that a turn is using, with its window and the repairs that it needs. */
 export class TurnModels {
   current: Model;
-  readonly memory: RepairMemory;
   private readonly earlierFaults: RepairedFault[];
 
   constructor(
-    private readonly input: TurnInput,
+    private readonly input: Input,
     private readonly store: TurnStore,
+    readonly memory: RepairMemory,
   ) {
     this.current = input.options.model ?? input.request.model;
-    this.memory = input.effects.repairs;
     this.earlierFaults = input.history.slice(-MAX_ENTRIES_READ).flatMap(readLastingRepairs);
   }
 

@@ -4,8 +4,17 @@ import { builtInTools } from '../../tools/builtIn';
 import type { Tool } from '../../tools/tool';
 import { Toolset } from '../../tools/Toolset';
 import { chatApi } from '../../util/chatApi';
+import type { ChatHandlerOptions } from '../options';
 import type { TurnStore } from '../state/TurnStore';
-import type { TurnInput } from '../Turn';
+import type { TurnHost } from '../TurnHost';
+
+/** The part of a turn's input that is read here. */
+interface Input {
+  request: vscode.ChatRequest;
+  options: ChatHandlerOptions;
+  host?: TurnHost;
+  finalAnswer?: Tool;
+}
 
 /**
  * The tools that the user named with `#`. A set such as `#search` arrives as one reference for each
@@ -30,7 +39,7 @@ export class TurnTools {
 
   /** @param foundEarlier The tools that `find_tools` found in earlier turns. */
   constructor(
-    private readonly input: TurnInput,
+    private readonly input: Input,
     private readonly store: TurnStore,
     private readonly prompt: TurnPrompt,
     readonly foundEarlier: readonly string[],
