@@ -81,10 +81,9 @@ async function openFile(file: IFilesToInclude | DocumentToInclude): Promise<Open
   if ('getText' in source) return { uri, excerpt: excerpt(uri.fsPath, source.getText()) };
 
   const content = await readDocument(uri, { asJson: !!range });
-  if (content.kind === 'text') {
-    return { uri, excerpt: excerpt(uri.fsPath, content.text, content.note) };
-  }
-  return { excerpt: excerpt(uri.fsPath, notShown('This file', content.problem)) };
+  return content.kind === 'text'
+    ? { uri, excerpt: excerpt(uri.fsPath, content.text, content.note) }
+    : { excerpt: excerpt(uri.fsPath, notShown('This file', content.problem)) };
 }
 
 function renderFile({ excerpt, uri }: OpenFile): PromptPiece | undefined {

@@ -45,14 +45,11 @@ export class Wrapper extends PromptElement<WrapperProps> {
   }
 }
 
-// Numbers from prompt-tsx's JSON format, whose enums don't exist at run time.
-const PIECE = { type: 1, ctor: 2, props: {} };
-const TEXT = { type: 2 };
-
 /** Text nodes as already rendered JSON. Any copy of prompt-tsx takes them, and counts none. */
 export function renderedText(
   nodes: readonly { text: string; priority?: number; lineBreakBefore?: boolean }[],
 ): PromptPiece {
-  const node = { ...PIECE, children: nodes.map((text) => ({ ...TEXT, ...text })) };
+  // The numbers mean a piece and a text. prompt-tsx's enums for them don't exist at run time.
+  const node = { type: 1, ctor: 2, props: {}, children: nodes.map((one) => ({ type: 2, ...one })) };
   return <elementJSON data={{ node } as JSONTree.PromptElementJSON} />;
 }
