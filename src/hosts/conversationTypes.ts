@@ -11,7 +11,7 @@ export interface ConversationOptions {
   /** The id in each turn of history, for a handler that looks for its own. Default: `participant`. */
   participant?: string;
   /** Default: `getFollowups`. If it throws, the reply has no follow-ups. */
-  followupProvider?: vscode.ChatFollowupProvider;
+  followupProvider?: vscode.ChatFollowupProvider | undefined;
   /** Turns to start with. A conversation that is found in `store` takes their place. */
   history?: vscode.ChatContext['history'];
   /**

@@ -55,7 +55,7 @@ export interface ChatViewOptions {
    */
   grammars?: (context: vscode.ExtensionContext) => PromiseLike<string>;
   /** Gives what the user can ask next. The choices of a pause are shown with or without it. */
-  followupProvider?: vscode.ChatFollowupProvider;
+  followupProvider?: vscode.ChatFollowupProvider | undefined;
   /**
    * The models that the user can pick, or a function that makes that list from the installed ones.
    * The first that is ready answers until the user picks another. Pass `false` for a handler that

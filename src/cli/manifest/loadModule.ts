@@ -1,6 +1,7 @@
 import Module, { createRequire } from 'node:module';
 import { isAbsolute, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
 import * as v from 'valibot';
 import type { PackageJson } from '../PackageJson';
 import {
@@ -31,7 +32,7 @@ export async function loadModule(manifest: PackageJson, path: string): Promise<u
   const tsx = findInstalled(folder, 'tsx/cjs');
   if (tsx) {
     load(tsx);
-    if (isEsm) (load(findInstalled(folder, 'tsx/esm/api')!) as { register(): void }).register();
+    if (isEsm) await import(pathToFileURL(findInstalled(folder, 'tsx/esm')!).href);
     return run();
   }
   const ts = loadTypeScript(folder);
@@ -83,8 +84,10 @@ function requireCompiled(ts: TypeScript, folder: string, entry: string): unknown
   for (const extension of ['.js', '.mjs', '.jsx', '.ts', '.mts', '.cts', '.tsx']) {
     load.extensions[extension] = (module, path) => {
       if (!isOwn(path)) return (extensions[extension] ?? extensions['.js']!)(module, path);
+      const code = compile(path);
       try {
-        (module as Compiled)._compile(compile(path), path, 'commonjs');
+        // Parsed first, as Node's loader would print advice that doesn't apply here.
+        compileFunction(code);
       } catch (error) {
         if (!(error instanceof SyntaxError) || !/import\.meta|await/.test(error.message)) {
           throw error;
@@ -93,6 +96,7 @@ function requireCompiled(ts: TypeScript, folder: string, entry: string): unknown
           cause: error,
         });
       }
+      (module as Compiled)._compile(code, path, 'commonjs');
     };
   }
   try {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { RELEASE, ROOT } from '../../support/bundle';
@@ -22,6 +22,11 @@ describe(`the manual's samples and the example of the release ${RELEASE}, on tod
     for (const name of ['src', 'machines']) {
       cpSync(join(ROOT, name), join(folder, name), { recursive: true });
     }
+    // The release's tests take this one constant from inside the library.
+    const support = join(folder, 'test/support/chat.ts');
+    const internal = /^import \{ DEFAULT_STALL_MS \}.*/m;
+    const text = readFileSync(support, 'utf8');
+    writeFileSync(support, text.replace(internal, 'const DEFAULT_STALL_MS = 300_000;'));
   });
 
   it('pass the tests that the release had for them', () => {
