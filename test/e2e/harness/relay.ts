@@ -10,7 +10,8 @@ export function relay({ items, system, tools }) {
   const message = turn[0].text.replace(/<(\w+)>[^]*?<\/\1>/g, '').trim();
   const [, skill, rest] = /^\/(\S+)\s*(.*)/.exec(message) ?? [];
   const skillText = turn.find(({ text }) => text?.startsWith('<skill-context'))?.text;
-  const skills = tools.find(({ name }) => name === 'skill').description;
+  // There is no such tool if every skill runs only on request.
+  const skills = tools.find(({ name }) => name === 'skill')?.description ?? '';
   const isAgent = system.includes('<agent_instructions>');
   // Under the agent it loads no skill, as a real model need not.
   if (!isAgent && !skillText && skills.includes(`<name>${skill}</name>`)) {
