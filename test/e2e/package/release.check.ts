@@ -1,9 +1,10 @@
 import { expect } from 'chai';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { RELEASE, ROOT } from '../../support/bundle';
+import { run } from './run';
 
 /** An expected type error that is gone: more programs compile than did. */
 const UNUSED_EXPECT_ERROR = 2578;
@@ -12,6 +13,11 @@ const [docs, examples, types] = ['test/e2e/docs', 'test/integration/examples', '
 
 describe(`the manual's samples and the example of the release ${RELEASE}, on today's source`, () => {
   const folder = join(ROOT, '.cache', `programs-${RELEASE}`);
+  const edit = (path, old, replacement) => {
+    const file = join(folder, path);
+    writeFileSync(file, readFileSync(file, 'utf8').replace(old, replacement));
+  };
+
   before(() => {
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true });
@@ -23,10 +29,16 @@ describe(`the manual's samples and the example of the release ${RELEASE}, on tod
       cpSync(join(ROOT, name), join(folder, name), { recursive: true });
     }
     // The release's tests take this one constant from inside the library.
-    const support = join(folder, 'test/support/chat.ts');
-    const internal = /^import \{ DEFAULT_STALL_MS \}.*/m;
-    const text = readFileSync(support, 'utf8');
-    writeFileSync(support, text.replace(internal, 'const DEFAULT_STALL_MS = 300_000;'));
+    edit(
+      'test/support/chat.ts',
+      /^import \{ DEFAULT_STALL_MS .*/m,
+      'const DEFAULT_STALL_MS = 3e5;',
+    );
+
+    // The changelog's steps: write the manifest again, and build no partial `TurnView` by hand.
+    const cli = ['-r', 'tsx/cjs', '-r', '../src/testing/register.ts', '../src/cli/main.ts'];
+    run(join(folder, 'examples'), process.execPath, ...cli, 'manifest', 'src/tools.ts');
+    edit(`${types}/api.tsx`, /^export function byHand[^]*?^}/m, '');
   });
 
   it('pass the tests that the release had for them', () => {
@@ -35,11 +47,7 @@ describe(`the manual's samples and the example of the release ${RELEASE}, on tod
     );
     const specs = [`${docs}/recipes.test.tsx`, `${examples}/*.test.ts`];
     const args = ['--no-config', '--timeout', '60000', ...requires, ...specs];
-    const run = spawnSync(join(ROOT, 'node_modules/.bin/mocha'), args, {
-      cwd: folder,
-      encoding: 'utf8',
-    });
-    expect(run.status, run.stdout + run.stderr).to.equal(0);
+    expect(run(folder, join(ROOT, 'node_modules/.bin/mocha'), ...args)).to.match(/\d\d passing/);
   });
 
   it('compile', () => {
