@@ -1,5 +1,6 @@
 import type { Exchange } from '../../hosts/exchange';
 import type { ChatList } from '../../hosts/storage/ChatList';
+import { isLinkIn } from '../../turn/pause/answer';
 import { chatApi } from '../../util/chatApi';
 import { abbreviate, charBoundary } from '../../util/cut';
 import type { ChatSummary } from '../protocol';
@@ -10,8 +11,11 @@ type Found = Omit<ChatSummary, 'isCurrent'>;
 const REPORT_MS = 200;
 const MAX_CACHED_CHARS = 20_000_000;
 
-const listTexts = ({ request, response, calls }: Exchange): string[] => [
-  request.prompt,
+/** A button on a card sends a prompt that the user never sees, and Retry repeats it. */
+const isAsked = ({ request, goesOn }: Exchange, before: Exchange | undefined): boolean =>
+  !goesOn && !(before && isLinkIn([before.response], request.prompt));
+
+const listTexts = ({ response, calls }: Exchange): string[] => [
   ...response.response.flatMap((part) =>
     part instanceof chatApi.ChatResponseMarkdownPart ? part.value.value : [],
   ),
@@ -74,7 +78,10 @@ export class ChatSearch {
     const key = `${id} ${time}`;
     const cached = this.cache.get(key);
     if (cached) return cached;
-    const texts = (await this.chats.read(id)).flatMap(listTexts);
+    const texts = (await this.chats.read(id)).flatMap((exchange, index, all) => [
+      ...(isAsked(exchange, all[index - 1]) ? [exchange.request.prompt] : []),
+      ...listTexts(exchange),
+    ]);
     for (const { length } of texts) this.cachedChars += length;
     if (this.cachedChars <= MAX_CACHED_CHARS) this.cache.set(key, texts);
     return texts;

@@ -88,6 +88,15 @@ describe('an approval in the view', () => {
     });
   }
 
+  it('leaves nothing for a search to find that the user did not see', async () => {
+    const shown = await askToPay([PAY, 'Done.', 'Again.']);
+    for (const label of ['Allow', 'Retry']) await shown.click(label);
+    expect([await shown.listChats('allow'), await shown.listChats('accounts')]).to.eql([
+      [],
+      ['Pay'],
+    ]);
+  });
+
   it('shows every call that it is for', async () => {
     const shown = await askToPay([[PAY, { call: 'pay', input: { sql: 'DELETE' } }], 'Done.']);
     expect(shown.data.blocks.map(({ card }) => card.details.input.text)).to.deep.equal([
