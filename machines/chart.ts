@@ -13,7 +13,7 @@ const ACTORS = ['render', 'request', 'stream', 'invokeTools', 'rerender'];
  *             rerender ← invokeTools
  *
  * A state that needs a person's answer goes to `$ask` and back. Or it ends the response in
- * `$paused`, and the next request starts in `$resume`.
+ * `$paused`, and the next request starts in `$resume`. The `$` keeps these names apart from authors'.
  */
 export function createChart(custom: readonly CustomNode[], resumes = false): AnyStateMachine {
   const { to, initial, states } = spliceStates(custom);

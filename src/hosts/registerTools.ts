@@ -1,16 +1,11 @@
 import vscode = require('vscode');
+import { throwIfCancelled } from '../util/cancellation';
 import { chatApi } from '../util/chatApi';
 import { check, type Rule } from '../util/rules';
 import { warnOnce } from '../util/warnings';
 import { ledger } from '../tools/ApprovalLedger';
 import { validateToolInput } from '../tools/schema/validateToolInput';
-import {
-  fingerprint,
-  isTooLongForChat,
-  showAsMarkdown,
-  toShownCall,
-  visible,
-} from '../tools/showCall';
+import { isTooLongForChat, showAsMarkdown, toShownCall, visible } from '../tools/showCall';
 import { isAdHocTool, type AdHocChatTool } from '../tools/tool';
 import { getCallTraits, registeredTools } from '../tools/traits';
 import { runForCaller } from '../turn/findParent';
@@ -95,10 +90,14 @@ function adapt(tool: Tool): vscode.LanguageModelTool<object> {
       const { title, progress, needsApproval } = await getCallTraits(tool, input);
       const invocationMessage = progress || undefined;
       const shown = needsApproval && (await show(input));
-      // The tool asks by itself about a call that is too long, in a dialog that can open all of it.
-      if (!shown || isTooLongForChat(shown)) return { invocationMessage };
+      // A call that is too long is asked about in a dialog, which can open all of it.
+      if (!shown || isTooLongForChat(shown)) {
+        // An earlier confirmation that the user refused must not count for this call.
+        ledger.forgetConfirmations({ name: tool.name, input });
+        return { invocationMessage };
+      }
 
-      ledger.expectConfirmation(fingerprint(shown));
+      ledger.expectConfirmation(shown);
       const question = vscode.l10n.t('Run the tool {0}?', visible(title ?? tool.name));
       const message = new vscode.MarkdownString(
         showAsMarkdown(shown, false) || vscode.l10n.t('It takes no input.'),
@@ -113,11 +112,14 @@ function adapt(tool: Tool): vscode.LanguageModelTool<object> {
       const input = JSON.parse(json) as object;
       const { needsApproval } = await getCallTraits(tool, input);
       // The workspace may have changed while the user was reading, and Allow is for what they read.
-      const isAllowed = needsApproval && ledger.takeConfirmation(fingerprint(await show(input)));
+      if (needsApproval && !ledger.takeConfirmation(await show(input))) {
+        await ledger.admit(tool, { input });
+        throwIfCancelled(token);
+      }
       return withStatusProgress((report) => {
         const call = { ...options, input, report };
         return runForCaller({ name: tool.name, input: options.input }, token, () =>
-          tool.invoke(isAllowed ? ledger.allow(tool, call) : call, token),
+          tool.invoke(needsApproval ? ledger.allow(tool, call) : call, token),
         );
       });
     },

@@ -1,3 +1,4 @@
+// Asks a person about calls, and allows them. `turn/approval.ts` says how that lets a call run.
 import vscode = require('vscode');
 import {
   describeEarlierRuns,
@@ -83,8 +84,9 @@ interface Data {
   always: string[];
   /** The ids of the calls in the open question. */
   ids: string[];
-  /** The fingerprints of those calls, and of the calls that were allowed just before it. */
+  /** The fingerprints of those calls, as they were shown. */
   shown: number[];
+  /** The fingerprints of the calls of this round that were allowed before it. */
   allowed: number[];
 }
 
@@ -117,10 +119,11 @@ export function approveTools(options: ApproveToolsOptions = {}): CustomState<nev
   const state = defineState({
     name,
     before: 'invokeTools',
+    // These run only if this state allows them, whatever other states do.
     approves: tools,
     when: (turn) => turn.pendingCalls.some(needsApproval),
     run(input) {
-      // A call that cannot run is no question for the user. Without `allow`, it never will.
+      // A call that cannot run is no question for the user. It gets no `allow`, so it cannot run later either.
       const calls = input.turn.pendingCalls.filter((call) => !call.problem && needsApproval(call));
       return typeof ask === 'function'
         ? askAuthor(calls, input, ask)
@@ -182,7 +185,7 @@ async function askUser(all: TurnCall[], input: StateInput, options: ApproveTools
   const isAllowed = ({ id }: { id?: string }): boolean =>
     ![...open, ...skipped].some((call) => call.id === id);
   const notices = isOutdated
-    ? [vscode.l10n.t('This has changed since you were asked, so nothing has run yet.')]
+    ? [vscode.l10n.t('This has changed since you were asked, so please look again.')]
     : skipped.flatMap(({ name, earlierRuns: runs }) =>
         runs ? describeEarlierRuns(runs, name) : [],
       );

@@ -2,7 +2,7 @@ import type { RunStatus } from '../record/format';
 import { withTimeout } from '../util/cancellation';
 import { parseJson } from '../util/json';
 import type { Store } from '../util/store/Store';
-import { confirmInDialog, fingerprint, toShownCall } from './showCall';
+import { confirmInDialog, fingerprint, toShownCall, type ShownCall } from './showCall';
 import type { Tool } from './tool';
 import { getCallTraits, getTraits } from './traits';
 
@@ -44,8 +44,11 @@ const STORE_TIMEOUT = { ms: 5000 };
 export class ApprovalLedger {
   private readonly entries = new Map<string, { runs: RunStatus[]; isStored?: boolean }>();
   private readonly pruned = new WeakSet<Store>();
-  /** The fingerprints of the calls that VS Code was told to confirm. It reports no refusal. */
-  private confirmations: number[] = [];
+  /**
+   * The calls that VS Code was told to confirm, with the fingerprint of what it showed. It reports no
+   * refusal, so nobody knows which was allowed if it has shown one call in two ways.
+   */
+  private readonly confirmations = new Map<number, { shown?: number; count: number }>();
 
   /** The options of a call that a person has allowed. */
   allow<Options extends { input: object }>(tool: Tool, options: Options): Options {
@@ -73,13 +76,24 @@ export class ApprovalLedger {
   }
 
   /** VS Code is about to ask about a registered tool's call, and will invoke it only if allowed. */
-  expectConfirmation(shown: number): void {
-    this.confirmations = [...this.confirmations, shown].slice(-MAX_CALLS);
+  expectConfirmation(call: ShownCall): void {
+    const key = toCallKey(call);
+    const { shown, count } = this.confirmations.get(key) ?? { shown: fingerprint(call), count: 0 };
+    const isSame = shown === fingerprint(call);
+    this.confirmations.set(key, { shown: isSame ? shown : undefined, count: count + 1 });
+    forgetOldest(this.confirmations);
   }
 
-  takeConfirmation(shown: number): boolean {
-    const index = this.confirmations.lastIndexOf(shown);
-    return index >= 0 && this.confirmations.splice(index, 1).length > 0;
+  /** Whether VS Code has confirmed the call as it would be shown now. */
+  takeConfirmation(call: ShownCall): boolean {
+    const expected = this.confirmations.get(toCallKey(call));
+    const isConfirmed = expected?.shown === fingerprint(call);
+    if (!isConfirmed || !--expected.count) this.forgetConfirmations(call);
+    return isConfirmed;
+  }
+
+  forgetConfirmations(call: ShownCall): void {
+    this.confirmations.delete(toCallKey(call));
   }
 
   /** The call begins to wait in a pause. */
@@ -131,13 +145,13 @@ export class ApprovalLedger {
   /** Forgets what a reload would. */
   clear(): void {
     this.entries.clear();
-    this.confirmations = [];
+    this.confirmations.clear();
   }
 
   private remember(runKey: string, runs: RunStatus[]): { runs: RunStatus[]; isStored?: boolean } {
     const entry = Object.assign(this.entries.get(runKey) ?? {}, { runs });
     this.entries.set(runKey, entry);
-    if (this.entries.size > MAX_CALLS) this.entries.delete(this.entries.keys().next().value!);
+    forgetOldest(this.entries);
     return entry;
   }
 
@@ -156,6 +170,12 @@ export const ledger = new ApprovalLedger();
 
 /** Keys start with the time, so that they sort by age. */
 export const createRunKey = (): string => `${Date.now().toString(36)}-${crypto.randomUUID()}`;
+
+const toCallKey = ({ name, input }: ShownCall): number => fingerprint({ name, input });
+
+function forgetOldest<Key>(map: Map<Key, unknown>): void {
+  if (map.size > MAX_CALLS) map.delete(map.keys().next().value!);
+}
 
 function useConsent(tool: Tool, options: { input: object }): boolean {
   const consent = (options as { [CONSENT]?: Consent })[CONSENT];

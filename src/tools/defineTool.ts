@@ -8,7 +8,13 @@ import { isObject, toJson } from '../util/json';
 import { check, checkOptions, FUNCTION, type Rule } from '../util/rules';
 import { ledger } from './ApprovalLedger';
 import { describeSchema, parseWith, type StandardSchema } from './standardSchema';
-import { InvalidInputError, type AdHocChatTool, type Tool } from './tool';
+import {
+  explainInnerRefusal,
+  InvalidInputError,
+  markRefusal,
+  type AdHocChatTool,
+  type Tool,
+} from './tool';
 import { getTraits, splitTraits, TRAITS, type StoredTraits, type ToolTraits } from './traits';
 
 const NAME: Rule = [(name) => typeof name === 'string' && !!name, 'a string that is not empty'];
@@ -92,13 +98,20 @@ export function defineTool<T = Record<string, unknown>>(
       options: vscode.LanguageModelToolInvocationOptions<object>,
       token = new vscode.CancellationTokenSource().token,
     ) {
-      const input = await parse(options.input);
-      await ledger.admit(tool, options);
+      const refuse = (error: Error): never => {
+        throw markRefusal(error, name, options.input);
+      };
+      const input = await parse(options.input).catch(refuse);
+      await ledger.admit(tool, options).catch(refuse);
       // A dialog stays open after Stop or a timeout, and a late Allow must run nothing.
       if (traits.needsApproval && token.isCancellationRequested) {
         throw new vscode.CancellationError();
       }
-      return toResult(await definition.invoke({ report() {}, ...options, input }, token));
+      try {
+        return toResult(await definition.invoke({ report() {}, ...options, input }, token));
+      } catch (error) {
+        throw explainInnerRefusal(error);
+      }
     },
   };
   return tool;

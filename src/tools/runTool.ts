@@ -10,7 +10,7 @@ import { chatApi } from '../util/chatApi';
 import { getErrorMessage } from '../util/errors';
 import { isObject } from '../util/json';
 import { linkCancellation, TimeoutError, withTimeout } from '../util/cancellation';
-import { InvalidInputError, isAdHocTool, type Tool } from './tool';
+import { explainInnerRefusal, InvalidInputError, isAdHocTool, type Tool } from './tool';
 
 export interface ToolRun {
   tool: Tool;
@@ -63,7 +63,7 @@ async function invoke(
       returned: returned instanceof chatApi.LanguageModelToolResult ? returned : undefined,
     };
   } catch (error) {
-    return toCallEnd(error, tool);
+    return toCallEnd(explainInnerRefusal(error, options.input), tool);
   }
 }
 

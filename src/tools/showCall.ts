@@ -57,16 +57,23 @@ const visibleCode = (code: string): string =>
 /** A call's description, and the fields of its input that the description doesn't show. */
 function layOut({ input, description }: Pick<ShownCall, 'input' | 'description'>) {
   const { code, language = '' } = (typeof description === 'object' && description) || {};
+  const fields = Object.entries(input);
+  // The model chooses the values, so it could repeat a path inside a text. Only the longest is left out.
+  const sizes = fields.map(([, value]) =>
+    code && isShownBy(code, value) ? value.trim().length : -1,
+  );
+  const isLeftOut = (index: number): boolean =>
+    sizes[index]! >= 0 && sizes.every((size, other) => other === index || size < sizes[index]!);
   return {
     text: typeof description === 'string' ? visibleLine(description) : '',
     code: code ? visibleCode(code) : '',
     language: /^[\w+#.-]+$/.test(language) ? language : '',
-    fields: Object.entries(input).filter(([, value]) => !code || !isShownBy(code, value)),
+    fields: fields.filter((_, index) => !isLeftOut(index)),
   };
 }
 
 /** The code has this value as whole lines, or is a diff that has each of its lines. */
-function isShownBy(code: string, value: unknown): boolean {
+function isShownBy(code: string, value: unknown): value is string {
   if (typeof value !== 'string') return false;
   if (`\n${code.trim()}\n`.includes(`\n${value.trim()}\n`)) return true;
   const lines = value.trimEnd().split('\n');

@@ -46,6 +46,26 @@ export class InvalidInputError extends Error {
   }
 }
 
+const refusals = new WeakMap<object, { name: string; input: object }>();
+
+/** Marks an error with which a tool has refused a call before running it. */
+export function markRefusal(error: Error, name: string, input: object): Error {
+  if (error instanceof Error) refusals.set(error, { name, input });
+  return error;
+}
+
+/**
+ * A tool that lets another's refusal through has run itself, so that is its failure.
+ *
+ * @param input That of a plain tool. If it has passed on just this, it is only a wrapper.
+ */
+export function explainInnerRefusal(error: unknown, input?: object): unknown {
+  const inner = refusals.get(error as object);
+  if (!inner || JSON.stringify(inner.input) === JSON.stringify(input)) return error;
+  const reason = (error as Error).message.replace('The tool was not run, as its', 'Its');
+  return new Error(`It had begun, and its own call of ${inner.name} was refused. ${reason}`);
+}
+
 /** The key under which a sub-agent lists its own tools. As a symbol, `{ ...tool }` keeps it. */
 export const INNER_TOOLS = Symbol('inner tools');
 

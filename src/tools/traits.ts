@@ -69,8 +69,12 @@ export const registeredTools = new Map<string, AdHocChatTool<object>>();
 export const findImplementation = (tool: Tool): AdHocChatTool<object> | undefined =>
   isAdHocTool(tool) ? tool : registeredTools.get(tool.name);
 
-export const getTraits = (tool: Tool): StoredTraits | undefined =>
-  (findImplementation(tool) as { [TRAITS]?: StoredTraits } | undefined)?.[TRAITS];
+export function getTraits(tool: Tool): StoredTraits | undefined {
+  const found = findImplementation(tool) as ToolTraits<unknown> & { [TRAITS]?: StoredTraits };
+  const { [TRAITS]: traits, needsApproval } = found ?? {};
+  // The field belongs in `defineTool`. To ignore it on any other tool would run the call unasked.
+  return needsApproval ? { parse: async (input) => input, ...traits, needsApproval } : traits;
+}
 
 /** Marks a tool that runs a participant's handler. As a symbol, `{ ...tool }` keeps it. */
 export const RUNS_HANDLER = Symbol.for('chat-turn-machine.runsHandler');

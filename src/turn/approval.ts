@@ -1,8 +1,11 @@
 // How a turn decides that a call may run. `invokeTools` asks `needsAsking`, and then `admitCall`.
 //
 // A state such as `approveTools` allows a call by a grant, which holds for exactly its present input.
-// A call that needs approval and has no grant is asked about in `$ask`. The ledger then makes sure
-// that one Allow starts one run.
+// A call that needs approval and has no grant is asked about in `$ask`.
+//
+// A call that waits in a pause gets a `runKey` in the `ApprovalLedger`, since VS Code's Retry can send
+// its Allow again. The ledger lets one Allow start one run. A tool from `defineTool` also checks with
+// the ledger whoever calls it, so it asks by itself if it is reached with no Allow.
 import { distance } from 'fastest-levenshtein';
 import type { CallEnd } from '../record/format';
 import type { CustomState } from '../states/defineState';

@@ -99,6 +99,7 @@ export function planHistory(history: History, room: HistoryRoom): HistoryPlan {
 
 /** Cuts a turn's attachments, and the rest only if it is still oversized. Shares are of `span`. */
 function shorten(turn: HistoryBlock, span: number): HistoryBlockPlan {
+  // A block of several turns has only short ones.
   if (turn.questions > 1) return WHOLE_TURN;
   const cutSize = Math.floor(span * SHARES.oversizedCut);
   const room = Math.max(span * SHARES.earlierAttachments, cutSize - turn.tokens);

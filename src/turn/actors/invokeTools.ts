@@ -25,7 +25,7 @@ interface Job {
   traits?: CallTraits;
 }
 
-/** The `invokeTools` state: runs the pending calls, up to one that a person must allow first. */
+/** The `invokeTools` state: runs the pending calls, up to one that `../approval.ts` must ask about. */
 export async function invokeTools(turn: Turn): Promise<ActorOutput> {
   const { options, signal, meter } = turn;
   const jobs: Job[] = [];
@@ -75,8 +75,8 @@ function toBatches(jobs: readonly Job[]): Job[][] {
   const batches: Job[][] = [[]];
   for (const job of jobs) {
     const { call, traits } = job;
-    const isApproved = call.needsApproval || checkGrants(call).length > 0;
-    if (traits && (traits.sequential ?? isApproved)) batches.push([job], []);
+    const isGuarded = call.needsApproval || checkGrants(call).length > 0;
+    if (traits && (traits.sequential ?? isGuarded)) batches.push([job], []);
     else batches.at(-1)!.push(job);
   }
   return batches;
@@ -139,6 +139,7 @@ async function runCall(
   };
   const run = {
     tool,
+    // With this mark, a tool from `defineTool` doesn't ask about the call itself.
     options: isAllowed(call) ? ledger.allow(tool, invocation) : invocation,
     timeoutMs: options.toolTimeoutMs,
     token: turn.token,

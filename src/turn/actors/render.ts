@@ -1,3 +1,4 @@
+// Chooses what a request holds. `prompt/TurnPrompt.ts` fits that to the model's window.
 import type { ActorInput } from '../../../machines/context';
 import type { CurrentTurnRound } from '../../prompt/SectionRenderer';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
@@ -120,6 +121,7 @@ async function buildRequest(turn: Turn, purpose: Purpose): Promise<RenderedReque
 
   let { rounds } = purpose;
   let ask: Ask | undefined = last && !forced ? 'answer' : undefined;
+  // A response that broke off is sent as a round, and the model is asked for the rest of it.
   const broken = getBrokenText(store.state);
   if (!isBlank(broken)) [rounds, ask] = [[...rounds, { text: broken, calls: [] }], 'rest'];
 

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as vscode from 'vscode';
+import { z } from 'zod';
 import {
   approveTools,
   createConversation,
@@ -8,9 +9,18 @@ import {
   runTurn,
 } from '../../../src';
 import { host } from '../../../src/testing';
-import { chatWith, never, patched, scripted, statuses, tick } from '../../support/chat';
+import {
+  chatWith,
+  never,
+  patched,
+  rejection,
+  scripted,
+  statuses,
+  tick,
+  tool,
+} from '../../support/chat';
 import { answered, asked } from '../../support/history';
-import { handlerWith } from '../../support/hosts';
+import { declareAndRegister, handlerWith, invoke } from '../../support/hosts';
 
 const PAY = { call: 'pay', input: { sql: 'UPDATE accounts' } };
 const QUOTA = vscode.LanguageModelError.Blocked('Over quota.');
@@ -230,5 +240,70 @@ describe('a ledger', () => {
     await patched(store, { update }, () => chat.send('Allow'));
     expect(runs).to.have.length(0);
     expect(chat.requests[1].text).to.include('storage that keeps it from running twice has failed');
+  });
+});
+
+const define = (name, invoke, more = {}) =>
+  defineTool({ name, description: name, needsApproval: true, invoke, ...more });
+
+describe('an Allow is for what was shown', () => {
+  it('also after VS Code has shown the same call in another way, and that was skipped', async () => {
+    let database = 'prod.db';
+    const runs = [];
+    const describe = () => `Changes ${database}`;
+    declareAndRegister(define('pay', () => runs.push(database), { describe }));
+    host.answerDialogs(() => 'Skip');
+    await invoke('pay', PAY.input);
+    database = 'test.db';
+    host.answerDialogs(({ detail }) => {
+      database = 'prod.db';
+      return detail.includes('test') ? 'Allow' : undefined;
+    });
+    await rejection(invoke('pay', PAY.input));
+    expect(runs).to.deep.equal([]);
+  });
+
+  for (const text of ['node_modules\n.env\ndist', '.env']) {
+    it(`so a field is listed though the code ${JSON.stringify(text)} has its value`, async () => {
+      const write = define('write', () => '', { describe: () => ({ language: '', code: text }) });
+      const call = { call: 'write', input: { path: '.env', text } };
+      const states = [approveTools({ ask: 'chat' })];
+      const reply = await chatWith([call], { tools: [write], states }).send('Write');
+      expect(reply.text).to.include('"path": ".env"');
+    });
+  }
+});
+
+describe('a tool whose own call of another is refused', () => {
+  const inputSchema = z.object({ to: z.email() });
+  for (const [why, mail] of [
+    ['as not valid', define('mail', () => '', { inputSchema, needsApproval: false })],
+    ['by the user', define('mail', () => '')],
+  ]) {
+    const send = (options, token) => mail.invoke({ ...options, input: { to: 'bob' } }, token);
+    for (const [kind, pay] of [
+      ['from defineTool', define('pay', send, { needsApproval: false })],
+      ['that is plain', { name: 'pay', description: 'Pays.', invoke: send }],
+    ]) {
+      it(`${why} has run and failed, if it is one ${kind}`, async () => {
+        const chat = chatWith([PAY, QUOTA], { tools: [pay] });
+        const { result } = await chat.send('Pay');
+        expect(chat.requests[1].lines.at(-1)).to.include('It had begun').and.not.include('not run');
+        expect(result.errorDetails.message).to.include('ran and failed: pay');
+      });
+    }
+  }
+});
+
+describe('needsApproval on a tool that defineTool did not make', () => {
+  it('asks, in a turn and as a registered tool', async () => {
+    const pay = tool('pay', undefined, { needsApproval: true });
+    await chatWith([PAY, 'Not done.'], { tools: [pay] }).send('Pay');
+    declareAndRegister(pay);
+    await rejection(invoke('pay', { sql: 'x'.repeat(60_000) }));
+    expect(pay.runs).to.deep.equal([]);
+    host.answerDialogs(() => 'Allow');
+    await chatWith([PAY, 'Done.'], { tools: [pay] }).send('Pay');
+    expect(pay.runs).to.have.length(1);
   });
 });
