@@ -28,10 +28,8 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
     for (const keyword in schema) if (UNKNOWN_KEYWORD.test(keyword)) delete schema[keyword];
     const target = resolve($ref);
     if (isObject(target)) {
-      if (!sizes.has(target)) {
-        sizes.set(target, toJson({ ...target, $defs: 0, definitions: 0 }).length);
-      }
-      const size = sizes.get(target)!;
+      const size = sizes.get(target) ?? toJson({ ...target, $defs: 0, definitions: 0 }).length;
+      sizes.set(target, size);
       const fits = size <= room && within.filter((one) => one === target).length < MAX_RECURSION;
       if (fits) room -= size;
       const inlined = fits ? target : { type: target.type ?? 'object' };

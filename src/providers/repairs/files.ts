@@ -26,10 +26,9 @@ const LONG_WORDS = /[\w-]{20,}/g;
 const hashes = new WeakMap<Uint8Array, string>();
 
 function hashFile({ data }: DataPart): string {
-  if (!hashes.has(data)) {
-    hashes.set(data, hash(new TextDecoder('latin1').decode(data)).toString(36));
-  }
-  return hashes.get(data)!;
+  const id = hashes.get(data) ?? hash(new TextDecoder('latin1').decode(data)).toString(36);
+  hashes.set(data, id);
+  return id;
 }
 
 /** Of an earlier error only the message is kept. Long words are ids, which differ each time. */
