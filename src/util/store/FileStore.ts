@@ -38,9 +38,9 @@ export class FileStore {
         if (await fs.rename(draft, file).then(() => true, ignore)) return;
         await unlessMissing(fs.rename(file, old, { overwrite: true }));
         await fs.rename(draft, file, { overwrite: true });
-        await unlessMissing(fs.delete(old));
+        await unlessMissing(remove(old));
       } catch (error) {
-        await fs.delete(draft).then(undefined, ignore);
+        await remove(draft).then(undefined, ignore);
         throw error;
       }
     });
@@ -50,7 +50,7 @@ export class FileStore {
     return this.inOrder(key, async () => {
       for (const extension of key.endsWith('/') ? [''] : ['.old', '.txt']) {
         const uri = this.locate(key, extension);
-        await unlessMissing(vscode.workspace.fs.delete(uri, { recursive: true }));
+        await unlessMissing(remove(uri));
       }
     });
   }
@@ -83,7 +83,7 @@ export class FileStore {
     try {
       await fs.rename(draft, claim);
     } catch (error) {
-      await fs.delete(draft, { recursive: true }).then(undefined, ignore);
+      await remove(draft).then(undefined, ignore);
       if (await unlessMissing(fs.stat(claim))) return false;
       throw error;
     }
@@ -108,6 +108,10 @@ const escapeNames = (key: string): string =>
 
 const unescapeName = (name: string): string =>
   name.replace(/_([\da-f]+)_/g, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+
+/** Without the second option, Theia takes this for the user's act, and shows a notification. */
+const DELETE_OPTIONS = { recursive: true, fromUserGesture: false };
+const remove = (uri: vscode.Uri) => vscode.workspace.fs.delete(uri, DELETE_OPTIONS);
 
 const ignore = (): void => {};
 

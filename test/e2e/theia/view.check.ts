@@ -62,6 +62,12 @@ describe('the chat view in Theia', () => {
       'I copied **heron** to `copy.txt`.',
     ];
     const view = await open('workspace-guide-guide-chat');
+    const notifications = await theia.page.evaluateHandle(() => {
+      const [toasts, seen] = [document.querySelector('.theia-notification-toasts'), []];
+      const observer = new MutationObserver(() => seen.push(toasts.textContent));
+      observer.observe(toasts, { childList: true, subtree: true });
+      return seen;
+    });
     await view.ask('Copy the code word from my notes.', 'This creates a new file.');
     await screenshot(theia.page, 'Theia asks for an approval');
     expect(existsSync(theia.inWorkspace('copy.txt'))).to.equal(false);
@@ -74,6 +80,8 @@ describe('the chat view in Theia', () => {
       'user: [result] The code word is heron.',
       'user: [result] Wrote copy.txt.',
     ]);
+    // Saving a chat deletes files, of which Theia may tell the user.
+    expect(String(await notifications.jsonValue())).to.not.include('File Delete');
   });
 
   it('has the example remember that chat after a reload', async () => {
