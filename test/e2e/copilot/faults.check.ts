@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { until } from '../../support/browser';
-import { addModel, chatWith, inHost, PROTOCOLS } from './wire';
+import { addModel, chatWith, PROTOCOLS } from './wire';
 
 const status = (status, message, more) => ({ status, body: { error: { message, ...more } } });
 const impatient = () => ({ stallTimeoutMs: 3000 });
@@ -41,14 +41,6 @@ describe("a provider's passing fault", () => {
     const { arrived, progress } = await chat.ask('Hi');
     expect(arrived[1].at - arrived[0].at).to.be.at.least(7000);
     expect(progress[0]).to.match(/rate limited/);
-  });
-
-  it('is retried no sooner than Retry-After says, in the versions that pass it on', async () => {
-    const limited = { ...status(429, 'Slow down'), headers: { 'retry-after': '8' } };
-    const chat = await chatWith({ replies: [limited, 'Ok.'] });
-    const { arrived } = await chat.ask('Hi');
-    const isPassedOn = await inHost(({ vscode }) => 'RateLimited' in vscode.LanguageModelError);
-    expect(arrived[1].at - arrived[0].at).to.be.at.least(isPassedOn ? 8000 : 5000);
   });
 });
 

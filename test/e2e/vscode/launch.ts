@@ -25,6 +25,8 @@ const SETTINGS = {
   // Participants run only in the Local harness, which is no longer the default since 1.143.
   'chat.defaultToCopilotHarness': false,
   'chat.editor.preferCopilotHarness': false,
+  // In 1.151 an attachment is otherwise a word in the input, which a test's typing would replace.
+  'chat.inlineAttachments.enabled': false,
   // Spinners and a blinking cursor keep the browser busy while a test waits.
   'workbench.reduceMotion': 'on',
   'editor.cursorBlinking': 'solid',
