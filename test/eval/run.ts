@@ -10,7 +10,7 @@ import { runLongChat } from './runLongChat';
 import { runTasks } from './runTasks';
 
 /** The tasks need a model that can choose a tool. A chat's cost in tokens needs none so large. */
-const DEFAULT_MODELS = { tasks: 'SmolLM2-360M', chat: 'SmolLM2-135M' };
+const DEFAULT_MODELS = { tasks: 'SmolLM3-3B', chat: 'SmolLM2-135M' };
 
 async function main(part, { model, library, only, hideUnseen, fresh }) {
   const settings = {

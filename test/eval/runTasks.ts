@@ -11,7 +11,8 @@ import { startChat } from './participant';
 import { TASKS } from './tasks';
 
 const WINDOW = 1200;
-const SERVER = { contextSize: 2048, maxOutputTokens: 64 };
+/** SmolLM3 often explains itself before a call, and a lower limit would cut the call off. */
+const SERVER = { contextSize: 2048, maxOutputTokens: 128 };
 
 /** Always the same, since its path is in some prompts. */
 const FOLDER = join(tmpdir(), 'workspace-of-eval');
