@@ -71,7 +71,9 @@ describe('the package', () => {
 
   it('is clean by publint and attw', () => {
     const { tarball } = packed;
-    expect(run(ROOT, 'npx', 'publint', 'run', '--strict', tarball)).to.include('All good');
+    // It would suggest "sideEffects", which is in dist/package.json so that it doesn't apply to src.
+    const publint = ['publint', 'run', '--strict', '--level', 'warning', tarball];
+    expect(run(ROOT, 'npx', ...publint)).to.include('All good');
     expect(run(ROOT, 'npx', 'attw', tarball)).to.include('No problems found');
   });
 
