@@ -59,6 +59,13 @@ describe('one handler at every entry point', () => {
     });
   }
 
+  it("refuses a handler's own call of its tool, by the token that VS Code passes on", async () => {
+    await code.call('run', 'workbench.action.chat.newChat');
+    expect(await code.call('ask', '@outer self_ask {"question":"Hi"}')).to.match(
+      /^Error: Nothing was run: this call comes from self_ask itself/,
+    );
+  });
+
   it("leaves a participant's own tool out when VS Code calls the handler", async () => {
     await code.call('ask', '@library Hello');
     expect((await code.call('seen')).offered)

@@ -41,6 +41,8 @@ const handlers = {
   library,
   plain: createPlainHandler(vscode.workspace.workspaceFolders[0].uri),
   copying: ({ prompt, model }, ...rest) => library({ prompt, model }, ...rest),
+  self: async ({ toolInvocationToken }, _context, stream) =>
+    stream.markdown(await invoke('self_ask', { question: 'Again' }, toolInvocationToken)),
 };
 
 async function invoke(name, input, toolInvocationToken, token) {

@@ -52,32 +52,14 @@ function handler(request, context, stream, token) {
   return lib.sendChatParticipantRequest(request, context, options, token).result;
 }
 
-async function invoke(name, question, toolInvocationToken) {
-  try {
-    const { content } = await vscode.lm.invokeTool(name, {
-      input: { question },
-      toolInvocationToken,
-    });
-    return content[0].value;
-  } catch (error) {
-    return error.message;
-  }
-}
-
 export function activate(context) {
   const view = registerChatView(context, 'guide.chat', { handler, model, title: 'Guide' });
-  const define = (name, own) =>
-    lib.defineParticipantTool({ name, description: 'Asks.', handler: own, model, store: context });
-  const callsItself = async ({ toolInvocationToken }, _context, stream) =>
-    stream.markdown(await invoke('self_ask', 'Again', toolInvocationToken));
-  context.subscriptions.push(
-    lib.registerTools([define('guide_ask', handler), define('self_ask', callsItself)]),
-  );
+  const tool = { name: 'guide_ask', description: 'Asks.', handler, model, store: context };
+  context.subscriptions.push(lib.registerTools([lib.defineParticipantTool(tool)]));
   serveCommands({
     ready() {},
     show: () => view.show(),
-    ask: (name, question, chat) =>
-      invoke(name, question, { sessionResource: vscode.Uri.parse(chat) }),
+    ask: async (input) => (await vscode.lm.invokeTool('guide_ask', { input })).content[0].value,
     async fillWorkspaceState(values) {
       for (const key in values) await context.workspaceState.update(key, values[key]);
     },
