@@ -25,7 +25,7 @@ export const guideOptions = (command?: string): ChatHandlerOptions => ({
     approveTools({
       tools: [writeFile.name],
       ask: 'chat',
-      store: activation.context?.workspaceState,
+      store: activation.context,
     }),
     stopOnRepeat(),
   ],
