@@ -37,19 +37,31 @@ async function createHandler() {
 export async function measureStorage(store) {
   const { handler, model } = await createHandler();
   const open = (id) => createConversation(handler, { store, id, model });
-  // Warms the code up, so that the first turns are not slow for that reason.
-  const warm = open('warm');
-  await time(() => warm.send('A question'), 200);
-  const long = open('long');
-  const saves = await time(() => long.send('A question'), COUNT);
-  const [first, last] = [saves.slice(0, SAMPLE), saves.slice(-SAMPLE)].map(median);
+  const [short, long] = [open('short'), open('long')];
+  await long.send('A question');
+  // These turns are saved many at a time, which takes a busy editor minutes less.
+  while (long.history.length < 2 * (COUNT - SAMPLE)) {
+    const copies = Math.min(SAMPLE, COUNT - SAMPLE - long.history.length / 2) - 1;
+    for (let turn = 0; turn < copies; turn++) long.history.push(...long.history.slice(0, 2));
+    await long.send('A question');
+  }
+  // The two chats take turns, so that a busy moment falls on both.
+  const saves = [[], []];
+  for (let turn = 0; turn < SAMPLE; turn++) {
+    for (const [index, chat] of [short, long].entries()) {
+      saves[index].push(...(await time(() => chat.send('A question'))));
+    }
+  }
+  const [first, last] = saves.map(median);
   const opens = await time(() => open('long').ready, 5);
 
   const scope = { view: 'bench' };
   const heaps = [];
-  for (let index = 1; index <= COUNT; index++) {
-    await new Chat(handler, { store, scope, id: `chat${index}`, model }).send(`Question ${index}`);
-    if (globalThis.gc && (index === 100 || index === COUNT)) {
+  const startChat = (index) =>
+    new Chat(handler, { store, scope, id: `chat${index}`, model }).send(`Question ${index}`);
+  for (let count = SAMPLE; count <= COUNT; count += SAMPLE) {
+    await Promise.all(Array.from({ length: SAMPLE }, (_, index) => startChat(count - index)));
+    if (globalThis.gc && (count === 100 || count === COUNT)) {
       heaps.push((gc(), process.memoryUsage().heapUsed / 2 ** 20));
     }
   }
