@@ -97,7 +97,10 @@ function planRepeat(goOn: NonNullable<Exchange['goesOn']>, exchanges: readonly E
   if (record?.resumed || record?.rounds.some(({ calls }) => calls.length)) {
     return { ...again, goesOn: goOn, changes: withoutLastAnswer(exchanges) };
   }
-  return { ...again, goesOn: last.goesOn, replaces: last.id };
+  // With no record there is nothing to go on from. It is asked anew, and the calls stay known.
+  if (last.calls.length) return { ...again, canAnswer: false };
+  // A question that did not answer the pause before it must not do so the second time.
+  return { ...again, canAnswer: !record, goesOn: last.goesOn, replaces: last.id };
 }
 
 /** The pieces of the last turn, without what they wrote after its last call. */

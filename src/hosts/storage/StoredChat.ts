@@ -132,7 +132,9 @@ export class StoredChat {
   async add(exchange: Exchange, { isRunning = false, replaced = '' } = {}): Promise<void> {
     const old = this.slots.get(replaced);
     const folder = this.lastFolder.folder + (this.lastFolder.turns < TURNS_IN_FOLDER ? 0 : 1);
-    const details: TurnDetails = { replaces: old && { id: old.id, revision: old.revision } };
+    const details: TurnDetails = {
+      replaces: old && [...(old.details.replaces ?? []), { id: old.id, revision: old.revision }],
+    };
     if (old) this.forget(old);
     const keys = old?.keys ?? [];
     this.keep({ folder, id: exchange.id, revision: 0, exchange, details, chars: 0, keys });
@@ -232,7 +234,7 @@ export class StoredChat {
       // A turn that is found unfinished on opening is far more often one that a reload has ended.
       if (findsRunning && isAlive(details)) exchange = { ...exchange, status: 'running' };
       this.keep({ ...turn, exchange, details, chars: json.length, keys });
-      if (details.replaces) this.forget(details.replaces);
+      for (const replaced of details.replaces ?? []) this.forget(replaced);
       hasChanged = true;
     }
     return hasChanged;

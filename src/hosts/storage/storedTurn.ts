@@ -21,8 +21,11 @@ import { deserialize, serialize } from './serialize';
 export interface TurnDetails {
   /** The names of the attached images, by the index of their reference. */
   images?: Record<string, string>;
-  /** The exchange that was retried to make this one. Its revisions up to this one don't count. */
-  replaces?: { id: string; revision: number };
+  /**
+   * The exchanges that were retried to make this one, whose revisions up to these don't count. It has
+   * them all, since another window may have seen only the first.
+   */
+  replaces?: { id: string; revision: number }[];
   /** When its window was last known to be running it. */
   aliveAt?: number;
   /** The results of its calls have been cut. */
@@ -41,7 +44,7 @@ const createSchema = () => {
     calls: array(object({ id: string(), name: string(), status: string(), at: number() })),
     goesOn: optional(picklist(['Continue', 'Retry'])),
     images: optional(record(string(), string())),
-    replaces: optional(object({ id: string(), revision: number() })),
+    replaces: optional(array(object({ id: string(), revision: number() }))),
     aliveAt: optional(number()),
   });
 };

@@ -37,6 +37,7 @@ export class ShownChat {
   private starting: ShownTurn | undefined;
   private isDrawn = false;
   private isClosed = false;
+  private isDisposed = false;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -141,6 +142,7 @@ export class ShownChat {
 
   /** The window closes. A turn that is running is interrupted, so that it can be continued. */
   dispose(): void {
+    this.isDisposed = true;
     this.chat.dispose();
     this.close();
   }
@@ -175,6 +177,7 @@ export class ShownChat {
     };
 
     try {
+      if (isTyped) input.draft.setStarting(question!, true);
       const model = await untilCancelled(input.chooseModel(), source.token);
       if (model === undefined || source.token.isCancellationRequested) return;
       await send({
@@ -182,6 +185,7 @@ export class ShownChat {
         token: source.token,
         seen,
         onStart: (started) => {
+          if (isTyped) input.draft.setStarting(question!, false);
           watched = this.watcher.turn = new WatchedTurn(started.id, started.addCall);
           turn = this.begin(started, (last) => (answers && last === seen) || !question);
         },
@@ -216,7 +220,11 @@ export class ShownChat {
       if (fault) await this.addNotes(turn!, { fault: addAdvice(fault, error) });
       if (!turn && !source.token.isCancellationRequested) input.warn(describeFailure(error));
     } finally {
-      if (!turn && isTyped) input.giveBack(question!);
+      // In a window that closes, it stays in the saved draft.
+      if (!turn && isTyped && !this.isDisposed) {
+        input.draft.setStarting(question!, false);
+        input.giveBack(question!);
+      }
       end();
       source.dispose();
     }

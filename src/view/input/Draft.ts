@@ -25,6 +25,8 @@ export class Draft {
   private declined: string | undefined;
   /** They come back into the draft after a reload. */
   private queued: readonly Question[] = [];
+  /** So do these, which have been sent but are in no chat yet. */
+  private readonly starting = new Set<Question>();
 
   constructor(
     private readonly saved: SavedDraft,
@@ -53,13 +55,19 @@ export class Draft {
 
   setText(text: string): void {
     this.text = text;
-    this.saved.saveText([...this.queued.map(formatQuestion), text].filter(Boolean).join('\n'));
+    this.saved.saveText([...this.unasked.map(formatQuestion), text].filter(Boolean).join('\n'));
   }
 
   setQueued(questions: readonly Question[]): void {
     this.queued = questions;
     this.setText(this.text);
     this.saveAttachments();
+  }
+
+  setStarting(question: Question, isStarting: boolean): void {
+    this.starting[isStarting ? 'add' : 'delete'](question);
+    this.setText(this.text);
+    if (question.attachments?.length) this.saveAttachments();
   }
 
   attach(references: readonly Reference[]): void {
@@ -100,6 +108,10 @@ export class Draft {
     return all;
   }
 
+  private get unasked(): Question[] {
+    return [...this.starting, ...this.queued];
+  }
+
   private put(reference: Reference): void {
     // Two providers may have a mention of one name, and a file's id says all about it.
     const isSame = ({ id, value }: Reference): boolean =>
@@ -109,7 +121,7 @@ export class Draft {
   }
 
   private saveAttachments(): void {
-    const queued = this.queued.flatMap(({ attachments = [] }) => attachments);
+    const queued = this.unasked.flatMap(({ attachments = [] }) => attachments);
     this.saved.saveAttachments([...queued, ...this.attached.values()]);
   }
 

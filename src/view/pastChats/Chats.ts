@@ -85,7 +85,14 @@ export class Chats {
 
   async export(id: string): Promise<void> {
     const { title } = await this.find(id);
-    await openInEditor(exportChat(title, await this.list.read(id)), 'markdown');
+    const isRunning = id === this.shown?.id && this.shown.turns.at(-1)?.data.status === 'running';
+    const exchanges = await this.list.read(id);
+    // A turn that is running is stored as a reload would leave it.
+    const last = exchanges.at(-1);
+    if (isRunning && last?.status === 'interrupted') {
+      exchanges.splice(-1, 1, { ...last, status: 'running' });
+    }
+    await openInEditor(exportChat(title, exchanges), 'markdown');
   }
 
   dispose(): void {
@@ -109,7 +116,9 @@ export class Chats {
   private async findLastOpen(): Promise<string> {
     const [id, all] = await Promise.all([this.list.getValue(CURRENT), this.list.list()]);
     const last = id === undefined ? all[0] : all.find((chat) => chat.id === id);
-    return last?.id ?? createChatId();
+    if (last) return last.id;
+    // A chat that is still empty keeps its id, so that the next reload finds what is asked in it.
+    return id && !(await this.list.read(id)).length ? id : createChatId();
   }
 
   /** What is asked from now on waits for the new chat. If that fails to open, the old one stays. */

@@ -96,6 +96,8 @@ describe('a store with a fault', () => {
 
   it('overwrites nothing that it could not read', async () => {
     await open().send('one');
+    // Only the clock orders turns whose windows could not read each other's.
+    for (const start = Date.now(); Date.now() === start;) await tick();
     await withFileSystem({ readFile: full }, () => open(secondWindow(context)).send('two'));
     expect((await open(secondWindow(context)).send('three')).text).to.equal('one two three');
   });

@@ -138,6 +138,16 @@ describe('an approval in the view', () => {
     expect(stale.last.calls[1].input).to.include('DROP TABLE');
   });
 
+  it('is not given by Retry of a question that a stale window sent without seeing it', async () => {
+    const first = await askToPay(['Shall I?', PAY, 'Allow what?', 'Allow what?']);
+    const stale = await first.openWindow();
+    await first.send('Go on');
+    await stale.send('Allow');
+    expect(statuses(stale.turns[1].calls)).to.deep.equal(['skipped']);
+    await stale.click('Retry');
+    expect([runs, statuses(stale.turns[1].calls)]).to.deep.equal([[], ['skipped']]);
+  });
+
   it('has a card for each call of a model that uses one id for all', async () => {
     const same = { ...PAY, id: 'same' };
     const first = await askToPay([same, same, 'Done.', same]);

@@ -141,6 +141,18 @@ describe('a card in the view', () => {
     expect(model.requests[3].lines).to.deep.equal(model.requests[1].lines);
   });
 
+  it('is kept by Retry also if the handler has no record to go on from', async () => {
+    host.addTool({ name: 'write', invoke: () => result('Written') });
+    const model = scripted([{ call: 'write' }, new Error('Down.'), 'Hello.']);
+    const first = await openView({ handler: createPlainHandler(vscode.Uri.file('/')), model });
+    await first.send('Write');
+    await first.click('Retry');
+    for (const { turns, last } of [first, await first.reload()]) {
+      expect(turns.flatMap(({ calls }) => calls.map(({ result }) => result))).to.eql(['Written']);
+      expect(last.text).to.include('Hello.');
+    }
+  });
+
   it('is kept when the window closes, and Continue goes on from it', async () => {
     const [read, gate] = [tool('read'), createGate()];
     async function* breakOff() {

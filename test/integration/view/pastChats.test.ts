@@ -50,6 +50,25 @@ describe("the view's past chats", () => {
     expect([third.turns, await third.listChats()]).to.deep.equal([[], ['Storks', 'Herons']]);
   });
 
+  it('open at a chat that was still empty at the reload before', async () => {
+    const first = await withChats('Herons');
+    await first.click('New Chat');
+    const second = await first.reload();
+    await second.send('Storks');
+    expect(questions(await second.reload())).to.deep.equal(['Storks']);
+  });
+
+  it('are not said to be interrupted by an export during a turn', async () => {
+    const gate = createGate();
+    const shown = await openView({ handler: () => gate.wait() });
+    const sent = shown.send('Herons');
+    await gate.reached;
+    await onChat(shown, 'Herons', 'exportChat');
+    gate.open();
+    await sent;
+    expect(vscode.window.activeTextEditor.document.getText()).not.to.include('was closed');
+  });
+
   it('can be renamed', async () => {
     const shown = await withChats('Herons');
     await onChat(shown, 'Herons', 'renameChat', { title: ' Waders ' });
@@ -123,6 +142,14 @@ describe("the view's past chats", () => {
         ['One', 'Two', 'Three'],
         'THREE after 2',
       ]);
+    });
+
+    it('forget an answer that the other has retried twice', async () => {
+      const first = await withChats('One');
+      const second = await openView({ handler }, { ...first.context });
+      for (let time = 0; time < 2; time++) await first.click('Retry');
+      await second.send('Two');
+      expect([questions(second), second.last.text]).to.eql([['One', 'Two'], 'TWO after 1']);
     });
 
     it('do not retry a turn that is no longer the last, and show the one that runs', async () => {

@@ -182,6 +182,21 @@ describe('a question in the view', () => {
       expect(next.last).to.include({ text: 'undefined|Continue|2', status: 'done' });
     });
 
+    it('gives the question back if the window closes before a model is found', async () => {
+      const gate = createGate();
+      let hangs = false;
+      const model = async () => (hangs ? gate.wait() : scripted([]));
+      const shown = await openView({ handler: echo, model });
+      hangs = true;
+      const sent = shown.send('Hi');
+      await gate.reached;
+      hangs = false;
+      shown.view.dispose();
+      await sent;
+      const next = await shown.reload();
+      expect([next.turns, next.draft]).to.deep.equal([[], 'Hi']);
+    });
+
     it('gives the question back if it is stopped before a model is found', async () => {
       const gate = createGate();
       let hangs = false;
