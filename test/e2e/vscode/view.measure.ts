@@ -32,7 +32,8 @@ describe('the speed of the chat view', () => {
     await session.send('Performance.enable');
     const start = await readClocks(session);
     await code.call('run', 'birds.chat.focus');
-    await view.turn().locator('.card').nth(9).waitFor();
+    // Playwright's own waiting comes to look only twice a second.
+    await until('the last card', () => view.turn().locator('.card').nth(9).isVisible());
     const end = await readClocks(session);
     expect(await view.locator('article').count()).to.equal(turns);
     return end.map((ms, index) => format(ms - start[index]));
