@@ -17,7 +17,7 @@ export class Vsix {
     try {
       this.bytes = readFileSync(path);
       // The filter sees each name, and lets nothing be unpacked.
-      unzipSync(this.bytes, { filter: (entry) => !this.entries.add(entry.name) });
+      unzipSync(this.bytes, { filter: (entry) => !this.entries.add(withSlashes(entry.name)) });
     } catch (cause) {
       throw new Error(`${name} is not a VSIX: ${getErrorMessage(cause)}.`, { cause });
     }
@@ -34,12 +34,15 @@ export class Vsix {
   read(path: string): string {
     const entry = toEntry(path);
     try {
-      const files = unzipSync(this.bytes, { filter: ({ name }) => name === entry });
-      return new TextDecoder().decode(files[entry]);
+      const files = unzipSync(this.bytes, { filter: ({ name }) => withSlashes(name) === entry });
+      return new TextDecoder().decode(Object.values(files)[0]);
     } catch (cause) {
       throw new Error(`${this.name} is damaged at ${path}: ${getErrorMessage(cause)}.`, { cause });
     }
   }
 }
 
-const toEntry = (path: string): string => posix.join('extension', path.replaceAll('\\', '/'));
+/** Some of Windows' tools write backslashes into a zip file too. */
+const withSlashes = (path: string): string => path.replaceAll('\\', '/');
+
+const toEntry = (path: string): string => posix.join('extension', withSlashes(path));

@@ -42,7 +42,7 @@ export function checkAgentTools(path: string, text: string, contributed: Contrib
 }
 
 function listTools(text: string): string[] {
-  const [, header = ''] = /^---[ \t]*\r?\n([^]*?)^---/m.exec(text) ?? [];
+  const [, header = ''] = /^\s*---[ \t]*\r?\n([^]*?)(?<=\n)---/.exec(text) ?? [];
   // VS Code takes a header that YAML refuses, such as one with a colon in its description. So only
   // the field `tools` is parsed: its own line, and those that go on from it.
   const [field = ''] = /^tools[ \t]*:.*(\r?\n(?![\w"']).*)*/m.exec(header) ?? [];

@@ -82,7 +82,7 @@ function findMissingFiles(manifest: Manifest, json: Record<string, unknown>, vsi
   );
 }
 
-/** The images under any key `icon`, alone or as `{ light, dark }`. A codicon is no file. */
+/** The files under any key `icon` or `fontPath`, alone or as `{ light, dark }`. A codicon is no file. */
 function listIcons(value: unknown, isIcon = false): string[] {
   if (typeof value === 'string') return isIcon && /^[^$:]+\.\w+$/.test(value) ? [value] : [];
   if (!isObject(value) && !Array.isArray(value)) return [];
@@ -90,7 +90,7 @@ function listIcons(value: unknown, isIcon = false): string[] {
     // These hold schemas and settings, where `icon` is a name like any other.
     /^(configuration|configurationDefaults|inputSchema|configurationAttributes)$/.test(key)
       ? []
-      : listIcons(item, key === 'icon' || (isIcon && /^(light|dark)$/.test(key))),
+      : listIcons(item, /^(icon|fontPath)$/.test(key) || (isIcon && /^(light|dark)$/.test(key))),
   );
 }
 

@@ -58,6 +58,8 @@ function requireCompiled(ts: TypeScript, folder: string, entry: string): unknown
       fileName: path.replace(/\.m([jt]s)$/, '.$1'),
       reportDiagnostics: true,
       compilerOptions: {
+        // Its default depends on the target, which is replaced here.
+        useDefineForClassFields: (options.target ?? Infinity) >= ts.ScriptTarget.ES2022,
         ...options,
         module: ts.ModuleKind.CommonJS,
         target: ts.ScriptTarget.ES2022,

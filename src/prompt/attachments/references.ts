@@ -31,6 +31,8 @@ export function getAttachments(
   if (!recorded) return all;
   return all.flatMap((attachment) => {
     const alike = recorded.filter(({ id }) => id === attachment.id);
+    // Nothing tells which of those with this id was held back, so none is sent.
+    if (alike.length < all.filter(({ id }) => id === attachment.id).length) return [];
     const entry = alike.length > 1 ? alike.find((one) => one.index === attachment.index) : alike[0];
     return entry ? { ...attachment, recorded: entry } : [];
   });

@@ -23,9 +23,13 @@ const LIST_KEYWORDS = ['required', 'enum', 'anyOf', 'oneOf', 'allOf', 'prefixIte
  */
 export function normalizeSchema(json: string, strict: boolean): NormalizedSchema {
   const ids = new Set<unknown>();
-  // Generators repeat a named schema wherever it is used, and the validator throws on a second `$id`.
-  const root = JSON.parse(json, (key, value: unknown) => {
-    if (key !== '$id' || typeof value !== 'string') return value;
+  const root = JSON.parse(json, function (this: Schema, key, value: unknown) {
+    const isInSchema = /^(object|array|string|number|integer|boolean)$/.test(String(this.type));
+    // The validator takes OpenAPI's `example` for a schema, and an `id` in it for that schema's.
+    if (key === 'example' && isInSchema) return undefined;
+    // Generators repeat a named schema wherever it is used, and the validator throws on a second `$id`.
+    const isId = key === '$id' || (key === 'id' && isInSchema);
+    if (!isId || typeof value !== 'string') return value;
     return ids.has(value) ? undefined : (ids.add(value), value);
   }) as Schema;
   const lookup = dereference(root);
@@ -100,10 +104,13 @@ const PATTERN_TOKEN =
 
 /** The validator compiles with the `u` flag, which refuses habits such as `\-` and `[\w-.]`. */
 function toUnicodePattern(source: string): string | undefined {
-  const escaped = source.replace(PATTERN_TOKEN, (token, sign?: string, bare?: string) => {
-    const literal = sign ?? bare;
-    return literal ? `\\x${literal.charCodeAt(0).toString(16)}` : token;
-  });
+  const escaped = source
+    .replace(PATTERN_TOKEN, (token, sign?: string, bare?: string) => {
+      const literal = sign ?? bare;
+      return literal ? `\\x${literal.charCodeAt(0).toString(16)}` : token;
+    })
+    // A bracket that closes no class.
+    .replace(/(\[[^\]]*\]?)|\]/g, (_token, set?: string) => set ?? '\\]');
   return [source, escaped].find((pattern) => {
     try {
       return RegExp(pattern, 'u');

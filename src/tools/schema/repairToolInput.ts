@@ -36,6 +36,9 @@ export function repairToolInput(
     if (Array.isArray(value)) return value.map((item, index) => repairPart(String(index), item));
 
     const required = new Set(all.flatMap((schema) => asList(schema.required).map(String)));
+    // What only a branch requires may be left out for another branch.
+    const isNeeded = (name: string): boolean =>
+      schemas.some((schema) => asList(asObject(schema).required).includes(name));
     const getDefault = (name: string): unknown =>
       expandSchemas(getDeclarations(all, name), resolve).find((one) => 'default' in one)?.default;
     const fields = new Map<string, unknown>();
@@ -46,7 +49,7 @@ export function repairToolInput(
         (isRefused || refused.has(toJson([...path, name]))) &&
         declared.length > 0 &&
         !allow(declared, null) &&
-        (!required.has(name) || getDefault(name) !== undefined);
+        (!isNeeded(name) || getDefault(name) !== undefined);
       if (!meansUnset) fields.set(name, repairPart(name, field));
     }
     for (const name of addsDefaults ? required : []) {

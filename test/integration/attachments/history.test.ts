@@ -137,6 +137,26 @@ describe("an earlier turn's attachment", () => {
       .and.not.match(/hunter2|changed/);
   });
 
+  it('that the handler held back is not sent later if another has the same id', async () => {
+    const at = folderWith({ '.env': 'hunter2', a: 'Harmless' });
+    const references = ['.env', 'a'].map((name) => ({ id: 'vscode.file', value: at(name) }));
+    const model = scripted(['A']);
+    const first = createConversation(
+      (request, context, _stream, token) =>
+        sendChatParticipantRequest(
+          { ...request, references: references.slice(1) },
+          context,
+          {},
+          token,
+        ).result,
+      { model },
+    );
+    await first.send('One');
+    const chat = chatWith(['B'], {}, { history: [asked('One', references), first.history[1]] });
+    await chat.send('Two');
+    expect(chat.requests[0].text).to.include('One').and.not.include('hunter2');
+  });
+
   const turnRecord = { version: 1, outcome: 'answered', transitions: [], rounds: [] };
   for (const [kind, metadata] of Object.entries({ 'version 1': { turnRecord }, no: {} })) {
     it(`with ${kind} record is a note, or a saved file that may have changed`, async () => {

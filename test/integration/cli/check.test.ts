@@ -81,6 +81,27 @@ describe('the command check', () => {
     );
   });
 
+  it('fails for the font of a contributed icon that was left out', async () => {
+    const icons = { paw: { default: { fontPath: './paw.woff', fontCharacter: 'a' } } };
+    expect((await check({ 'package.json': { contributes: { icons } } })).lines).to.deep.equal([
+      `error: The icon ./paw.woff ${NOT_PACKED}`,
+    ]);
+  });
+
+  it('reads a package that was zipped on Windows, with backslashes in its names', async () => {
+    const manifest = { contributes: { chatAgents: [{ path: './agents/a.agent.md' }] } };
+    const zip = zipSync({
+      'extension\\package.json': Buffer.from(JSON.stringify(manifest)),
+      'extension\\agents\\a.agent.md': Buffer.from('Hi.'),
+    });
+    await createProject({ 'a.vsix': Buffer.from(zip) }).run('check', 'a.vsix');
+  });
+
+  it('takes no text between two rules for the header of an agent that has none', async () => {
+    const text = 'Write files like this:\n\n---\ntools: [example]\n---\n';
+    expect(await check({ ...withAgent(''), 'a.agent.md': text })).to.include({ code: 0 });
+  });
+
   it("takes an agent's tools that are contributed, built in or another's", async () => {
     const tools = ['feed', 'pets_walk', 'care', 'me.pets/feed', 'search', 'github/*'];
     const header = `description: Pets: all of them\r\ntools:\r\n${tools.map((name) => `- ${name}\r\n`).join('')}name: A`;

@@ -63,6 +63,23 @@ describe('the command manifest', () => {
     expect(lint.modelDescription).to.equal('{"1":"warning"}');
   });
 
+  it("gives a class's fields the values that they have under the author's target", async () => {
+    const project = projectWith(withTools(), {
+      'tsconfig.json': { compilerOptions: { target: 'ES2020' } },
+      'tools.ts': `
+        class Lint {
+          name = 'lint';
+          description = \`Lints \${this.language}.\`;
+          constructor(private language: string) {}
+          invoke() {}
+        }
+        export const lint = new Lint('Go');`,
+    });
+    await project.run(...ARGS);
+    const [{ modelDescription }] = project.manifest().contributes.languageModelTools;
+    expect(modelDescription).to.equal('Lints Go.');
+  });
+
   it('needs no compiler for JavaScript, and says which to install for TypeScript', async () => {
     const files = {
       'package.json': {},

@@ -248,6 +248,13 @@ export const OPENERS = {
     prints: "void chatViews.cat.show({ newChat: true }).then(() => chatViews.cat.ask('Hi'));",
     asked: ['Hi'],
   },
+  'a new chat, and a query that is awaited': {
+    files: withOpener(
+      `${RUN}('workbench.action.chat.newChat');\n  ${OPEN} \`@cat Why \${await Promise.resolve(topic)}?\`);`,
+    ),
+    prints: 'chatViews.cat.ask(`Why ${await',
+    asked: ['Why owls?'],
+  },
   'a query after it gave the chat the focus': {
     files: withOpener(`${RUN}('workbench.panel.chat.view.copilot.focus');\n  ${OPEN} '@cat Hi');`),
     prints: "void chatViews.cat.ask('Hi');",

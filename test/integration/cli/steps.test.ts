@@ -167,6 +167,18 @@ describe('where migrate cannot tell what to write', () => {
     expect(output.match(/\S*links\S*/g)).to.have.members([1, 2, 3].map((n) => `src/links.ts:${n}`));
   });
 
+  it('it reads a folder of source that is named like one of output', async () => {
+    const open = "vscode.commands.executeCommand('workbench.action.chat.open');";
+    const { output } = await migrate({
+      ...OPENERS['only the mention'].files,
+      'src/build/links.ts': open,
+      'build/links.js': open,
+      'page/package.json': {},
+      'page/dist/links.js': open,
+    });
+    expect(output.match(/\S*links\S*/g)).to.deep.equal(['src/build/links.ts:1']);
+  });
+
   it('it names a test for the chat API, and follow-ups that are set elsewhere', async () => {
     const { output } = await migrate({
       'src/extension.ts': `import * as vscode from 'vscode';

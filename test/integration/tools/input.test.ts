@@ -125,6 +125,12 @@ describe("a model's mistake", () => {
       .and.not.have.property('originalInput');
   });
 
+  it('of null for a field that only another alternative requires is repaired', async () => {
+    const oneOf = [{ required: ['path'] }, { required: ['url'] }];
+    const one = plain({ path: string, url: string }, { oneOf });
+    expect(await validate(one, { path: null, url: 'a' })).to.deep.equal({ url: 'a' });
+  });
+
   it('of null for a required field is refused', async () => {
     expect(await validate(plain({ a: string }, { required: ['a'] }), { a: null })).to.equal(
       '- a: Instance type "null" is invalid. Expected "string".',
@@ -164,6 +170,15 @@ describe("a model's mistake", () => {
       found.push(status === 'ok' && seen.name);
     }
     expect(found).to.deep.equal(['get-by-id', 'get-by-id', 'listAll', false, false, false]);
+  });
+});
+
+describe("an author's own schema", () => {
+  it('is enforced, and blocks no good call, if its parts or examples share an id', async () => {
+    const user = { id: 'user', type: 'object', example: { id: 1 } };
+    const one = plain({ from: user, to: user, example: { ...string, pattern: '^a' } });
+    expect(await validate(one, { example: 'a' })).to.deep.equal({ example: 'a' });
+    expect(await validate(one, { example: 'b' })).to.include('does not match pattern');
   });
 });
 

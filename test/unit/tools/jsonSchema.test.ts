@@ -28,6 +28,7 @@ describe("a tool's JSON Schema", () => {
     ['an escape that the u flag refuses', { pattern: '^\\d{3}\\-\\d{4}$' }, '555-1234', '5551234'],
     ['a dash after a class', { pattern: '^[\\w-.]{2,3}$' }, 'a-.', 'a+'],
     ['bare braces', { pattern: '^{\\p{L}}$' }, '{é}', 'é'],
+    ['a bare closing bracket', { pattern: '^\\[[a-z\\]]+]$' }, '[a]', 'rm -rf'],
     ['a look ahead and a back reference', { pattern: '^(?!b)(.)\\1$' }, 'aa', 'bb'],
     ['a pattern for a long text', { pattern: '^[^;]*$' }, 'a'.repeat(1e5), `${'a'.repeat(1e5)};`],
     [

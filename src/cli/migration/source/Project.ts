@@ -3,7 +3,9 @@ import { join, relative, resolve } from 'node:path';
 import type * as TS from 'typescript';
 import { describeSyntaxError, readCompilerOptions, type TypeScript } from '../../typeScript';
 
-const SKIPPED_FOLDER = /^(\..*|node_modules|dist|out|build|coverage|tests?|__\w+__)$/;
+const SKIPPED_FOLDER = /^(\..*|node_modules|tests?|__\w+__)$/;
+/** Only beside a package.json: `src/build` is source. */
+const OUTPUT_FOLDER = /^(dist|out|build|coverage)$/;
 const SOURCE_FILE = /(?<!\.(d|min|test|spec))\.[cm]?[jt]sx?$/;
 /** A larger file is a bundle. */
 const MAX_BYTES = 1_000_000;
@@ -213,7 +215,8 @@ function listSources(folder: string, outDir: string | undefined): string[] {
     const { name } = entry;
     const path = join(folder, name);
     if (entry.isDirectory()) {
-      return SKIPPED_FOLDER.test(name) || path === outDir ? [] : listSources(path, outDir);
+      const isOutput = path === outDir || (OUTPUT_FOLDER.test(name) && names.has('package.json'));
+      return SKIPPED_FOLDER.test(name) || isOutput ? [] : listSources(path, outDir);
     }
     const isCompiled =
       !isTypeScript(name) && (names.has(`${name}.map`) || names.has(name.replace(/js$/, 'ts')));

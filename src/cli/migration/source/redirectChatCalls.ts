@@ -96,7 +96,8 @@ function redirectToView(plan: Plan, opener: Opener, query: Query, lead: readonly
     return file.replace(call.getStart(), call.end, `${view}.show(${given})`);
   }
   const ask = `${view}.ask(${[text, toObject({ command, attachments })].filter(Boolean).join(', ')})`;
-  const code = newChat ? `${view}.show({ newChat: true }).then(() => ${ask})` : ask;
+  const callback = `${/\bawait\b/.test(ask) ? 'async ' : ''}() => ${ask}`;
+  const code = newChat ? `${view}.show({ newChat: true }).then(${callback})` : ask;
   // The command returned at once, but `ask` waits for the answer, which a handler must not do.
   const statement = getOption('blockOnResponse') === 'true' ? undefined : getStatement(plan, call);
   file.replace((statement ?? call).getStart(), call.end, statement ? `void ${code}` : code);
