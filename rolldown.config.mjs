@@ -38,7 +38,10 @@ const entryForBundlers = {
     if (wanted.size) this.error(`src/index.ts must take ${[...wanted]} by name from a module.`);
     const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source });
     emit('src/index.mjs', lines.join(''));
-    emit('package.json', `${JSON.stringify({ sideEffects: ['./src/testing/register.js'] })}\n`);
+    // TypeScript's older resolution reads this file, and not the root's, for the path `/dist`.
+    const entry = { main: './src/index.js', types: './src/index.d.ts' };
+    const manifest = { ...entry, sideEffects: ['./src/testing/register.js'] };
+    emit('package.json', `${JSON.stringify(manifest)}\n`);
   },
 };
 
