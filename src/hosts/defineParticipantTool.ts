@@ -130,7 +130,7 @@ export function defineParticipantTool(
     async invoke({ input, toolInvocationToken, report }, token) {
       // Models that must fill in every field send empty ones.
       const given = String(input.conversation || '');
-      const page = pages.find(given, input.question);
+      const page = pages.find(given, input);
       if (page !== undefined) return page;
 
       const { question, command } = readQuestion(input, commands);
@@ -176,7 +176,7 @@ export function defineParticipantTool(
       const note = '[Part of this conversation is damaged or could not be read, and was left out.]';
       const answer = pages.add(
         id,
-        input.question,
+        input,
         chat.wasDamaged && (named || caller) ? `${note}\n\n${text}` : text,
       );
       if (failed) throw new Error(answer);

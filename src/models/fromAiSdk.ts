@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { addOwnModel } from '../providers/ownModels';
 import { isCall, isResult, isText } from '../providers/messages';
 import type { ModelKey } from '../providers/selectModel';
 import { toJson } from '../util/json';
@@ -115,6 +116,8 @@ export function fromAiSdk(
       );
     },
   };
+  // A turn that goes on after a pause or a reload finds it again, if a state had chosen it.
+  addOwnModel(model);
   return Object.assign(model, key && { key: key.toModelKey() }, {
     // The first two are VS Code's names.
     capabilities: {

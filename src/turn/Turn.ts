@@ -2,7 +2,7 @@ import vscode = require('vscode');
 import type { TraceSource, TurnTrace } from '../inspector/TurnTrace';
 import { TurnPrompt } from '../prompt/TurnPrompt';
 import type { RepairMemory } from '../providers/RepairMemory';
-import type { TurnRecord } from '../record/format';
+import type { RecordedCall, TurnRecord } from '../record/format';
 import { APPROVAL_STORE, type AskOptions, type CustomState } from '../states/defineState';
 import type { ApprovalLedger } from '../tools/ApprovalLedger';
 import type { ToolEnd, ToolRun } from '../tools/runTool';
@@ -79,6 +79,8 @@ export interface ParentLink extends Pick<Turn, 'save'> {
   addToTrace?(source: TraceSource): TurnTrace | undefined;
   /** The data of one of the parent's states. */
   dataOf(state: CustomState): unknown;
+  /** What the outer turns of the same chat have called, so that no call in doubt is repeated. */
+  listEarlierCalls?(): Partial<RecordedCall>[];
   onFinish(record: TurnRecord): void;
 }
 

@@ -5,6 +5,7 @@ import { withoutTexts } from '../record/shrink';
 import { linkCancellation } from '../util/cancellation';
 import { isObject } from '../util/json';
 import { runState } from './actors/custom';
+import { listEarlierCalls } from './actors/validateCalls';
 import { readData } from './actors/view';
 import type { Parent } from './findParent';
 import type { ChatHandlerOptions } from './options';
@@ -59,6 +60,7 @@ export async function runChildTurn(
         ? (source) => (callId ? turn.trace?.addChild(callId, source, isRedacted) : undefined)
         : undefined,
     dataOf: (state) => readData(turn, state),
+    listEarlierCalls: isOtherChat ? undefined : () => listEarlierCalls(turn),
     onFinish(record) {
       if (hasReturned) return;
       turn.live.children.delete(callId!);

@@ -8,28 +8,41 @@ const MAX_KEPT_ANSWERS = 20;
 
 const NEXT = /^\W*(next( page)?|continue|more)\W*$/i;
 
+interface Asked {
+  question: string;
+  command?: string;
+  files?: string[];
+}
+
+/** A model that wants a page may repeat any part of what it asked, or leave it out. */
+const isNew = ({ question, command, files }: Asked, before?: Asked): boolean =>
+  !NEXT.test(question) &&
+  ((!!question?.trim() && question !== before?.question) ||
+    (!!command && command !== before?.command) ||
+    !!files?.some((file) => !before?.files?.includes(file)));
+
 /**
  * Serves a participant tool's answers a page at a time. The tool has no input for a page, so each
  * page names the next as a `conversation` of the form `id:answer:page`.
  */
 export class Pages {
-  private readonly answers = new Map<string, { question: string; pages: string[] }>();
+  private readonly answers = new Map<string, { asked: Asked; pages: string[] }>();
 
   /** The first page of an answer, which for most is all of it. */
-  add(conversation: string, question: string, text: string): string {
+  add(conversation: string, asked: Asked, text: string): string {
     const key = `${conversation}:${createRandomId()}`;
     const pages = split(text, MAX_RESULT_BYTES - FOOTER_BYTES);
-    if (pages.length > 1) this.answers.set(key, { question, pages });
+    if (pages.length > 1) this.answers.set(key, { asked, pages });
     if (this.answers.size > MAX_KEPT_ANSWERS) this.answers.delete([...this.answers.keys()][0]!);
     return addFooter(key, pages, 1);
   }
 
   /** The page that a `conversation` names, or `undefined` if there is a new question to answer. */
-  find(conversation: string, question: string): string | undefined {
+  find(conversation: string, input: Asked): string | undefined {
     const [, key, id, page] = /^((\w+):\w+):(\d+)$/.exec(conversation) ?? [];
     if (!key) return undefined;
-    const { pages, question: asked } = this.answers.get(key) ?? {};
-    if (question?.trim() && !NEXT.test(question) && question !== asked) return undefined;
+    const { pages, asked } = this.answers.get(key) ?? {};
+    if (isNew(input, asked)) return undefined;
     if (pages?.[Number(page) - 1] !== undefined) return addFooter(key, pages, Number(page));
     throw new Error(
       pages

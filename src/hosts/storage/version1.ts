@@ -1,5 +1,5 @@
 // Reads version 1 of the format, which kept a whole chat as one value of a `Memento`.
-import type * as vscode from 'vscode';
+import vscode = require('vscode');
 import { findDroppedTurns } from '../../record/dropped';
 import { isRequestTurn, isResponseTurn, type HistoryEntry } from '../../record/history';
 import { peekRecordField } from '../../record/read';
@@ -102,6 +102,8 @@ function toExchanges(entries: readonly (Entry | undefined)[]): Omit<Exchange, 'i
 }
 
 function getStatus(result: vscode.ChatResult): Exchange['status'] {
-  if (result.errorDetails?.message === INTERRUPTED) return 'interrupted';
+  const message = result.errorDetails?.message;
+  const translated = vscode.l10n.t('The window was closed before this response was complete.');
+  if (message === INTERRUPTED || message === translated) return 'interrupted';
   return peekRecordField(result, 'outcome') === 'cancelled' ? 'stopped' : 'complete';
 }

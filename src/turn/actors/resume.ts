@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import type { ActorOutput } from '../../../machines/context';
+import { findModel } from '../../providers/ownModels';
 import { APPROVAL_STORE } from '../../states/defineState';
 import { describeEarlierRuns } from '../../tools/showCall';
 import type { Tool } from '../../tools/tool';
@@ -62,8 +63,10 @@ async function restoreModelAndTools({ input, options, store, tools, models }: Tu
     }
   }
   const { id, vendor } = models.current;
-  if (!chosen || (chosen.id === id && chosen.vendor === vendor)) return;
-  const [model] = await Promise.resolve(chatApi.lm.selectChatModels(chosen)).catch(() => []);
-  if (model) models.current = model;
-  else store.note(`The model ${chosen.id} is gone after the pause, so ${id} goes on.`);
+  if (!chosen || (chosen.id === id && (chosen.vendor ?? vendor) === vendor)) return;
+  const model = await findModel(chosen);
+  if (model) return void (models.current = model);
+  store.note(`The model ${chosen.id} is gone after the pause, so ${id} goes on.`);
+  const message = vscode.l10n.t('{0} is no longer there, so {1} goes on.', chosen.id, id);
+  store.dispatch({ type: 'warned', message });
 }

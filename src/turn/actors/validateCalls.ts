@@ -66,23 +66,45 @@ async function validate(turn: Turn, call: OpenCall): Promise<Validation> {
   if (problem) return { input, refusal: { status: 'invalid', result: problem } };
   const same = findSameCall(turn, call.name, input);
   const earlierRuns: RunStatus[] | undefined = call.runKey ? undefined : same && getRuns(same);
-  if (same?.status === 'unknown' || isMisspelledAsApproved(turn, call.name)) {
+  if ((same && isUnfinished(same)) || isMisspelledAsApproved(turn, call.name)) {
     return { input, needsApproval: true, earlierRuns };
   }
   const traits = getTraits(tool) && (await getCallTraits(tool, parseObject(input)));
   return { input, needsApproval: traits?.needsApproval, earlierRuns };
 }
 
-/** The same call in this turn or the one before, if it may have run and has no result to show for it. */
+type EarlierCall = Partial<RecordedCall>;
+
+const isUnfinished = ({ status, duration }: EarlierCall): boolean =>
+  status === 'unknown' || (status === 'cancelled' && duration !== undefined);
+
+const withInnerCalls = (call: EarlierCall): EarlierCall[] => [
+  ...(call.record?.rounds.flatMap(({ calls }) => calls).flatMap(withInnerCalls) ?? []),
+  call,
+];
+
+/** The calls of this turn, the one before and any outer turn, with those of their sub-agents. */
+export function listEarlierCalls({ input, history, store }: Turn): EarlierCall[] {
+  return [
+    ...(input.parent?.listEarlierCalls?.() ?? []),
+    // Whoever stops a call and then asks anew knows of it. Continue asks nothing new.
+    ...history.lastCalls.flatMap(withInnerCalls).filter(({ status }) => status !== 'cancelled'),
+    ...store.state.rounds.flatMap(({ calls }) => calls).flatMap(withInnerCalls),
+  ];
+}
+
+/** The same call from earlier, if it may have run and has no result to show for it. */
 function findSameCall(turn: Turn, name: string, input: string): RecordedCall | undefined {
-  const isInDoubt = ({ status, earlierRuns, duration }: Partial<RecordedCall>): boolean =>
-    status === 'unknown' || (!!earlierRuns && duration === undefined);
-  const earlier = [turn.history.lastCalls, ...turn.store.state.rounds.map(({ calls }) => calls)];
-  if (!earlier.some((calls) => calls.some(isInDoubt))) return undefined;
+  const isInDoubt = (call: EarlierCall): boolean =>
+    isUnfinished(call) || (!!call.earlierRuns && call.duration === undefined);
+  const earlier = listEarlierCalls(turn).filter((call) => call.name === name);
+  if (!earlier.some(isInDoubt)) return undefined;
   const identify = (json = ''): string => identifyCall({ name, input: parseObject(json) });
-  const same = earlier
-    .flat()
-    .findLast((call) => call.name === name && identify(call.input) === identify(input));
+  // Redaction strips a sub-agent's record of its texts, and then any input may be the same.
+  const isStripped = (call: EarlierCall): boolean => isUnfinished(call) && call.result === '';
+  const same = earlier.findLast(
+    (call) => isStripped(call) || identify(call.input) === identify(input),
+  );
   return same && isInDoubt(same) ? (same as RecordedCall) : undefined;
 }
 

@@ -26,6 +26,11 @@ export class ChatOutput {
     private readonly onText: (text: string) => void,
   ) {
     this.target = turn.options.responseStreamOptions;
+    // After Continue, the view draws the rest of a response right after its start.
+    const { open } = turn.store.state;
+    if (turn.input.host?.showsCalls && open?.text && !open.whole) {
+      this.paragraphs.goOnFrom(open.text);
+    }
   }
 
   readonly observe = (event: StateEvent, state: TurnState, before: TurnState): void => {

@@ -13,6 +13,12 @@ export class Paragraphs {
     return !!findOpenFence(this.text);
   }
 
+  /** What is written next is joined to this text, which an earlier response shows. */
+  goOnFrom(text: string): void {
+    this.text = text;
+    this.hasWritten = true;
+  }
+
   /**
    * Writes a piece of the model's text.
    *

@@ -15,8 +15,8 @@ export interface Progress extends Partial<Pick<TurnContext, 'rounds' | 'ending' 
   /** The anchor of the state that paused, and the names of the states that come before it. */
   before?: string;
   states?: string[];
-  /** The model that a state chose. */
-  model?: { vendor: string; id: string };
+  /** The model that a state chose. A record, unlike a checkpoint, has only its id. */
+  model?: { vendor?: string; id: string };
   /** The tools that a state chose: among the options, registered, or made by that state. */
   tools?: [name: string, source: 'options' | 'host' | 'state'][];
   /** What the budget has been charged. */
@@ -125,5 +125,8 @@ export function fromUnpaused(record: TurnRecord, goOn: 'Continue' | 'Retry'): Re
   const open = broken && { ...broken, calls: [], whole: false, unseenBy: [] };
   const names = kept.decisions?.findLast((decision) => decision.tools)?.tools;
   const tools = names?.map((name): [string, 'options'] => [name, 'options']);
-  return { state: { ...fromRecord(kept), rounds, open }, progress: { tools } };
+  // Retry may follow the choice of another model in the picker.
+  const id = goOn === 'Continue' && kept.decisions?.findLast(({ model }) => model)?.model;
+  const model = id ? { id } : undefined;
+  return { state: { ...fromRecord(kept), rounds, open }, progress: { tools, model } };
 }

@@ -3,7 +3,7 @@ import type { CallCard } from '../../turn/TurnHost';
 import { chatApi } from '../../util/chatApi';
 import { getErrorMessage } from '../../util/errors';
 import { isObject } from '../../util/json';
-import { escapeMarkdown } from '../../util/markdown';
+import { escapeMarkdown, findOpenFence } from '../../util/markdown';
 import { toMarkdownBlock, type Action, type Actions, type Markdown } from '../actions';
 import { describeReference } from '../attachments';
 import type { Card, CardDetails, Item, MarkdownBlock, TreeItem, TurnData } from '../protocol';
@@ -37,8 +37,16 @@ export class Answer {
 
   /** Returns the text, if all that changed is that the last block grew by it. */
   addReasoning(text: string): string | undefined {
-    const last = this.data.blocks.at(-1);
-    if (last?.kind !== 'reasoning') return void this.data.blocks.push({ kind: 'reasoning', text });
+    const { blocks } = this.data;
+    const last = blocks.at(-1);
+    if (last?.kind === 'markdown' && findOpenFence(last.text)) {
+      // It goes above the code. Half of that, such as a `DELETE` with no `WHERE`, could be run.
+      const above = blocks.at(-2);
+      if (above?.kind === 'reasoning') above.text += text;
+      else blocks.splice(-1, 0, { kind: 'reasoning', text });
+      return undefined;
+    }
+    if (last?.kind !== 'reasoning') return void blocks.push({ kind: 'reasoning', text });
     last.text += text;
     return text;
   }

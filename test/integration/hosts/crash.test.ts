@@ -1,5 +1,10 @@
 import { expect } from 'chai';
-import { createConversation, defineParticipantTool } from '../../../src';
+import {
+  createConversation,
+  defineAgentTool,
+  defineParticipantTool,
+  defineState,
+} from '../../../src';
 import { host } from '../../../src/testing';
 import { never, scripted, tick, tool } from '../../support/chat';
 import { declareAndRegister, echo, handlerWith, invoke } from '../../support/hosts';
@@ -58,6 +63,98 @@ describe('a chat whose process dies', () => {
     await next.click('Continue');
     expect(model.requests[0].text).to.include('may have run');
     expect([next.last.text, send.runs.length]).to.deep.equal(['Please check.', 1]);
+  });
+
+  /** A tool whose first run lasts until the turn is stopped. */
+  function createSlowSend() {
+    const gate = createGate();
+    const send = tool('send', (_input, token) =>
+      send.runs.length > 1 ? 'Sent.' : gate.wait(token),
+    );
+    return { gate, send };
+  }
+  const SEND = { call: 'send', input: { to: 'Ann' } };
+  /** Clicks Continue, and waits until the turn asks or ends. */
+  async function goOn(shown) {
+    void shown.click('Continue');
+    await until(
+      () => shown.last.status === 'done' || JSON.stringify(shown.data).includes('"choices"'),
+    );
+  }
+
+  it('asks before it repeats a call that was running when the window closed in good order', async () => {
+    const { gate, send } = createSlowSend();
+    const handler = handlerWith({ tools: [send] });
+    const shown = await openView({ handler, model: scripted([SEND]) });
+    const sent = shown.send('Send it');
+    await gate.reached;
+    shown.view.dispose();
+    await sent;
+
+    const next = await shown.reload({ model: scripted([SEND, 'Done.']) });
+    expect(next.last.status).to.equal('interrupted');
+    await goOn(next);
+    expect(send.runs).to.have.length(1);
+    await next.click('Allow');
+    await until(() => next.last.status === 'done');
+    expect(send.runs).to.have.length(2);
+  });
+
+  for (const [who, script] of [
+    ['the outer model', [SEND, 'Done.']],
+    [
+      'a sub-agent with another task',
+      [{ call: 'agent', input: { task: 'Again' } }, SEND, 'Sent.', 'Done.'],
+    ],
+  ]) {
+    it(`asks before ${who} repeats a sub-agent's call that may have run`, async () => {
+      const { gate, send } = createSlowSend();
+      const agent = defineAgentTool({ name: 'agent', description: 'Helps.', tools: [send] });
+      const handler = handlerWith({ tools: [agent, send] });
+      const model = scripted([{ call: 'agent', input: { task: 'Send' } }, SEND]);
+      const shown = await openView({ handler, model });
+      void shown.send('Send it');
+      await gate.reached;
+
+      const next = await crash(shown, { handler, model: scripted(script) });
+      await goOn(next);
+      expect(send.runs).to.have.length(1);
+      await next.click('Allow');
+      await until(() => next.last.status === 'done');
+      expect(send.runs).to.have.length(2);
+    });
+  }
+
+  it("asks so too if redaction has kept the sub-agent's input out of the record", async () => {
+    const { gate, send } = createSlowSend();
+    const agent = defineAgentTool({ name: 'agent', description: 'Helps.', tools: [send] });
+    const redact = defineState({
+      name: 'redact',
+      before: 'rerender',
+      rewritesResults: true,
+      run() {},
+    });
+    const handler = handlerWith({ tools: [agent, send], states: [redact] });
+    const model = scripted([{ call: 'agent', input: { task: 'Send' } }, SEND]);
+    const shown = await openView({ handler, model });
+    void shown.send('Send it');
+    await gate.reached;
+    await goOn(await crash(shown, { handler, model: scripted([SEND, 'Done.']) }));
+    expect(send.runs).to.have.length(1);
+  });
+
+  it('goes on with the model that a state had chosen', async () => {
+    const { gate, send } = createSlowSend();
+    const [local, picked] = [scripted([SEND, 'Local.']), scripted(['Picked.'])];
+    host.addModel(local);
+    const route = defineState({ name: 'route', before: 'render', run: () => ({ model: local }) });
+    const handler = handlerWith({ tools: [send], states: [route] });
+    const shown = await openView({ handler, model: picked });
+    void shown.send('Send it');
+    await gate.reached;
+    const next = await crash(shown, { handler, model: picked });
+    await next.click('Continue');
+    expect(next.last.text).to.equal('Local.');
   });
 
   it('keeps the finished answer while follow-ups are computed', async () => {

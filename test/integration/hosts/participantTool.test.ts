@@ -181,6 +181,20 @@ describe('a participant tool', () => {
     expect(firstLine(await ask('Why?', { conversation }))).to.equal('Hi Why?');
   });
 
+  it('answers the same words with another command or file, though they come with the id of a page', async () => {
+    const files = ['a.txt', 'b.txt'].map((name) => folderWith({ [name]: name })(name).fsPath);
+    const handler = ({ command, references }, _context, stream) =>
+      stream.markdown(`${command} ${references[0].id.slice(-5)}\n${'line\n'.repeat(2000)}`);
+    register(handler, { commands: ['explain', 'fix'] });
+    answerWith('Allow', 'Allow', 'Allow');
+    const first = { command: 'explain', files: [files[0]] };
+    const conversation = NEXT_PAGE.exec(await ask('This', first))[1];
+    const again = (more) => ask('This', { ...first, conversation, ...more });
+    expect(await again()).to.include('Page 2 of 2');
+    expect(firstLine(await again({ files: [files[1]] }))).to.equal('explain b.txt');
+    expect(firstLine(await again({ command: 'fix' }))).to.equal('fix a.txt');
+  });
+
   it('serves a long answer whole, in pages under 8,192 bytes, from one run', async () => {
     const answer = `${'🙂ü'.repeat(5000)}${'a line\n'.repeat(3000)}The end`;
     let runs = 0;

@@ -92,6 +92,16 @@ describe('the chats that the release 27ab5cd stored', () => {
     expect((await chat.continue()).text).to.equal('Hi Hang');
   });
 
+  it("continue such a turn if the release said so in the user's language", async () => {
+    const english = 'The window was closed before this response was complete.';
+    const german = 'Das Fenster wurde geschlossen.';
+    const translated = JSON.parse(JSON.stringify(released).replaceAll(english, german));
+    const store = { ...context, workspaceState: host.createMemento(translated) };
+    const t = (message) => (message === english ? german : message);
+    const chat = await patched(vscode.l10n, { t }, () => open('interrupted', store, echo));
+    expect((await chat.continue())?.text).to.equal('Hi Hang');
+  });
+
   it('open whole, and once, wherever the move is interrupted', async () => {
     const crashes = [];
     const { fs } = vscode.workspace;

@@ -1,9 +1,9 @@
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { expect } from 'chai';
 import * as vscode from 'vscode';
-import { getTurnRecord } from '../../../src';
+import { defineState, getTurnRecord } from '../../../src';
 import { fromAiSdk } from '../../../src/testing';
-import { PNG, rejection, result, start, tool } from '../../support/chat';
+import { chatWith, PNG, rejection, result, start, tool } from '../../support/chat';
 
 const { User, Assistant } = vscode.LanguageModelChatMessage;
 const limits = { maxInputTokens: 8000 };
@@ -187,5 +187,16 @@ describe('fromAiSdk', () => {
     }
     const current = { ...old, specificationVersion: 'v3' };
     expect(() => fromAiSdk(current)).to.throw(TypeError, 'maxInputTokens');
+  });
+});
+
+describe('an own model that a state has chosen', () => {
+  it('goes on after a pause, and the picked model is sent nothing', async () => {
+    const { model } = serve(says('Local.'));
+    const pause = { message: 'Sure?', choices: ['Yes'] };
+    const run = ({ choice }) => (choice ? {} : { model, pause });
+    const chat = chatWith([], { states: [defineState({ name: 'route', before: 'render', run })] });
+    await chat.send('A secret');
+    expect([(await chat.send('Yes')).text, chat.requests]).to.deep.equal(['Local.', []]);
   });
 });

@@ -194,6 +194,27 @@ describe('a turn in the view', () => {
     expect(layout(await shown.reload())).to.deep.equal(['Yes.']);
   });
 
+  for (const thoughts of [[], ['Go ', 'on.']]) {
+    it(`keeps a block of code whole across Continue, with ${thoughts.length} pieces of reasoning`, async () => {
+      const gate = createGate();
+      async function* breakOff() {
+        yield '```sql\nDELETE FROM t';
+        await gate.wait();
+      }
+      const parts = thoughts.map((text) => new vscode.LanguageModelThinkingPart(text, 'id'));
+      const first = await openWith([breakOff(), [...parts, ' WHERE id = 1\n```']]);
+      const sent = first.send('Go');
+      await gate.reached;
+      first.view.dispose();
+      await sent;
+      const shown = await first.reload();
+      await shown.click('Continue');
+      const code = '```sql\nDELETE FROM t WHERE id = 1\n```';
+      expect(layout(shown)).to.deep.equal(thoughts.length ? ['Go on.', code] : [code]);
+      expect(layout(await shown.reload())).to.deep.equal([code]);
+    });
+  }
+
   it('shows no reasoning if it has transformText', async () => {
     const shown = await openWith(think(), { transformText: (text) => text });
     await shown.send('Hi');
