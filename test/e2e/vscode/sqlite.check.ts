@@ -84,6 +84,30 @@ describe('the SQLite example', () => {
     expect(readSeen()).to.equal(4);
   });
 
+  it('completes a table, runs a query at a click, and asks before it runs a write', async () => {
+    await code.call('run', 'sqlite-chat.view.newChat');
+    await view.input().pressSequentially('Give me SQL for #bir');
+    await view.option('birds').waitFor();
+    await screenshot(code.page, 'A table is completed');
+    await view.option('birds').click();
+    await view.input().press('Enter');
+    await view.shows('UPDATE birds');
+    async function run(hasText) {
+      const block = view.turn().locator('pre', { hasText }).locator('..');
+      await block.hover();
+      await block.getByRole('button', { name: 'Run', exact: true }).click();
+    }
+    await run('SELECT');
+    await code.page.locator('.editor-instance .view-lines', { hasText: 'Heron' }).waitFor();
+    await run('UPDATE');
+    await dialog('UPDATE birds').waitFor();
+    await screenshot(code.page, 'Run asks before a write');
+    expect(readSeen()).to.equal(3);
+    await press('UPDATE birds', 'Allow');
+    await code.page.locator('.notification-toast', { hasText: 'The SQL has run.' }).waitFor();
+    expect(readSeen()).to.equal(0);
+  });
+
   it('does the same as a tool, in dialogs', async () => {
     const result = code.call('ask', 'I saw another heron');
     await press('Which table do you mean?', 'Type an answer…');

@@ -6,8 +6,13 @@ import { serveCommands } from '../commandPort';
 const run = vscode.commands.executeCommand;
 
 /** It asks for the table, reads it, raises its counts, and says what the write gave. */
-const model = createScriptedModel(({ lines }) => {
+const model = createScriptedModel(({ lines, text }) => {
   const last = lines.at(-1);
+  if (last.includes('Give me SQL')) {
+    const [, table] = /CREATE TABLE (\w+)/.exec(text);
+    const blocks = [`SELECT * FROM ${table}`, `UPDATE ${table} SET seen = 0`];
+    return blocks.map((sql) => `\`\`\`sql\n${sql}\n\`\`\``).join('\n\nOr:\n\n');
+  }
   if (last.includes('changedRows')) return `Done: ${/"changedRows":(\d+)/.exec(last)[1]} row.`;
   if (last.includes('"Heron"')) {
     const sql = "UPDATE birds\nSET seen = seen + 1\nWHERE name = 'Heron'";
