@@ -17,7 +17,8 @@ export function chatView(page) {
     async pickModel(name) {
       const input = page.locator('.interactive-input-part');
       await until(`the model ${name}`, async () => {
-        if (await input.getByText(name).count()) return true;
+        // In 1.151 a narrow input shows only an icon.
+        if (await input.getByText(name).or(input.getByLabel(name)).count()) return true;
         await input
           .getByLabel(/Pick Model/i)
           .first()
