@@ -1,13 +1,14 @@
 // Reads version 1 of the format, which kept a whole chat as one value of a `Memento`.
 import vscode = require('vscode');
 import { findDroppedTurns } from '../../record/dropped';
+import { omitUndefined } from '../../record/format';
 import { isRequestTurn, isResponseTurn, type HistoryEntry } from '../../record/history';
-import { peekRecordField } from '../../record/read';
+import { getTurnRecord, peekRecordField } from '../../record/read';
 import type { WaitingCall } from '../../tools/ApprovalLedger';
 import { fromPaused } from '../../turn/pause/checkpoint';
 import { hash } from '../../util/hash';
 import { isObject, toJson } from '../../util/json';
-import { EMPTY_EXTRAS, formatTime, pairEntries, type Exchange } from '../exchange';
+import { formatTime, pairEntries, type Exchange } from '../exchange';
 import { getTitle, writeAbout } from './about';
 import { formatListEntry, formatTurnKey, getChatKey, toName, TURNS_IN_FOLDER } from './keys';
 import type { Scope } from './keys';
@@ -97,8 +98,18 @@ function toExchanges(entries: readonly (Entry | undefined)[]): Omit<Exchange, 'i
   return pairEntries(history).map(({ request, response }) => {
     const { references = [], followups = [] } = byTurn.get(response) ?? {};
     const status = getStatus(response.result);
-    return { ...EMPTY_EXTRAS, request, response, references, followups, status };
+    return { request, response, references, followups, status, calls: toCards(response.result) };
   });
+}
+
+/** Version 1 has no cards, and doesn't say where in the text a call was. One that waits is in the text. */
+function toCards(result: vscode.ChatResult): Exchange['calls'] {
+  const calls = getTurnRecord(result)?.rounds.flatMap(({ calls }) => calls) ?? [];
+  return calls
+    .filter(({ status }) => status !== 'waiting')
+    .map(({ id, name, input, status, result, duration }) =>
+      omitUndefined({ id, name, input, status, result, duration, at: 0 }),
+    );
 }
 
 function getStatus(result: vscode.ChatResult): Exchange['status'] {

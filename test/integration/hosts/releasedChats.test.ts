@@ -70,6 +70,8 @@ describe('the chats that the release 27ab5cd stored', () => {
     expect(shown.turns.slice(2).map(({ status }) => status)).to.deep.equal(['done', 'waiting']);
     expect(shown.last.text).to.include('"amount": 7');
     expect(shown.turns[0].text).to.equal('A heron.');
+    expect(shown.turns[0].calls).to.have.length(1);
+    expect(shown.turns[0].calls[0]).to.include({ status: 'ok', result: 'heron' });
     expect(shown.turns[0].attachments).to.include('notes.txt').and.include('notes.txt:1-2');
     expect(await shown.listChats()).to.deep.equal(['Which bird is it?']);
     await shown.click('Allow');
