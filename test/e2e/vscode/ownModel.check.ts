@@ -56,6 +56,8 @@ describe("a view on the extension's own models", () => {
     const service = await startClaude();
     await view.type('And egrets?');
     await view.locator('article').nth(1).getByText('Herons wade.').waitFor();
+    // Until the turn has ended, its files are being replaced.
+    await view.shows('Herons wade.');
     expect(service.keys).to.deep.equal([KEY]);
 
     const texts = readdirSync(code.inData(), { recursive: true })

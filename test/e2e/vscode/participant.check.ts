@@ -4,6 +4,7 @@ import { replayTurn } from '../../../src/testing';
 import { until } from '../../support/browser';
 import { statuses, tool } from '../../support/chat';
 import { ENCODED, TEXT } from '../../support/encodings';
+import { VERSION } from './codeServer';
 import { useVSCode } from './session';
 
 const call = (input) => ({ call: 'fixture_tool', input });
@@ -49,7 +50,7 @@ describe('a participant in real VS Code', () => {
       'assistant: [call fixture_tool {"n":"quick"}]',
       'user: [result] Ran {"n":"quick"}',
       'assistant: [call fixture_tool {"hangs":true}]',
-      'user: [result] The call did not finish, so it has no result.',
+      'user: [result] The call did not finish, so it has no result. It may have run, in whole or in part.',
     ]);
   });
 
@@ -128,7 +129,8 @@ describe('a participant in real VS Code', () => {
     await code.call('script', [call({ n: 6 }), 'Traced.', 'Again.'], { extensionMode: 2 });
     await code.chat.type('@fixture Why is that?');
     await code.chat.shows('Traced.');
-    await code.chat.unfold();
+    // 1.151 leaves the link in sight.
+    if (VERSION === '1.139') await code.chat.unfold();
     const [trace] = await Promise.all([
       code.page.context().waitForEvent('page'),
       code.chat.response().getByText('View the trace of this turn').click(),
