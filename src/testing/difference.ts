@@ -49,9 +49,9 @@ function comparable({ transitions }: TurnRecord): Indexed[] {
     const next = { ...transition, index };
     const isRender = ['isStale', 'canRepair'].includes(last?.guard ?? '') && next.to === 'request';
     if (last?.to === '$ask' && next.to === last.from) kept.pop();
-    else if (last && (isRender || last.to === '$resume'))
+    else if (last && (isRender || last.to === '$resume')) {
       kept.splice(-1, 1, { ...last, to: next.to });
-    else kept.push(next.to === '$rebuild' ? { ...next, to: 'rerender' } : next);
+    } else kept.push(next.to === '$rebuild' ? { ...next, to: 'rerender' } : next);
   }
   return kept.map((one) =>
     one.to === 'request' && one.guard !== 'canRepair' ? { ...one, guard: undefined } : one,

@@ -81,7 +81,7 @@ const install139 = () => fromNpm('4.139.1', (run) => run('npm', 'install', '--om
  * those of 1.139 and the few that are new, and has no harness.
  */
 const install151 = () =>
-  fromNpm('4.151.0', (run, folder) => {
+  fromNpm('4.151.0', (run) => {
     run('npm', 'install', '--omit=dev', '--ignore-scripts');
     for (const path of ['lib/vscode/node_modules', 'lib/vscode/extensions/node_modules']) {
       run('cp', '--archive', '--link', join(install139(), path), path);

@@ -77,8 +77,9 @@ export function nameContext(project: Project, file: EditedFile, activate: Activa
   const type = file.isTypeScript ? `: ${file.importType('ExtensionContext')}` : '';
   if (parameter && ts.isIdentifier(parameter.name)) {
     // A type such as `Pick<ExtensionContext, 'subscriptions'>` would be too little.
-    if (/[<{]/.test(parameter.type?.getText() ?? ''))
+    if (/[<{]/.test(parameter.type?.getText() ?? '')) {
       file.replace(parameter.name.end, parameter.end, type);
+    }
     return parameter.name.text;
   }
   // Handlers have a parameter of that name too, which is no conflict.
