@@ -122,7 +122,7 @@ export class SectionRenderer {
     const messages = toChatMessages(raw, { toolName, callId, thinking });
     // A provider refuses calls in a request with no tools. A turn that calls `read_more` has one.
     const hasTools =
-      tools.length > 0 || (info.kind === 'round' && names.includes(readMore?.name ?? ''));
+      tools.length > 0 || (info.kind === 'round' && names.some((name) => name === readMore?.name));
     if (!hasTools) return new Section(info, callsAsText(messages));
     const section = new Section(info, messages);
     section.fixed += extraCallTokens * names.length;

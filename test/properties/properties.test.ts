@@ -4,7 +4,7 @@ import { PROPERTIES } from './properties';
 import { howToRepeat } from './howToRepeat';
 
 /** Later seeds that reach rare features. `npm run test:many -- 1 --from N --features` says which. */
-const RARE = [128, 154, 165, 195, 272, 336, 368, 395, 413, 479];
+const RARE = [128, 154, 165, 195, 208, 272, 336, 368, 395, 413, 479];
 
 /** Checks a property for the first seeds and some more, and returns the features that they reached. */
 async function holds(name, count, more = []) {
