@@ -35,7 +35,7 @@ describe('any conversation', function () {
   });
 
   it('gives the same next prompt from its record as from its live state', async () => {
-    expect(await holds('stored', 20)).to.include.members(['decision feedback', 'status ok']);
+    expect(await holds('stored', 20, [115])).to.include.members(['decision feedback', 'status ok']);
   });
 
   it('makes the same requests and runs the same tools if it pauses anywhere', async () => {

@@ -36,7 +36,8 @@ export function toRecord(
 export function fromRecord(record: TurnRecord): TurnState {
   const { transitions, rounds, decisions, notes, faults, asides, found } = record;
   const { history, summary, attachments } = record;
-  const { kind = 'other', message = record.error } = faults?.at(-1) ?? {};
+  const { kind = 'other', message: latest } = faults?.at(-1) ?? {};
+  const message = record.error ?? latest;
   const fault = message === undefined ? message : { origin: 'model' as const, kind, message };
   const lists = { transitions, rounds, decisions, notes, faults, asides, found };
   const stored = omitUndefined({ ...lists, history, summary, attachments, fault });
