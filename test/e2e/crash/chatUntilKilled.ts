@@ -115,7 +115,10 @@ async function converse() {
   }
 }
 
-host.answerDialogs(({ message }) => log('problem', message));
+// Redaction keeps no input of a sub-agent's call. If one may have run, any call of its tool is asked about.
+host.answerDialogs(({ message, detail }) =>
+  redacts && /may have run/.test(detail) ? 'Allow' : log('problem', message),
+);
 model.problems.push = (...problems) => problems.map((one) => log('problem', one)).length;
 /** The measure of time. On a busy machine or disk it slows down, as the saving does. */
 async function tick() {
