@@ -15,8 +15,11 @@ let runs = 0;
 /** Times one run, on text that no earlier run has had. */
 export async function runOnce(modules, { prepare }) {
   const stats = { calls: 0 };
+  const begun = performance.now();
   const run = await prepare(createBench(modules, ++runs, stats));
   stats.calls = 0;
+  // Making a long history leaves garbage, which the library should not be charged for collecting.
+  if (runs > 1 && performance.now() - begun > 20) globalThis.gc?.();
   await new Promise(setImmediate);
   const [start, startCpu] = [performance.now(), process.cpuUsage()];
   await run();
