@@ -78,6 +78,14 @@ type EarlierCall = Partial<RecordedCall>;
 const isUnfinished = ({ status, duration }: EarlierCall): boolean =>
   status === 'unknown' || (status === 'cancelled' && duration !== undefined);
 
+const isInDoubt = (call: EarlierCall): boolean =>
+  isUnfinished(call) || (!!call.earlierRuns && call.duration === undefined);
+
+const hasCallInDoubt = (rounds: readonly { calls: readonly EarlierCall[] }[]): boolean =>
+  rounds.some(({ calls }) =>
+    calls.some((call) => isInDoubt(call) || (call.record && hasCallInDoubt(call.record.rounds))),
+  );
+
 const withInnerCalls = (call: EarlierCall): EarlierCall[] => [
   ...(call.record?.rounds.flatMap(({ calls }) => calls).flatMap(withInnerCalls) ?? []),
   call,
@@ -95,10 +103,14 @@ export function listEarlierCalls({ input, history, store }: Turn): EarlierCall[]
 
 /** The same call from earlier, if it may have run and has no result to show for it. */
 function findSameCall(turn: Turn, name: string, input: string): RecordedCall | undefined {
-  const isInDoubt = (call: EarlierCall): boolean =>
-    isUnfinished(call) || (!!call.earlierRuns && call.duration === undefined);
+  // This runs for each call, and a long turn seldom has any in doubt.
+  const { live, store, history } = turn;
+  const unchecked = store.state.rounds.slice(live.roundsWithNoDoubt);
+  if (!turn.input.parent && !hasCallInDoubt([{ calls: history.lastCalls }, ...unchecked])) {
+    live.roundsWithNoDoubt += unchecked.length;
+    return undefined;
+  }
   const earlier = listEarlierCalls(turn).filter((call) => call.name === name);
-  if (!earlier.some(isInDoubt)) return undefined;
   const identify = (json = ''): string => identifyCall({ name, input: parseObject(json) });
   // Redaction strips a sub-agent's record of its texts, and then any input may be the same.
   const isStripped = (call: EarlierCall): boolean => isUnfinished(call) && call.result === '';

@@ -38,6 +38,8 @@ export class Live {
   choice?: string;
   /** What was thrown for the latest fault. */
   thrown?: unknown;
+  /** How many of the first rounds are known to have no call that only may have run. */
+  roundsWithNoDoubt = 0;
   /** By the id of a running call, its sub-agent's record so far. */
   readonly children = new Map<string, () => TurnRecord>();
   readonly ids = new CallIds();
