@@ -112,3 +112,6 @@ export const NO_WORK: TurnWork = {
   isStale: () => false,
   enter() {},
 };
+
+/** The states that build a request. */
+export const RENDERING = ['render', 'rerender', '$rebuild'];

@@ -39,28 +39,22 @@ const guards = {
   redirectAtLimit: (args: Args): boolean => !!args.event.output?.goto && atRoundLimit(args),
 };
 
+const update = (change: (args: Args) => Partial<TurnContext>) =>
+  assign<TurnContext, TurnEvent, undefined, TurnEvent, never>(change);
+
 /** What each action changes in the context. */
 const updates = {
-  countRound: ({ context }: Args) => ({ rounds: context.rounds + 1, attempts: 0 }),
-  countAttempt: (args: Args) => ({
+  countRound: update(({ context }) => ({ rounds: context.rounds + 1, attempts: 0 })),
+  countAttempt: update((args) => ({
     attempts: args.context.attempts + 1,
     waitMs: waitBeforeRetry(args),
-  }),
-  countFallback: ({ context }: Args) => ({ fallbacks: context.fallbacks + 1, attempts: 0 }),
-  noteBudget: ({ event }: Args) => ({ spent: !!event.output?.spent }),
-  resetAttempts: () => ({ attempts: 0 }),
-  endAtLimit: () => ({ ending: 'roundLimit' }),
-  endByState: () => ({ ending: 'ended' }),
-} satisfies Record<string, (args: Args) => Partial<TurnContext>>;
-
-const actions = mapValues(updates, (update: (args: Args) => Partial<TurnContext>) =>
-  assign<TurnContext, TurnEvent, undefined, TurnEvent, never>(update),
-);
-
-function mapValues<K extends string, A, B>(from: Record<K, A>, map: (value: A) => B): Record<K, B> {
-  const entries = Object.entries<A>(from).map(([key, value]) => [key, map(value)]);
-  return Object.fromEntries(entries) as Record<K, B>;
-}
+  })),
+  countFallback: update(({ context }) => ({ fallbacks: context.fallbacks + 1, attempts: 0 })),
+  noteBudget: update(({ event }) => ({ spent: !!event.output?.spent })),
+  resetAttempts: update(() => ({ attempts: 0 })),
+  endAtLimit: update(() => ({ ending: 'roundLimit' })),
+  endByState: update(() => ({ ending: 'ended' })),
+};
 
 const createStateActor = (state: string) =>
   fromPromise(({ input }: { input: ActorInput & Pick<TurnContext, 'turn'> }) =>
@@ -84,7 +78,7 @@ export function turnSetup(states: readonly string[]) {
         asksFor(args, params) && (params.isForward || !atRoundLimit(args)),
     },
     actions: {
-      ...actions,
+      ...updates,
       skip: ({ context }, { state }: { state: string }) => context.turn.skip(state),
       record: ({ context, event }, { to, guard }: Omit<Taken, 'event'>) =>
         context.turn.enter({ to, guard, event: event.type }),

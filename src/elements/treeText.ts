@@ -1,3 +1,5 @@
+import { parseJson } from '../util/json';
+
 /** An entry of a parsed tree. Folders have `children`. */
 export type ParsedTextFileTree = {
   /** The file's or folder's own name. */
@@ -46,14 +48,7 @@ function parseEntry(text: string): ParsedTextFileTree | undefined {
   const plain = text.replace(COMMENT, '').trimEnd();
   if (!plain || plain === '...' || plain === '…') return undefined;
   const isFolder = quoted ? !!quoted[2] : plain.endsWith('/');
-  const name = (quoted && unquote(quoted[1]!)) ?? (isFolder ? plain.slice(0, -1) : plain);
+  const unquoted = quoted && (parseJson(quoted[1]!) as string | undefined);
+  const name = unquoted ?? (isFolder ? plain.slice(0, -1) : plain);
   return isFolder ? { name, children: [] } : { name };
-}
-
-function unquote(quoted: string): string | undefined {
-  try {
-    return JSON.parse(quoted) as string;
-  } catch {
-    return undefined;
-  }
 }

@@ -6,8 +6,9 @@ import { isDataPart } from '../providers/hostParts';
 import { getRepair } from '../providers/repairs';
 import { toBase64 } from '../util/bytes';
 import { chatApi } from '../util/chatApi';
+import { compact } from '../util/collections';
 import { fullLength, keptLength } from '../util/cut';
-import { compact, facts, number, plural } from './format';
+import { facts, number, plural } from './format';
 import type { PageMessage, PageRequest } from './protocol';
 
 /** A request that a turn sent in this process. No record holds one. */

@@ -1,17 +1,16 @@
 // What the page shows for one step of a turn. A damaged record may hold any number as a step.
-import { isFinal } from '../../machines/context';
+import { isFinal, RENDERING } from '../../machines/context';
 import { getRepair } from '../providers/repairs';
 import { getDecisionEntries, type RecordedFault, type TurnRecord } from '../record/format';
+import { compact } from '../util/collections';
 import { toJson } from '../util/json';
 import { describeTransition } from './flow';
-import { compact, facts, number, plural, preview, usageText } from './format';
+import { facts, number, plural, preview, usageText } from './format';
 import type { Field, PageCall, PageStep } from './protocol';
 import type { TracedTurn } from './TracedTurn';
 
 type Turn = TracedTurn & { calls: PageCall[]; inners: TracedTurn[] };
 type Content = Partial<PageStep>;
-
-const RENDERING = ['render', 'rerender', '$rebuild'];
 
 export function describeStep(turn: Turn, step: number): PageStep {
   const { record } = turn;

@@ -1,7 +1,9 @@
 import type { RecordedCall } from '../record/format';
+import { compact } from '../util/collections';
+import { parseJson } from '../util/json';
 import { describeStep } from './describeStep';
 import { toFlow } from './flow';
-import { compact, duration, facts, plural, preview, usageText } from './format';
+import { duration, facts, plural, preview, usageText } from './format';
 import type { Field, Link, ListedTurn, PageCall, PageTurn } from './protocol';
 import { findInnerTurns, type TracedTurn } from './TracedTurn';
 
@@ -89,10 +91,4 @@ function describeCall(turn: TracedTurn, call: RecordedCall, inners: TracedTurn[]
   };
 }
 
-function indentJson(json: string): string {
-  try {
-    return JSON.stringify(JSON.parse(json), null, 2);
-  } catch {
-    return json;
-  }
-}
+const indentJson = (json: string): string => JSON.stringify(parseJson(json), null, 2) ?? json;

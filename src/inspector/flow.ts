@@ -2,6 +2,7 @@ import { createChart } from '../../machines/chart';
 import { ANCHORS, BUILT_IN_STATES, isFinal } from '../../machines/context';
 import type { CustomNode } from '../../machines/customStates';
 import type { Transition } from '../../machines/transitions';
+import { getOrCreate } from '../util/collections';
 import { toDiagram } from './mermaid';
 import type { Flow } from './protocol';
 
@@ -55,10 +56,8 @@ export function toFlow(states: readonly CustomNode[], path: readonly Transition[
 
   const edges = new Map<string, Flow['edges'][number]>();
   const edge = (from: string, to: string, guard?: string) => {
-    const key = JSON.stringify([from, to]);
     const label = GUARDS.get(guard)?.[0] ?? '';
-    if (!edges.has(key)) edges.set(key, { from, to, label, taken: 0 });
-    return edges.get(key)!;
+    return getOrCreate(edges, JSON.stringify([from, to]), () => ({ from, to, label, taken: 0 }));
   };
   for (const { from, to, guard } of toDiagram(createChart([])).edges) {
     if (from.startsWith('$') || to.startsWith('$')) continue;

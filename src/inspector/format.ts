@@ -1,8 +1,5 @@
 import type { Usage } from '../record/format';
-
-/** The items that are there, of a list in which each has a condition. */
-export const compact = <T>(...items: (T | false | 0 | '' | undefined)[]): T[] =>
-  items.filter(Boolean) as T[];
+import { compact } from '../util/collections';
 
 export const facts = (...all: (string | false | 0 | undefined)[]): string =>
   compact(...all).join(' · ');

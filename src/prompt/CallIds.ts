@@ -1,6 +1,7 @@
 import { shortCallId } from '../providers/messages';
 import { uniqueCallIds } from '../record/names';
 import type { PromptRound } from '../record/rounds';
+import { getOrCreate } from '../util/collections';
 
 type Text = string | (() => string);
 
@@ -21,8 +22,7 @@ export class CallIds {
 
   /** An id that is unique in the prompt, and the same whenever it is asked for this place. */
   claimAt(place: string, wanted: string, text?: Text): string {
-    const id = this.byPlace.get(place) ?? this.inPrompt.claim(wanted);
-    this.byPlace.set(place, id);
+    const id = getOrCreate(this.byPlace, place, () => this.inPrompt.claim(wanted));
     if (text !== undefined) this.texts.set(id, text);
     return id;
   }

@@ -3,6 +3,7 @@ import type * as vscode from 'vscode';
 import { MESSAGE_TOKENS } from '../providers/costs';
 import type { RecordedAttachment } from '../record/format';
 import type { PromptCall } from '../record/rounds';
+import { compact } from '../util/collections';
 import { cutToBudget } from '../util/cut';
 import type { CountTokens } from '../util/fit';
 import { tokensByLength } from '../util/tokens';
@@ -12,7 +13,7 @@ import { copyMessages } from './messages';
 import { blockTokens } from './planner/planHistory';
 import type { Blocks, Plan } from './planner/planPrompt';
 import { LEFT_OUT, SHARES, sumTokens } from './planner/shares';
-import { countSections, present, Section, type SectionInfo } from './Section';
+import { countSections, Section, type SectionInfo } from './Section';
 import type { SectionRenderer } from './SectionRenderer';
 import { CLOSING } from './wording';
 
@@ -39,7 +40,7 @@ export class Prompt {
       renderAttachments(blocks.attachments, plan.attachments, renderer),
       resolveAll(blocks.rounds.slice(first).map((one, i) => one.render(plan.rounds[first + i]!))),
     ]);
-    const sections = present(
+    const sections = compact(
       renderer.tools(blocks.tools),
       plan.guidance === LEFT_OUT ? undefined : blocks.guidance,
       ...instructions.sections,
@@ -120,7 +121,7 @@ export class Prompt {
 
     const sent = (...kinds: SectionInfo['kind'][]): Section[] =>
       this.sections.filter(({ info }) => kinds.includes(info.kind));
-    const required = present(renderer.tools(nextTools), promptText, response, ...question);
+    const required = compact(renderer.tools(nextTools), promptText, response, ...question);
     const staying = [...required, ...sent('guidance', 'summary')];
     const taken = await countSections(staying, count, window * SHARES.negligible);
     const room = window - taken - ((await element?.least()) ?? 0);

@@ -163,6 +163,3 @@ export async function countSections(
   await Promise.all(uncounted.map((one) => one.count(count)));
   return sumTokens(sections);
 }
-
-export const present = <T>(...some: (T | undefined)[]): T[] =>
-  some.filter((one) => one !== undefined);

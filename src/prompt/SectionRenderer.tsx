@@ -4,6 +4,7 @@ import { renderRound } from '../elements/renderRound';
 import type { Thinking } from '../providers/hostParts';
 import { callsAsText } from '../providers/messages';
 import type { PromptRound } from '../record/rounds';
+import { getOrCreate } from '../util/collections';
 import type { Hint } from '../util/cut';
 import type { CountTokens } from '../util/fit';
 import type { CallIds } from './CallIds';
@@ -80,8 +81,7 @@ export class SectionRenderer {
   }
 
   tools(list: RequestInput['tools']): Section {
-    if (!this.definitions.has(list)) this.definitions.set(list, toolsSection(list));
-    return this.definitions.get(list)!;
+    return getOrCreate(this.definitions, list, () => toolsSection(list));
   }
 
   /** A message from the user that holds this text. It is rendered once. */

@@ -2,6 +2,7 @@ import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import { utf8Length } from '../util/bytes';
 import { TimeoutError, withTimeout } from '../util/cancellation';
+import { getOrCreate } from '../util/collections';
 import { charBoundary } from '../util/cut';
 import { MAX_CHARS_PER_TOKEN } from '../util/fit';
 import { hash } from '../util/hash';
@@ -45,14 +46,12 @@ export class TokenCounter {
       return utf8Length(text);
     }
     const key = hash(text);
-    if (!this.asked.has(key)) this.asked.set(key, this.lookUp(key, text));
-    return this.asked.get(key)!;
+    return getOrCreate(this.asked, key, () => this.lookUp(key, text));
   };
 
   private async lookUp(textHash: number, text: string): Promise<number> {
     const { model } = this;
-    const tokenizer = fingerprints.get(model) ?? this.ask(FINGERPRINT);
-    fingerprints.set(model, tokenizer);
+    const tokenizer = getOrCreate(fingerprints, model, () => this.ask(FINGERPRINT));
     const key = [model.vendor, model.id, model.version, await tokenizer, textHash].join();
     const tokens = cachedCounts.get(key) ?? (await this.limit(() => this.ask(text)));
     if (tokens === undefined) return utf8Length(text);

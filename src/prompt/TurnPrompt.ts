@@ -7,6 +7,7 @@
 import type * as vscode from 'vscode';
 import { readTurnBefore } from '../record/earlierTurns';
 import { omitUndefined, type RecordedAttachment } from '../record/format';
+import { compact, getOrCreate } from '../util/collections';
 import type { CountTokens } from '../util/fit';
 import { AttachmentReader, type ReadAttachment } from './attachments/AttachmentReader';
 import { getAttachments, getInstructionFiles } from './attachments/references';
@@ -15,12 +16,17 @@ import { History } from './blocks/History';
 import { renderRoundsNote, Round } from './blocks/Round';
 import type { CallIds } from './CallIds';
 import { renderParticipant, type ElementOptions, type PromptElementAndProps } from './participant';
-import type { Blocks, Plan, PreviousPlan } from './planner/planPrompt';
-import { extendPlan, planPrompt } from './planner/planPrompt';
+import {
+  extendPlan,
+  planPrompt,
+  type Blocks,
+  type Plan,
+  type PreviousPlan,
+} from './planner/planPrompt';
 import { LEFT_OUT, SHARES, sumTokens } from './planner/shares';
 import { Prompt } from './Prompt';
 import { PromptTooLargeError } from './PromptTooLargeError';
-import { countSections, present, toolsSection } from './Section';
+import { countSections, toolsSection } from './Section';
 import { SectionRenderer, type RequestInput } from './SectionRenderer';
 import { TokenCounter, type CounterOptions } from './TokenCounter';
 import { closingText, GUIDANCE, questionText, SUMMARY, toolSetsText } from './wording';
@@ -95,7 +101,7 @@ export class TurnPrompt {
       summary: text('summary', 'The summary of earlier turns', summary && SUMMARY + summary.text),
       promptText: text('prompt', "The participant's prompt", typeof prompt === 'string' && prompt),
       awaitsElement: typeof prompt === 'object',
-      question: present(
+      question: compact(
         text('question', 'The referenced tools', toolSetsText(toolSets)),
         text('question', 'The question', questionText(asked)),
       ),
@@ -130,7 +136,7 @@ export class TurnPrompt {
     const { renderer, promptText, question, closing } = blocks;
     const text = tools.length > 0 && (this.source.instructions ?? GUIDANCE);
     const guidance = renderer.optionalText('guidance', 'Guidance', text);
-    const required = present(renderer.tools(tools), promptText, ...question, closing);
+    const required = compact(renderer.tools(tools), promptText, ...question, closing);
     return { ...blocks, tools, guidance, required };
   }
 
@@ -169,9 +175,7 @@ export class TurnPrompt {
   }
 
   countFor(model: vscode.LanguageModelChat): CountTokens {
-    const counter = this.counters.get(model) ?? new TokenCounter(model, this.source);
-    this.counters.set(model, counter);
-    return counter.count;
+    return getOrCreate(this.counters, model, () => new TokenCounter(model, this.source)).count;
   }
 
   /** What some tool definitions cost. It may be an upper bound while that is under `limit`. */
@@ -201,7 +205,7 @@ async function countAndPlan(blocks: Blocks, previous: PreviousPlan): Promise<Pla
   const byBytes = extendPlan(blocks, previous);
   if (byBytes) return byBytes;
 
-  const pinned = [...present(guidance, summary), ...worthCounting(blocks.instructions, window)];
+  const pinned = [...compact(guidance, summary), ...worthCounting(blocks.instructions, window)];
   const others = [...worthCounting(attachments, window), ...rounds.map(({ whole }) => whole)];
   const couldBeWhole = [...pinned, ...others].filter(({ lowerBound }) => lowerBound <= window);
   await Promise.all([history.count(), countSections([...required, ...couldBeWhole], count)]);
@@ -209,12 +213,12 @@ async function countAndPlan(blocks: Blocks, previous: PreviousPlan): Promise<Pla
   if (byCounts) return byCounts;
 
   // The shorter forms of rounds are counted only if this turn wants more room than history gives up.
-  const free = window - sumTokens(present(...required, ...pinned, element?.section));
+  const free = window - sumTokens(compact(...required, ...pinned, element?.section));
   const isTight = sumTokens(attachments) + sumTokens(rounds) > free * SHARES.contested;
   const older = isTight && !blocks.awaitsElement ? rounds.slice(0, -1) : [];
   const newest = isTight || blocks.awaitsElement ? rounds.at(-1) : undefined;
   const note = older.length ? blocks.roundsNote : undefined;
-  await countSections([...older.map((one) => one.lines), ...present(newest?.markers, note)], count);
+  await countSections([...older.map((one) => one.lines), ...compact(newest?.markers, note)], count);
   return planPrompt(blocks, previous);
 }
 

@@ -1,4 +1,4 @@
-import { getErrorMessage } from '../util/errors';
+import { getErrorMessage, unlessThrown } from '../util/errors';
 
 /** The parts of an error by which it is classified. */
 export interface ErrorText {
@@ -47,13 +47,8 @@ export function readError(error: unknown): ErrorText {
 }
 
 /** A getter or a proxy may throw. */
-function readField(object: unknown, key: string): unknown {
-  try {
-    return Reflect.get(Object(object), key);
-  } catch {
-    return undefined;
-  }
-}
+const readField = (object: unknown, key: string): unknown =>
+  unlessThrown(() => Reflect.get(Object(object), key));
 
 export const findStatus = (values: unknown[] = []): number | undefined =>
   values

@@ -1,7 +1,12 @@
 import vscode = require('vscode');
 import { getErrorMessage } from '../util/errors';
-import { AFTER_REPAIRS, BEFORE_REPAIRS, matches } from './errorPatterns';
-import type { ErrorPattern, FaultKind } from './errorPatterns';
+import {
+  AFTER_REPAIRS,
+  BEFORE_REPAIRS,
+  matches,
+  type ErrorPattern,
+  type FaultKind,
+} from './errorPatterns';
 import { parseWait, readError } from './errorText';
 import { REPAIRS } from './repairs';
 

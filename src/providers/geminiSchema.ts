@@ -1,6 +1,7 @@
+import { getOrCreate, mapValues } from '../util/collections';
 import { isObject, toJson } from '../util/json';
-import { asList, asObject, refResolver, getTypes, type Schema } from './schemaRefs';
-import { flatten, mapSubschemas, mapValues } from './schemaShapes';
+import { asList, asObject, getTypes, refResolver, type Schema } from './schemaRefs';
+import { flatten, mapSubschemas } from './schemaShapes';
 
 /** The characters that references may add. Each is written out, so they could grow without end. */
 const MAX_INLINED = 40_000;
@@ -28,8 +29,8 @@ export function toGeminiSchema(root: Schema, vendor: string): Schema {
     for (const keyword in schema) if (UNKNOWN_KEYWORD.test(keyword)) delete schema[keyword];
     const target = resolve($ref);
     if (isObject(target)) {
-      const size = sizes.get(target) ?? toJson({ ...target, $defs: 0, definitions: 0 }).length;
-      sizes.set(target, size);
+      const measure = () => toJson({ ...target, $defs: 0, definitions: 0 }).length;
+      const size = getOrCreate(sizes, target, measure);
       const fits = size <= room && within.filter((one) => one === target).length < MAX_RECURSION;
       if (fits) room -= size;
       const inlined = fits ? target : { type: target.type ?? 'object' };

@@ -1,3 +1,4 @@
+import { unlessThrown } from '../util/errors';
 import { isObject } from '../util/json';
 
 export type Schema = Record<string, unknown>;
@@ -11,8 +12,7 @@ export function refResolver(root: Schema): (ref: unknown) => unknown {
     const [base = '', fragment = ''] = ref.split('#');
     if (fragment && !fragment.startsWith('/')) return findNamed(`#${fragment}`);
     let target = base ? findNamed(base) : root;
-    for (const part of fragment.split('/').slice(1)) {
-      const key = decode(part).replaceAll('~1', '/').replaceAll('~0', '~');
+    for (const key of splitPointer(fragment)) {
       if (typeof target !== 'object' || !target || !Object.hasOwn(target, key)) return undefined;
       target = (target as Schema)[key];
     }
@@ -20,13 +20,13 @@ export function refResolver(root: Schema): (ref: unknown) => unknown {
   };
 }
 
-function decode(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
-}
+/** The keys in a JSON pointer, which may be written as a URI's fragment. */
+export const splitPointer = (pointer: string): string[] =>
+  pointer
+    .split('/')
+    .slice(1)
+    .map((part) => unlessThrown(() => decodeURIComponent(part)) ?? part)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
 
 function listNamed(root: Schema): Map<string, Schema> {
   const named = new Map<string, Schema>();
@@ -59,4 +59,15 @@ export function getTypes({ type }: Schema): string[] {
   const types = listed.map((one) => String(one).toLowerCase());
   // An unknown type, such as `any`, restricts nothing.
   return types.every((one) => TYPES.includes(one)) ? types : [];
+}
+
+/** In draft 4 these are flags on `minimum` and `maximum`. Anthropic and the validator take only numbers. */
+export function updateExclusiveBounds(schema: Schema): void {
+  const bounds = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
+  for (const [exclusive, bound] of Object.entries(bounds)) {
+    if (schema[exclusive] === true && bound in schema) {
+      schema[exclusive] = schema[bound];
+      delete schema[bound];
+    } else if (typeof schema[exclusive] === 'boolean') delete schema[exclusive];
+  }
 }

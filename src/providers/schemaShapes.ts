@@ -1,3 +1,4 @@
+import { getOrCreate, mapValues } from '../util/collections';
 import { isObject, toJson } from '../util/json';
 import { asList, asObject, type Schema } from './schemaRefs';
 
@@ -17,9 +18,6 @@ export function mapSubschemas(
     return HOLDS_NAMED.test(keyword) && isObject(value) ? mapValues(value, one) : value;
   });
 }
-
-export const mapValues = (object: Schema, map: (value: unknown, key: string) => unknown): Schema =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
 const MAX_MERGED = 500;
 
@@ -73,12 +71,11 @@ function merge(own: Schema, parts: Schema[], choices: Schema[][]): Schema {
 function mergeAlternatives(branches: Schema[]): Schema {
   const fields = new Map<string, Map<string, unknown>>();
   for (const [name, field] of branches.flatMap(listFields)) {
-    const forms = fields.get(name) ?? new Map<string, unknown>();
+    const forms = getOrCreate(fields, name, () => new Map<string, unknown>());
     const { anyOf, ...beside } = asObject(field);
     for (const form of anyOf && !Object.keys(beside).length ? asList(anyOf) : [field]) {
       forms.set(toJson(form), form);
     }
-    fields.set(name, forms);
   }
   const needs = branches.map(({ required }) => asList(required));
   const required = needs[0]!.filter((name) => needs.every((names) => names.includes(name)));

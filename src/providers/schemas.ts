@@ -1,8 +1,17 @@
 import type * as vscode from 'vscode';
+import { getOrCreate } from '../util/collections';
 import { charBoundary } from '../util/cut';
 import { isObject, parseObject, toJson, wellFormedJson } from '../util/json';
 import { toGeminiSchema } from './geminiSchema';
-import { getItemSchemas, asList, asObject, refResolver, getTypes, type Schema } from './schemaRefs';
+import {
+  asList,
+  asObject,
+  getItemSchemas,
+  getTypes,
+  refResolver,
+  updateExclusiveBounds,
+  type Schema,
+} from './schemaRefs';
 import { flatten, mapSubschemas } from './schemaShapes';
 
 type Model = Pick<vscode.LanguageModelChat, 'vendor' | 'family'>;
@@ -35,8 +44,7 @@ export function portableSchema(schema: unknown, model: Model): object {
     const target = resolve(ref);
     if (target === undefined) return undefined;
     if (ref === '#' || /^#\/(\$defs|definitions)\/[^/]+$/.test(ref as string)) return ref as string;
-    if (!targets.has(target)) targets.set(target, `ref.${targets.size + 1}`);
-    return `#/$defs/${targets.get(target)}`;
+    return `#/$defs/${getOrCreate(targets, target, () => `ref.${targets.size + 1}`)}`;
   };
 
   const repair = (node: unknown, depth: number): unknown => {
@@ -69,19 +77,6 @@ export function portableSchema(schema: unknown, model: Model): object {
 function setOrDelete(schema: Schema, keyword: string, value: unknown): void {
   if (value === undefined) delete schema[keyword];
   else schema[keyword] = value;
-}
-
-/** In draft 4 these are flags on `minimum` and `maximum`. Anthropic takes only numbers. */
-function updateExclusiveBounds(schema: Schema): void {
-  for (const [exclusive, bound] of [
-    ['exclusiveMinimum', 'minimum'],
-    ['exclusiveMaximum', 'maximum'],
-  ] as const) {
-    if (typeof schema[exclusive] !== 'boolean') continue;
-    const value = schema[exclusive] ? schema[bound] : undefined;
-    setOrDelete(schema, exclusive, value);
-    if (value !== undefined) delete schema[bound];
-  }
 }
 
 /** OpenAI refuses a tuple, and an array with no `items`. */

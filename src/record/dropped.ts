@@ -1,7 +1,12 @@
 // A turn that paused and never went on has calls that still wait. Later records say how they ended.
 import { getResult, readTurnBefore } from './earlierTurns';
-import { omitUndefined, nonEmpty, type DroppedCall, type RecordedCall } from './format';
-import type { TurnRecord } from './format';
+import {
+  nonEmpty,
+  omitUndefined,
+  type DroppedCall,
+  type RecordedCall,
+  type TurnRecord,
+} from './format';
 import type { HistoryEntry } from './history';
 import { getTurnRecord, peekRecordField } from './read';
 import { toSkipped, withEarlierRuns } from './runs';

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { unlessThrown } from '../util/errors';
 import { isObject } from '../util/json';
 import type { RecordedDecision, RecordedRound, TurnRecord } from './format';
 import { readOriginal } from './original';
@@ -19,13 +20,8 @@ export function getResponseRounds(turn: vscode.ChatResponseTurn): PromptRound[] 
   const record = getTurnRecord(turn.result);
   if (record?.rounds.length) return getRecordRounds(record);
   const text = getVisibleText(turn);
-  const visible = [{ text, calls: [] }];
-  try {
-    return readOriginal(turn.result?.metadata, text) ?? visible;
-  } catch {
-    // The original stored results as they came, so there is no shape to check them against.
-    return visible;
-  }
+  // The original stored results as they came, so there is no shape to check them against.
+  return unlessThrown(() => readOriginal(turn.result?.metadata, text)) ?? [{ text, calls: [] }];
 }
 
 export function getRecordRounds({

@@ -1,4 +1,5 @@
 import { imageMeta } from 'image-meta';
+import { unlessThrown } from '../util/errors';
 
 /** How the formats that models take begin. `image-meta` knows twenty more, which are not let in. */
 const SIGNATURES: Record<string, RegExp> = {
@@ -24,11 +25,7 @@ class ByteView extends Uint8Array {
 /** The width and height of an image, or nothing if it is not of that type or its header is damaged. */
 export function imageSize(bytes: Uint8Array, mimeType: string): number[] {
   if (sniffImageType(bytes) !== mimeType) return [];
-  try {
-    const view = new ByteView(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length);
-    const { width, height } = imageMeta(view);
-    return width && height ? [width, height] : [];
-  } catch {
-    return [];
-  }
+  const view = new ByteView(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length);
+  const { width, height } = unlessThrown(() => imageMeta(view)) ?? {};
+  return width && height ? [width, height] : [];
 }

@@ -1,9 +1,16 @@
 import vscode = require('vscode');
+import { isObject } from '../util/json';
 import { escapeMarkdown } from '../util/markdown';
+import { check, type Rule } from '../util/rules';
 import { defineState, type CustomState, type StateInput } from './defineState';
 
 type Models =
   vscode.LanguageModelChat | readonly (vscode.LanguageModelChat | undefined)[] | undefined;
+
+const MODELS: Rule = [
+  (it) => typeof it === 'function' || Array.isArray(it) || (isObject(it) && 'sendRequest' in it),
+  'an array of models, or a function',
+];
 
 /**
  * A state that gives the turn to the next model when one fails for good. Finished calls keep their
@@ -17,12 +24,7 @@ export function fallBackTo(
   models: (Models & object) | ((input: StateInput) => Models | PromiseLike<Models>),
   { name = 'fallBackTo' }: { name?: string } = {},
 ): CustomState<'request'> {
-  if (
-    !models ||
-    (typeof models !== 'function' && !Array.isArray(models) && !('sendRequest' in models))
-  ) {
-    throw new TypeError('fallBackTo: "models" must be an array of models, or a function.');
-  }
+  check('fallBackTo: "models"', models, MODELS);
   const identify = ({ vendor, id }: vscode.LanguageModelChat): string => `${vendor}/${id}`;
 
   return defineState({

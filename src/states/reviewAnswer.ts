@@ -1,3 +1,4 @@
+import { atLeast, checkOptions, FUNCTION } from '../util/rules';
 import { defineState, type CustomState, type StateInput } from './defineState';
 
 /** The options of {@link reviewAnswer}. */
@@ -21,13 +22,8 @@ interface ReviewAnswerOptions {
  * const states = [reviewAnswer({ review: (text) => (text.length > 500 ? 'Be brief.' : undefined) })];
  */
 export function reviewAnswer(options: ReviewAnswerOptions): CustomState<'rerender'> {
+  checkOptions('reviewAnswer', options, { review: FUNCTION, maxRetries: atLeast(0) }, ['review']);
   const { review, maxRetries = 2, name = 'reviewAnswer' } = options;
-  if (typeof review !== 'function') {
-    throw new TypeError('reviewAnswer: "review" must be a function.');
-  }
-  if (!Number.isInteger(maxRetries) || maxRetries < 0) {
-    throw new TypeError('reviewAnswer: "maxRetries" must be a whole number, 0 or more.');
-  }
 
   return defineState({
     name,
@@ -37,10 +33,8 @@ export function reviewAnswer(options: ReviewAnswerOptions): CustomState<'rerende
     async run(input) {
       const feedback = await review(input.turn.rounds.at(-1)!.text, input);
       if (!feedback) return undefined;
-      const retries = input.turn.decisions.filter(
-        ({ state, goto }) => state === name && goto,
-      ).length;
-      if (retries < maxRetries) return { goto: 'rerender', feedback };
+      const retries = input.turn.decisions.filter(({ state, goto }) => state === name && goto);
+      if (retries.length < maxRetries) return { goto: 'rerender', feedback };
       return { note: `The answer stands, though it failed "${name}": ${feedback}` };
     },
   });

@@ -1,5 +1,6 @@
 import vscode = require('vscode');
 import { identifyCall } from '../tools/identifyCall';
+import { atLeast, checkOptions } from '../util/rules';
 import { defineState, type CustomState, type TurnView } from './defineState';
 
 /** The options of {@link stopOnRepeat}. */
@@ -20,10 +21,8 @@ interface StopOnRepeatOptions {
  * const states = [stopOnRepeat({ times: 3 })];
  */
 export function stopOnRepeat(options: StopOnRepeatOptions = {}): CustomState<never> {
+  checkOptions('stopOnRepeat', options, { times: atLeast(2) });
   const { times = 3, message, name = 'stopOnRepeat' } = options;
-  if (!Number.isInteger(times) || times < 2) {
-    throw new TypeError('stopOnRepeat: "times" must be a whole number, 2 or more.');
-  }
 
   return defineState({
     name,

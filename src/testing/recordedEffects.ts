@@ -1,12 +1,13 @@
 import vscode = require('vscode');
-import { EMPTY_RESPONSE, FaultError } from '../turn/actors/faults';
-import type { Effects, Turn } from '../turn/Turn';
-import type { Fault } from '../turn/state/TurnState';
+import { createUsagePart } from '../models/response';
 import { RepairMemory } from '../providers/RepairMemory';
 import type { RecordedFault, TurnRecord } from '../record/format';
+import { FINAL_ANSWER } from '../tools/Toolset';
+import { EMPTY_RESPONSE, FaultError } from '../turn/actors/faults';
 import { REAL_EFFECTS } from '../turn/realEffects';
 import { getLastText } from '../turn/result';
-import { createUsagePart } from '../models/response';
+import type { Fault } from '../turn/state/TurnState';
+import type { Effects, Turn } from '../turn/Turn';
 
 type Recorded = Omit<RecordedFault, 'step' | 'model'> & Partial<Pick<Fault, 'origin'>>;
 
@@ -81,7 +82,8 @@ export function recordedEffects(record: TurnRecord): Effects {
 
 /** An inner turn is not replayed, but it takes from the budget what it took then. */
 function spend(turn: Turn, record: TurnRecord, callId?: string): void {
-  turn.meter.chargeFor(record);
+  turn.meter.charge('tokens', (record.usage?.input ?? 0) + (record.usage?.output ?? 0));
+  turn.meter.charge('calls', countCallsRun(record));
   turn.store.dispatch({ type: 'nested', callId, record });
 }
 
@@ -107,3 +109,9 @@ function findFault(
 
 const toError = ({ origin = 'model', ...fault }: Recorded): FaultError =>
   new FaultError(new Error(fault.message), { ...fault, origin });
+
+const countCallsRun = ({ rounds }: TurnRecord): number =>
+  rounds
+    .flatMap(({ calls }) => calls)
+    .filter(({ name, duration }) => duration !== undefined && name !== FINAL_ANSWER)
+    .reduce((sum, { record }) => sum + 1 + (record ? countCallsRun(record) : 0), 0);

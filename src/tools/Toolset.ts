@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import { portableDescription, portableSchema } from '../providers/schemas';
 import { toValidName, uniqueToolNames } from '../record/names';
 import { chatApi } from '../util/chatApi';
+import { getOrCreate } from '../util/collections';
 import { warnOnce } from '../util/warnings';
 import { matchToolName } from './matchToolName';
 import type { Tool } from './tool';
@@ -90,13 +91,11 @@ export class Toolset {
   define(tool: Tool, model: vscode.LanguageModelChat): vscode.LanguageModelChatTool {
     const kind = `${model.vendor} ${model.family}`;
     if (this.defined.kind !== kind) this.defined = { kind, tools: new Map() };
-    const definition = this.defined.tools.get(tool) ?? {
+    return getOrCreate(this.defined.tools, tool, () => ({
       name: this.sentName(tool.name),
-      description: portableDescription(String(tool.description || tool.name), model).toWellFormed(),
+      description: portableDescription(String(tool.description || tool.name), model),
       inputSchema: portableSchema(tool.inputSchema, model),
-    };
-    this.defined.tools.set(tool, definition);
-    return definition;
+    }));
   }
 
   private leaveOut(tools: Tool[], reason: string): void {

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../util/collections';
 import { cutMiddle } from '../util/cut';
 import { defineTool } from './defineTool';
 import { readPage } from './readPage';
@@ -52,8 +53,7 @@ export function builtInTools(host: ToolHost): Tool[] {
     inputSchema: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
     invoke({ input: { query } }) {
       const toolset = host.toolset();
-      const index = indexes.get(toolset) ?? new ToolIndex(toolset.tools);
-      indexes.set(toolset, index);
+      const index = getOrCreate(indexes, toolset, () => new ToolIndex(toolset.tools));
       const names = index.search(query, FOUND_AT_ONCE);
       if (!names.length) return 'No tool matches. Try other words.';
       host.found(names);

@@ -1,14 +1,14 @@
 import vscode = require('vscode');
 import { selectModel } from '../providers/selectModel';
 import type { TurnRecord } from '../record/format';
-import { check, OBJECT, STRING } from '../util/rules';
 import type { StandardSchema } from '../tools/standardSchema';
 import { FINAL_ANSWER } from '../tools/Toolset';
+import { ARRAY, check, OBJECT, STRING } from '../util/rules';
 import { checkArguments } from './checkOptions';
+import { createPlainRequest } from './createPlainRequest';
 import { findParent, presumeParent, type Parent } from './findParent';
 import type { OptionsFor } from './options';
 import { createOutput } from './output';
-import { createPlainRequest } from './createPlainRequest';
 import { REAL_EFFECTS } from './realEffects';
 import { getLastText, toStored } from './result';
 import { runChart } from './runChart';
@@ -106,7 +106,7 @@ export async function runChatlessTurn<Output, Props>(
 ): Promise<RunTurnResult<Output>> {
   check('The option "question"', question, STRING);
   for (const [name, list] of Object.entries({ attachments, history })) {
-    check(`The option "${name}"`, list ?? [], [Array.isArray, 'an array']);
+    check(`The option "${name}"`, list ?? [], ARRAY);
   }
   const token = given ?? new vscode.CancellationTokenSource().token;
   const needs = schema || rest.tools?.length ? (['tools'] as const) : [];

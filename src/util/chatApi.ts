@@ -1,6 +1,7 @@
 // Editors that are built like VS Code may lack its chat API, or have stubs in its place. Theia's
 // response parts keep none of their arguments, and Cursor has had no `LanguageModel…` classes.
 import vscode = require('vscode');
+import { unlessThrown } from './errors';
 
 type Instance = Record<string, unknown>;
 type Class = new (...args: unknown[]) => Instance;
@@ -88,13 +89,8 @@ const EMPTY_LM = {
 };
 
 /** An instance of the editor's class, if it has one that can be constructed. */
-function construct(name: string, ...args: unknown[]): Instance | undefined {
-  try {
-    return new editor[name]!(...args);
-  } catch {
-    return undefined;
-  }
-}
+const construct = (name: string, ...args: unknown[]): Instance | undefined =>
+  unlessThrown(() => new editor[name]!(...args));
 
 /** Our classes, for those that the editor lacks or only stubs. */
 function listReplacements(): Record<string, object> {

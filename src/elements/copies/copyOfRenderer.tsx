@@ -4,6 +4,7 @@ import {
   type PromptElement,
   type PromptPiece,
 } from '@vscode/prompt-tsx';
+import { getOrCreate } from '../../util/collections';
 
 export type Props = Record<string, unknown>;
 export type ElementClass = new (props: Props) => PromptElement<Props>;
@@ -51,10 +52,7 @@ export function copyOfRenderer(found: (getCopy: () => Copy) => void): PromptPiec
     const message = nodeFrom(createNodeJson(MESSAGE), 0).getObj();
     if (message instanceof BaseChatMessage) return [];
     const Base = message.constructor;
-    found(() => {
-      if (!copies.has(Base)) copies.set(Base, discover(nodeFrom, Object.getPrototypeOf(Base)));
-      return copies.get(Base)!;
-    });
+    found(() => getOrCreate(copies, Base, () => discover(nodeFrom, Object.getPrototypeOf(Base))));
     return [];
   };
   return (

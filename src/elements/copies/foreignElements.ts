@@ -1,4 +1,5 @@
 import tsx = require('@vscode/prompt-tsx');
+import { getOrCreate } from '../../util/collections';
 import { IMPORT_ADVICE, type Props } from './copyOfRenderer';
 
 type Ctor = tsx.PromptElementCtor<Props, unknown>;
@@ -92,7 +93,5 @@ const keepWiths = new WeakMap<object, tsx.KeepWithCtor>();
 /** The ids of another copy's `useKeepWith` classes would collide with ours. */
 export function toOwnKeepWith(ctor: object): tsx.KeepWithCtor {
   if (!isForeign(ctor as Ctor)) return ctor as tsx.KeepWithCtor;
-  const own = keepWiths.get(ctor) ?? tsx.useKeepWith();
-  keepWiths.set(ctor, own);
-  return own;
+  return getOrCreate(keepWiths, ctor, tsx.useKeepWith);
 }

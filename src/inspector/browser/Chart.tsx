@@ -1,6 +1,6 @@
 // A turn's chart is a loop with some ways out, so it is laid out in two rows: the loop above, and
 // the rest below. That needs no layout engine, which every author's bundle would have to carry.
-import { compact } from '../format';
+import { compact } from '../../util/collections';
 import type { Flow, PageTurn } from '../protocol';
 
 /** Of the box of a state. */

@@ -2,9 +2,16 @@ import pLimit = require('p-limit');
 import type * as vscode from 'vscode';
 import type { RecordedAttachment } from '../../record/format';
 import { throwIfCancelled, withTimeout } from '../../util/cancellation';
+import { getOrCreate } from '../../util/collections';
 import { getErrorMessage } from '../../util/errors';
-import { fileContent, folderContent, mediaContent, noteContent, toHash } from './content';
-import type { AttachmentContent } from './content';
+import {
+  fileContent,
+  folderContent,
+  mediaContent,
+  noteContent,
+  toHash,
+  type AttachmentContent,
+} from './content';
 import { NOT_KEPT, readDocument, type DocumentContent, type ReadOptions } from './readDocument';
 import { walkTree, type TreeEntry } from './walkTree';
 
@@ -96,13 +103,9 @@ export class AttachmentReader {
   /** It never rejects: what cannot be read becomes a note. */
   read(attachment: Omit<Readable, 'source'>): Promise<AttachmentContent> {
     const { token, stallTimeoutMs: ms } = this.options;
-    const content =
-      this.contents.get(attachment.key) ??
-      this.limit(() => withTimeout(() => attachment.read(this), { ms, token })).catch(
-        (error: unknown) => noteContent(attachment.label, getErrorMessage(error)),
-      );
-    this.contents.set(attachment.key, content);
-    return content;
+    const read = () => withTimeout(() => attachment.read(this), { ms, token });
+    const explain = (error: unknown) => noteContent(attachment.label, getErrorMessage(error));
+    return getOrCreate(this.contents, attachment.key, () => this.limit(read).catch(explain));
   }
 
   async readUri(uri: vscode.Uri, label: string, options?: ReadOptions): Promise<AttachmentContent> {
@@ -123,11 +126,8 @@ export class AttachmentReader {
 
   readDocument(uri: vscode.Uri, options: ReadOptions = {}): Promise<DocumentContent> {
     const key = `${!!options.asJson} ${!!options.savedOnly} ${uri.toString()}`;
-    const document =
-      this.documents.get(key) ??
-      readDocument(uri, { ...options, reserve: (bytes) => this.reserve(bytes) });
-    this.documents.set(key, document);
-    return document;
+    const reserve = (bytes: number): void => this.reserve(bytes);
+    return getOrCreate(this.documents, key, () => readDocument(uri, { ...options, reserve }));
   }
 
   /** Counts bytes toward the turn's total. Throws past it, and after Stop. */

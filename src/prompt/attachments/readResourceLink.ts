@@ -1,4 +1,5 @@
 import vscode = require('vscode');
+import { unlessThrown } from '../../util/errors';
 import { parseObject } from '../../util/json';
 import type { AttachmentReader } from './AttachmentReader';
 import { isUri, revive } from './uris';
@@ -12,7 +13,9 @@ export const RESOURCE_LINK = 'application/vnd.code.resource-link';
  */
 export async function readResourceLink(data: Uint8Array, reader: AttachmentReader) {
   const { uri: given, underlyingMimeType: type } = parseObject(new TextDecoder().decode(data));
-  const uri = toUri(given);
+  const value =
+    typeof given === 'string' ? unlessThrown(() => vscode.Uri.parse(given, true)) : revive(given);
+  const uri = isUri(value) ? value : undefined;
   const label = uri?.path ?? 'A linked resource';
   const read = () => {
     if (!uri) throw new Error('the link has no valid URI');
@@ -20,13 +23,4 @@ export async function readResourceLink(data: Uint8Array, reader: AttachmentReade
   };
   const { show, image } = await reader.read({ key: data, label, read });
   return { text: show(Infinity)!.text, image };
-}
-
-function toUri(value: unknown): vscode.Uri | undefined {
-  try {
-    const uri = typeof value === 'string' ? vscode.Uri.parse(value, true) : revive(value);
-    return isUri(uri) ? uri : undefined;
-  } catch {
-    return undefined;
-  }
 }

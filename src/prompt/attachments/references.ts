@@ -3,8 +3,13 @@ import type * as vscode from 'vscode';
 import type { RecordedAttachment } from '../../record/format';
 import { isObject } from '../../util/json';
 import type { AttachmentReader, Readable, Reference } from './AttachmentReader';
-import { fileContent, mediaContent, noteContent, textContent } from './content';
-import type { AttachmentContent } from './content';
+import {
+  fileContent,
+  mediaContent,
+  noteContent,
+  textContent,
+  type AttachmentContent,
+} from './content';
 import { Lines } from './Lines';
 import { isIpynb } from './notebook';
 import { formatProblems } from './problems';

@@ -3,6 +3,7 @@ import { renderRaw } from '../../elements/renderRaw';
 import { Tag } from '../../elements/Tag';
 import { takesPdfs } from '../../providers/capabilities';
 import { omitUndefined, type RecordedAttachment } from '../../record/format';
+import { compact } from '../../util/collections';
 import { cutMiddle, omitted } from '../../util/cut';
 import { MAX_CHARS_PER_TOKEN, shareFairly } from '../../util/fit';
 import { CHARS_PER_TOKEN } from '../../util/tokens';
@@ -11,7 +12,7 @@ import { notShown } from '../attachments/content';
 import { isLocation, isUri } from '../attachments/uris';
 import type { AttachmentPlan } from '../planner/planAttachments';
 import { LEFT_OUT, SHARES, WHOLE } from '../planner/shares';
-import { countSections, present, type Section } from '../Section';
+import { countSections, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { NO_ROOM, STANDING } from '../wording';
 
@@ -104,7 +105,7 @@ export class Attachment {
     const room = maxLength - intro.length - warning.length;
     let shown = room > 0 && content.show(room, hint, takesPdfs(renderer.request.model));
     if (!shown || (shown.media && !takesMedia)) {
-      const text = present(notShown(label, NO_ROOM), hint?.(1)).join(' ');
+      const text = compact(notShown(label, NO_ROOM), hint?.(1)).join(' ');
       shown = { text, cut: true, problem: NO_ROOM };
     }
 
@@ -140,7 +141,7 @@ export async function renderAttachments(
   renderer: SectionRenderer,
 ): Promise<{ sections: Section[]; each: (Section | undefined)[] }> {
   const rendered = await Promise.all(attachments.map((one, i) => one.render(each[i] ?? WHOLE)));
-  const sections = present(...rendered);
+  const sections = compact(...rendered);
   const leftOut = attachments.length - sections.length;
   if (leftOut) {
     const info = { kind: attachments[0]!.kind, label: 'A note on attachments' };

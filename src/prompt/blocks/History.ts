@@ -3,6 +3,7 @@ import { IMAGE_TOKENS, MESSAGE_TOKENS } from '../../providers/costs';
 import { readTurnBefore, type EarlierTurn } from '../../record/earlierTurns';
 import { isRequestTurn } from '../../record/history';
 import type { PromptRound } from '../../record/rounds';
+import { compact } from '../../util/collections';
 import { abbreviate, omitted } from '../../util/cut';
 import { estimateTokens } from '../../util/tokens';
 import type { AttachmentReader, ReadAttachment, Reference } from '../attachments/AttachmentReader';
@@ -10,7 +11,7 @@ import { notShown } from '../attachments/content';
 import { getAttachments } from '../attachments/references';
 import { alignment, blockTokens, leastTokens, type HistoryBlockPlan } from '../planner/planHistory';
 import { SHARES, sumTokens } from '../planner/shares';
-import { countSections, present, type Section } from '../Section';
+import { countSections, type Section } from '../Section';
 import type { SectionRenderer } from '../SectionRenderer';
 import { ATTACHED_AGAIN, questionText, TURNS_LEFT_OUT } from '../wording';
 import { Attachment, cutsText, renderAttachments, worthCounting } from './Attachment';
@@ -184,7 +185,7 @@ class HistoryBlock {
       renderAttachments(this.attachments, attachments, renderer),
       renderer.cutToFit(conversation, allowance, (size) => this.cutConversation(size)),
     ]);
-    return present(...attached.sections, cut);
+    return compact(...attached.sections, cut);
   }
 
   /** With very many rounds even their markers are too much, so only the question and the last stay. */

@@ -1,9 +1,10 @@
 import type { Thinking } from '../../providers/hostParts';
 import type { PromptRound } from '../../record/rounds';
+import { compact } from '../../util/collections';
 import { abbreviate, omitted } from '../../util/cut';
 import { tokensByLength } from '../../util/tokens';
 import { SHARES } from '../planner/shares';
-import { present, type Section } from '../Section';
+import type { Section } from '../Section';
 import type { CurrentTurnRound, SectionRenderer } from '../SectionRenderer';
 import { cutRounds, hasLongResult, LINE_LENGTH, shortenRound } from './cutRounds';
 
@@ -104,6 +105,6 @@ export function renderLeftOutRounds(leftOut: readonly Round[], renderer: Section
 
 export function renderRoundsNote(amount: number, renderer: SectionRenderer): Section {
   const hint = renderer.hintFor(renderer.ids.claimAt(NOTE_ID, NOTE_ID));
-  const text = present(omitted(amount, 'earlier round'), hint?.(1)).join(' ');
+  const text = compact(omitted(amount, 'earlier round'), hint?.(1)).join(' ');
   return renderer.text({ kind: 'round', label: 'A note on rounds' }, text);
 }

@@ -1,4 +1,5 @@
 // Repairs for providers that refuse images or PDFs.
+import { getOrCreate } from '../../util/collections';
 import { hash } from '../../util/hash';
 import { NOT_BAD_REQUEST, refusedWith } from '../errorPatterns';
 import type { DataPart } from '../hostParts';
@@ -25,11 +26,8 @@ const LONG_WORDS = /[\w-]{20,}/g;
 
 const hashes = new WeakMap<Uint8Array, string>();
 
-function hashFile({ data }: DataPart): string {
-  const id = hashes.get(data) ?? hash(new TextDecoder('latin1').decode(data)).toString(36);
-  hashes.set(data, id);
-  return id;
-}
+const hashFile = ({ data }: DataPart): string =>
+  getOrCreate(hashes, data, () => hash(new TextDecoder('latin1').decode(data)).toString(36));
 
 /** Of an earlier error only the message is kept. Long words are ids, which differ each time. */
 const isSameError = (earlier: string, present: string): boolean =>

@@ -1,5 +1,5 @@
 import { validate, type OutputUnit } from '@cfworker/json-schema';
-import { asObject, type Schema } from '../../providers/schemaRefs';
+import { asObject, splitPointer, type Schema } from '../../providers/schemaRefs';
 import { getErrorMessage } from '../../util/errors';
 import { isAdHocTool, type Problem, type Tool } from '../tool';
 import { normalizeSchema, type NormalizedSchema } from './normalize';
@@ -117,9 +117,3 @@ function toProblems(errors: OutputUnit[]): Problem[] {
       message: MESSAGES[keyword] ?? error,
     }));
 }
-
-const splitPointer = (pointer: string): string[] =>
-  pointer
-    .split('/')
-    .slice(1)
-    .map((part) => decodeURIComponent(part).replaceAll('~1', '/').replaceAll('~0', '~'));

@@ -1,5 +1,6 @@
 import { dereference, type Schema } from '@cfworker/json-schema';
-import { asList, asObject, getTypes } from '../../providers/schemaRefs';
+import { asList, asObject, getTypes, updateExclusiveBounds } from '../../providers/schemaRefs';
+import { unlessThrown } from '../../util/errors';
 import { isObject } from '../../util/json';
 
 /** A schema in the form that the validator takes. */
@@ -65,13 +66,7 @@ function normalizeKeywords(node: Record<string, unknown>): void {
   node.type = types.length ? types : undefined;
   // A format is a hint to the model. Enforced, `uri` would refuse a relative path.
   delete node.format;
-  // In draft 4, these are flags on `minimum` and `maximum`.
-  if (typeof node.exclusiveMinimum === 'boolean') {
-    node.exclusiveMinimum = node.exclusiveMinimum ? node.minimum : undefined;
-  }
-  if (typeof node.exclusiveMaximum === 'boolean') {
-    node.exclusiveMaximum = node.exclusiveMaximum ? node.maximum : undefined;
-  }
+  updateExclusiveBounds(node);
 }
 
 /** Removes what the validator would throw on, and names it. */
@@ -111,13 +106,7 @@ function toUnicodePattern(source: string): string | undefined {
     })
     // A bracket that closes no class.
     .replace(/(\[[^\]]*\]?)|\]/g, (_token, set?: string) => set ?? '\\]');
-  return [source, escaped].find((pattern) => {
-    try {
-      return RegExp(pattern, 'u');
-    } catch {
-      return false;
-    }
-  });
+  return [source, escaped].find((pattern) => unlessThrown(() => RegExp(pattern, 'u')));
 }
 
 function relaxRequired(nodes: Schema[], resolve: Resolve): void {

@@ -1,16 +1,17 @@
 import type { ActorOutput } from '../../../machines/context';
-import type { Decided } from '../state/events';
-import { getPendingCalls } from '../state/TurnState';
-import { ABOUT_CALLS, type Pause } from '../../states/choices';
 import { renderText, toPiece, type PromptElementAndProps } from '../../prompt/participant';
 import { readToolOutput } from '../../record/toolOutput';
-import { createRunKey } from '../../tools/ApprovalLedger';
+import { ABOUT_CALLS, type Pause } from '../../states/choices';
 import type { CustomState, Decision } from '../../states/defineState';
+import { createRunKey } from '../../tools/ApprovalLedger';
+import { mapValues } from '../../util/collections';
 import { toJson } from '../../util/json';
 import { isBlank } from '../../util/markdown';
+import type { Decided } from '../state/events';
+import { getPendingCalls } from '../state/TurnState';
+import type { Turn } from '../Turn';
 import { keepAttachments } from './render';
 import { validateCalls } from './validateCalls';
-import type { Turn } from '../Turn';
 
 /** The share of the window that an element given as feedback may fill. */
 const FEEDBACK_SHARE = 1 / 4;
@@ -21,7 +22,7 @@ export async function applyDecision(
   state: CustomState,
   decision: Decision<string>,
 ): Promise<ActorOutput> {
-  const { model, tools, goto, data, summary, note } = decision;
+  const { edit, answer, rewrite, model, tools, goto, data, summary, note } = decision;
   const pause: Pause | undefined = decision.pause;
   const waits = pause && turn.input.canPause && !pause[ABOUT_CALLS]?.asksNow;
   const end = waits ? pause.message : decision.end;
@@ -31,14 +32,14 @@ export async function applyDecision(
 
   if (model) turn.models.current = model;
   if (tools) turn.tools.use(tools);
-  for (const id of Object.keys(decision.rewrite ?? {})) turn.live.returned.delete(id);
+  for (const id of Object.keys(rewrite ?? {})) turn.live.returned.delete(id);
   const decided: Decided = {
     state: state.name,
     allow: decision.allow && [...decision.allow],
-    edit: mapValues(decision.edit, toJson),
-    answer: mapValues(decision.answer, readToolOutput),
+    edit: edit && mapValues(edit, toJson),
+    answer: answer && mapValues(answer, readToolOutput),
     reject: decision.reject,
-    rewrite: mapValues(decision.rewrite, readToolOutput),
+    rewrite: rewrite && mapValues(rewrite, readToolOutput),
     feedback: isBlank(feedback) ? undefined : feedback,
     model: model && String(model.id),
     tools: tools && turn.tools.current.tools.map(({ name }) => name),
@@ -56,7 +57,7 @@ export async function applyDecision(
   };
   turn.store.dispatch({ type: 'decided', decision: decided, at: Date.now() });
   if (end !== undefined) return pause ? { pause: true } : { end: true };
-  if (decided.edit || tools) await validateCalls(turn, state.name);
+  if (edit || tools) await validateCalls(turn, state.name);
   if (pause) turn.live.question = { state: state.name, pause };
   return { goto, ask: !!pause, spent: !!turn.meter.spent };
 }
@@ -76,13 +77,6 @@ async function prepareToWait(turn: Turn): Promise<Record<string, string>> {
 const notSummarized = ({ history, live }: Turn): number =>
   history.entries.length -
   Math.max(live.rendered?.prompt.leftOut.end ?? 0, history.summary?.end ?? 0);
-
-function mapValues<A, B>(
-  byId: Readonly<Record<string, A>> | undefined,
-  map: (value: A) => B,
-): Record<string, B> | undefined {
-  return byId && Object.fromEntries(Object.entries(byId).map(([id, value]) => [id, map(value)]));
-}
 
 async function feedbackText(
   turn: Turn,

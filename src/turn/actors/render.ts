@@ -1,21 +1,21 @@
 // Chooses what a request holds. `prompt/TurnPrompt.ts` fits that to the model's window.
-import type { ActorInput } from '../../../machines/context';
-import type { CurrentTurnRound } from '../../prompt/SectionRenderer';
+import { RENDERING, type ActorInput } from '../../../machines/context';
 import { PromptTooLargeError } from '../../prompt/PromptTooLargeError';
+import type { CurrentTurnRound } from '../../prompt/SectionRenderer';
 import type { Ask } from '../../prompt/wording';
 import { deniesTools, supports } from '../../providers/capabilities';
 import { newerParts } from '../../providers/hostParts';
 import { getOverhead } from '../../providers/repairs';
 import { portableDescription } from '../../providers/schemas';
 import type { RecordedAttachment } from '../../record/format';
-import { getBrokenText, RENDERING } from '../state/TurnState';
-import { isBlank } from '../../util/markdown';
 import type { Tool } from '../../tools/tool';
 import { FINAL_ANSWER, READ_MORE } from '../../tools/Toolset';
+import { isBlank } from '../../util/markdown';
 import type { RenderedRequest } from '../services/Live';
+import { getBrokenText } from '../state/TurnState';
+import type { Turn } from '../Turn';
 import { toFault } from './faults';
 import { offerTools } from './offer';
-import type { Turn } from '../Turn';
 
 interface Purpose {
   rounds: readonly CurrentTurnRound[];

@@ -1,5 +1,3 @@
-import { isAllowed } from '../state/calls';
-import { getOpenCalls, type OpenCall } from '../state/TurnState';
 import { readTurnBefore } from '../../record/earlierTurns';
 import {
   omitUndefined,
@@ -9,7 +7,10 @@ import {
 } from '../../record/format';
 import { findEarlierData, findLatestData } from '../../record/history';
 import type { CustomState, LeftOutTurn, TurnCall, TurnView } from '../../states/defineState';
+import { getOrCreate } from '../../util/collections';
 import { parseObject } from '../../util/json';
+import { isAllowed } from '../state/calls';
+import { getOpenCalls, type OpenCall } from '../state/TurnState';
 import type { Turn } from '../Turn';
 
 type RoundView = TurnView['rounds'][number];
@@ -17,10 +18,8 @@ type RoundView = TurnView['rounds'][number];
 /** The store replaces what changes, so a view holds for as long as its source is there. */
 const views = new WeakMap<object, unknown>();
 
-function cached<T>(source: object, make: () => T): T {
-  if (!views.has(source)) views.set(source, freeze(make()));
-  return views.get(source) as T;
-}
+const cached = <T>(source: object, make: () => T): T =>
+  getOrCreate(views, source, () => freeze(make())) as T;
 
 /** What a custom state sees of the turn at this moment. */
 export function createView(turn: Turn, viewer: CustomState): TurnView {

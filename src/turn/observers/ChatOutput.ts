@@ -1,9 +1,10 @@
 import vscode = require('vscode');
 import { DEFAULT_LIMITS } from '../../../machines/context';
 import type { TurnRecord } from '../../record/format';
+import { markChoice, translateChoice } from '../../states/choices';
+import { unlessThrown } from '../../util/errors';
 import { toJson } from '../../util/json';
 import { escapeMarkdown } from '../../util/markdown';
-import { markChoice, translateChoice } from '../../states/choices';
 import type { StateEvent } from '../state/events';
 import { getCall, type Fault, type TurnState } from '../state/TurnState';
 import type { Turn } from '../Turn';
@@ -92,11 +93,9 @@ export class ChatOutput {
   }
 
   private showLimit(limit: TurnRecord['limit']): void {
-    try {
-      if (limit) this.showNotice(describeLimit(limit, this.turn.options.maxRounds));
-    } catch {
-      // A stream that has closed must not cost the record.
-    }
+    // A stream that has closed must not cost the record.
+    if (limit)
+      unlessThrown(() => this.showNotice(describeLimit(limit, this.turn.options.maxRounds)));
   }
 
   /** Reports each reference once in the turn. */
@@ -111,11 +110,9 @@ export class ChatOutput {
   }
 
   private showProgress(text: string): void {
-    try {
-      if (this.target?.progress !== false) this.target?.stream.progress(escapeMarkdown(text));
-    } catch {
-      // A progress line is not worth a turn.
-    }
+    if (this.target?.progress === false) return;
+    // A progress line is not worth a turn.
+    unlessThrown(() => this.target?.stream.progress(escapeMarkdown(text)));
   }
 }
 

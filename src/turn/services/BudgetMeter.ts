@@ -1,6 +1,3 @@
-import type { TurnRecord } from '../../record/format';
-import { FINAL_ANSWER } from '../../tools/Toolset';
-
 /** Limits on one turn, with all the turns inside it. */
 export interface Budget {
   /** Tool calls. Those beyond it are skipped, and one last request asks for an answer. */
@@ -36,16 +33,4 @@ export class BudgetMeter {
     this.used[what] += amount;
     this.outer?.charge(what, amount);
   }
-
-  /** Charges all that a recorded turn used, with the turns inside it. */
-  chargeFor(record: TurnRecord): void {
-    this.charge('tokens', (record.usage?.input ?? 0) + (record.usage?.output ?? 0));
-    this.charge('calls', countCallsRun(record));
-  }
 }
-
-const countCallsRun = ({ rounds }: TurnRecord): number =>
-  rounds
-    .flatMap(({ calls }) => calls)
-    .filter(({ name, duration }) => duration !== undefined && name !== FINAL_ANSWER)
-    .reduce((sum, { record }) => sum + 1 + (record ? countCallsRun(record) : 0), 0);

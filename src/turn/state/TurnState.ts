@@ -1,3 +1,4 @@
+import { RENDERING } from '../../../machines/context';
 import type { Transition } from '../../../machines/transitions';
 import type {
   CallEnd,
@@ -112,8 +113,6 @@ export const getPendingCalls = (state: TurnState): OpenCall[] =>
 /** The text of a response that broke off, which the next one is to go on from. */
 export const getBrokenText = ({ open }: TurnState): string =>
   open && !open.whole ? open.text : '';
-
-export const RENDERING = ['render', 'rerender', '$rebuild'];
 
 /** Whether something that the prompt depends on has changed since it was rendered. */
 export function isPromptStale(state: TurnState): boolean {

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { getOrCreate } from '../collections';
 import { isObject } from '../json';
 import type { Rule } from '../rules';
 import { FileStore } from './FileStore';
@@ -39,11 +40,9 @@ const opened = new WeakMap<StoreSource, Store>();
 /** The same source always gives the same store. With none, it is a new one in memory. */
 export function openStore(source?: StoreSource): Store {
   if (!source) return new MementoStore(createMemoryMemento());
-  const store =
-    opened.get(source) ??
-    (isContext(source) ? new FileStore(source.globalStorageUri) : new MementoStore(source));
-  opened.set(source, store);
-  return store;
+  return getOrCreate(opened, source, () =>
+    isContext(source) ? new FileStore(source.globalStorageUri) : new MementoStore(source),
+  );
 }
 
 export function createMemoryMemento(): vscode.Memento {
