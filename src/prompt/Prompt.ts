@@ -101,8 +101,9 @@ export class Prompt {
   }
 
   /**
-   * The budget that the tools of a response to this prompt share for their results: what is free once
-   * history has its share and the earlier rounds stay, but at least half of the room that they take.
+   * The tokens that the results of a response to this prompt may have together: what is free beside
+   * history's share, the attachments and the earlier rounds, or at least half of the room that the
+   * results compete for with those.
    *
    * @param nextTools The tools of the next request, if they are not those of this one.
    */

@@ -1,7 +1,7 @@
 // How a prompt is fitted to the model's window. `fit` takes four steps:
 //
 //   1. collect  Each part of the request becomes a block, which is rendered whole, once in a turn.
-//   2. count    A block costs its bytes, which is never too low. Only if that is too much is it counted.
+//   2. count    A block's bytes are an upper bound on its tokens. They are counted only if that is too many.
 //   3. plan     planner/planPrompt.ts gives each block an allowance of tokens, from the costs alone.
 //   4. render   Prompt.ts cuts each block that costs more than its allowance, and puts them in order.
 import type * as vscode from 'vscode';

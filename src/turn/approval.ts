@@ -1,11 +1,15 @@
 // How a turn decides that a call may run. `invokeTools` asks `needsAsking`, and then `admitCall`.
 //
-// A state such as `approveTools` allows a call by a grant, which holds for exactly its present input.
-// A call that needs approval and has no grant is asked about in `$ask`.
+// A person's Allow is kept as a grant, which holds for exactly the call's present input.
+//
+// - A state such as `approveTools` lists in `approves` the calls that it must allow. It asks in `$ask`
+//   or by a pause, and its `allow` gives the grant. A call that it did not allow is rejected.
+// - The turn asks by itself, in `$ask`, about a call that needs approval and that no state has
+//   allowed, and about one whose input has changed since its grant.
 //
 // A call that waits in a pause gets a `runKey` in the `ApprovalLedger`, since VS Code's Retry can send
-// its Allow again. The ledger lets one Allow start one run. A tool from `defineTool` also checks with
-// the ledger whoever calls it, so it asks by itself if it is reached with no Allow.
+// its Allow again. The ledger lets one Allow start one run. The `invoke` of a tool from `defineTool`
+// also goes through the ledger, which asks in a dialog if any other code calls it with no Allow.
 import { distance } from 'fastest-levenshtein';
 import type { CallEnd } from '../record/format';
 import type { CustomState } from '../states/defineState';
@@ -23,8 +27,8 @@ import type { Turn } from './Turn';
 /** Whether all that a call lacks is a person's Allow, which no state has asked for. */
 export function needsAsking(turn: Turn, call: OpenCall, traits: CallTraits): boolean {
   if (isConfirmed(call) || findMissingGrant(turn, call)) return false;
-  const grants = checkGrants(call);
-  if (grants.length) return grants.includes(false);
+  const areCurrent = checkGrants(call);
+  if (areCurrent.length) return areCurrent.includes(false);
   // In its own chat, VS Code confirms a registered tool's call. It knows nothing of earlier runs.
   const vscodeAsks =
     traits.needsApproval &&
@@ -32,6 +36,7 @@ export function needsAsking(turn: Turn, call: OpenCall, traits: CallTraits): boo
     turn.request.toolInvocationToken &&
     !turn.cards?.canConfirm &&
     !call.earlierRuns;
+  // The first also covers a call that may have run before. The second is the tool's word as of now.
   return !!(call.needsApproval || traits.needsApproval) && !vscodeAsks;
 }
 
@@ -66,7 +71,8 @@ const findMissingGrant = (turn: Turn, call: OpenCall): string | undefined =>
 /** The names of the states without whose `allow` a call doesn't run. */
 export function findApprovingStates(turn: Turn, call: OpenCall): string[] {
   const approvesCall = ({ name, approves }: CustomState): boolean => {
-    // A state that wraps another's `run` has no `approves`, and is known only by its `allow`.
+    // A state that wraps another's `run` has no `approves`. A grant of `null` shows that it did not
+    // allow this call, which was not valid at the time.
     if (!approves) return call.grants?.[name] === null;
     if (typeof approves !== 'function') return approves.includes(call.name);
     try {
@@ -108,7 +114,7 @@ export function warnOfUnknownNames(turn: Turn): void {
   }
 }
 
-/** Whether an unknown name is within two edits of this one, or one if it is very short. */
+/** Whether a state seems to name this tool with a slip of one or two letters. It then needs approval. */
 export function isMisspelledAsApproved(turn: Turn, tool: string): boolean {
   const simplify = (name: string): string => name.toLowerCase().replace(/[-_.\s]/g, '');
   const isNear = ({ name }: { name: string }): boolean =>

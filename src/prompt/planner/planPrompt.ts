@@ -1,5 +1,6 @@
 // The planner decides what a request holds whole, what it holds cut, and what it leaves out. It looks
-// at costs in tokens alone: nothing in this folder renders, counts or reads anything.
+// at costs in tokens alone: nothing in this folder renders, counts or reads anything. It is the third
+// of the steps in ../TurnPrompt.ts.
 //
 // A provider can cache the start of a request if it repeats the last one. So the previous plan is kept
 // for as long as it fits, and then enough room is cleared at once for several more requests. History

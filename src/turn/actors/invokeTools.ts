@@ -139,7 +139,8 @@ async function runCall(
   };
   const run = {
     tool,
-    // With this mark, a tool from `defineTool` doesn't ask about the call itself.
+    // With this mark, a tool from `defineTool` doesn't ask again. It stores nothing, so a replay has
+    // no stand-in for it in `effects.ledger`.
     options: isAllowed(call) ? ledger.allow(tool, invocation) : invocation,
     timeoutMs: options.toolTimeoutMs,
     token: turn.token,

@@ -14,7 +14,7 @@ import { isBlank } from '../../util/markdown';
 export interface OpenCall extends Omit<RecordedCall, keyof CallEnd | 'allowed'> {
   /** How it will end without running, unless a state edits or answers it. */
   refusal?: CallEnd;
-  /** What its tool says, or true if a state seems to name the tool with a slip. */
+  /** What its tool says. It is also true if it may have run before, or a state misspells its name. */
   needsApproval?: boolean;
   /** By state, the hash of the input that it allowed, or `null` if it could not, as the call cannot run. */
   grants?: Readonly<Record<string, number | null>>;
