@@ -68,6 +68,12 @@ function withReplies(model, replies) {
   return { ...model, sendRequest: async (...request) => ({ stream: respond(...request) }) };
 }
 
+/** A model whose first response is this reply. */
+function withFirstReply(model, reply) {
+  const queue = [createScriptedModel([reply], { check: false })];
+  return { ...model, sendRequest: (...request) => (queue.pop() ?? model).sendRequest(...request) };
+}
+
 /** A chat in which both libraries have the same two tools, and default options but for more patience. */
 export function startChat(library, server, workspace, window) {
   let requests = [];
@@ -108,9 +114,10 @@ export function startChat(library, server, workspace, window) {
       }),
 
     /** A turn on the server. With `replies`, the server reads the requests, but a script answers. */
-    async ask(question, { attachments, replies } = {}) {
+    async ask(question, { attachments, replies, firstReply } = {}) {
       [requests, text] = [[], ''];
       const options = { attachments, model: replies ? withReplies(model, replies) : model };
+      if (firstReply) options.model = withFirstReply(model, firstReply);
       const error = await conversation.send(question, options).then(
         ({ result }) => result.errorDetails?.message,
         ({ message }) => message,

@@ -33,7 +33,9 @@ async function runTask(task, library, server) {
   const attachments = (task.attach ?? []).map((name) =>
     vscode.Uri.file(write(join(FOLDER, name), task.files[name])),
   );
-  const turn = await chat.ask(task.question, { attachments });
+  const [path] = Object.keys(task.moved ?? {});
+  const firstReply = path && { call: 'read_file', input: { path } };
+  const turn = await chat.ask(task.question, { attachments, firstReply });
   return { ...turn, solved: !turn.error && task.answer.test(turn.text) };
 }
 

@@ -20,7 +20,8 @@ const read = (path) => ({ call: 'read_file', input: { path } });
  * - `earlier` are turns before the question, as `[question, ...replies]`. A script plays them, so
  *   both libraries have the same past. The files are gone by the time of the question.
  * - `moved` maps a path to its new place, which `read_file` tells in an error. It throws that error,
- *   or with `returnsErrors` returns its text.
+ *   or with `returnsErrors` returns its text. A script makes the first call, for the old path, since
+ *   a model that searched instead would never meet the error.
  */
 export const TASKS = [
   {
