@@ -74,25 +74,26 @@ async function measureCold(processes, form, measure) {
   return samples.map(medians);
 }
 
-/** The same for warm processes. Each has about a second to warm up, and then two to be measured in. */
+/**
+ * The same for warm processes. Ours all get the same number of runs, since one run can differ from the
+ * next by a third. The original is far slower, so it stops once it has had its time.
+ */
 async function measureWarm(libraries, name) {
   const processes = libraries.map(({ entry }) => startProcess(entry));
-  const runInTurns = async (ms, least, most) => {
+  const runInTurns = async (runs, msOfOriginal) => {
     const samples = processes.map(() => []);
-    const needsMore = (runs) => {
-      const spent = runs.reduce((sum, run) => sum + run.ms, 0);
-      return spent < 2 * ms && (runs.length < least || (runs.length < most && spent < ms));
-    };
-    while (samples.some(needsMore)) {
+    for (let n = 0; n < runs; n++) {
       for (const [i, { ask }] of processes.entries()) {
-        if (needsMore(samples[i])) samples[i].push(await ask('run', name));
+        const spent = samples[i].reduce((sum, run) => sum + run.ms, 0);
+        if (libraries[i].name === 'original' && spent > msOfOriginal) continue;
+        samples[i].push(await ask('run', name));
       }
     }
     return samples;
   };
   try {
-    await runInTurns(1000, 2, name === SHORT_QUESTION ? 200 : 10);
-    return (await runInTurns(2000, 5, name === SHORT_QUESTION ? 201 : 15)).map(medians);
+    await runInTurns(name === SHORT_QUESTION ? 200 : 5, 1000);
+    return (await runInTurns(name === SHORT_QUESTION ? 601 : 31, 4000)).map(medians);
   } finally {
     await Promise.all(processes.map(({ end }) => end()));
   }
@@ -110,7 +111,7 @@ const COLD = {
       return { ms: load.ms + turn.ms, cpu: load.cpu + turn.cpu };
     },
   ],
-  'The first turn, of 100 rounds': [7, 'entry', (ask) => ask('run', '100 rounds')],
+  'The first turn, of 100 rounds': [21, 'entry', (ask) => ask('run', '100 rounds')],
 };
 
 function printStorage(title, command, ...args) {
