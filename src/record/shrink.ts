@@ -23,8 +23,8 @@ export function shrinkRecord(record: TurnRecord, limit: number): TurnRecord {
   if (fits(record)) return record;
 
   /** The cut that keeps the most and still fits, if any does. */
-  const search = (cut: (keep: number) => TurnRecord): TurnRecord | undefined => {
-    if (!fits(cut(0))) return undefined;
+  const search = (cut: (keep: number) => TurnRecord, shortest = cut(0)): TurnRecord | undefined => {
+    if (!fits(shortest)) return undefined;
     let [keep, tooMuch] = [0, 64];
     while (keep <= maxBytes && fits(cut(tooMuch))) [keep, tooMuch] = [tooMuch, tooMuch * 4];
     while (keep <= maxBytes && tooMuch - keep > Math.max(16, keep / 64)) {
@@ -44,10 +44,11 @@ export function shrinkRecord(record: TurnRecord, limit: number): TurnRecord {
   if (withShortInner) return withShortInner;
 
   const plain = mapCalls(cutInnerTurns(bounded, 0), withoutImages);
+  const shortest = cutOwnTexts(plain, 0, MIN_PROSE_CHARS);
   return (
-    search((keep) => cutOwnTexts(plain, keep, MIN_PROSE_CHARS)) ??
+    search((keep) => cutOwnTexts(plain, keep, MIN_PROSE_CHARS), shortest) ??
     search((keep) => cutOwnTexts(plain, keep, 0)) ??
-    cutOwnTexts(plain, 0, MIN_PROSE_CHARS)
+    shortest
   );
 }
 
@@ -67,14 +68,12 @@ function cutInnerTurns(record: TurnRecord, keep: number): TurnRecord {
 /** Results keep `keep` characters. Inputs and attachments keep more, and prose more still. */
 function cutOwnTexts(record: TurnRecord, keep: number, minProse: number): TurnRecord {
   const prose = (text: string): string => cutMiddle(text, Math.max(minProse, keep * 16));
-  const { rounds, decisions, notes, error, faults } = mapCalls(record, (call) =>
-    omitUndefined({
-      ...call,
-      input: cutJson(call.input, keep * 4),
-      originalInput: call.originalInput && cutJson(call.originalInput, keep * 4),
-      result: cutMiddle(call.result, keep),
-    }),
-  );
+  const { rounds, decisions, notes, error, faults } = mapCalls(record, (call) => ({
+    ...call,
+    input: cutJson(call.input, keep * 4),
+    ...(call.originalInput && { originalInput: cutJson(call.originalInput, keep * 4) }),
+    result: cutMiddle(call.result, keep),
+  }));
   return omitUndefined({
     ...record,
     rounds: rounds.map((round) => ({ ...round, text: prose(round.text) })),

@@ -49,7 +49,7 @@ export async function invokeTools(turn: Turn): Promise<ActorOutput> {
     countTokens: async (text) => count(text),
   };
 
-  const limit = pLimit(options.toolConcurrency ?? Infinity);
+  const limit = options.toolConcurrency && pLimit(options.toolConcurrency);
   const finish = async (job: Job): Promise<void> => {
     if (signal.aborted) return;
     const { index, call, traits } = job;
@@ -65,7 +65,7 @@ export async function invokeTools(turn: Turn): Promise<ActorOutput> {
       turn.live.question = { index, traits };
       return { ask: true };
     }
-    await Promise.all(batch.map((job) => limit(finish, job)));
+    await Promise.all(batch.map((job) => (limit ? limit(finish, job) : finish(job))));
   }
   return { spent: !!meter.spent };
 }

@@ -1,8 +1,8 @@
 import { omitUndefined, type TurnRecord } from '../../record/format';
 import { withoutTexts } from '../../record/shrink';
-import { estimateTokens } from '../../util/tokens';
 import { cutMiddle } from '../../util/cut';
-import { applyValidation, ASKED_BY_TURN, endCall, grant } from './calls';
+import { estimateTokens } from '../../util/tokens';
+import { applyValidation, ASKED_BY_TURN, endCall, grant, openCall } from './calls';
 import { decide } from './decide';
 import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
@@ -40,7 +40,8 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
     case 'wrote':
       return inRound(state, ({ text }) => ({ text: text + event.text, model: state.sent?.model }));
     case 'responded': {
-      const { calls, usage } = event;
+      const { usage } = event;
+      const calls = event.calls.map(openCall);
       return inRound(state, () => ({ calls, usage, model: state.sent?.model, whole: true }));
     }
     case 'faulted':
