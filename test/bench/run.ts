@@ -39,18 +39,22 @@ const list = (results, key, show = format) => results.map((one) => show(one[key]
 const worse = [];
 const TIME_COLUMNS = ['Time, ms', 'Over the original', 'Over the release', 'By CPU time'];
 
-function timeCells(name, results) {
-  const [now, release, original] = results.toReversed();
-  const isSlower = now.ms > release.ms * TOLERANCE;
+/** Each run is compared with the one beside it, since a shared machine's speed drifts within seconds. */
+const compare = (runs, others, key) => median(others.map((other, n) => runs[n][key] / other[key]));
+
+/** @param samples The runs of each library. */
+function timeCells(name, samples) {
+  const [now, release, original] = samples.toReversed();
+  const overRelease = compare(now, release, 'ms');
+  const overOriginal = original && medians(now).ms / medians(original).ms;
+  const isSlower = overRelease > TOLERANCE;
   if (isSlower) worse.push(name);
-  if (name === LOADING && now.ms > original.ms * LOADING_BUDGET) {
-    worse.push(`${name}, for its budget`);
-  }
+  if (name === LOADING && overOriginal > LOADING_BUDGET) worse.push(`${name}, for its budget`);
   return [
-    list(results, 'ms'),
-    original ? times(now.ms / original.ms) : '',
-    times(now.ms / release.ms) + (isSlower ? ' **slower**' : ''),
-    times(now.cpu / release.cpu),
+    list(samples.map(medians), 'ms'),
+    original ? times(overOriginal) : '',
+    times(overRelease) + (isSlower ? ' **slower**' : ''),
+    times(compare(now, release, 'cpu')),
   ];
 }
 
@@ -63,7 +67,7 @@ async function inNewProcess(file, measure) {
   }
 }
 
-/** The medians of each library. They take turns, so that a busy moment falls on all. */
+/** The runs of each library. They take turns, so that a busy moment falls on all. */
 async function measureCold(processes, form, measure) {
   const samples = LIBRARIES.map(() => []);
   for (let n = 0; n < processes; n++) {
@@ -71,7 +75,7 @@ async function measureCold(processes, form, measure) {
       samples[i].push(await inNewProcess(library[form], measure));
     }
   }
-  return samples.map(medians);
+  return samples;
 }
 
 /**
@@ -92,8 +96,8 @@ async function measureWarm(libraries, name) {
     return samples;
   };
   try {
-    await runInTurns(name === SHORT_QUESTION ? 200 : 5, 1000);
-    return (await runInTurns(name === SHORT_QUESTION ? 601 : 31, 4000)).map(medians);
+    await runInTurns(name === SHORT_QUESTION ? 200 : 10, 1000);
+    return await runInTurns(name === SHORT_QUESTION ? 601 : 31, 4000);
   } finally {
     await Promise.all(processes.map(({ end }) => end()));
   }
@@ -143,9 +147,10 @@ const TABLES = {
   async warm() {
     heading('Once warm', ...TIME_COLUMNS, '`countTokens` calls', 'Peak memory, MB', 'Text sent');
     for (const [name, { oursOnly }] of select(WORK)) {
-      const results = await measureWarm(LIBRARIES.slice(oursOnly ? 1 : 0), name);
+      const samples = await measureWarm(LIBRARIES.slice(oursOnly ? 1 : 0), name);
+      const results = samples.map(medians);
       const sent = oursOnly ? '' : percent(results.at(-1).characters / results[0].characters);
-      row(name, ...timeCells(name, results), list(results, 'calls'), list(results, 'peakMB'), sent);
+      row(name, ...timeCells(name, samples), list(results, 'calls'), list(results, 'peakMB'), sent);
     }
   },
 
