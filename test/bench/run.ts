@@ -78,11 +78,8 @@ async function measureCold(processes, form, measure) {
   return samples;
 }
 
-/**
- * The same for warm processes. Ours all get the same number of runs, since one run can differ from the
- * next by a third. The original is far slower, so it stops once it has had its time.
- */
-async function measureWarm(libraries, name) {
+/** The runs of one warm process for each library. The original is slow, so it has a limit of time. */
+async function runInWarmProcesses(libraries, name) {
   const processes = libraries.map(({ entry }) => startProcess(entry));
   const runInTurns = async (runs, msOfOriginal) => {
     const samples = processes.map(() => []);
@@ -96,11 +93,22 @@ async function measureWarm(libraries, name) {
     return samples;
   };
   try {
-    await runInTurns(name === SHORT_QUESTION ? 200 : 10, 1000);
-    return await runInTurns(name === SHORT_QUESTION ? 601 : 31, 4000);
+    await runInTurns(name === SHORT_QUESTION ? 200 : 6, 1000);
+    return await runInTurns(name === SHORT_QUESTION ? 101 : 7, 4000);
   } finally {
     await Promise.all(processes.map(({ end }) => end()));
   }
+}
+
+/** The same code can stay a tenth slower in one process than in the next, so ours get five each. */
+async function measureWarm(libraries, name) {
+  const samples = await runInWarmProcesses(libraries, name);
+  for (let n = 1; n < 5; n++) {
+    const [release, now] = await runInWarmProcesses(libraries.slice(-2), name);
+    samples.at(-2).push(...release);
+    samples.at(-1).push(...now);
+  }
+  return samples;
 }
 
 /** How many processes each library gets, in which form it is loaded, and what is measured. */
