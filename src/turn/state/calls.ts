@@ -21,16 +21,6 @@ export const ASKED_BY_TURN = '$dialog';
 /** Stands for the input of a grant that a run has used up. */
 const SPENT = -1;
 
-/** It has the fields that running it sets, since V8 copies an object faster if that adds none. */
-export const openCall = ({ id, name, input }: OpenCall): OpenCall => ({
-  id,
-  name,
-  input,
-  startedAt: undefined,
-  end: undefined,
-  duration: undefined,
-});
-
 /** A grant names the input that it is for, so any edit leaves it behind. */
 export const grant = (call: OpenCall, by: string): OpenCall => ({
   ...call,

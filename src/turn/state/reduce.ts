@@ -2,7 +2,7 @@ import { omitUndefined, type TurnRecord } from '../../record/format';
 import { withoutTexts } from '../../record/shrink';
 import { cutMiddle } from '../../util/cut';
 import { estimateTokens } from '../../util/tokens';
-import { applyValidation, ASKED_BY_TURN, endCall, grant, openCall } from './calls';
+import { applyValidation, ASKED_BY_TURN, endCall, grant } from './calls';
 import { decide } from './decide';
 import type { StateEvent } from './events';
 import { close, inCall, inCalls, inRound, seenBy, withNote } from './rounds';
@@ -40,8 +40,7 @@ export function reduce(state: TurnState, event: StateEvent): TurnState {
     case 'wrote':
       return inRound(state, ({ text }) => ({ text: text + event.text, model: state.sent?.model }));
     case 'responded': {
-      const { usage } = event;
-      const calls = event.calls.map(openCall);
+      const { calls, usage } = event;
       return inRound(state, () => ({ calls, usage, model: state.sent?.model, whole: true }));
     }
     case 'faulted':
