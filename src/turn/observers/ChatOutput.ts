@@ -94,8 +94,9 @@ export class ChatOutput {
 
   private showLimit(limit: TurnRecord['limit']): void {
     // A stream that has closed must not cost the record.
-    if (limit)
+    if (limit) {
       unlessThrown(() => this.showNotice(describeLimit(limit, this.turn.options.maxRounds)));
+    }
   }
 
   /** Reports each reference once in the turn. */
