@@ -1,4 +1,4 @@
-// Compiled by test/docs, and never run. Each `@ts-expect-error` is a compile error that must stay one.
+// Compiled by test/e2e/docs, and never run. Each `@ts-expect-error` must stay a compile error.
 import { trace } from '@opentelemetry/api';
 import {
   approveTools,

@@ -1,4 +1,4 @@
-// Compiled by test/docs, which checks the words of its error.
+// Compiled by test/e2e/docs, which checks the words of its error.
 import { defineState } from 'chat-turn-machine';
 
 defineState({ name: 'again', before: 'done', run: () => ({ goto: 'rerender' }) });
