@@ -20,6 +20,8 @@ export function workView(getFrame) {
       locator('article:last-child[aria-busy=false] .response').filter({ hasText: text }).waitFor(),
     async ask(text, answer) {
       await view.type(text);
+      // Until the question shows, the last response is the one before, which may match too.
+      await locator('article:last-child .request h2').filter({ hasText: text }).waitFor();
       await view.shows(answer);
     },
   };
