@@ -58,17 +58,15 @@ export class FileStore {
   async list(prefix: string): Promise<string[]> {
     const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
     const entries = await unlessMissing(vscode.workspace.fs.readDirectory(this.locate(folder)));
-    const keys = new Set<string>();
-    for (const [name, type] of entries ?? []) {
+    // Folders are read side by side, as each reading waits for the window, which may be busy.
+    const keys = (entries ?? []).map(async ([name, type]) => {
       const stem = VALUE_FILE.exec(name)?.[1];
       const key = folder + unescapeName(stem ?? name);
-      if (!key.startsWith(prefix)) continue;
-      if (stem !== undefined) keys.add(key);
-      else if (type & vscode.FileType.Directory && !name.includes('.')) {
-        for (const inner of await this.list(`${key}/`)) keys.add(inner);
-      }
-    }
-    return [...keys];
+      if (!key.startsWith(prefix)) return [];
+      if (stem !== undefined) return [key];
+      return type & vscode.FileType.Directory && !name.includes('.') ? this.list(`${key}/`) : [];
+    });
+    return [...new Set((await Promise.all(keys)).flat())];
   }
 
   /**

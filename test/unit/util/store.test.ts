@@ -49,6 +49,23 @@ describe('a store on files', () => {
     expect(await openStore({ ...context }).get('key')).to.equal('with no folder');
   });
 
+  it('reads its folders side by side', async () => {
+    const store = openStore(host.createContext());
+    const keys = ['turns/1/a', 'turns/2/a', 'turns/3/a'];
+    for (const key of keys) await store.set(key, '');
+    const { fs } = vscode.workspace;
+    const { readDirectory } = fs;
+    const readsAtOnce = [];
+    let reads = 0;
+    fs.readDirectory = (uri) => {
+      readsAtOnce.push(++reads);
+      return readDirectory(uri).finally(() => reads--);
+    };
+    const listed = await store.list('turns/').finally(() => (fs.readDirectory = readDirectory));
+    expect(listed).to.have.members(keys);
+    expect(readsAtOnce).to.deep.equal([1, 1, 2, 3]);
+  });
+
   it('still has the old value if the window closes while it is replaced', async () => {
     const { fs } = vscode.workspace;
     const { rename } = fs;
